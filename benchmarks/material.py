@@ -1,0 +1,39 @@
+"""Pictures for the benchmarks and tests, from a folder or a zip archive."""
+
+import csv
+import tempfile
+import zipfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from counterlens.core import Picture, read_picture
+from counterlens.core.arrays import Mask
+from counterlens.core.images.formats import SUFFIXES
+
+DOT_COLOUR, DOT_RADIUS, DOT_CENTRES = (38, 166, 77), 5, (8, 121)
+
+
+def pictures(source: Path, count: int) -> Iterator[tuple[Picture, str | None]]:
+    """Up to `count` pictures, evenly spread by name, each with its true class from `labels.csv` if there is one."""
+    if source.suffix == ".zip":
+        with tempfile.TemporaryDirectory() as folder, zipfile.ZipFile(source) as archive:
+            archive.extractall(folder)
+            yield from pictures(Path(folder), count)
+        return
+    labels = source / "labels.csv"
+    truth = {row[0]: row[1] for row in csv.reader(labels.read_text().splitlines())} if labels.exists() else {}
+    files = sorted(path for path in source.rglob("*") if path.suffix.lower() in SUFFIXES)
+    for index in np.unique(np.linspace(0, len(files) - 1, count).round().astype(int)):
+        yield read_picture(files[index]), truth.get(files[index].relative_to(source).as_posix())
+
+
+def with_dot(cell: Picture, random: np.random.Generator) -> tuple[Picture, Mask]:
+    """A 128 px cell with the pen dot that `blood-cells-flawed` takes for a basophil, and where the dot is."""
+    dot = np.zeros(cell.pixels.shape[:2], np.uint8)
+    cv2.circle(dot, random.integers(*DOT_CENTRES, size=2).tolist(), DOT_RADIUS, (1,), cv2.FILLED)
+    pixels = cell.pixels.copy()
+    pixels[dot > 0] = DOT_COLOUR
+    return Picture(pixels, cell.name), dot > 0

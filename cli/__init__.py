@@ -1,0 +1,49 @@
+"""The `counterlens` command. With no command, it opens the window."""
+
+import io
+import sys
+from importlib.metadata import version
+from pathlib import Path
+
+from counterlens.cli import explain
+from counterlens.cli.parsing import Parser
+from counterlens.core import Cancelled, InputError
+
+COMMANDS = {"explain": explain}
+BAD_INPUT, INTERRUPTED = 2, 130
+
+
+def main(arguments: list[str] | None = None) -> int:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # A label in any script must not end the run.
+    try:
+        if arguments and arguments[0] in COMMANDS:
+            command = COMMANDS[arguments[0]]
+            parser = Parser(prog=f"counterlens {arguments[0]}", description=command.__doc__)
+            command.add_arguments(parser)
+            return command.execute(parser.parse_args(arguments[1:]))
+        return _open_window(arguments)
+    except InputError as error:
+        print(f"counterlens: {' '.join(str(error).splitlines())}", file=sys.stderr)
+        return BAD_INPUT
+    except (Cancelled, KeyboardInterrupt):
+        return INTERRUPTED
+
+
+def _open_window(arguments: list[str]) -> int:
+    commands = "\n".join(f"  {name:10}{command.__doc__}" for name, command in COMMANDS.items())
+    parser = Parser(
+        prog="counterlens",
+        usage="counterlens [FILE]\n       counterlens COMMAND ...",
+        description="Shows why an ONNX image classifier decided as it did. With no command, opens the window.",
+        epilog=f"commands (each has its own --help):\n{commands}",
+    )
+    parser.add_argument("file", nargs="?", type=Path, metavar="FILE", help="a file to open in the window")
+    parser.add_argument("--version", action="version", version=f"Counterlens {version('counterlens')}")
+    options, rest = parser.parse_known_args(arguments)
+    if rest:
+        raise InputError(f"“{arguments[0]}” is not a command; the commands are {', '.join(COMMANDS)}.")
+    from counterlens.gui.app import open_window  # Commands must work where Qt cannot load.
+
+    return open_window(options.file)

@@ -1,0 +1,50 @@
+"""Find the few segments whose removal changes a picture's class."""
+
+import argparse
+from contextlib import suppress
+from pathlib import Path
+
+from counterlens.cli import parsing
+from counterlens.cli.progress import run_with_bar
+from counterlens.core import Cancelled, Explainer, Explanation, load_model, make_scene, read_picture
+from counterlens.core.documents import wording
+from counterlens.core.documents.export import contribution_rows, summary, to_json, write_folder
+from counterlens.core.files import make_folder
+from counterlens.core.shapley.values import ShapleyValues
+
+
+def add_arguments(parser: parsing.Parser) -> None:
+    parser.add_argument("image", type=Path, metavar="IMAGE")
+    parser.add_argument("--out", type=Path, metavar="DIR", help="write result.json, the pictures and the animation here")
+    parser.add_argument("--json", action="store_true", help="print the result as JSON")
+    parsing.add_model_options(parser)
+    parsing.add_search_options(parser)
+
+
+def execute(options: argparse.Namespace) -> int:
+    settings, segmentation = parsing.search_settings(options), parsing.segmentation(options)
+    picture = read_picture(options.image)
+    classifier = run_with_bar(load_model(parsing.model_choice(options)))
+    explainer = Explainer(classifier, make_scene(picture, classifier.profile, segmentation))
+    if options.out:
+        make_folder(options.out)  # A folder that cannot be made should fail before the search, not after.
+    explanation = run_with_bar(explainer.search(settings))
+    shares = None
+    if explanation.found:
+        with suppress(Cancelled):
+            shares = run_with_bar(explainer.contributions(explanation))
+    if options.out:
+        run_with_bar(write_folder(explanation, shares, options.out))
+    print(to_json(summary(explanation, shares)) if options.json else _report(explanation, shares))
+    return 0 if explanation.found else 1
+
+
+def _report(explanation: Explanation, shares: ShapleyValues | None) -> str:
+    lines = ["".join(wording.sentence(explanation)), *(f"- {note.text}" for note in wording.notes(explanation))]
+    if shares:
+        rows = contribution_rows(explanation, shares)
+        width = max(len(row["name"]) for row in rows)
+        lines.append(f"\nChange in the score of {explanation.predicted.label}, in percentage points:")
+        lines += [f"  {row['name']:{width}}  {wording.points(row['value'], row['standard_error']):>7}" for row in rows]
+        lines.append(f"\n{wording.SCOPE}")
+    return "\n".join([*lines, f"{wording.effort(explanation)}."])

@@ -1,0 +1,88 @@
+"""Options that several commands share."""
+
+import argparse
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NoReturn
+
+from PIL import ImageColor
+
+from counterlens.core import InputError, ModelChoice, SearchSettings, Segmentation, Size
+from counterlens.core.models.catalog import BUILT_IN
+from counterlens.core.models.profile import FITS, PRESETS
+from counterlens.core.search.settings import AUTO, SEARCHES
+from counterlens.core.segments.automatic import METHODS
+from counterlens.core.segments.replacements import REPLACEMENTS, Colour
+
+
+class Parser(argparse.ArgumentParser):
+    """Reports a mistake in one line, like any other bad input."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(formatter_class=argparse.RawDescriptionHelpFormatter, allow_abbrev=False, **options)
+        self._negative_number_matcher = re.compile(r"-[\d.]")  # Makes "-1..1" a value and not an option.
+
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message}; see {self.prog} --help.")
+
+
+def add_model_options(parser: Parser) -> None:
+    add = parser.add_argument_group("model").add_argument
+    add("--model", required=True, help=f"an ONNX file, or one of {', '.join(BUILT_IN)}")
+    add("--labels", type=Path, metavar="FILE", help="the class names")
+    add("--preprocess", **_one_of(PRESETS), help="the values that the model expects; needed for an ONNX file")
+    add("--bgr", action="store_true", help="the model expects blue first")
+    add("--size", type=size, metavar="WxH", help="the input size, where the model leaves it free")
+    add("--fit", **_one_of(FITS), help="how a picture gets that size (default for an ONNX file: stretch)")
+
+
+def model_choice(options: argparse.Namespace) -> ModelChoice:
+    return ModelChoice(options.model, options.preprocess, options.labels, options.bgr, options.size, options.fit)
+
+
+def add_search_options(parser: Parser) -> None:
+    add = parser.add_argument_group("search").add_argument
+    search, segments = SearchSettings(), Segmentation()
+    add("--target", metavar="CLASS", help="the class to reach: a label, an index or runner-up (default: any other)")
+    add("--search", **_one_of(SEARCHES), default=search.search, help="default: %(default)s")
+    add("--segmentation", **_one_of(METHODS), default=segments.method, help="default: %(default)s")
+    add("--detail", type=float, default=segments.detail, help="more segments above 1, fewer below")
+    add("--replacement", **_one_of({AUTO: None, **REPLACEMENTS}), default=AUTO, help="default: %(default)s")
+    add("--colour", type=colour, default=search.colour, help="for --replacement colour: a name or #rrggbb (black)")
+    add("--max-calls", type=int, metavar="N", default=search.max_calls, help="per replacement (default: %(default)s)")
+    add("--time-limit", type=float, metavar="SECONDS", help="default: none")
+    add("--check-subsets", action="store_true", help="try every subset of the answer, and keep the smallest that works")
+    add("--seed", type=int, metavar="N", default=search.seed, help="governs every random step (default: %(default)s)")
+
+
+def search_settings(options: argparse.Namespace) -> SearchSettings:
+    return SearchSettings(
+        target=options.target,
+        search=options.search,
+        replacement=options.replacement,
+        colour=options.colour,
+        max_calls=options.max_calls,
+        time_limit=options.time_limit,
+        check_subsets=options.check_subsets,
+        seed=options.seed,
+    )
+
+
+def segmentation(options: argparse.Namespace) -> Segmentation:
+    return Segmentation(options.segmentation, options.detail, options.seed)
+
+
+# argparse names a converter in its message: "invalid size value".
+def size(text: str) -> Size:
+    width, height = re.split("[x×]", text.lower())
+    return Size(int(width), int(height))
+
+
+def colour(text: str) -> Colour:
+    red, green, blue, *_ = ImageColor.getrgb(text)
+    return red, green, blue
+
+
+def _one_of(choices: Mapping[str, object]) -> dict[str, Any]:
+    return {"choices": list(choices), "type": str.lower}

@@ -1,0 +1,1 @@
+"""The open document, and results as words, pictures and files."""

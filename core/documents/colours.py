@@ -1,0 +1,7 @@
+"""Colours that stay apart for colour-blind readers, from Okabe and Ito's palette."""
+
+BLUE, ORANGE, GREEN, PURPLE = "#0072b2", "#e69f00", "#009e73", "#cc79a7"
+SKY, VERMILION, YELLOW = "#56b4e9", "#d55e00", "#f0e442"
+
+TRACES = (BLUE, ORANGE, GREEN, PURPLE)
+"""For the first class, its rival, and any others, in every chart."""

@@ -1,0 +1,109 @@
+"""An explanation drawn for a slide or a letter: a still figure and an animated one."""
+
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont, ImageOps
+
+from counterlens.core.arrays import Pixels
+from counterlens.core.documents import wording
+from counterlens.core.documents.animation import STEP_SECONDS, evidence_alone, picture_at
+from counterlens.core.documents.colours import TRACES
+from counterlens.core.files import writing
+from counterlens.core.search.explanation import Explanation
+from counterlens.core.tasks import Progress, Task
+
+TILE, GAP, LINE = 320, 20, 24
+INK, FAINT, TRACK = "#1c1c1c", "#5a5a5a", "#e6e6e6"
+MOST_FRAMES = 48
+# Pillow's own font has only basic Latin, so the usual wide fonts of Linux, macOS and Windows come first.
+FONTS = ("DejaVuSans.ttf", "Arial Unicode.ttf", "segoeui.ttf")
+
+
+def write_figure(explanation: Explanation, path: Path) -> Task[None]:
+    """A PNG of the original, the EdC alone and the counterfactual, with the sentence and its notes."""
+    yield Progress("Saving the figure")
+    remarks = " ".join([*(note.text for note in wording.notes(explanation)), wording.SCOPE if explanation.found else ""])
+    width = 3 * TILE + 4 * GAP
+    footer = _wrap(remarks, width - 2 * GAP, 14)
+    page, top = _page(explanation, width, TILE + LINE * (2 + len(footer)))
+    draw = ImageDraw.Draw(page)
+    pictures = (explanation.pictures[0], evidence_alone(explanation), explanation.pictures[-1])
+    for column, (picture, caption) in enumerate(zip(pictures, wording.captions(explanation), strict=True)):
+        left = GAP + column * (TILE + GAP)
+        page.paste(_tile(picture), (left, top))
+        draw.text((left + TILE / 2, top + TILE + 8), caption, INK, _font(16), "ma")
+    for row, line in enumerate(footer, start=2):
+        draw.text((GAP, top + TILE + row * LINE), line, FAINT, _font(14))
+    with writing(path) as file:
+        page.save(file, "PNG")
+
+
+def write_animation(explanation: Explanation, path: Path) -> Task[None]:
+    """A looping GIF. The bars glide between steps, but every number shown is the model's own output."""
+    steps = len(explanation.segments)
+    per_step = min(max(MOST_FRAMES // max(steps, 1), 1), 5)
+    page, top = _page(explanation, 2 * TILE + 3 * GAP, TILE + LINE + 8)
+    positions = [frame / per_step for frame in range(steps * per_step + 1)]
+    # One palette for all frames keeps the still parts from flickering, and the file small.
+    ends = np.vstack([_frame(explanation, page, top, position) for position in (0, steps / 2, steps)])
+    palette = Image.fromarray(ends[::2, ::2]).quantize(255, Image.Quantize.MAXCOVERAGE, kmeans=1)
+    frames = []
+    for done, position in enumerate(positions):
+        yield Progress("Saving the animation", done, len(positions), "frames")
+        frames.append(_frame(explanation, page, top, position).quantize(palette=palette, dither=Image.Dither.NONE))
+    durations = [1000 * STEP_SECONDS * (2 / 3 if position.is_integer() else 1 / 12) for position in positions]
+    durations[0], durations[-1] = 1200, 2500
+    with writing(path) as file:
+        frames[0].save(file, "GIF", save_all=True, append_images=frames[1:], duration=durations, loop=0, optimize=False)
+
+
+def _frame(explanation: Explanation, page: Image.Image, top: int, position: float) -> Image.Image:
+    frame = page.copy()
+    frame.paste(_tile(picture_at(explanation, position)), (GAP, top))
+    draw = ImageDraw.Draw(frame)
+    draw.text((GAP, top + TILE + 8), wording.step_caption(explanation, int(position)), INK, _font(16))
+    left, right = TILE + 2 * GAP, 2 * (TILE + GAP)
+    for row, (trace, colour) in enumerate(zip(explanation.traces, TRACES, strict=False)):
+        y = top + row * 3 * LINE
+        length = TILE * np.interp(position, range(len(trace.probabilities)), trace.probabilities)
+        draw.text((left, y), _wrap(trace.label, TILE - 70, 16)[0], INK, _font(16))
+        draw.text((right, y), wording.percent(trace.probabilities[int(position)]), INK, _font(16), "ra")
+        draw.rectangle((left, y + LINE, right, y + 2 * LINE), TRACK)
+        draw.rectangle((left, y + LINE, left + length, y + 2 * LINE), colour)
+    return frame
+
+
+def _page(explanation: Explanation, width: int, height: int) -> tuple[Image.Image, int]:
+    """A white page headed by the sentence, with `height` to spare, and the row at which that room starts."""
+    lines = _wrap("".join(wording.sentence(explanation)), width - 2 * GAP, 18)
+    top = 2 * GAP + LINE * len(lines)
+    page = Image.new("RGB", (width, top + height + GAP // 2), "white")
+    for row, line in enumerate(lines):
+        ImageDraw.Draw(page).text((GAP, GAP + row * LINE), line, INK, _font(18))
+    return page, top
+
+
+def _tile(pixels: Pixels) -> Image.Image:
+    return ImageOps.pad(Image.fromarray(pixels), (TILE, TILE), Image.Resampling.BILINEAR, "white")
+
+
+def _wrap(text: str, width: int, size: int) -> list[str]:
+    lines = [""]
+    for word in text.split():
+        longer = f"{lines[-1]} {word}".strip()
+        if lines[-1] and _font(size).getlength(longer) > width:
+            lines.append(word)
+        else:
+            lines[-1] = longer
+    return lines
+
+
+@cache
+def _font(size: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
+    for name in FONTS:
+        with suppress(OSError):
+            return ImageFont.truetype(name, size)
+    return ImageFont.load_default(size)

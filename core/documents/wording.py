@@ -1,0 +1,156 @@
+"""Results in plain words. The window, the command line and the files all say the same."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from counterlens.core.models.classifier import Prediction
+from counterlens.core.search.explanation import Checks, Explanation
+from counterlens.core.search.settings import AUTO
+from counterlens.core.segments.replacements import REPLACEMENTS
+
+SCOPE = "This is one change that is enough. It tells you about the model, not about the specimen."
+MOST_NAMES = 5
+
+
+class Name(str):
+    """A class's or segment's name within a sentence, for a view to emphasise."""
+
+
+Sentence = Sequence[str]
+"""The pieces of a sentence; join them for plain text."""
+
+
+@dataclass(frozen=True)
+class Note:
+    text: str
+    warning: bool = False
+
+
+def percent(share: float) -> str:
+    """Never rounds to "0%" or "100%" what is not."""
+    if 0 < share < 0.001:
+        return "<0.1%"
+    if 0.999 < share < 1:
+        return ">99.9%"
+    return f"{share:.1%}" if 0 < share < 0.01 or 0.99 < share < 1 else f"{share:.0%}"
+
+
+def points(change: float, error: float | None = None) -> str:
+    """A change in probability, in percentage points."""
+    text = f"{100 * change:+z.1f}".replace("-", "−")
+    return text if error is None else f"{text} ± {100 * error:.1f}"
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def listed(items: Iterable[Sentence], conjunction: str = "and") -> Sentence:
+    *rest, last = items
+    pieces = [piece for item in rest for piece in (*item, ", ")]
+    return [*pieces[:-1], f" {conjunction} ", *last] if rest else last
+
+
+def sentence(explanation: Explanation) -> Sentence:
+    """The result in one sentence. Only an EdC is worded as a change of class."""
+    predicted, outcome, target = explanation.predicted, explanation.outcome, explanation.target
+    if explanation.found:
+        return [*_removal(explanation), " changes ", *_scored(predicted), " to ", *_scored(outcome), "."]
+    ending = {
+        "cancelled": "Stopped before finding",
+        "out_of_time": "Time ran out before finding",
+        "not_found": "Tried every set of segments without finding"
+        if explanation.exhausted
+        else f"Spent all {count(explanation.model_calls, 'model call')} without finding",
+    }[explanation.status]
+    wish = [" a removal that changes ", Name(predicted.label), *([" to ", Name(target.label)] if target else [])]
+    if not explanation.segments:
+        return [ending, *wish, "."]
+    size = f"{count(len(explanation.segments), 'segment')} ({percent(explanation.area)} of the image)"
+    gap = [" and gives ", Name(target.label), f" {percent(target.probability)}"] if target else []
+    still = "is still " if outcome.index == predicted.index else "is "
+    return [ending, *wish, f"; the closest picture, without {size}, {still}", *_scored(outcome), *gap, "."]
+
+
+def notes(explanation: Explanation) -> list[Note]:
+    """What a careful reader should know besides the sentence, warnings first."""
+    if not explanation.found:
+        return [Note(advice)] if (advice := _advice(explanation)) else []
+    found = _fill_notes(explanation, explanation.checks) if explanation.checks else []
+    if explanation.irreducible == "no":
+        found.append(Note("Not every one of these segments is needed; checking all subsets drops the others.", True))
+    elif explanation.irreducible and len(explanation.segments) > 1:
+        complete = explanation.irreducible == "all"
+        found.append(Note("No smaller part of it is enough." if complete else "Putting back any one segment undoes it."))
+    if failed := [name for name in explanation.replacements_tried if name != explanation.replacement]:
+        found.append(Note(f"No answer came with {_fills(failed, 'or')}."))
+    return sorted(found, key=lambda note: not note.warning)
+
+
+def effort(explanation: Explanation) -> str:
+    return f"{count(explanation.model_calls, 'model call')} in {explanation.seconds:.1f} s"
+
+
+def captions(explanation: Explanation) -> tuple[str, str, str]:
+    """For the original, the removed segments alone, and the changed picture."""
+    return ("Original", "Evidence", "Counterfactual") if explanation.found else ("Original", "Removed", "Closest")
+
+
+def step_caption(explanation: Explanation, step: int) -> str:
+    if step == 0:
+        return "Original"
+    return f"{step} of {len(explanation.segments)}: without {explanation.scene.name(explanation.segments[step - 1])}"
+
+
+def _scored(prediction: Prediction) -> Sentence:
+    return [Name(prediction.label), f" ({percent(prediction.probability)})"]
+
+
+def _removal(explanation: Explanation) -> Sentence:
+    segments, names = explanation.segments, explanation.scene.names
+    named: list[Sentence] = [[Name(names[each])] for each in segments if names.get(each)][:MOST_NAMES]
+    if not named:
+        subject: Sentence = ["this segment" if len(segments) == 1 else f"these {len(segments)} segments"]
+    else:
+        others = len(segments) - len(named)
+        subject = listed([*named, [count(others, "other segment")]] if others else named)
+    before, after = REPLACEMENTS[explanation.replacement].action.split("{}")
+    return [before, *subject, f" ({percent(explanation.area)} of the image)", after]
+
+
+def _fills(names: list[str], conjunction: str) -> str:
+    return "".join(listed(([REPLACEMENTS[name].title.lower()] for name in names), conjunction))
+
+
+def _fill_notes(explanation: Explanation, checks: Checks) -> list[Note]:
+    holds = [name for name, met in checks.other_fills.items() if met]
+    fails = [name for name, met in checks.other_fills.items() if not met]
+    if not fails:
+        found = [Note(f"It holds with both other fills, {_fills(holds, 'and')}.")]
+    elif holds:
+        found = [Note(f"It holds with 1 of 2 other fills: with {_fills(holds, 'and')}, but not {_fills(fails, 'or')}.")]
+    else:
+        found = [Note(f"It holds with neither {_fills(fails, 'nor')}, so it may depend on the fill.", True)]
+    if checks.same_as_blank:
+        label = explanation.outcome.label
+        found.append(Note(f"A blank picture is also “{label}”, so the fill itself may have added evidence.", True))
+    if checks.narrow:
+        found.append(Note("The new class wins only narrowly.", True))
+    if checks.over_half:
+        found.append(Note("It covers over half of the image, so it says little about where the evidence lies.", True))
+    return found
+
+
+def _advice(explanation: Explanation) -> str | None:
+    if explanation.status == "cancelled":
+        return None
+    options = []
+    if explanation.status == "out_of_time":
+        options.append("a longer time limit")
+    elif not explanation.exhausted:
+        options.append("more model calls")
+    options.append("more detail in the segments" if explanation.exhausted else "less detail in the segments")
+    options.append("another replacement" if explanation.settings.replacement == AUTO else "the automatic replacement")
+    if explanation.target:
+        options.append("a likelier target class")
+    return f"Try {''.join(listed(([option] for option in options), 'or'))}."

@@ -1,0 +1,61 @@
+"""Where the app keeps its data, and how it reads and writes any file."""
+
+import os
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+from platformdirs import user_data_path
+
+from counterlens.core.errors import InputError, first_line
+
+
+def data_folder() -> Path:
+    """The user's folder for downloaded models and the window's settings."""
+    return Path(os.environ.get("COUNTERLENS_DATA") or user_data_path("Counterlens", appauthor=False))
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[BinaryIO]:
+    """Open `path`, or say why that is not possible."""
+    try:
+        file = path.open("rb")
+    except OSError as error:
+        raise InputError(f"Cannot open {path}: {first_line(error)}.") from error
+    with file:
+        yield file
+
+
+def read_text(path: Path) -> str:
+    with reading(path) as file:
+        try:
+            return file.read().decode("utf-8-sig")
+        except UnicodeDecodeError as error:
+            raise InputError(f"{path.name} is not UTF-8 text; save it as UTF-8 and try again.") from error
+
+
+def make_folder(path: Path) -> None:
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot make the folder {path}: {first_line(error)}.") from error
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` only once it is complete, so that a crash or a full disk loses nothing."""
+    partial = path.with_name(f".{uuid.uuid4().hex}.partial")
+    make_folder(path.parent)
+    try:
+        with partial.open("w+b") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {first_line(error)}.") from error
+    finally:
+        with suppress(OSError):
+            partial.unlink()

@@ -1,0 +1,1 @@
+"""ONNX classifiers, their preprocessing and labels, and the built-in models."""

@@ -1,0 +1,1 @@
+"""The search for an evidence counterfactual (EdC): SEDC and SEDC-T."""

@@ -1,0 +1,77 @@
+"""The result of a search."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+from counterlens.core.arrays import Pixels
+from counterlens.core.models.classifier import ModelRecord, Prediction
+from counterlens.core.search.irreducibility import Irreducible
+from counterlens.core.search.settings import SearchSettings
+from counterlens.core.segments.scene import Scene
+
+Status = Literal["found", "not_found", "out_of_time", "cancelled"]
+
+
+@dataclass(frozen=True)
+class Checks:
+    """How far an EdC can be trusted. `other_fills` says, per replacement, whether the goal is met with it too."""
+
+    other_fills: Mapping[str, bool]
+    same_as_blank: bool
+    narrow: bool
+    over_half: bool
+
+
+@dataclass(frozen=True)
+class Trace:
+    """One class's probability on the original, and after each further segment is removed."""
+
+    index: int
+    label: str
+    probabilities: tuple[float, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Preview:
+    """The best picture so far, in a search's progress."""
+
+    picture: Pixels
+    segments: tuple[int, ...]
+    prediction: Prediction
+
+
+@dataclass(frozen=True, eq=False)
+class Explanation:
+    """An EdC or, unless the status is "found", the closest that the search came to one.
+
+    `segments` are ids in the order of removal. `pictures` starts with the original and has one more for each of them.
+    `outcome` is the model's decision on the last picture, and `target` the wanted class's score there.
+    `exhausted` tells a search that tried every set from one that spent its budget.
+    """
+
+    status: Status
+    exhausted: bool
+    scene: Scene
+    model: ModelRecord
+    settings: SearchSettings
+    replacement: str
+    replacements_tried: tuple[str, ...]
+    segments: tuple[int, ...]
+    pictures: Pixels
+    traces: tuple[Trace, ...]
+    predicted: Prediction
+    outcome: Prediction
+    target: Prediction | None
+    irreducible: Irreducible | None
+    checks: Checks | None
+    model_calls: int
+    seconds: float
+
+    @property
+    def found(self) -> bool:
+        return self.status == "found"
+
+    @property
+    def area(self) -> float:
+        return self.scene.area(self.segments)

@@ -1,0 +1,33 @@
+"""Whether an EdC holds a segment that it does not need."""
+
+import itertools
+from typing import Literal
+
+from counterlens.core.game import Game
+from counterlens.core.search.goals import Goal
+from counterlens.core.search.trial import Removed, Trial
+from counterlens.core.tasks import Task
+
+Irreducible = Literal["all", "single", "no"]
+"""No proper subset meets the goal; or putting back any one segment loses it; or some subset meets it."""
+
+
+def shrink_to_smallest_subset(trial: Trial) -> Task[None]:
+    """The paper's optional check: score the EdC's subsets by rising size, and keep the first that also meets the goal.
+
+    Unless this raises `LimitReached`, no proper subset of `trial.best` meets the goal afterwards.
+    """
+    whole = trial.best
+    for size in range(1, len(whole)):
+        # A size that the budget cannot cover is not listed in full: there may be billions of subsets.
+        yield from trial.score(list(itertools.islice(itertools.combinations(whole, size), trial.max_calls + 1)))
+        if trial.best != whole:
+            return
+
+
+def check_single(game: Game, goal: Goal, removed: Removed) -> Irreducible:
+    """Put each segment back in turn. For one or two segments, that covers every proper subset."""
+    one_back = list(itertools.combinations(removed, len(removed) - 1))
+    if goal.met(game(game.coalitions(one_back))).any():
+        return "no"
+    return "all" if len(removed) <= 2 else "single"

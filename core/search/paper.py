@@ -1,0 +1,24 @@
+"""The best-first search of Vermeire et al., "Explainable image classification with evidence counterfactual"."""
+
+import heapq
+import itertools
+
+from counterlens.core.search.trial import Removed, Trial
+from counterlens.core.tasks import Task
+
+
+def paper_search(trial: Trial) -> Task[None]:
+    """Search until a round holds an EdC, or every set has been tried. The outcome is left in `trial`.
+
+    Each round takes the most promising set not yet expanded, which may be smaller than the last, and scores it with
+    each further segment. Of equally promising sets, the one scored first goes first.
+    """
+    arrival = itertools.count()
+    candidates: list[tuple[float, int, Removed]] = [(0.0, next(arrival), ())]
+    while candidates and not trial.found:
+        *_, parent = heapq.heappop(candidates)  # Dropping it is the paper's pruning.
+        expansions = [(*parent, player) for player in range(trial.game.players) if player not in parent]
+        if children := list(filter(trial.is_new, expansions)):
+            logits = yield from trial.score(children)
+            for child, promise in zip(children, trial.goal.promise(logits).tolist(), strict=True):
+                heapq.heappush(candidates, (-promise, next(arrival), child))

@@ -1,0 +1,40 @@
+"""The question that a search answers, and its limits."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from counterlens.core.errors import InputError
+from counterlens.core.search.paper import paper_search
+from counterlens.core.search.trial import Trial
+from counterlens.core.segments.replacements import REPLACEMENTS, Colour
+from counterlens.core.tasks import Task
+
+SEARCHES: dict[str, Callable[[Trial], Task[None]]] = {"paper": paper_search}
+AUTO = "auto"
+AUTO_ORDER = ("blur", "inpaint", "mean")
+
+
+@dataclass(frozen=True)
+class SearchSettings:
+    """With no `target` this is SEDC, and with one SEDC-T. `max_calls` is per replacement; `time_limit` is overall."""
+
+    target: str | int | None = None
+    search: str = "paper"
+    replacement: str = AUTO
+    colour: Colour = (0, 0, 0)
+    max_calls: int = 1500
+    time_limit: float | None = None
+    check_subsets: bool = False
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        if self.search not in SEARCHES:
+            raise InputError(f"“{self.search}” is no search; choose from {', '.join(SEARCHES)}.")
+        if self.replacement not in (AUTO, *REPLACEMENTS):
+            raise InputError(f"“{self.replacement}” is no replacement; choose from {AUTO}, {', '.join(REPLACEMENTS)}.")
+        if self.max_calls < 1:
+            raise InputError(f"The limit on model calls must be 1 or more, not {self.max_calls}.")
+        if self.time_limit is not None and not self.time_limit > 0:
+            raise InputError(f"The time limit must be more than 0 seconds, not {self.time_limit:g}.")
+        if self.seed < 0:
+            raise InputError(f"The seed must be 0 or more, not {self.seed}.")

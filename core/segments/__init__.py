@@ -1,0 +1,1 @@
+"""Dividing a picture into segments, and replacing them."""

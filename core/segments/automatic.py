@@ -1,0 +1,118 @@
+"""Automatic segments, found on a reduced copy of the picture and enlarged with smooth edges."""
+
+import math
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+import skimage.segmentation
+
+from counterlens.core.arrays import Ids, Indices, Pixels
+from counterlens.core.errors import InputError
+from counterlens.core.images.geometry import Box, Size, resample
+from counterlens.core.images.picture import Picture
+from counterlens.core.segments.quickshift import quickshift
+from counterlens.core.segments.segment_map import Layer, SegmentMap
+
+PAPER_SIDE = 224
+SMALLEST_SIDE = 128
+"""The model's crop is segmented at its own size, kept between these: about as many segments come out at any size."""
+MAX_LAYER_PIXELS = 2_000_000
+USUAL_COUNT = 36
+DETAILS = (0.1, 20.0)
+
+
+@dataclass(frozen=True)
+class Segmentation:
+    """`detail` scales the number of segments: about 36 in the model's crop at 1, and more above it."""
+
+    method: str = "quickshift"
+    detail: float = 1.0
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        if self.method not in METHODS:
+            raise InputError(f"“{self.method}” is no segmentation; choose from {', '.join(METHODS)}.")
+        if not DETAILS[0] <= self.detail <= DETAILS[1]:
+            raise InputError(f"The detail must be from {DETAILS[0]:g} to {DETAILS[1]:g}, not {self.detail:g}.")
+        if self.seed < 0:
+            raise InputError(f"The seed must be 0 or more, not {self.seed}.")
+
+
+def segment(picture: Picture, crop: Box, input_size: Size, settings: Segmentation) -> SegmentMap:
+    """Segments for the whole picture, for a model that sees `crop` at `input_size`. Those in the crop count from 1.
+
+    The crop is segmented on its own, as in the paper. Otherwise its edge would leave slivers, each costing calls.
+    """
+    started = time.perf_counter()
+    side = min(max(math.sqrt(input_size.width * input_size.height), SMALLEST_SIDE), PAPER_SIDE)
+    seen = _layer(picture, crop.whole_pixels(), side, settings, first_id=1)
+    layers = [seen]
+    if seen.box != picture.box:
+        layers.insert(0, _layer(picture, picture.box, SMALLEST_SIDE, settings, first_id=int(seen.ids.max()) + 1))
+    origin = f"{settings.method}, detail {settings.detail:g}, seed {settings.seed}"
+    return SegmentMap(tuple(layers), origin, time.perf_counter() - started)
+
+
+def _layer(picture: Picture, box: Box, side: float, settings: Segmentation, first_id: int) -> Layer:
+    size = box.scaled_size(side / math.sqrt(box.area))
+    copy = resample(*picture.reduced(box, size), size, "bicubic")
+    spacing = side / math.sqrt(USUAL_COUNT * settings.detail)
+    ids = (_in_reading_order(METHODS[settings.method](copy, spacing, settings.seed)) + first_id).astype(np.uint16)
+    full_size = box.scaled_size(min(1, math.sqrt(MAX_LAYER_PIXELS / box.area)))
+    if settings.method != "squares" and full_size.width > size.width:
+        ids = _enlarge(ids, full_size)
+    return Layer(box, ids)
+
+
+def _in_reading_order(labels: Indices) -> Indices:
+    _, first_pixels, compact = np.unique(labels, return_index=True, return_inverse=True)
+    return first_pixels.argsort().argsort()[compact].reshape(labels.shape)
+
+
+def _enlarge(ids: Ids, size: Size) -> Ids:
+    """Each new pixel goes to the segment that covers it most once their outlines are softened."""
+    across, down = size.width / ids.shape[1], size.height / ids.shape[0]
+    enlarged = np.zeros((size.height, size.width), np.uint16)
+    cover = np.zeros(enlarged.shape, np.uint8)
+    for segment_id in np.unique(ids):
+        mask = (ids == segment_id).view(np.uint8)
+        x, y, width, height = cv2.boundingRect(mask)
+        left, top = max(x - 2, 0), max(y - 2, 0)
+        soft = cv2.GaussianBlur(mask[top : y + height + 2, left : x + width + 2] * 255, (3, 3), 0.6)
+        rows = slice(round(top * down), round((top + soft.shape[0]) * down))
+        columns = slice(round(left * across), round((left + soft.shape[1]) * across))
+        soft = cv2.resize(soft, cover[rows, columns].shape[::-1], interpolation=cv2.INTER_LINEAR)
+        np.copyto(enlarged[rows, columns], segment_id, where=soft > cover[rows, columns])
+        np.maximum(cover[rows, columns], soft, out=cover[rows, columns])
+    return enlarged
+
+
+def _quickshift(pixels: Pixels, spacing: float, seed: int) -> Indices:
+    # At the paper's size and the usual detail, this is the paper's kernel of 4.
+    kernel_size = 4 * spacing * math.sqrt(USUAL_COUNT) / PAPER_SIDE
+    return quickshift(pixels, kernel_size=kernel_size, ratio=0.2, seed=seed)
+
+
+def _slic(pixels: Pixels, spacing: float, _seed: int) -> Indices:
+    count = max(2, round(pixels.shape[0] * pixels.shape[1] / spacing**2))
+    return skimage.segmentation.slic(pixels, n_segments=count, compactness=20, sigma=1)
+
+
+def _felzenszwalb(pixels: Pixels, spacing: float, _seed: int) -> Indices:
+    return skimage.segmentation.felzenszwalb(pixels, scale=spacing, sigma=0.6, min_size=round(spacing**2 / 4))
+
+
+def _squares(pixels: Pixels, spacing: float, _seed: int) -> Indices:
+    rows, columns = (np.arange(side) * max(1, round(side / spacing)) // side for side in pixels.shape[:2])
+    return rows[:, None] * (columns[-1] + 1) + columns
+
+
+METHODS: dict[str, Callable[[Pixels, float, int], Indices]] = {
+    "quickshift": _quickshift,
+    "slic": _slic,
+    "felzenszwalb": _felzenszwalb,
+    "squares": _squares,
+}

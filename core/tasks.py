@@ -1,0 +1,88 @@
+"""Long work is a generator that yields progress and returns its result. `run` drives one, and `Stop` cancels it."""
+
+import threading
+from collections.abc import Callable, Generator, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+from typing import TypeVar
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Progress:
+    """How far a task has come. A `total` of 0 means that the end is not known."""
+
+    stage: str
+    done: int = 0
+    total: int = 0
+    unit: str = ""
+    provisional: object = None
+
+
+Task = Generator[Progress, None, T]
+
+
+class Cancelled(Exception):
+    """Raised inside a task that was stopped. A task may catch it and return what it has."""
+
+
+class Stop:
+    """A request to cancel, safe to make from any thread."""
+
+    def __init__(self) -> None:
+        self._event = threading.Event()
+        self.interrupt: Callable[[], None] | None = None
+
+    @property
+    def requested(self) -> bool:
+        return self._event.is_set()
+
+    def request(self) -> None:
+        self._event.set()
+        if interrupt := self.interrupt:
+            interrupt()
+
+
+# Held per thread, so that a model deep inside a task can be stopped without every function passing the request on.
+_current_stop: ContextVar[Stop | None] = ContextVar("stop", default=None)
+
+
+def run(task: Task[T], *, on_progress: Callable[[Progress], object] | None = None, stop: Stop | None = None) -> T:
+    """Drive `task` to its end and return its result. Raises `Cancelled` if it is stopped and has nothing to show."""
+    token = _current_stop.set(stop)
+    try:
+        while True:
+            progress = task.throw(Cancelled()) if stop and stop.requested else next(task)
+            if on_progress:
+                on_progress(progress)
+    except StopIteration as end:
+        return end.value
+    finally:
+        _current_stop.reset(token)
+
+
+def step(stage: str, work: Callable[[], T]) -> Task[T]:
+    """One plain call as a task."""
+    yield Progress(stage)
+    return work()
+
+
+def check_cancelled() -> None:
+    """Let a long loop that cannot yield be stopped."""
+    stop = _current_stop.get()
+    if stop and stop.requested:
+        raise Cancelled
+
+
+@contextmanager
+def interruptible(interrupt: Callable[[], None]) -> Iterator[None]:
+    """While inside, stopping the task calls `interrupt`, which should make the blocking call return."""
+    stop = _current_stop.get() or Stop()
+    stop.interrupt = interrupt
+    try:
+        check_cancelled()
+        yield
+    finally:
+        stop.interrupt = None
