@@ -8,10 +8,10 @@ from collections import Counter
 from pathlib import Path
 
 import numpy as np
-from material import pictures, with_dot
 
 import counterlens.core as counterlens
 from counterlens.core.images.formats import write_png
+from material import pictures, with_dot
 
 PATIENCE_SECONDS = 15
 

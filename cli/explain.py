@@ -15,7 +15,9 @@ from counterlens.core.shapley.values import ShapleyValues
 
 def add_arguments(parser: parsing.Parser) -> None:
     parser.add_argument("image", type=Path, metavar="IMAGE")
-    parser.add_argument("--out", type=Path, metavar="DIR", help="write result.json, the pictures and the animation here")
+    parser.add_argument(
+        "--out", type=Path, metavar="DIR", help="write result.json, the pictures and the animation here"
+    )
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
     parsing.add_model_options(parser)
     parsing.add_search_options(parser)

@@ -21,7 +21,23 @@ from counterlens.core.segments.scene import Scene, make_scene
 from counterlens.core.tasks import Cancelled, Progress, Stop, run
 
 __all__ = [
-    "Cancelled", "Classifier", "Explainer", "Explanation", "InputError", "ModelChoice", "Picture", "Progress", "Scene",
-    "SearchSettings", "Segmentation", "Size", "Stop", "load_model", "make_scene", "read_picture", "run", "summary",
+    "Cancelled",
+    "Classifier",
+    "Explainer",
+    "Explanation",
+    "InputError",
+    "ModelChoice",
+    "Picture",
+    "Progress",
+    "Scene",
+    "SearchSettings",
+    "Segmentation",
+    "Size",
+    "Stop",
+    "load_model",
+    "make_scene",
+    "read_picture",
+    "run",
+    "summary",
     "write_folder",
 ]

@@ -1,11 +1,12 @@
 """Where the app keeps its data, and how it reads and writes any file."""
 
+import io
+import itertools
 import os
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO
 
 from platformdirs import user_data_path
 
@@ -18,7 +19,7 @@ def data_folder() -> Path:
 
 
 @contextmanager
-def reading(path: Path) -> Iterator[BinaryIO]:
+def reading(path: Path) -> Iterator[io.BufferedReader]:
     """Open `path`, or say why that is not possible."""
     try:
         file = path.open("rb")
@@ -44,7 +45,7 @@ def make_folder(path: Path) -> None:
 
 
 @contextmanager
-def writing(path: Path) -> Iterator[BinaryIO]:
+def writing(path: Path) -> Iterator[io.BufferedRandom]:
     """A file that takes the place of `path` only once it is complete, so that a crash or a full disk loses nothing."""
     partial = path.with_name(f".{uuid.uuid4().hex}.partial")
     make_folder(path.parent)
@@ -59,3 +60,9 @@ def writing(path: Path) -> Iterator[BinaryIO]:
     finally:
         with suppress(OSError):
             partial.unlink()
+
+
+def unused_folder(parent: Path, name: str) -> Path:
+    """A path in `parent` at which nothing can be overwritten."""
+    names = itertools.chain([name], (f"{name} {number}" for number in itertools.count(2)))
+    return next(parent / each for each in names if not (parent / each).exists())

@@ -63,12 +63,6 @@ def run(task: Task[T], *, on_progress: Callable[[Progress], object] | None = Non
         _current_stop.reset(token)
 
 
-def step(stage: str, work: Callable[[], T]) -> Task[T]:
-    """One plain call as a task."""
-    yield Progress(stage)
-    return work()
-
-
 def check_cancelled() -> None:
     """Let a long loop that cannot yield be stopped."""
     stop = _current_stop.get()

@@ -1,10 +1,11 @@
-"""The EdC animation: segments fade out one by one while the class scores move."""
+"""An explanation's pictures: side by side, and as an animation in which the segments fade out one by one."""
 
 import cv2
 import numpy as np
 
 from counterlens.core.arrays import Pixels
-from counterlens.core.search.explanation import Explanation
+from counterlens.core.search.explanation import Explanation, Trace
+from counterlens.core.segments.scene import Scene
 
 STEP_SECONDS = 0.9
 HIDDEN_GREY = 128
@@ -20,7 +21,20 @@ def picture_at(explanation: Explanation, position: float) -> Pixels:
     return np.asarray(cv2.addWeighted(pictures[step], 1 - fade, pictures[step + 1], fade, 0))
 
 
-def evidence_alone(explanation: Explanation) -> Pixels:
+def probability_at(trace: Trace, position: float) -> float:
+    """How long to draw a bar. Between two steps this glides, and is no output of the model."""
+    return float(np.interp(position, range(len(trace.probabilities)), trace.probabilities))
+
+
+def evidence_alone(scene: Scene, segments: tuple[int, ...]) -> Pixels:
     """The removed segments as they were, on grey."""
-    scene = explanation.scene
-    return np.where(scene.mask(explanation.segments)[..., None], scene.pixels, np.uint8(HIDDEN_GREY))
+    return np.where(scene.mask(segments)[..., None], scene.pixels, np.uint8(HIDDEN_GREY))
+
+
+def side_by_side(explanation: Explanation) -> list[tuple[Pixels, str]]:
+    """The original, the removed segments alone and the changed picture, each with its caption."""
+    return [
+        (explanation.pictures[0], "Original"),
+        (evidence_alone(explanation.scene, explanation.segments), "Evidence" if explanation.found else "Removed"),
+        (explanation.pictures[-1], "Counterfactual" if explanation.found else "Closest"),
+    ]

@@ -3,5 +3,8 @@
 BLUE, ORANGE, GREEN, PURPLE = "#0072b2", "#e69f00", "#009e73", "#cc79a7"
 SKY, VERMILION, YELLOW = "#56b4e9", "#d55e00", "#f0e442"
 
+CYAN = "#00e0ff"
+"""Marks evidence. It is rare in photos and stains, so it stands out."""
+
 TRACES = (BLUE, ORANGE, GREEN, PURPLE)
 """For the first class, its rival, and any others, in every chart."""

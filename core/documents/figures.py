@@ -9,7 +9,7 @@ from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from counterlens.core.arrays import Pixels
 from counterlens.core.documents import wording
-from counterlens.core.documents.animation import STEP_SECONDS, evidence_alone, picture_at
+from counterlens.core.documents.animation import STEP_SECONDS, picture_at, probability_at, side_by_side
 from counterlens.core.documents.colours import TRACES
 from counterlens.core.files import writing
 from counterlens.core.search.explanation import Explanation
@@ -25,13 +25,14 @@ FONTS = ("DejaVuSans.ttf", "Arial Unicode.ttf", "segoeui.ttf")
 def write_figure(explanation: Explanation, path: Path) -> Task[None]:
     """A PNG of the original, the EdC alone and the counterfactual, with the sentence and its notes."""
     yield Progress("Saving the figure")
-    remarks = " ".join([*(note.text for note in wording.notes(explanation)), wording.SCOPE if explanation.found else ""])
+    remarks = " ".join(
+        [*(note.text for note in wording.notes(explanation)), wording.SCOPE if explanation.found else ""]
+    )
     width = 3 * TILE + 4 * GAP
     footer = _wrap(remarks, width - 2 * GAP, 14)
     page, top = _page(explanation, width, TILE + LINE * (2 + len(footer)))
     draw = ImageDraw.Draw(page)
-    pictures = (explanation.pictures[0], evidence_alone(explanation), explanation.pictures[-1])
-    for column, (picture, caption) in enumerate(zip(pictures, wording.captions(explanation), strict=True)):
+    for column, (picture, caption) in enumerate(side_by_side(explanation)):
         left = GAP + column * (TILE + GAP)
         page.paste(_tile(picture), (left, top))
         draw.text((left + TILE / 2, top + TILE + 8), caption, INK, _font(16), "ma")
@@ -48,7 +49,7 @@ def write_animation(explanation: Explanation, path: Path) -> Task[None]:
     page, top = _page(explanation, 2 * TILE + 3 * GAP, TILE + LINE + 8)
     positions = [frame / per_step for frame in range(steps * per_step + 1)]
     # One palette for all frames keeps the still parts from flickering, and the file small.
-    ends = np.vstack([_frame(explanation, page, top, position) for position in (0, steps / 2, steps)])
+    ends = np.vstack([np.asarray(_frame(explanation, page, top, at)) for at in (0, steps / 2, steps)])
     palette = Image.fromarray(ends[::2, ::2]).quantize(255, Image.Quantize.MAXCOVERAGE, kmeans=1)
     frames = []
     for done, position in enumerate(positions):
@@ -68,7 +69,7 @@ def _frame(explanation: Explanation, page: Image.Image, top: int, position: floa
     left, right = TILE + 2 * GAP, 2 * (TILE + GAP)
     for row, (trace, colour) in enumerate(zip(explanation.traces, TRACES, strict=False)):
         y = top + row * 3 * LINE
-        length = TILE * np.interp(position, range(len(trace.probabilities)), trace.probabilities)
+        length = TILE * probability_at(trace, position)
         draw.text((left, y), _wrap(trace.label, TILE - 70, 16)[0], INK, _font(16))
         draw.text((right, y), wording.percent(trace.probabilities[int(position)]), INK, _font(16), "ra")
         draw.rectangle((left, y + LINE, right, y + 2 * LINE), TRACK)

@@ -78,22 +78,19 @@ def notes(explanation: Explanation) -> list[Note]:
         return [Note(advice)] if (advice := _advice(explanation)) else []
     found = _fill_notes(explanation, explanation.checks) if explanation.checks else []
     if explanation.irreducible == "no":
-        found.append(Note("Not every one of these segments is needed; checking all subsets drops the others.", True))
+        found.append(Note("Some of these segments are not needed; the check of all subsets drops them.", True))
     elif explanation.irreducible and len(explanation.segments) > 1:
         complete = explanation.irreducible == "all"
-        found.append(Note("No smaller part of it is enough." if complete else "Putting back any one segment undoes it."))
+        found.append(
+            Note("No smaller part of it is enough." if complete else "Putting back any one segment undoes it.")
+        )
     if failed := [name for name in explanation.replacements_tried if name != explanation.replacement]:
-        found.append(Note(f"No answer came with {_fills(failed, 'or')}."))
+        found.append(Note(f"The search got nowhere with {_fills(failed, 'or')}."))
     return sorted(found, key=lambda note: not note.warning)
 
 
 def effort(explanation: Explanation) -> str:
     return f"{count(explanation.model_calls, 'model call')} in {explanation.seconds:.1f} s"
-
-
-def captions(explanation: Explanation) -> tuple[str, str, str]:
-    """For the original, the removed segments alone, and the changed picture."""
-    return ("Original", "Evidence", "Counterfactual") if explanation.found else ("Original", "Removed", "Closest")
 
 
 def step_caption(explanation: Explanation, step: int) -> str:
@@ -108,7 +105,7 @@ def _scored(prediction: Prediction) -> Sentence:
 
 def _removal(explanation: Explanation) -> Sentence:
     segments, names = explanation.segments, explanation.scene.names
-    named: list[Sentence] = [[Name(names[each])] for each in segments if names.get(each)][:MOST_NAMES]
+    named = [[Name(names[each])] for each in segments if names.get(each)][:MOST_NAMES]
     if not named:
         subject: Sentence = ["this segment" if len(segments) == 1 else f"these {len(segments)} segments"]
     else:

@@ -42,7 +42,7 @@ BUILT_IN = {
     model.name: model
     for model in (
         BuiltIn("blood-cells", "Five types of white blood cell", "-1..1", labels=CELL_TYPES),
-        BuiltIn("blood-cells-flawed", "The same five types, but it learned a shortcut", "-1..1", labels=CELL_TYPES),
+        BuiltIn("blood-cells-flawed", "Five cell types, with a known flaw", "-1..1", labels=CELL_TYPES),
         BuiltIn("mobilenet-v2", "1,000 everyday things", "imagenet", "crop-margin", "bicubic", download_megabytes=14),
     )
 }
@@ -70,13 +70,19 @@ def load_model(choice: ModelChoice | str) -> Task[Classifier]:
 
         yield from mobilenet.install(built_in.path)
     yield Progress("Loading the model")
-    network = open_network(choice.source)
+    network = _open_network(choice.source)
     if built_in and not labels:
         labels = built_in.labels or Labels.from_synonyms(json.loads(network.metadata["synonyms"]))
     return Classifier(network, _profile(network, choice, built_in), labels, name=built_in.name if built_in else "")
 
 
-def open_network(source: str) -> Network:
+def declared_size(source: str) -> Task[Size | None]:
+    """The input size that a model file fixes, if any. Raises `InputError` if the file takes no pictures."""
+    yield Progress("Reading the model")
+    return InputPort.of(_open_network(source)).size
+
+
+def _open_network(source: str) -> Network:
     path = BUILT_IN[source].path if source in BUILT_IN else Path(source).absolute()
     if not path.exists():
         raise InputError(f"There is no model file {source}; the built-in models are {', '.join(BUILT_IN)}.")

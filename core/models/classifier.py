@@ -66,9 +66,11 @@ class Classifier:
         index = int(logits.argmax()) if index is None else index
         return Prediction(index, self.labels.names[index], float(self.probabilities(logits)[index]))
 
-    def ranking(self, logits: Floats, count: int) -> list[Prediction]:
+    def ranking(self, logits: Floats, count: int | None = None) -> list[Prediction]:
         """The `count` most likely classes, best first."""
-        return [self.prediction(logits, int(index)) for index in np.argsort(-logits, kind="stable")[:count]]
+        probabilities = self.probabilities(logits).tolist()
+        order = np.argsort(-logits, kind="stable")[:count].tolist()
+        return [Prediction(index, self.labels.names[index], probabilities[index]) for index in order]
 
     def find_class(self, wanted: str | int, logits: Floats) -> int:
         """The class meant by an index, or by text: a label, an index, or "runner-up" among `logits`."""

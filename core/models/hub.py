@@ -1,6 +1,7 @@
 """The app's only use of the network: fetching a built-in model's files from Hugging Face."""
 
 import hashlib
+import logging
 import tempfile
 import threading
 from concurrent.futures import Future, wait
@@ -59,7 +60,7 @@ class _Transfer:
             self.content.set_exception(error)
 
     def _fetch(self) -> bytes:
-        from huggingface_hub import constants, hf_hub_download, logging  # Slow to import, and needed only once.
+        from huggingface_hub import constants, hf_hub_download  # Slow to import, and needed only once.
 
         transfer = self
 
@@ -72,7 +73,7 @@ class _Transfer:
                     raise Cancelled
                 transfer.received += int(n or 0)
 
-        logging.set_verbosity(logging.ERROR)
+        logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
         # By default progress comes in steps of 10 MB, most of the file, or through a second client and its own hosts.
         constants.DOWNLOAD_CHUNK_SIZE = 1 << 18
         constants.HF_HUB_DISABLE_XET = True

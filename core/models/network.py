@@ -1,6 +1,7 @@
 """An ONNX file, running on this machine."""
 
 import hashlib
+import re
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -35,7 +36,7 @@ class Network:
         try:
             self._session = onnxruntime.InferenceSession(path, options, providers=providers, enable_fallback=False)
         except Exception as error:  # The runtime's errors share no narrower base class.
-            if "INVALID_PROTOBUF" in str(error) or "does not have a graph" in str(error):
+            if "INVALID_PROTOBUF" in str(error) or "No graph was found" in str(error):
                 raise InputError(f"{path.name} is not an ONNX model, or is damaged.") from error
             raise InputError(f"{path.name} cannot be loaded: {_cause(error)}.") from error
         self.inputs = self._session.get_inputs()
@@ -56,4 +57,4 @@ class Network:
 
 def _cause(error: Exception) -> str:
     """The runtime's message without its leading error codes."""
-    return first_line(error).split(" : ", 3)[-1]
+    return re.sub(r"^Load model from .* failed:", "", first_line(error).split(" : ", 3)[-1])

@@ -15,8 +15,8 @@ from counterlens.core.tasks import Progress, Task
 Removed = tuple[int, ...]
 """Player numbers, in the order in which the search removed them."""
 
-STALL_ROUNDS = 3
-STALL_HORIZON = 12
+STALL_ROUNDS = 6
+STALL_HORIZON = 30
 
 
 class Ending(Enum):
@@ -51,7 +51,7 @@ class Trial:
     ) -> None:
         self.game = game
         self.goal = goal
-        self.max_calls = max_calls
+        self.max_calls: int = max_calls
         self.patient = patient
         self._deadline = deadline
         self._report = report

@@ -8,9 +8,11 @@ import numpy as np
 
 from counterlens.core.arrays import Ids, Mask, Pixels
 from counterlens.core.errors import InputError
+from counterlens.core.images.geometry import Box, Size
 from counterlens.core.images.picture import Picture
 from counterlens.core.models.profile import Profile
 from counterlens.core.segments.automatic import Segmentation, segment
+from counterlens.core.segments.segment_map import SegmentMap
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +28,12 @@ class Scene:
     def __post_init__(self) -> None:
         if self.ids.shape != self.pixels.shape[:2]:
             raise InputError(f"The ids have the shape {self.ids.shape}, but the picture has {self.pixels.shape[:2]}.")
+
+    @classmethod
+    def of(cls, pixels: Pixels, segments: SegmentMap, crop: Box) -> "Scene":
+        """The scene for a model that gets `pixels` from the picture's `crop`."""
+        ids = segments.sample(crop, Size(pixels.shape[1], pixels.shape[0]))
+        return cls(pixels, ids, origin=segments.origin, seconds=segments.seconds)
 
     @cached_property
     def removable(self) -> tuple[int, ...]:
@@ -51,5 +59,4 @@ def make_scene(picture: Picture, profile: Profile, segmentation: Segmentation | 
     """Crop and scale `picture` as `profile` says, and segment it automatically."""
     crop = profile.default_crop(picture)
     segments = segment(picture, crop, profile.size, segmentation or Segmentation())
-    ids = segments.sample(crop, profile.size)
-    return Scene(profile.model_input(picture), ids, origin=segments.origin, seconds=segments.seconds)
+    return Scene.of(profile.model_input(picture), segments, crop)

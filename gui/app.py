@@ -1,0 +1,40 @@
+"""Starts the application."""
+
+import gc
+import os
+import signal
+import sys
+from pathlib import Path
+
+from pyqtgraph.util.garbage_collector import GarbageCollector
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QApplication
+
+from counterlens.core import InputError
+from counterlens.gui.window import MainWindow
+from counterlens.resources import RESOURCES
+
+DISPLAY_VARIABLES = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+
+
+def prepare_process(application: QApplication) -> None:
+    """Settings that keep the window safe and smooth while workers run."""
+    application.setApplicationName("Counterlens")
+    application.setWindowIcon(QIcon(str(RESOURCES / "icons" / "counterlens.svg")))
+    # A collection on a worker thread could destroy Qt objects there, so collections run on a timer instead.
+    application.setProperty("collector", GarbageCollector())
+    gc.freeze()
+    # Each repaint takes Python's lock many times, and would wait the default 5 ms for a busy worker every time.
+    sys.setswitchinterval(0.0005)
+
+
+def open_window(file: Path | None = None) -> int:
+    if sys.platform == "linux" and not any(map(os.environ.get, DISPLAY_VARIABLES)):
+        raise InputError("There is no display to open the window on; see counterlens --help for the commands.")
+    application = QApplication(sys.argv[:1])
+    prepare_process(application)
+    window = MainWindow()
+    signal.signal(signal.SIGINT, lambda *_: window.close())
+    window.show()
+    window.start(file)
+    return application.exec()

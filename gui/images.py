@@ -1,0 +1,23 @@
+"""Between Qt's images and the arrays of `core`."""
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QImage, QPainter
+
+from counterlens.core import Picture
+from counterlens.core.arrays import Pixels
+
+
+def to_image(pixels: Pixels) -> QImage:
+    height, width = pixels.shape[:2]
+    return QImage(pixels.tobytes(), width, height, 3 * width, QImage.Format.Format_RGB888).copy()
+
+
+def to_picture(image: QImage, name: str) -> Picture:
+    """Clear parts go on white, as they do for a file."""
+    opaque = QImage(image.size(), QImage.Format.Format_RGBX8888)
+    opaque.fill(Qt.GlobalColor.white)
+    with QPainter(opaque) as painter:
+        painter.drawImage(opaque.rect(), image)
+    pixels = np.frombuffer(opaque.constBits(), np.uint8).reshape(image.height(), image.width(), 4)
+    return Picture(pixels[..., :3].copy(), name)

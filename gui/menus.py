@@ -1,0 +1,117 @@
+"""The menu bar, and with it every shortcut."""
+
+from collections.abc import Callable
+from functools import partial
+from importlib.metadata import version
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence
+from PySide6.QtWidgets import QMenu, QMessageBox
+
+from counterlens.core.documents.document import Change
+from counterlens.core.examples import EXAMPLES
+from counterlens.gui.theme import THEMES
+from counterlens.gui.welcome import example_caption
+from counterlens.gui.widgets import as_caption, configure
+from counterlens.resources import RESOURCES
+
+if TYPE_CHECKING:
+    from counterlens.gui.window import MainWindow
+
+Key = QKeySequence.StandardKey
+
+
+def add_action(menu: QMenu, text: str, slot: Callable[[], object], *keys: str | Key) -> QAction:
+    action = menu.addAction(text)
+    action.setShortcuts(
+        [s for k in keys for s in (QKeySequence.keyBindings(k) if isinstance(k, Key) else [QKeySequence(k)])]
+    )
+    action.triggered.connect(lambda: slot())
+    return action
+
+
+def build_menus(window: "MainWindow") -> None:
+    bar = window.menuBar()
+    _file(bar.addMenu("&File"), window)
+    _edit(bar.addMenu("&Edit"), window)
+    _explain(bar.addMenu("E&xplain"), window)
+    _view(bar.addMenu("&View"), window)
+    add_action(bar.addMenu("&Help"), "&About Counterlens", partial(_about, window))
+
+
+def _file(menu: QMenu, window: "MainWindow") -> None:
+    opener, exporter, document = window.opener, window.exporter, window.workbench.document
+    add_action(menu, "&Open Picture…", opener.ask_for_picture, Key.Open)
+    add_action(menu, "Open &Model…", opener.ask_for_model, "Ctrl+Shift+O")
+    recent, examples = menu.addMenu("Open &Recent"), menu.addMenu("Open E&xample")
+    recent.aboutToShow.connect(partial(_list_recent, recent, window))
+    examples.aboutToShow.connect(partial(_list_examples, examples, window))
+    menu.addSeparator()
+    export = menu.addMenu("&Export")
+    add_action(export, "&Animation as GIF…", exporter.animation)
+    add_action(export, "&Pictures as PNG…", exporter.figure)
+    add_action(export, "All &Files in a Folder…", exporter.everything)
+    window.results.export_button.setMenu(export)
+    document.listen(Change.RESULT, lambda: export.setEnabled(document.explanation is not None))
+    menu.addSeparator()
+    add_action(menu, "&Quit", window.close, "Ctrl+Q")
+
+
+def _list_recent(menu: QMenu, window: "MainWindow") -> None:
+    menu.clear()
+    paths = window.preferences.recent_files
+    for path in paths:
+        add_action(menu, as_caption(f"{path.name}  ({path.parent.name})"), partial(window.opener.open_files, [path]))
+    menu.addSeparator()
+    add_action(menu, "&Clear the List", partial(window.preferences.set_recent_files, [])).setEnabled(bool(paths))
+
+
+def _list_examples(menu: QMenu, window: "MainWindow") -> None:
+    menu.clear()
+    for example in EXAMPLES:
+        add_action(menu, "{} ({})".format(*example_caption(example)), partial(window.show_example, example))
+
+
+def _edit(menu: QMenu, window: "MainWindow") -> None:
+    document = window.workbench.document
+    add_action(menu, "&Paste Picture", window.opener.paste, Key.Paste)
+    copy = add_action(menu, "&Copy the Sentence", window.exporter.copy_sentence, "Ctrl+Shift+C")
+    document.listen(Change.RESULT, lambda: copy.setEnabled(document.explanation is not None))
+
+
+def _explain(menu: QMenu, window: "MainWindow") -> None:
+    document, player = window.workbench.document, window.results.player
+    explain = add_action(menu, "&Explain", window.explain, "Ctrl+E", "Ctrl+Return")
+    document.listen(Change.SCORES, lambda: explain.setEnabled(document.subject.sight is not None))
+    add_action(menu, "&Cancel", window.workbench.cancel, "Esc")
+    menu.addSeparator()
+    playback = QActionGroup(menu, exclusionPolicy=QActionGroup.ExclusionPolicy.None_)
+    playback.addAction(add_action(menu, "&Play or Pause", player.toggle, "F5"))
+    playback.addAction(add_action(menu, "One Segment &Back", partial(player.step, -1), "Ctrl+,"))
+    playback.addAction(add_action(menu, "One Segment &On", partial(player.step, 1), "Ctrl+."))
+    document.listen(Change.RESULT, lambda: playback.setEnabled(document.explanation is not None))
+
+
+def _view(menu: QMenu, window: "MainWindow") -> None:
+    canvas = window.canvas
+    add_action(menu, "Zoom &In", partial(canvas.zoom, 1.5), Key.ZoomIn, "Ctrl+=")
+    add_action(menu, "Zoom &Out", partial(canvas.zoom, 1 / 1.5), Key.ZoomOut)
+    add_action(menu, "&Fit the Picture", canvas.fit, "Ctrl+0")
+    outlines = add_action(menu, "Segment O&utlines", lambda: canvas.set_outlines_shown(outlines.isChecked()), "O")
+    outlines.setCheckable(True)
+    outlines.setChecked(True)
+    themes = menu.addMenu("&Theme")
+    group = QActionGroup(themes)
+    for theme in THEMES:
+        action = group.addAction(add_action(themes, f"&{theme}", partial(window.set_theme, theme)))
+        action.setCheckable(True)
+        action.setChecked(theme == window.theme)
+
+
+def _about(window: "MainWindow") -> None:
+    credits = (RESOURCES / "CREDITS.md").read_text(encoding="utf-8").replace("# ", "### ")
+    box = configure(QMessageBox(window), windowTitle="About Counterlens", textFormat=Qt.TextFormat.MarkdownText)
+    box.setText(f"## Counterlens {version('counterlens')}\n\nMIT licence.\n\n{credits}")
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    box.open()

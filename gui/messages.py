@@ -1,0 +1,62 @@
+"""Errors and progress, shown in place and never in a dialog."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QProgressBar, QPushButton, QSizePolicy, QWidget
+
+from counterlens.core import Progress
+from counterlens.gui.theme import Role
+from counterlens.gui.widgets import OneLine, column, configure, icon_button, label, row
+from counterlens.gui.worker import Lane
+
+
+class Banner(QFrame):
+    """One error, until it is dismissed or put right."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        configure(self, frameShape=QFrame.Shape.StyledPanel, autoFillBackground=True)
+        self.setBackgroundRole(Role.Base)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
+        self.message = label(role=Role.BrightText, bold=True)
+        self.message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.message.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.setLayout(row(self.message, icon_button("close", "Dismiss the message", self.hide), margin=6))
+        self.hide()
+
+    def report(self, message: str) -> None:
+        self.message.setText(message)
+        self.show()
+
+
+class ProgressStrip(QWidget):
+    """What a lane is doing, while it is busy."""
+
+    def __init__(self, lane: Lane, cancel: Callable[[], None], *, stacked: bool = False) -> None:
+        super().__init__()
+        self.stage, self.count = OneLine(), OneLine(Role.PlaceholderText)
+        self._bar = configure(QProgressBar(), textVisible=False, maximumHeight=8, accessibleName="Progress")
+        self.cancel_button = configure(QPushButton("Cancel"), toolTip="Stop (Esc)")
+        self.cancel_button.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+        self.cancel_button.clicked.connect(cancel)
+        if stacked:
+            self.setLayout(column(self._bar, row(column(self.stage, self.count, spacing=0), self.cancel_button)))
+        else:
+            self.stage.setMinimumWidth(200)
+            self.count.setMinimumWidth(150)
+            self._bar.setFixedWidth(160)
+            self.setLayout(row(self.stage, self._bar, self.count, self.cancel_button))
+        self.hide()
+        lane.busy_changed.connect(self._reset)
+        lane.progressed.connect(self._show_progress)
+
+    def _reset(self, busy: bool) -> None:
+        self._show_progress(Progress("Working"))
+        self.setVisible(busy)
+
+    def _show_progress(self, progress: Progress) -> None:
+        self.stage.setText(progress.stage)
+        self.count.setText(f"{progress.done:,} of {progress.total:,} {progress.unit}" if progress.total else "")
+        self._bar.setRange(0, progress.total)
+        self._bar.setValue(progress.done)

@@ -1,0 +1,117 @@
+"""The right panel: the question in plain words, the Explain button, and the settings folded away."""
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QColor, QPalette
+from PySide6.QtWidgets import (
+    QComboBox,
+    QCompleter,
+    QFrame,
+    QPushButton,
+    QRadioButton,
+    QScrollArea,
+    QToolButton,
+    QWidget,
+)
+
+from counterlens.core import SearchSettings
+from counterlens.core.documents.colours import BLUE
+from counterlens.core.documents.document import Change
+from counterlens.gui.messages import Banner, ProgressStrip
+from counterlens.gui.settings_form import SettingsForm
+from counterlens.gui.theme import Role
+from counterlens.gui.widgets import STRETCH, as_caption, choice, column, configure, heading, label, row
+from counterlens.gui.workbench import Workbench
+
+LONGEST_CLASS_NAME = 170
+
+
+class MethodPanel(QScrollArea):
+    explain_requested = Signal()
+
+    def __init__(self, workbench: Workbench) -> None:
+        super().__init__()
+        configure(self, widgetResizable=True, frameShape=QFrame.Shape.NoFrame, minimumWidth=280)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._document = workbench.document
+        self.why = configure(
+            QRadioButton(), checked=True, toolTip="Find the segments without which the class changes (SEDC)"
+        )
+        self.why_not = configure(
+            QRadioButton("Why not"), toolTip="Find the segments without which it is this class (SEDC-T)"
+        )
+        self.target = self._make_target()
+        self.explain_button = self._make_explain_button()
+        self._hint = label("Choose a model on the left first.", role=Role.PlaceholderText)
+        self.error = Banner()
+        self.progress = ProgressStrip(workbench.explanation, workbench.cancel, stacked=True)
+        self.form = SettingsForm()
+        self.fold = configure(QToolButton(), text="Settings", checkable=True, autoRaise=True)
+        self.fold.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.fold.toggled.connect(self._show_settings)
+        why_not = row(self.why_not, self.target, label("?"), spacing=2)
+        why_not.setStretch(1, 1)
+        question = column(heading("Question"), self.why, why_not)
+        action = column(self.explain_button, self._hint, self.error, self.progress)
+        body = QWidget()
+        body.setLayout(column(question, action, self.fold, self.form, STRETCH, margin=10, spacing=8))
+        self.setWidget(body)
+        self._show_settings(False)
+        workbench.explanation.failed.connect(self.error.report)
+        workbench.search_started.connect(self.error.hide)
+        self._document.listen(Change.SEGMENTS, self.error.hide)
+        self._document.listen(Change.SCORES, self._show_classes)
+
+    def settings(self) -> SearchSettings:
+        if self.why.isChecked():
+            return self.form.search_settings(None)
+        text = self.target.currentText()
+        # A class picked from the list goes by its index, since two classes may share a name.
+        picked = text == self.target.itemText(self.target.currentIndex())
+        return self.form.search_settings(self.target.currentData() if picked else text)
+
+    def ask_about(self, rank: int) -> None:
+        """Ask why the top class, or why not the class of any other rank."""
+        (self.why_not if rank else self.why).setChecked(True)
+        if rank:
+            self.target.setCurrentIndex(rank - 1)
+
+    def _make_target(self) -> QComboBox:
+        target = choice("Target class", {})
+        target.setEditable(True)
+        target.setToolTip("Type to search the classes; the likeliest come first")
+        target.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
+        completer, editor = target.completer(), target.lineEdit()
+        assert completer and editor
+        completer.setFilterMode(Qt.MatchFlag.MatchContains)
+        completer.setCompletionMode(QCompleter.CompletionMode.PopupCompletion)
+        for touched in (target.activated, editor.textEdited):
+            touched.connect(lambda _: self.why_not.setChecked(True))
+        return target
+
+    def _make_explain_button(self) -> QPushButton:
+        button = configure(QPushButton("Explain"), minimumHeight=36, toolTip="Search for the answer (Ctrl+E)")
+        font, palette = button.font(), QPalette()
+        font.setBold(True)
+        for group in (QPalette.ColorGroup.Active, QPalette.ColorGroup.Inactive):
+            palette.setColor(group, Role.Button, QColor(BLUE).darker(115))
+            palette.setColor(group, Role.ButtonText, QColor("white"))
+        button.setFont(font)
+        button.setPalette(palette)
+        button.clicked.connect(self.explain_requested)
+        return button
+
+    def _show_settings(self, shown: bool) -> None:
+        self.fold.setArrowType(Qt.ArrowType.DownArrow if shown else Qt.ArrowType.RightArrow)
+        self.form.setVisible(shown)
+
+    def _show_classes(self) -> None:
+        ranking = self._document.ranking()
+        name = ranking[0].label if ranking else "this class"
+        name = self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, LONGEST_CLASS_NAME)
+        self.why.setText(f"Why {as_caption(name)}?")
+        self.target.clear()
+        for prediction in ranking[1:]:
+            self.target.addItem(prediction.label, prediction.index)
+        for control in (self.why, self.why_not, self.target, self.explain_button):
+            control.setEnabled(bool(ranking))
+        self._hint.setVisible(not ranking)

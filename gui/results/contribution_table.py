@@ -1,0 +1,90 @@
+"""How much of the change each removed segment accounts for."""
+
+from PySide6.QtCore import QEvent, QModelIndex, QPersistentModelIndex, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QPainter
+from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTreeWidget, QTreeWidgetItem
+
+from counterlens.core import Explanation
+from counterlens.core.documents import wording
+from counterlens.core.documents.colours import BLUE, ORANGE
+from counterlens.core.documents.export import contribution_rows
+from counterlens.core.shapley.values import ShapleyValues
+from counterlens.gui.widgets import as_tooltip, configure
+
+NAME, AREA, VALUE, BAR = range(4)
+DATA = Qt.ItemDataRole.UserRole
+RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+
+
+class BarDelegate(QStyledItemDelegate):
+    """Draws the cell's data: where its bar starts and how long it is, as shares of the width, and its colour."""
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, at: QModelIndex | QPersistentModelIndex) -> None:
+        super().paint(painter, option, at)
+        if bar := at.data(DATA):
+            start, length, colour = bar
+            cell = QRectF(option.rect).adjusted(4, 4, -4, -4)
+            shape = QRectF(cell.left() + start * cell.width(), cell.top(), length * cell.width(), cell.height())
+            painter.fillRect(shape.normalized(), QColor(colour))
+
+
+class ContributionTable(QTreeWidget):
+    hovered = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        configure(self, rootIsDecorated=False, uniformRowHeights=True, mouseTracking=True)
+        self.setAccessibleName("Contribution of each segment")
+        self.setMinimumSize(250, 60)
+        self.setHeaderLabels(["Removed", "Area", "Points", ""])
+        self.setItemDelegateForColumn(BAR, BarDelegate(self))
+        for column in (AREA, VALUE):
+            self.header().setSectionResizeMode(column, QHeaderView.ResizeMode.ResizeToContents)
+        self.header().setMinimumSectionSize(30)
+        self.header().setDefaultSectionSize(40)
+        self.setColumnWidth(NAME, 105)
+        self._items: dict[int, QTreeWidgetItem] = {}
+        self.itemEntered.connect(self._point_at)
+        self.currentItemChanged.connect(lambda item, _: self._point_at(item) if self.hasFocus() else None)
+        self.viewportEntered.connect(lambda: self._point_at(None))
+
+    def show_contributions(self, explanation: Explanation, shares: ShapleyValues | None) -> None:
+        """Largest fall first. Before `shares` are known, the rows stand with their values blank."""
+        self.clear()
+        rows = sorted(contribution_rows(explanation, shares), key=lambda row: row["value"] or 0)
+        values = (0, *shares.values) if shares else (0,)
+        low, span = min(values), max(values) - min(values) or 1
+        self._items = {}
+        for row in rows:
+            value = row["value"]
+            text = "…" if value is None else wording.points(value, row["standard_error"])
+            item = self._items[row["segment"]] = self._add(row["name"], row["area"], text)
+            item.setData(NAME, DATA, row["segment"])
+            if value is not None:
+                item.setData(BAR, DATA, (-low / span, value / span, BLUE if value < 0 else ORANGE))
+        if shares and len(rows) > 1:
+            total = self._add("Together", explanation.area, wording.points(shares.after - shares.before))
+            bold = self.font()
+            bold.setBold(True)
+            for column in (NAME, AREA, VALUE):
+                total.setFont(column, bold)
+
+    def highlight(self, segment_id: int | None) -> None:
+        self.clearSelection()
+        if segment_id is not None and (item := self._items.get(segment_id)):
+            item.setSelected(True)
+            self.scrollToItem(item)
+
+    def leaveEvent(self, event: QEvent) -> None:
+        super().leaveEvent(event)
+        self._point_at(None)
+
+    def _add(self, name: str, area: float, value: str) -> QTreeWidgetItem:
+        item = QTreeWidgetItem(self, [name, wording.percent(area), value])
+        item.setToolTip(NAME, as_tooltip(name))
+        item.setTextAlignment(AREA, RIGHT)
+        item.setTextAlignment(VALUE, RIGHT)
+        return item
+
+    def _point_at(self, item: QTreeWidgetItem | None) -> None:
+        self.hovered.emit(item.data(NAME, DATA) if item else None)

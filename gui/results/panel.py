@@ -1,0 +1,127 @@
+"""The bottom panel: the search as it runs, and then its result."""
+
+import html
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QSizePolicy, QToolButton, QWidget
+
+from counterlens.core import Progress
+from counterlens.core.documents import wording
+from counterlens.core.documents.animation import evidence_alone, side_by_side
+from counterlens.core.documents.document import Change
+from counterlens.core.models.classifier import Prediction
+from counterlens.core.search.explanation import Preview
+from counterlens.gui.results.contribution_table import ContributionTable
+from counterlens.gui.results.player import Player
+from counterlens.gui.results.tile import Tile
+from counterlens.gui.theme import Role, ThemeWatcher
+from counterlens.gui.widgets import OneLine, as_html, column, configure, label, row
+from counterlens.gui.workbench import Workbench
+
+OUT_OF_DATE = "Out of date: the picture, model or segments have changed since. Press Explain again."
+TABLE_TIP = "Shapley values: each segment's fair share of the change in the score, in percentage points"
+
+
+class ResultsPanel(QWidget):
+    provisional_changed = Signal(object)
+    hovered = Signal(object)
+
+    def __init__(self, workbench: Workbench) -> None:
+        super().__init__(minimumHeight=250)
+        self._document = workbench.document
+        self._preview: Preview | None = None
+        self.sentence, self.notes = label(scale=1.25), label(role=Role.PlaceholderText)
+        for text in (self.sentence, self.notes):
+            text.setTextFormat(Qt.TextFormat.RichText)
+            text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+            text.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Minimum)
+        self.out_of_date = label(OUT_OF_DATE, role=Role.BrightText, bold=True)
+        self.export_button = configure(
+            QToolButton(), text="Export ", popupMode=QToolButton.ToolButtonPopupMode.InstantPopup
+        )
+        self.tiles = Tile(), Tile(), Tile()
+        self.player, self.table = Player(), ContributionTable()
+        self._table_title = OneLine(Role.PlaceholderText)
+        self._table_box = QWidget(toolTip=TABLE_TIP)
+        self._table_box.setLayout(column(self._table_title, self.table, spacing=2))
+        views = row(row(*self.tiles), self.player, self._table_box, spacing=18)
+        for index, (part, stretch) in enumerate(((self.export_button, 15), (self.player, 14), (self._table_box, 10))):
+            views.setStretch(index, stretch)
+            policy = part.sizePolicy()
+            policy.setRetainSizeWhenHidden(True)  # So that the pictures stay put when the result arrives.
+            part.setSizePolicy(policy)
+        layout = column(self.out_of_date, row(self.sentence, self.export_button), self.notes, margin=10, spacing=4)
+        below = QWidget(minimumHeight=130)
+        below.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
+        below.setLayout(views)
+        layout.addWidget(below, 1)
+        self.setLayout(layout)
+        self.table.hovered.connect(lambda segment: self.hovered.emit(segment if self._document.is_current else None))
+        workbench.explanation.progressed.connect(self._show_progress)
+        workbench.explanation.busy_changed.connect(self._end_search)
+        ThemeWatcher(self, self._show_notes)
+        self._document.listen(Change.RESULT, self._show_result)
+        self._document.listen(Change.SEGMENTS, self._show_parts)
+        self._document.listen(Change.CONTRIBUTIONS, self._show_contributions)
+
+    def highlight(self, segment_id: int | None) -> None:
+        self.table.highlight(segment_id if self._document.is_current else None)
+
+    def _show_progress(self, progress: Progress) -> None:
+        preview, explainer = progress.provisional, self._document.explainer
+        if isinstance(preview, Preview) and preview is not self._preview and explainer:
+            self._set_preview(preview)
+            self.player.pause()
+            self.sentence.setText("Searching…")
+            scene, (original, removed, best) = explainer.scene, self.tiles
+            original.show_picture(scene.pixels, "Original", _scored(self._document.ranking(1)[0]))
+            size = wording.count(len(preview.segments), "segment")
+            removed.show_picture(evidence_alone(scene, preview.segments), "Removed", size)
+            best.show_picture(preview.picture, "Best so far", _scored(preview.prediction))
+
+    def _end_search(self, busy: bool) -> None:
+        if self._preview and not busy:
+            self._show_result()
+
+    def _set_preview(self, preview: Preview | None) -> None:
+        self._preview = preview
+        self.provisional_changed.emit(preview and preview.segments)
+        self._show_parts()
+        self._show_notes()
+
+    def _show_parts(self) -> None:
+        explanation = None if self._preview else self._document.explanation
+        self.setVisible(bool(self._preview or explanation))
+        self.out_of_date.setVisible(bool(explanation) and not self._document.is_current)
+        self.player.setVisible(bool(explanation))
+        self.export_button.setVisible(bool(explanation))
+        self._table_box.setVisible(bool(explanation and explanation.found))
+
+    def _show_result(self) -> None:
+        self._set_preview(None)
+        if explanation := self._document.explanation:
+            self.sentence.setText(as_html(wording.sentence(explanation)))
+            size = f"{wording.count(len(explanation.segments), 'segment')}, {wording.percent(explanation.area)}"
+            details = (_scored(explanation.predicted), size, _scored(explanation.outcome))
+            for tile, (picture, caption), detail in zip(self.tiles, side_by_side(explanation), details, strict=True):
+                tile.show_picture(picture, caption, detail)
+            self.player.show_explanation(explanation)
+
+    def _show_notes(self) -> None:
+        explanation = self._document.explanation
+        if self._preview or explanation is None:
+            self.notes.setText("Removing segments until the class changes.")
+            return
+        warning = f'<span style="color: {self.palette().color(Role.BrightText).name()}">⚠ {{}}</span>'
+        pieces = [(warning if n.warning else "{}").format(html.escape(n.text)) for n in wording.notes(explanation)]
+        scope = [wording.SCOPE] if explanation.found else []
+        self.notes.setText(" ".join([*pieces, *scope, f"({wording.effort(explanation)})"]))
+
+    def _show_contributions(self) -> None:
+        if explanation := self._document.explanation:
+            self._table_title.setText(f"Change in the score of {explanation.predicted.label}")
+            self.table.show_contributions(explanation, self._document.contributions)
+
+
+def _scored(prediction: Prediction) -> str:
+    return f"{prediction.label} {wording.percent(prediction.probability)}"

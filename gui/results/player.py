@@ -1,0 +1,97 @@
+"""Plays the EdC animation."""
+
+import math
+
+from PySide6.QtCore import QAbstractAnimation, Qt, QVariantAnimation
+from PySide6.QtWidgets import QSlider, QWidget
+
+from counterlens.core import Explanation
+from counterlens.core.documents import wording
+from counterlens.core.documents.animation import STEP_SECONDS, picture_at, probability_at
+from counterlens.core.documents.colours import TRACES
+from counterlens.gui.class_bars import Bar, ClassBars
+from counterlens.gui.results.score_chart import ScoreChart
+from counterlens.gui.results.tile import Tile
+from counterlens.gui.theme import set_icon
+from counterlens.gui.widgets import OneLine, column, configure, icon_button, row
+
+TICKS_PER_STEP = 30
+
+
+class Player(QWidget):
+    """The slider holds the position. Playing, stepping and scrubbing all just move it."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._explanation: Explanation | None = None
+        self.tile, self.caption = Tile(caption_lines=0), OneLine()
+        self.bars, self.chart = ClassBars("Scores at this step"), ScoreChart()
+        self.back_button = icon_button("previous", "One segment back", lambda: self.step(-1))
+        self.play_button = icon_button("play", "Play or pause", self.toggle)
+        self.next_button = icon_button("next", "One segment on", lambda: self.step(1))
+        self.slider = configure(
+            QSlider(Qt.Orientation.Horizontal), accessibleName="Position in the animation", minimumWidth=90
+        )
+        self.slider.setSingleStep(TICKS_PER_STEP)
+        self.slider.setPageStep(TICKS_PER_STEP)
+        self._clock = QVariantAnimation(self)
+        self._clock.valueChanged.connect(self._follow_clock)
+        self._clock.stateChanged.connect(lambda *_: set_icon(self.play_button, "pause" if self.playing else "play"))
+        self.slider.valueChanged.connect(self._show_position)
+        self.slider.actionTriggered.connect(self.pause)
+        self.slider.sliderPressed.connect(self.pause)
+        views = row(self.tile, column(self.bars, self.chart, spacing=0), spacing=8)
+        views.setStretch(0, 2)
+        views.setStretch(1, 3)
+        controls = row(self.back_button, self.play_button, self.next_button, self.slider, self.caption, spacing=4)
+        controls.setStretch(3, 1)
+        controls.setStretch(4, 1)
+        self.setLayout(column(views, controls, spacing=2))
+
+    @property
+    def playing(self) -> bool:
+        return self._clock.state() == QAbstractAnimation.State.Running
+
+    def show_explanation(self, explanation: Explanation) -> None:
+        self.pause()
+        self._explanation = explanation
+        self.chart.show_traces(explanation.traces)
+        self.slider.setValue(0)
+        self.slider.setMaximum(len(explanation.segments) * TICKS_PER_STEP)
+        self.setEnabled(bool(explanation.segments))
+        self._show_position()
+
+    def toggle(self) -> None:
+        if self.playing:
+            self.pause()
+        elif end := self.slider.maximum():
+            start = self.slider.value() % end
+            self._clock.setStartValue(start)
+            self._clock.setEndValue(end)
+            self._clock.setDuration(round(1000 * STEP_SECONDS * (end - start) / TICKS_PER_STEP))
+            self._clock.start()
+
+    def pause(self) -> None:
+        self._clock.stop()
+
+    def step(self, direction: int) -> None:
+        self.pause()
+        nearest = math.floor if direction > 0 else math.ceil
+        self.slider.setValue((nearest(self.slider.value() / TICKS_PER_STEP) + direction) * TICKS_PER_STEP)
+
+    def _follow_clock(self, tick: int) -> None:
+        if self.playing:
+            self.slider.setValue(tick)
+
+    def _show_position(self) -> None:
+        if explanation := self._explanation:
+            position = self.slider.value() / TICKS_PER_STEP
+            self.tile.show_picture(picture_at(explanation, position))
+            self.caption.setText(wording.step_caption(explanation, int(position)))
+            self.chart.playhead.setValue(position)
+            self.bars.show_bars(
+                [
+                    Bar(trace.label, trace.probabilities[int(position)], probability_at(trace, position), colour)
+                    for trace, colour in zip(explanation.traces, TRACES, strict=False)
+                ]
+            )

@@ -1,0 +1,46 @@
+"""The class scores after each removed segment, as lines that cross."""
+
+import math
+
+import pyqtgraph as pg
+from PySide6.QtCore import Qt
+
+from counterlens.core.documents.colours import TRACES
+from counterlens.core.search.explanation import Trace
+from counterlens.gui.theme import Role, ThemeWatcher
+
+SYMBOLS = ("o", "s", "t", "d")
+MOST_TICKS = 8
+
+
+class ScoreChart(pg.PlotWidget):
+    def __init__(self) -> None:
+        super().__init__(background=None, enableMenu=False)
+        self.setAccessibleName("Class scores as segments are removed")
+        self.setToolTip("Each marker is the model's score once that many segments are removed")
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setMinimumSize(120, 50)
+        self.plotItem.setMouseEnabled(False, False)
+        self.plotItem.hideButtons()
+        self.playhead = pg.InfiniteLine(pen=pg.mkPen("#8b9097", style=Qt.PenStyle.DashLine))
+        ThemeWatcher(self, self._recolour)
+
+    def show_traces(self, traces: tuple[Trace, ...]) -> None:
+        plot = self.plotItem
+        plot.clear()
+        plot.addItem(self.playhead, ignoreBounds=True)
+        for trace, colour, symbol in zip(traces, TRACES, SYMBOLS, strict=False):
+            pen = pg.mkPen(colour, width=2)
+            marks = {"symbol": symbol, "symbolSize": 6, "symbolBrush": colour, "symbolPen": None}
+            plot.plot(list(trace.probabilities), pen=pen, antialias=True, **marks)
+        steps = max(len(traces[0].probabilities) - 1, 1)
+        top = math.ceil(10 * max(max(trace.probabilities) for trace in traces)) / 10
+        plot.setRange(xRange=(0, steps), yRange=(-0.05 * top, 1.08 * top), padding=0.04)
+        plot.getAxis("left").setTicks([[(0, "0%"), (top, f"{top:.0%}")]])
+        plot.getAxis("bottom").setTicks([[(n, str(n)) for n in range(0, steps + 1, math.ceil(steps / MOST_TICKS))]])
+
+    def _recolour(self) -> None:
+        self.setBackground(self.palette().color(Role.Window))
+        for side in ("left", "bottom"):
+            self.plotItem.getAxis(side).setPen(self.palette().color(Role.PlaceholderText))
+            self.plotItem.getAxis(side).setTextPen(self.palette().color(Role.PlaceholderText))

@@ -1,0 +1,38 @@
+"""A square picture with a caption."""
+
+from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtGui import QImage, QPainter, QPaintEvent
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from counterlens.core.arrays import Pixels
+from counterlens.gui.images import to_image
+from counterlens.gui.theme import Role
+from counterlens.gui.widgets import as_tooltip
+
+
+class Tile(QWidget):
+    def __init__(self, caption_lines: int = 2) -> None:
+        super().__init__(minimumSize=QSize(90, 110))
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        self.image = QImage()
+        self.captions: tuple[str, ...] = ()
+        self._caption_lines = caption_lines
+
+    def show_picture(self, pixels: Pixels, *captions: str) -> None:
+        self.image, self.captions = to_image(pixels), captions
+        self.setAccessibleName(", ".join(captions))
+        self.setToolTip(as_tooltip(", ".join(captions)) if captions else "")
+        self.update()
+
+    def paintEvent(self, _event: QPaintEvent) -> None:
+        metrics = self.fontMetrics()
+        room = QSize(self.width(), self.height() - self._caption_lines * (metrics.height() + 1))
+        size = self.image.size().scaled(room, Qt.AspectRatioMode.KeepAspectRatio)
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+            painter.drawImage(QRectF((self.width() - size.width()) // 2, 0, size.width(), size.height()), self.image)
+            for index, caption in enumerate(self.captions):
+                line = QRectF(0, size.height() + 2 + index * metrics.height(), self.width(), metrics.height())
+                text = metrics.elidedText(caption, Qt.TextElideMode.ElideMiddle, self.width())
+                painter.setPen(self.palette().color(Role.PlaceholderText if index else Role.WindowText))
+                painter.drawText(line, Qt.AlignmentFlag.AlignHCenter, text)

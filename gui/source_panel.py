@@ -1,0 +1,82 @@
+"""The left panel: the picture, the model, and the model's top classes."""
+
+from pathlib import Path
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QPushButton, QWidget
+
+from counterlens.core import ModelChoice
+from counterlens.core.documents.colours import BLUE, SKY
+from counterlens.core.documents.document import Change, Document
+from counterlens.core.models.catalog import BUILT_IN
+from counterlens.gui.class_bars import Bar, ClassBars
+from counterlens.gui.theme import Role
+from counterlens.gui.widgets import STRETCH, OneLine, choice, column, configure, heading, label, row
+
+TOP_CLASSES = 5
+
+
+class SourcePanel(QWidget):
+    model_chosen = Signal(object)
+    class_clicked = Signal(int)
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(minimumWidth=200, minimumHeight=320)
+        self._document = document
+        self._own_models: dict[str, ModelChoice] = {}
+        self.open_picture = configure(QPushButton("Open…"), accessibleName="Open a picture")
+        self.open_model = configure(
+            QPushButton("Open…"), accessibleName="Open a model file", toolTip="Open your own ONNX model"
+        )
+        self._picture_name, self._picture_size = OneLine(), OneLine(Role.PlaceholderText)
+        self.models = choice("Model", {})
+        self.models.setPlaceholderText("Choose a model…")
+        self.models.activated.connect(self._choose_model)
+        self._model_note = label(role=Role.PlaceholderText)
+        self._verdict = heading("The model says")
+        self.bars = ClassBars("Top classes")
+        self.bars.setToolTip("Click a class to ask why, or why not")
+        self.bars.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.bars.clicked.connect(self.class_clicked)
+        picture = column(row(heading("Picture"), STRETCH, self.open_picture), self._picture_name, spacing=2)
+        picture.addWidget(self._picture_size)
+        model = column(row(heading("Model"), STRETCH, self.open_model), self.models, self._model_note, spacing=4)
+        self.setLayout(column(picture, model, column(self._verdict, self.bars), STRETCH, margin=10, spacing=10))
+        document.listen(Change.PICTURE, self._show_picture)
+        document.listen(Change.MODEL, self.show_model)
+        document.listen(Change.SCORES, self._show_scores)
+
+    def show_model(self) -> None:
+        """Also puts the list back after a model failed to load."""
+        model, classifier = self._document.subject.model, self._document.subject.classifier
+        if model and model.source not in BUILT_IN:
+            self._own_models[model.source] = model
+        self.models.clear()
+        for name, built_in in BUILT_IN.items():
+            download = f" ({built_in.download_megabytes} MB download)" if built_in.needs_download else ""
+            self.models.addItem(name + download, name)
+            self.models.setItemData(self.models.count() - 1, built_in.description, Qt.ItemDataRole.ToolTipRole)
+        for source in self._own_models:
+            self.models.addItem(Path(source).name, source)
+        self.models.view().setMinimumWidth(self.models.view().sizeHintForColumn(0) + 30)
+        self.models.setCurrentIndex(self.models.findData(model.source) if model else -1)
+        if model and classifier:
+            width, height = classifier.profile.size
+            classes = f"{len(classifier.labels.names):,} classes"
+            about = BUILT_IN[model.source].description if model.source in BUILT_IN else classes
+            self._model_note.setText(f"{about}\nSees {width}×{height} pixels")
+
+    def _choose_model(self) -> None:
+        source = self.models.currentData()
+        self.model_chosen.emit(self._own_models.get(source) or ModelChoice(source))
+
+    def _show_picture(self) -> None:
+        picture = self._document.subject.picture
+        self._picture_name.setText(picture.name if picture else "None yet")
+        self._picture_size.setText(f"{picture.size.width:,}×{picture.size.height:,} pixels" if picture else "")
+
+    def _show_scores(self) -> None:
+        ranking = self._document.ranking(TOP_CLASSES)
+        colours = (BLUE, *[SKY] * TOP_CLASSES)
+        self._verdict.setVisible(bool(ranking))
+        self.bars.show_bars([Bar(p.label, p.probability, p.probability, colours[i]) for i, p in enumerate(ranking)])

@@ -1,0 +1,112 @@
+"""Small pieces that every panel uses. Names from users' files always stay text here, never markup."""
+
+import html
+from collections.abc import Callable, Iterable
+from typing import TypeVar
+
+from PySide6.QtCore import QObject, QSize, Qt
+from PySide6.QtGui import QFont, QPainter, QPaintEvent
+from PySide6.QtWidgets import QBoxLayout, QComboBox, QHBoxLayout, QLabel, QLayout, QToolButton, QVBoxLayout, QWidget
+
+from counterlens.core.documents.wording import Name, Sentence
+from counterlens.gui.theme import Role, set_icon
+
+L = TypeVar("L", bound=QBoxLayout)
+Q = TypeVar("Q", bound=QObject)
+STRETCH = None
+Item = QWidget | QLayout | None
+
+
+def configure(target: Q, **properties: object) -> Q:
+    """Set Qt properties by name. Constructors do this too, but their type stubs lack the inherited properties."""
+    for name, value in properties.items():
+        if not target.setProperty(name, value):
+            raise TypeError(f"{type(target).__name__} has no property {name} that takes {value!r}")
+    return target
+
+
+def column(*items: Item, margin: int = 0, spacing: int = 6) -> QVBoxLayout:
+    return _filled(QVBoxLayout(), items, margin, spacing)
+
+
+def row(*items: Item, margin: int = 0, spacing: int = 6) -> QHBoxLayout:
+    return _filled(QHBoxLayout(), items, margin, spacing)
+
+
+def _filled(layout: L, items: Iterable[Item], margin: int, spacing: int) -> L:
+    layout.setContentsMargins(margin, margin, margin, margin)
+    layout.setSpacing(spacing)
+    for item in items:
+        if item is STRETCH:
+            layout.addStretch(1)
+        elif isinstance(item, QLayout):
+            layout.addLayout(item)
+        else:
+            layout.addWidget(item)
+    return layout
+
+
+def label(text: str = "", *, role: Role = Role.WindowText, scale: float = 1, bold: bool = False) -> QLabel:
+    made = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=True)
+    made.setForegroundRole(role)
+    font = QFont()
+    font.setPointSizeF(font.pointSizeF() * scale)
+    font.setBold(bold)
+    made.setFont(font)
+    return made
+
+
+def heading(text: str) -> QLabel:
+    return label(text, role=Role.PlaceholderText, bold=True)
+
+
+def icon_button(icon: str, name: str, action: Callable[[], object]) -> QToolButton:
+    button = configure(QToolButton(), autoRaise=True, toolTip=name, accessibleName=name)
+    set_icon(button, icon)
+    button.clicked.connect(lambda: action())
+    return button
+
+
+def choice(name: str, options: dict[str, str]) -> QComboBox:
+    """A list that shows the values of `options` and holds their keys as data. Long entries do not widen it."""
+    box = configure(QComboBox(), accessibleName=name, minimumContentsLength=10)
+    box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+    for key, title in options.items():
+        box.addItem(title, key)
+    return box
+
+
+def as_html(sentence: Sentence) -> str:
+    return "".join(f"<b>{html.escape(p)}</b>" if isinstance(p, Name) else html.escape(p) for p in sentence)
+
+
+def as_tooltip(text: str) -> str:
+    return f"<qt>{html.escape(text)}</qt>"
+
+
+def as_caption(text: str) -> str:
+    """For buttons and menus, which would take an ampersand for a shortcut."""
+    return text.replace("&", "&&")
+
+
+class OneLine(QLabel):
+    """A label that shortens its text to fit, and never widens the layout."""
+
+    def __init__(self, role: Role = Role.WindowText, alignment: Qt.AlignmentFlag = Qt.AlignmentFlag.AlignLeft) -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText, alignment=alignment | Qt.AlignmentFlag.AlignVCenter)
+        self.setForegroundRole(role)
+
+    def setText(self, text: str) -> None:
+        super().setText(text)
+        self.setToolTip(as_tooltip(text) if text else "")
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(0, self.fontMetrics().height())
+
+    sizeHint = minimumSizeHint
+
+    def paintEvent(self, _event: QPaintEvent) -> None:
+        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideMiddle, self.width())
+        with QPainter(self) as painter:
+            painter.setPen(self.palette().color(self.foregroundRole()))
+            painter.drawText(self.rect(), self.alignment(), text)

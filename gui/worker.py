@@ -1,0 +1,105 @@
+"""Runs the tasks of `core` off the window's thread."""
+
+import logging
+import time
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QObject, QThread, Signal
+
+from counterlens.core import Cancelled, InputError, Progress, Stop, run
+from counterlens.core.errors import first_line
+from counterlens.core.tasks import Task
+
+T = TypeVar("T")
+SECONDS_BETWEEN_REPORTS = 0.05
+
+
+class Worker(QThread):
+    """Drives one task. Once it has finished, either `error` is set or `result` holds what the task returned."""
+
+    progressed = Signal(object, object)
+
+    def __init__(self, task: Task[Any], on_done: Callable[[Any], object], parent: QObject) -> None:
+        super().__init__(parent)
+        self.stop = Stop()
+        self.on_done = on_done
+        self.result: object = None
+        self.error: Exception | None = None
+        self._task = task
+        self._last_report = (0.0, "")
+
+    def run(self) -> None:
+        try:
+            self.result = run(self._task, on_progress=self._report, stop=self.stop)
+        except (Cancelled, InputError) as error:
+            self.error = error
+        except Exception as error:
+            logging.getLogger(__name__).exception("A task failed")
+            self.error = InputError(f"Something unexpected went wrong: {first_line(error)}. Your work is unchanged.")
+
+    def _report(self, progress: Progress) -> None:
+        now, (then, stage) = time.monotonic(), self._last_report
+        if now - then >= SECONDS_BETWEEN_REPORTS or progress.stage != stage:
+            self._last_report = (now, progress.stage)
+            self.progressed.emit(self, progress)
+
+
+class Lane(QObject):
+    """Runs one task at a time. A new one replaces the old, whose late result is dropped."""
+
+    progressed = Signal(object)
+    failed = Signal(str)
+    busy_changed = Signal(bool)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.busy = False
+        self._current: Worker | None = None
+
+    def start(self, task: Task[T], on_done: Callable[[T], object]) -> None:
+        if self._current:
+            self._current.stop.request()
+        self._current = Worker(task, on_done, self)
+        self._current.progressed.connect(self._pass_on)
+        self._current.finished.connect(self._collect)
+        self._set_busy(True)
+        self._current.start()
+
+    def cancel(self) -> None:
+        """The lane is free at once. What the task still makes of its unfinished work is delivered."""
+        if self._current:
+            self._current.stop.request()
+        self._set_busy(False)
+
+    def drop(self) -> None:
+        """Cancel, and deliver nothing."""
+        self.cancel()
+        self._current = None
+
+    def wait(self) -> None:
+        for worker in self.findChildren(Worker):
+            worker.wait()
+
+    def _pass_on(self, worker: Worker, progress: Progress) -> None:
+        if worker is self._current and self.busy:
+            self.progressed.emit(progress)
+
+    def _collect(self) -> None:
+        worker = self.sender()
+        assert isinstance(worker, Worker)
+        worker.wait()
+        worker.deleteLater()
+        if worker is not self._current:
+            return
+        self._current = None
+        if worker.error is None:
+            worker.on_done(worker.result)
+        elif isinstance(worker.error, InputError):
+            self.failed.emit(str(worker.error))
+        self._set_busy(self._current is not None)
+
+    def _set_busy(self, busy: bool) -> None:
+        if busy != self.busy:
+            self.busy = busy
+            self.busy_changed.emit(busy)

@@ -1,0 +1,92 @@
+"""Sets Counterlens up in this checkout, then opens the window. It needs nothing but Python 3.11 or later.
+
+python3 installer/bootstrap.py [ARGUMENTS]    the window, or any command of `counterlens`
+python3 installer/bootstrap.py test [...]     the tests; further arguments go to pytest
+python3 installer/bootstrap.py check          ruff, mypy and import-linter
+"""
+
+import hashlib
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+ENVIRONMENT = ROOT / ".venv"
+PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
+PYTHON = PROGRAMS / "python"
+CONSTRAINTS = ROOT / "installer" / "constraints.txt"
+QT_PACKAGES = (ROOT / "installer" / "debian-packages.txt").read_text(encoding="utf-8").split()
+TEST_PACKAGES = ["iproute2", "strace"]
+PACKAGE_FOLDERS = ("cli", "core", "gui", "resources")
+
+
+def main(arguments: list[str]) -> int:
+    if sys.version_info < (3, 11):  # noqa: UP036 (this script is what an older Python would be given)
+        sys.exit("Counterlens needs Python 3.11 or later.")
+    command = arguments[0] if arguments else ""
+    developing = command in ("test", "check")
+    install_system_packages(QT_PACKAGES + (TEST_PACKAGES if developing else []))
+    install_project("[dev]" if developing else "")
+    if command == "test":
+        return subprocess.call([PYTHON, "-m", "pytest", *arguments[1:]], cwd=ROOT)
+    if command == "check":
+        return check()
+    return subprocess.call([PYTHON, ROOT / "main.py", *arguments])
+
+
+def install_system_packages(packages: list[str]) -> None:
+    """On Debian and its relatives. Windows, macOS and other Linux desktops have what Qt needs."""
+    if not (shutil.which("apt-get") and shutil.which("dpkg-query")):
+        return
+    query = ["dpkg-query", "--show", "--showformat", "${db:Status-Status} ${Package} ${Provides}\n"]
+    lines = subprocess.check_output(query, text=True).replace(",", " ").splitlines()
+    present = {word for line in lines if line.startswith("installed ") for word in line.split()}
+    if subprocess.run([sys.executable, "-c", "import ensurepip"], capture_output=True).returncode:
+        packages = [*packages, f"python3.{sys.version_info.minor}-venv"]
+    if missing := shlex.join(name for name in packages if name not in present):
+        print(f"Installing system packages, which needs administrator rights: {missing}", file=sys.stderr)
+        apt = "DEBIAN_FRONTEND=noninteractive apt-get --yes --no-install-recommends"
+        install = f"{apt} update && {apt} install {missing}"
+        shell = ["sh"] if os.geteuid() == 0 else ["sudo", "sh"] if shutil.which("sudo") else ["su", "-"]
+        set_up([*shell, "-c", install])
+
+
+def install_project(extras: str) -> None:
+    """Only when the requirements have changed, so that later starts need no network."""
+    wanted = hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + CONSTRAINTS.read_bytes() + bytes(ROOT)).hexdigest()
+    stamp = ENVIRONMENT / "installed.txt"
+    if stamp.exists() and stamp.read_text().startswith(wanted + extras):
+        return
+    print("Installing Counterlens and its libraries into .venv; this takes a minute or two.", file=sys.stderr)
+    set_up([sys.executable, "-m", "venv", ENVIRONMENT])
+    set_up([PYTHON, "-m", "pip", "install", "--quiet", "--constraint", CONSTRAINTS, "--editable", f".{extras}"])
+    stamp.write_text(wanted + extras)
+
+
+def set_up(command: list[str | Path]) -> None:
+    if subprocess.call(command, cwd=ROOT, stdout=sys.stderr):
+        sys.exit(f"The set-up stopped because this command failed: {shlex.join(map(str, command))}")
+
+
+def check() -> int:
+    with tempfile.TemporaryDirectory() as folder:
+        # mypy does not follow the renaming of folders in pyproject.toml, so it gets a copy under the real name.
+        for name in PACKAGE_FOLDERS:
+            shutil.copytree(ROOT / name, Path(folder, "counterlens", name), ignore=shutil.ignore_patterns("*.onnx"))
+        Path(folder, "counterlens", "__init__.py").touch()
+        scripts = [ROOT / "main.py", *ROOT.glob("installer/*.py"), *ROOT.glob("benchmarks/*.py")]
+        mypy = ["--config-file", ROOT / "pyproject.toml", "--cache-dir", ROOT / ".mypy_cache", "counterlens", *scripts]
+        return max(
+            subprocess.call([PROGRAMS / "ruff", "check"], cwd=ROOT),
+            subprocess.call([PROGRAMS / "ruff", "format", "--check"], cwd=ROOT),
+            subprocess.call([PROGRAMS / "mypy", *map(str, mypy)], cwd=folder),
+            subprocess.call([PROGRAMS / "lint-imports", "--no-cache", "--no-logo"], cwd=ROOT),
+        )
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

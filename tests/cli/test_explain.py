@@ -1,0 +1,97 @@
+import json
+
+import numpy as np
+import pytest
+import skimage
+from PIL import Image, ImageSequence
+
+from counterlens.cli import main
+from counterlens.resources import RESOURCES
+from toys import DOT, DOTTED, EOSINOPHIL, NEUTROPHIL
+
+
+@pytest.fixture
+def explain(capsys):
+    def call(picture, *options, model="blood-cells"):
+        status = main(["explain", str(picture), "--model", str(model), "--json", *map(str, options)])
+        return status, json.loads(capsys.readouterr().out)
+
+    return call
+
+
+def test_the_files_and_json_agree_with_each_other(explain, tmp_path):
+    status, result = explain(DOTTED, "--out", tmp_path / "out", model="blood-cells-flawed")
+    assert (status, result["status"], result["replacement"]) == (0, "found", "blur")
+    assert (result["predicted"]["label"], result["counterfactual"]["label"]) == ("Basophil", "Neutrophil")
+    assert json.loads((tmp_path / "out" / "result.json").read_text()) == result
+    assert str(DOTTED.parent) not in json.dumps(result)
+
+    ids, before, after = (
+        np.asarray(Image.open(tmp_path / "out" / f"{name}.png")) for name in ("segments", "input", "counterfactual")
+    )
+    removed = np.isin(ids, result["segments"])
+    assert (ids.dtype, removed[DOT[::-1]], removed.mean()) == (np.uint16, True, pytest.approx(result["area"]))
+    assert np.array_equal(before[~removed], after[~removed])
+    change = sum(row["value"] for row in result["contributions"])
+    assert change == pytest.approx(result["score_after"] - result["predicted"]["probability"])
+    frames = [np.asarray(f.convert("RGB")) for f in ImageSequence.Iterator(Image.open(tmp_path / "out/animation.gif"))]
+    assert len(frames) > 2
+    assert not np.array_equal(frames[0], frames[-1])
+
+
+def test_a_saved_counterfactual_of_a_cropped_photo_gets_the_class_claimed(explain, mobilenet, tmp_path):
+    Image.fromarray(skimage.data.coffee()).save(tmp_path / "coffee.png")
+    _, result = explain(tmp_path / "coffee.png", "--target", "runner-up", "--out", tmp_path, model="mobilenet-v2")
+    _, reopened = explain(tmp_path / "counterfactual.png", "--max-calls", 1, model="mobilenet-v2")
+    assert reopened["predicted"] == pytest.approx(result["counterfactual"], abs=1e-5)
+
+
+def test_a_target_is_a_label_in_any_case_or_an_index(explain):
+    by_name, by_index = (explain(EOSINOPHIL, "--target", target)[1] for target in ("mONOCYTE", 3))
+    assert by_name["counterfactual"]["label"] == "Monocyte"
+    assert by_name["segments"] == by_index["segments"]
+
+
+def test_without_an_answer_the_closest_picture_stands_in(explain, tmp_path):
+    explain(EOSINOPHIL, "--out", tmp_path)
+    status, result = explain(NEUTROPHIL, "--max-calls", 40, "--out", tmp_path)
+    assert (status, result["status"], result["counterfactual"], result["contributions"]) == (1, "not_found", None, [])
+    assert result["closest"]["label"] == "Neutrophil"
+    assert (tmp_path / "closest.png").exists()
+    assert not (tmp_path / "counterfactual.png").exists()
+    assert explain(NEUTROPHIL, "--time-limit", 1e-9, "--out", tmp_path)[1]["status"] == "out_of_time"
+
+
+def test_a_plain_onnx_file_works_like_the_built_in_model(explain, tmp_path):
+    (tmp_path / "names.txt").write_text("a\nb\nc\nd\ne\n")
+    options = ("--preprocess", "-1..1", "--labels", tmp_path / "names.txt")
+    _, plain = explain(EOSINOPHIL, *options, model=RESOURCES / "models" / "blood-cells.onnx")
+    assert (plain["predicted"]["label"], plain["segments"]) == ("b", explain(EOSINOPHIL)[1]["segments"])
+
+
+def test_plain_output_leads_with_the_sentence(capsys):
+    main(["explain", str(DOTTED), "--model", "blood-cells-flawed"])
+    assert capsys.readouterr().out.startswith("Blurring this segment (")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ([__file__, "--model", "blood-cells"], "not a picture"),
+        ([DOTTED, "--model", DOTTED, "--preprocess", "0..1"], "not an ONNX model"),
+        ([DOTTED, "--model", "blood"], "built-in models are"),
+        ([DOTTED, "--model", RESOURCES / "models" / "blood-cells.onnx"], "--preprocess"),
+        ([DOTTED, "--model", "blood-cells", "--target", "Platelet"], "no class “Platelet”"),
+        ([DOTTED, "--model", "blood-cells", "--target", "neutrophil"], "already says"),
+        ([DOTTED, "--model", "blood-cells", "--time-limit", "-1"], "time limit"),
+        ([DOTTED, "--model", "blood-cells", "--seed", "-1"], "seed"),
+        ([DOTTED, "--model", "blood-cells", "--size", "big"], "invalid size"),
+        ([DOTTED, "--model", "blood-cells", "--out", DOTTED], "Cannot make the folder"),
+        ([DOTTED], "--model"),
+    ],
+)
+def test_bad_input_gets_one_line_that_names_the_cause(capsys, arguments, cause):
+    assert main(["explain", *map(str, arguments)]) == 2
+    out, error = capsys.readouterr()
+    assert (out, error.count("\n")) == ("", 1)
+    assert cause in error

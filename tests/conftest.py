@@ -1,0 +1,56 @@
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+import counterlens.core as counterlens
+from counterlens.core.models.catalog import BUILT_IN
+
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def data_folder(tmp_path, monkeypatch):
+    """No test sees or changes the user's own settings and models."""
+    monkeypatch.setenv("COUNTERLENS_DATA", str(tmp_path / "data"))
+    return tmp_path / "data"
+
+
+@pytest.fixture(scope="session")
+def shared():
+    folder = Path(__file__).resolve().parents[2] / "shared"
+    if not folder.is_dir():
+        pytest.skip("needs the real test files in ../shared")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def cells():
+    return counterlens.run(counterlens.load_model("blood-cells"))
+
+
+@pytest.fixture(scope="session")
+def mobilenet_file(request):
+    """The real download, kept in pytest's cache."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("COUNTERLENS_DATA", str(request.config.cache.mkdir("counterlens")))
+        try:
+            counterlens.run(counterlens.load_model("mobilenet-v2"))
+        except counterlens.InputError as error:
+            if "could not be reached" not in str(error):
+                raise
+            pytest.skip(str(error))
+        return BUILT_IN["mobilenet-v2"].path
+
+
+@pytest.fixture
+def mobilenet(mobilenet_file):
+    """`mobilenet-v2`, present as after its first use."""
+    path = BUILT_IN["mobilenet-v2"].path
+    path.parent.mkdir(parents=True)
+    shutil.copy(mobilenet_file, path)
+    return counterlens.run(counterlens.load_model("mobilenet-v2"))

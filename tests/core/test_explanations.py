@@ -1,0 +1,82 @@
+"""Whole explanations with the real blood-cell models, and how they are worded."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from counterlens.core import Explainer, SearchSettings, load_model, make_scene, read_picture, run
+from counterlens.core.documents import wording
+from counterlens.core.search import trial
+from counterlens.core.segments.replacements import Removal
+from material import pictures, with_dot
+from toys import EOSINOPHIL, NEUTROPHIL, Stripes, first_class_scores
+
+
+def explain(model, picture, **settings):
+    return run(Explainer(model, make_scene(picture, model.profile)).search(SearchSettings(**settings)))
+
+
+def words(result):
+    return "".join(wording.sentence(result)), " ".join(note.text for note in wording.notes(result))
+
+
+def test_automatic_replacement_moves_on_early_from_a_blur_that_gets_nowhere(cells):
+    picture = read_picture(NEUTROPHIL)
+    blurred, automatic = explain(cells, picture, replacement="blur"), explain(cells, picture)
+    assert (blurred.status, blurred.model_calls) == ("not_found", 1500)
+    assert (automatic.status, automatic.replacements_tried) == ("found", ("blur", "inpaint"))
+    assert automatic.model_calls < 1000
+    assert words(automatic)[0].startswith("Painting over")
+
+
+def test_automatic_replacement_comes_back_to_what_it_left(cells, monkeypatch):
+    monkeypatch.setattr(trial, "STALL_ROUNDS", 1)
+    monkeypatch.setattr(trial, "STALL_HORIZON", 0)
+    picture = read_picture(EOSINOPHIL)
+    result = explain(cells, picture)
+    assert (result.replacements_tried, result.replacement) == (("blur", "inpaint", "mean"), "blur")
+    assert result.segments == explain(cells, picture, replacement="blur").segments
+
+
+@pytest.mark.parametrize("replacement", ["blur", "mean", "random"])
+def test_every_step_and_check_is_a_real_model_output(cells, replacement):
+    result = explain(cells, read_picture(EOSINOPHIL), replacement=replacement)
+    probabilities = cells.probabilities(cells(result.pictures))
+    for trace in result.traces:
+        assert trace.probabilities == pytest.approx(probabilities[:, trace.index], abs=1e-5)
+    removed = np.isin(result.scene.removable, result.segments)[None]
+    assert len(result.checks.other_fills) == 2
+    assert replacement not in result.checks.other_fills
+    for other, holds in result.checks.other_fills.items():
+        assert holds == (cells(Removal(result.scene, other)(removed)).argmax() != result.predicted.index)
+    assert result.checks.same_as_blank == (result.outcome.label == "Lymphocyte")
+
+
+def test_the_flawed_models_mistakes_point_at_the_dot(shared):
+    flawed, random = run(load_model("blood-cells-flawed")), np.random.default_rng(0)
+    dotted = [with_dot(c, random) for c, truth in pictures(shared / "blood" / "cells.zip", 40) if truth != "Basophil"]
+    results = [(explain(flawed, picture), dot) for picture, dot in dotted]
+    assert np.mean([result.scene.mask(result.segments)[dot].mean() > 0.5 for result, dot in results]) >= 0.95
+    assert np.median([result.area for result, _ in results]) < 0.1
+
+
+def test_a_result_leads_with_one_sentence_and_flags_its_weaknesses():
+    result = Stripes(3, first_class_scores({"0": 2, "02": -0.04})).search()
+    sentence, notes = words(result)
+    assert sentence == (
+        "Filling these 2 segments (67% of the image) with the chosen colour changes class 0 (>99.9%) to class 1 (51%)."
+    )
+    for flag in ("neither blur nor inpainting", "narrowly", "over half"):
+        assert flag in notes
+    named = replace(result, scene=replace(result.scene, names={2: "pen mark"}))
+    assert words(named)[0].startswith("Filling pen mark and 1 other segment (67%")
+
+
+def test_an_unfinished_search_is_never_worded_as_a_counterfactual():
+    toy = Stripes(3, first_class_scores({"1": 2}))
+    sentence, notes = words(toy.search(max_calls=4))
+    assert sentence.startswith("Spent all 4 model calls without finding")
+    assert sentence.endswith("is still class 0 (88%).")
+    assert "more model calls" in notes
+    assert words(toy.search())[0].startswith("Tried every set")

@@ -1,0 +1,74 @@
+import itertools
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from counterlens.core import run
+from counterlens.core.shapley.values import shapley_values
+from toys import Stripes, first_class_scores
+
+games = st.builds(
+    lambda seed, players: np.random.default_rng(seed).normal(size=(2,) * players),
+    st.integers(0, 999),
+    st.integers(1, 5),
+)
+
+
+def shares(table, **options):
+    return run(shapley_values(lambda rows: table[tuple(rows.T.astype(int))], table.ndim, **options))
+
+
+@given(games)
+def test_exact_values_are_the_mean_gain_over_all_orders(table):
+    players = range(table.ndim)
+    orders = list(itertools.permutations(players))
+    expected = np.zeros(table.ndim)
+    for order, step in itertools.product(orders, players):
+        before, after = (table[tuple(int(p in order[:n]) for p in players)] for n in (step, step + 1))
+        expected[order[step]] += (after - before) / len(orders)
+    assert shares(table).values == pytest.approx(expected)
+
+
+@given(games)
+def test_efficiency_the_null_player_symmetry_and_linearity(table):
+    assert sum(shares(table).values) == pytest.approx(table.flat[-1] - table.flat[0])
+    assert shares(np.stack([table, table])).values[0] == 0
+    symmetric = shares(table + table.swapaxes(0, -1)).values
+    assert symmetric[0] == pytest.approx(symmetric[-1])
+    assert shares(2 * table + table**2).values == pytest.approx(
+        2 * np.array(shares(table).values) + shares(table**2).values
+    )
+
+
+def test_estimates_add_up_keep_their_budget_and_lie_within_their_errors():
+    weights = np.random.default_rng(0).uniform(0, 1, 12)
+    asked = set()
+
+    def value(rows):
+        asked.update(map(bytes, rows))
+        return np.tanh(rows @ weights - 2)
+
+    estimate = run(shapley_values(value, 12, seed=1))
+    assert len(asked) <= 1024
+    truth = run(shapley_values(value, 12, budget=4096))
+    assert (truth.exact, estimate.exact) == (True, False)
+    assert sum(estimate.values) == pytest.approx(truth.after - truth.before)
+    misses = np.abs(np.subtract(estimate.values, truth.values)) / estimate.errors
+    assert 0.3 < misses.mean() < 1.5
+    assert estimate == run(shapley_values(value, 12, seed=1)) != run(shapley_values(value, 12, seed=2))
+
+
+def test_an_edcs_table_shares_out_the_first_classes_probability():
+    # Stripes 0 and 1 play the same part, and stripe 2 matters only once both are gone.
+    toy = Stripes(4, first_class_scores({"0": 3, "1": 3, "02": 3, "12": 3, "01": 1, "012": -2, "2": 10}))
+    result = toy.search()
+    table = run(toy.explainer.contributions(result))
+    probability = lambda logit: 1 / (1 + np.exp(-logit))  # noqa: E731
+    assert result.segments == (0, 1, 2)
+    assert (table.before, table.after) == pytest.approx((probability(10), probability(-2)))
+    assert table.values[0] == pytest.approx(table.values[1])
+    assert table.values[2] == pytest.approx((probability(-2) - probability(1)) / 3)
+    assert sum(table.values) == pytest.approx(table.after - table.before)
+    assert toy.asked.count({0, 1}) == 1

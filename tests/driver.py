@@ -1,0 +1,92 @@
+"""Drives the real window as a user would."""
+
+from PySide6.QtCore import QEvent, QMimeData, QPointF, Qt, QTimer, QUrl
+from PySide6.QtGui import QAction, QDragEnterEvent, QDropEvent, QMouseEvent, QTextDocumentFragment
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit
+
+from counterlens.gui.window import MainWindow
+from counterlens.gui.worker import Worker
+
+LEFT, NO_BUTTON, NO_KEY = Qt.MouseButton.LeftButton, Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier
+
+
+class Driver:
+    def __init__(self, qtbot):
+        self.qtbot = qtbot
+        self.window = MainWindow()
+        self.window.resize(1366, 700)
+        self.window.show()
+        self.window.activateWindow()
+        qtbot.waitUntil(self.window.isActiveWindow)
+
+    @property
+    def document(self):
+        return self.window.workbench.document
+
+    @property
+    def sentence(self):
+        return QTextDocumentFragment.fromHtml(self.window.results.sentence.text()).toPlainText()
+
+    def settle(self):
+        QApplication.processEvents()
+        self.qtbot.waitUntil(lambda: not self.window.findChildren(Worker), timeout=60_000)
+
+    def click(self, widget):
+        assert widget.isVisible()
+        assert widget.isEnabled()
+        QTest.mouseClick(widget, LEFT)
+
+    def choose(self, box, key):
+        box.showPopup()
+        box.view().setCurrentIndex(box.model().index(box.findData(key), 0))
+        QTest.keyClick(box.view(), Qt.Key.Key_Return)
+
+    def menu(self, text):
+        action = next(a for a in self.window.findChildren(QAction) if a.text().replace("&", "").startswith(text))
+        assert action.isEnabled()
+        action.trigger()
+
+    def menu_with_file(self, text, path):
+        """Choose a menu entry, and type `path` into the file dialog that it opens."""
+
+        def answer():
+            dialog = QApplication.activeModalWidget()
+            assert isinstance(dialog, QFileDialog)
+            dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
+            dialog.accept()
+
+        self.when_modal(answer)
+        self.menu(text)
+        self.settle()
+
+    def when_modal(self, action):
+        QTimer.singleShot(0, lambda: action() if QApplication.activeModalWidget() else self.when_modal(action))
+
+    def drop(self, *paths):
+        data = QMimeData()
+        data.setUrls([path if isinstance(path, QUrl) else QUrl.fromLocalFile(str(path)) for path in paths])
+        centre, copy = self.window.rect().center(), Qt.DropAction.CopyAction
+        QApplication.sendEvent(self.window, QDragEnterEvent(QPointF(centre), copy, data, LEFT, NO_KEY))
+        QApplication.sendEvent(self.window, QDropEvent(QPointF(centre), copy, data, LEFT, NO_KEY))
+        self.settle()
+
+    def open(self, picture, model="blood-cells"):
+        self.choose(self.window.source.models, model)
+        self.drop(picture)
+
+    def explain(self):
+        self.click(self.window.method.explain_button)
+        self.settle()
+        return self.document.explanation
+
+    def on_canvas(self, x, y):
+        canvas = self.window.canvas
+        return canvas.viewportTransform().map(canvas.view.mapViewToScene(QPointF(x, y)))
+
+    def mouse(self, kind, widget, position, button=NO_BUTTON, held=NO_BUTTON, keys=NO_KEY):
+        event = QMouseEvent(kind, QPointF(position), widget.mapToGlobal(QPointF(position)), button, held, keys)
+        QApplication.sendEvent(widget, event)
+
+    def hover(self, x, y):
+        self.mouse(QEvent.Type.MouseMove, self.window.canvas.viewport(), self.on_canvas(x, y))

@@ -1,0 +1,184 @@
+import numpy as np
+import pytest
+from PIL import Image
+from PySide6.QtCore import QEvent, QPoint, Qt
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+from counterlens.core.documents.wording import points
+from counterlens.gui.images import to_picture
+from counterlens.gui.worker import Worker
+from driver import NO_BUTTON, NO_KEY
+from toys import DOT, DOTTED, EOSINOPHIL, NEUTROPHIL
+
+
+def ask_why_not(app, text):
+    target = app.window.method.target
+    target.lineEdit().selectAll()
+    QTest.keyClicks(target, text)
+    target.completer().popup().hide()
+
+
+def start_endless_search(app):
+    """Blur cannot change this cell's class."""
+    app.open(NEUTROPHIL)
+    app.click(app.window.method.fold)
+    app.choose(app.window.method.form.replacement, "blur")
+    app.window.method.form.max_calls.setValue(1_000_000)
+    app.click(app.window.method.explain_button)
+    app.qtbot.waitUntil(lambda: app.window.results.tiles[2].captions[:1] == ("Best so far",))
+
+
+def test_the_answer_comes_first_and_the_table_fills_after(app):
+    app.open(EOSINOPHIL)
+    first_values = []
+    app.window.results.table.model().rowsInserted.connect(lambda: first_values.append(app.document.contributions))
+    explanation, table = app.explain(), app.window.results.table
+    assert first_values[0] is None
+    assert app.sentence.startswith(f"Blurring these {len(explanation.segments)} segments")
+    shown = [table.topLevelItem(row).text(2) for row in range(len(explanation.segments))]
+    assert shown == [points(value) for value in sorted(app.document.contributions.values)]
+    assert np.array_equal(to_picture(app.window.results.tiles[2].image, "").pixels, explanation.pictures[-1])
+
+
+def test_the_target_is_searchable_and_reached(app):
+    app.open(EOSINOPHIL)
+    ask_why_not(app, "nocy")
+    assert app.window.method.target.completer().currentCompletion() == "Monocyte"
+    ask_why_not(app, "monocyte")
+    assert app.explain().outcome.label == "Monocyte"
+
+
+@pytest.mark.parametrize(("text", "cause"), [("Platelet", "no class “Platelet”"), ("eosinophil", "already says")])
+def test_a_bad_target_gets_a_message_and_the_result_stays(app, text, cause):
+    app.open(EOSINOPHIL)
+    before = app.explain()
+    ask_why_not(app, text)
+    assert app.explain() is before
+    assert app.window.method.error.isVisible()
+    assert cause in app.window.method.error.message.text()
+
+
+def test_one_segment_gets_a_message(app, tmp_path):
+    Image.new("RGB", (64, 64), "pink").save(tmp_path / "flat.png")
+    app.open(tmp_path / "flat.png")
+    app.click(app.window.method.fold)
+    app.choose(app.window.method.form.method, "felzenszwalb")
+    assert app.explain() is None
+    assert "only one segment" in app.window.method.error.message.text()
+
+
+def test_cancel_frees_the_window_and_keeps_the_closest_picture(app):
+    start_endless_search(app)
+    assert "of 1,000,000 model calls" in app.window.method.progress.count.text()
+    app.click(app.window.method.progress.cancel_button)
+    assert not app.window.method.progress.isVisible()
+    app.settle()
+    assert app.document.explanation.status == "cancelled"
+    assert app.sentence.startswith("Stopped before finding")
+    assert app.window.results.tiles[2].captions[0] == "Closest"
+
+
+def test_a_new_run_replaces_the_old(app):
+    start_endless_search(app)
+    app.choose(app.window.method.form.replacement, "inpaint")
+    explanation = app.explain()
+    assert (explanation.status, explanation.replacement) == ("found", "inpaint")
+
+
+def test_another_picture_stops_the_search_and_drops_its_result(app):
+    start_endless_search(app)
+    app.drop(EOSINOPHIL)
+    assert app.document.explanation is None
+    assert not app.window.results.isVisible()
+
+
+def test_closing_in_mid_run_leaves_no_thread(app):
+    start_endless_search(app)
+    workers = app.window.findChildren(Worker)
+    app.window.close()
+    assert workers
+    assert not any(worker.isRunning() for worker in workers)
+
+
+def test_a_result_is_out_of_date_while_its_inputs_differ(app):
+    app.open(EOSINOPHIL)
+    app.explain()
+    marked = []
+    for model in ("blood-cells-flawed", "blood-cells"):
+        app.choose(app.window.source.models, model)
+        app.settle()
+        marked.append(app.window.results.out_of_date.isVisible())
+    app.window.method.form.detail.setValue(4)
+    app.settle()
+    assert [*marked, app.window.results.out_of_date.isVisible()] == [True, False, True]
+
+
+def test_the_animation_steps_scrubs_plays_and_pauses(app):
+    app.open(EOSINOPHIL)
+    explanation, player = app.explain(), app.window.results.player
+    showing = lambda step: np.array_equal(to_picture(player.tile.image, "").pixels, explanation.pictures[step])  # noqa: E731
+    app.click(player.next_button)
+    assert showing(1)
+    assert [bar.probability for bar in player.bars.bars] == [trace.probabilities[1] for trace in explanation.traces]
+    QTest.keyClick(player.slider, Qt.Key.Key_End)
+    assert showing(-1)
+    assert player.bars.bars[1].length > player.bars.bars[0].length
+    app.click(player.back_button)
+    assert showing(-2)
+    app.click(player.play_button)
+    app.qtbot.waitUntil(lambda: not player.playing)
+    assert showing(-1)
+    app.click(player.play_button)
+    app.click(player.play_button)
+    assert not player.playing
+    assert not showing(-1)
+
+
+def test_hovering_links_the_table_and_the_canvas(app):
+    app.open(DOTTED, "blood-cells-flawed")
+    (segment,), table, canvas = app.explain().segments, app.window.results.table, app.window.canvas
+    app.hover(*DOT)
+    assert [item.text(0) for item in table.selectedItems()] == [f"Segment {segment}"]
+    app.hover(5, 120)
+    assert not table.selectedItems()
+    before = canvas.overlay_item.image.copy()
+    app.mouse(QEvent.Type.MouseMove, table.viewport(), table.visualItemRect(table.topLevelItem(0)).center())
+    assert canvas.highlighted == segment
+    assert not np.array_equal(before, canvas.overlay_item.image)
+
+
+def test_the_canvas_shows_the_picture_upright_and_zooms_at_the_pointer(app):
+    app.open(DOTTED)
+    canvas = app.window.canvas
+    colour_at_dot = lambda: canvas.viewport().grab().toImage().pixelColor(app.on_canvas(*DOT).toPoint()).getRgb()  # noqa: E731
+    assert colour_at_dot()[:3] == (38, 166, 77)
+    width, at = canvas.view.viewRect().width(), app.on_canvas(*DOT)
+    phase = Qt.ScrollPhase.NoScrollPhase
+    wheel = QWheelEvent(at, canvas.mapToGlobal(at), QPoint(), QPoint(0, 600), NO_BUTTON, NO_KEY, phase, False)
+    QApplication.sendEvent(canvas.viewport(), wheel)
+    app.settle()
+    assert canvas.view.viewRect().width() < width / 2
+    assert colour_at_dot()[:3] == (38, 166, 77)
+
+
+def test_exports(app, tmp_path):
+    app.open(EOSINOPHIL)
+    app.explain()
+    app.menu_with_file("Animation as GIF", tmp_path / "moving")
+    app.menu_with_file("Pictures as PNG", tmp_path / "still.png")
+    for _ in range(2):
+        app.menu_with_file("All Files", tmp_path)
+    assert Image.open(tmp_path / "moving.gif").n_frames > 3
+    assert Image.open(tmp_path / "still.png").width > 900
+    assert len(list(tmp_path.glob("explanation*/counterfactual.png"))) == 2
+
+
+def test_the_window_fits_a_small_laptop_with_everything_open(app):
+    app.open(EOSINOPHIL)
+    app.click(app.window.method.fold)
+    app.explain()
+    least = app.window.minimumSizeHint()
+    assert least.width() <= 1366
+    assert least.height() <= 690

@@ -1,0 +1,83 @@
+"""Real ONNX classifiers whose answers are known by construction."""
+
+import itertools
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import onnx
+from onnx import TensorProto, helper, numpy_helper
+
+from counterlens.core import Explainer, ModelChoice, Scene, SearchSettings, load_model, run
+from counterlens.resources import RESOURCES
+
+EOSINOPHIL = RESOURCES / "examples" / "eosinophil.png"
+NEUTROPHIL = RESOURCES / "examples" / "neutrophil.png"
+DOTTED = RESOURCES / "examples" / "dotted-neutrophil.png"
+DOT = (108, 30)
+
+
+def save_model(path, nodes, input_shape, *, dtype=TensorProto.FLOAT, **constants):
+    """`nodes` lead from "image" to "scores". Each is (operator, inputs, output) and optionally attributes."""
+    graph = helper.make_graph(
+        [helper.make_node(op, inputs.split(), [out], **(rest[0] if rest else {})) for op, inputs, out, *rest in nodes],
+        "toy",
+        [helper.make_tensor_value_info("image", dtype, input_shape)],
+        [helper.make_tensor_value_info("scores", dtype, None)],
+        [numpy_helper.from_array(np.asarray(value), name) for name, value in constants.items()],
+    )
+    onnx.save(helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8), path)
+    return path
+
+
+def channel_means(path, input_shape=("N", 3, 8, 8), *, last="Identity", axes=(2, 3), **options):
+    """Scores are the means of the three channels, as the model received them."""
+    nodes = [("ReduceMean", "image", "means", {"axes": axes, "keepdims": 0}), (last, "means", "scores")]
+    return save_model(path, nodes, input_shape, **options)
+
+
+class Stripes:
+    """A white picture of numbered stripes, and a model that looks its logits up by which stripes are black.
+
+    `logits` maps a frozenset of removed stripes to a row. `asked` lists the sets that reached the model, in order.
+    """
+
+    def __init__(self, count, logits, ids=None):
+        sets = [frozenset(i for i in range(count) if number >> i & 1) for number in range(2**count)]
+        nodes = [
+            ("ReduceMax", "image", "brightness", {"axes": [1, 2], "keepdims": 0}),
+            ("Less", "brightness half", "black"),
+            ("Cast", "black", "bits", {"to": TensorProto.INT64}),
+            ("MatMul", "bits powers", "row"),
+            ("Gather", "table row", "scores"),
+        ]
+        constants = {"half": np.float32(0.5), "powers": 2 ** np.arange(count, dtype=np.int64)}
+        with tempfile.TemporaryDirectory() as folder:
+            table = np.array([logits(each) for each in sets], np.float32)
+            path = save_model(Path(folder, "stripes.onnx"), nodes, ["N", 3, 4, count], table=table, **constants)
+            self.classifier = run(load_model(ModelChoice(str(path), "0..1")))
+        self.asked = []
+        score = self.classifier.network
+
+        def spy(tensor):
+            self.asked += [set(np.flatnonzero(picture.max(axis=(0, 1)) < 0.5).tolist()) for picture in tensor]
+            return score(tensor)
+
+        spy.path = score.path
+        self.classifier.network = spy
+        ids = np.tile(np.array(ids or range(count), np.uint16), (4, 1))
+        self.scene = Scene(np.full((4, count, 3), 255, np.uint8), ids)
+        self.explainer = Explainer(self.classifier, self.scene)
+        self.asked.clear()
+
+    def search(self, **settings):
+        return run(self.explainer.search(SearchSettings(**{"replacement": "colour", "search": "paper"} | settings)))
+
+
+def first_class_scores(scores, default=9.0):
+    """Logits in which class 0 has the listed score for a set such as "02", and its rival always has 0."""
+    return lambda removed: [scores.get("".join(map(str, sorted(removed))), default) if removed else 10.0, 0.0]
+
+
+def proper_subsets(items):
+    return [frozenset(each) for size in range(len(items)) for each in itertools.combinations(items, size)]
