@@ -65,8 +65,9 @@ def to_json(data: object) -> str:
     return json.dumps(data, indent=2, allow_nan=False)
 
 
-def write_folder(explanation: Explanation, shares: ShapleyValues | None, folder: Path) -> Task[None]:
+def write_folder(explanation: Explanation, shares: ShapleyValues | None, folder: str | Path) -> Task[None]:
     """Write the result's files. The picture of an earlier result that ended otherwise is removed."""
+    folder = Path(folder)
     kept, stale = ("counterfactual", "closest") if explanation.found else ("closest", "counterfactual")
     write_png(folder / "input.png", explanation.pictures[0], is_model_input=True)
     write_png(folder / f"{kept}.png", explanation.pictures[-1], is_model_input=True)
