@@ -6,7 +6,7 @@ from pathlib import Path
 
 from counterlens.cli import parsing
 from counterlens.cli.progress import run_with_bar
-from counterlens.core import Cancelled, Explainer, Explanation, load_model, make_scene, read_picture
+from counterlens.core import Cancelled, Explainer, Explanation, load_model, make_scene, read_picture, read_segments
 from counterlens.core.documents import wording
 from counterlens.core.documents.export import contribution_rows, summary, to_json, write_folder
 from counterlens.core.files import make_folder
@@ -21,13 +21,16 @@ def add_arguments(parser: parsing.Parser) -> None:
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
     parsing.add_model_options(parser)
     parsing.add_search_options(parser)
+    parsing.add_segment_options(parser)
 
 
 def execute(options: argparse.Namespace) -> int:
     settings, segmentation = parsing.search_settings(options), parsing.segmentation(options)
     picture = read_picture(options.image)
+    mask = options.segments and read_segments(options.segments, picture, options.offset)
     classifier = run_with_bar(load_model(parsing.model_choice(options)))
-    explainer = Explainer(classifier, make_scene(picture, classifier.profile, segmentation))
+    scene = make_scene(picture, classifier.profile, segmentation, mask=mask, locked=options.lock, crop=options.region)
+    explainer = Explainer(classifier, scene)
     if options.out:
         make_folder(options.out)  # A folder that cannot be made should fail before the search, not after.
     explanation = run_with_bar(explainer.search(settings))
@@ -43,6 +46,9 @@ def execute(options: argparse.Namespace) -> int:
 
 def _report(explanation: Explanation, shares: ShapleyValues | None) -> str:
     lines = ["".join(wording.sentence(explanation)), *(f"- {note.text}" for note in wording.notes(explanation))]
+    if len(explanation.alternatives) > 1:
+        lines.append("\nAll answers:" if explanation.all_listed else "\nSome answers:")
+        lines += [f"  {wording.alternative_line(explanation.scene, each)}" for each in explanation.alternatives]
     if shares:
         rows = contribution_rows(explanation, shares)
         width = max(len(row["name"]) for row in rows)

@@ -9,10 +9,12 @@ from typing import Any, NoReturn
 from PIL import ImageColor
 
 from counterlens.core import InputError, ModelChoice, SearchSettings, Segmentation, Size
+from counterlens.core.images.geometry import Box
 from counterlens.core.models.catalog import BUILT_IN
 from counterlens.core.models.profile import FITS, PRESETS
 from counterlens.core.search.settings import AUTO, SEARCHES
 from counterlens.core.segments.automatic import METHODS
+from counterlens.core.segments.masks import Placement
 from counterlens.core.segments.replacements import REPLACEMENTS, Colour
 
 
@@ -45,7 +47,7 @@ def add_search_options(parser: Parser) -> None:
     add = parser.add_argument_group("search").add_argument
     search, segments = SearchSettings(), Segmentation()
     add("--target", metavar="CLASS", help="the class to reach: a label, an index or runner-up (default: any other)")
-    add("--search", **_one_of(SEARCHES), default=search.search, help="default: %(default)s")
+    add("--search", **_one_of(SEARCHES), help="default: every set for ten segments or fewer, else paper")
     add("--segmentation", **_one_of(METHODS), default=segments.method, help="default: %(default)s")
     add("--detail", type=float, default=segments.detail, help="more segments above 1, fewer below")
     add("--replacement", **_one_of({AUTO: None, **REPLACEMENTS}), default=AUTO, help="default: %(default)s")
@@ -54,6 +56,14 @@ def add_search_options(parser: Parser) -> None:
     add("--time-limit", type=float, metavar="SECONDS", help="default: none")
     add("--check-subsets", action="store_true", help="try every subset of the answer, and keep the smallest that works")
     add("--seed", type=int, metavar="N", default=search.seed, help="governs every random step (default: %(default)s)")
+
+
+def add_segment_options(parser: Parser) -> None:
+    add = parser.add_argument_group("your own segments").add_argument
+    add("--segments", type=Path, metavar="MASK", help="a label map; labelme, COCO or QuPath file; or a project")
+    add("--offset", type=offset, metavar="X,Y[,DOWNSAMPLE]", help="where the picture lies on a QuPath slide")
+    add("--lock", action="append", default=[], metavar="SEGMENT", help="a name or id that must stay; may be repeated")
+    add("--region", type=region, metavar="X,Y,W,H", help="the part of the picture to give the model")
 
 
 def search_settings(options: argparse.Namespace) -> SearchSettings:
@@ -77,6 +87,16 @@ def segmentation(options: argparse.Namespace) -> Segmentation:
 def size(text: str) -> Size:
     width, height = re.split("[x×]", text.lower())
     return Size(int(width), int(height))
+
+
+def offset(text: str) -> Placement:
+    x, y, *downsample = map(float, text.split(","))
+    return Placement(x, y, *downsample)
+
+
+def region(text: str) -> Box:
+    x, y, width, height = map(float, text.split(","))
+    return Box(x, y, x + width, y + height)
 
 
 def colour(text: str) -> Colour:

@@ -7,6 +7,7 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 
 from counterlens.core.documents.export import summary, write_folder
+from counterlens.core.documents.project import read_project, read_segments
 from counterlens.core.errors import InputError
 from counterlens.core.images.formats import read_picture
 from counterlens.core.images.geometry import Size
@@ -37,6 +38,8 @@ __all__ = [
     "load_model",
     "make_scene",
     "read_picture",
+    "read_project",
+    "read_segments",
     "run",
     "summary",
     "write_folder",

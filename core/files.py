@@ -1,5 +1,6 @@
 """Where the app keeps its data, and how it reads and writes any file."""
 
+import hashlib
 import io
 import itertools
 import os
@@ -27,6 +28,11 @@ def reading(path: Path) -> Iterator[io.BufferedReader]:
         raise InputError(f"Cannot open {path}: {first_line(error)}.") from error
     with file:
         yield file
+
+
+def sha256(path: Path) -> str:
+    with reading(path) as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def read_text(path: Path) -> str:

@@ -71,6 +71,16 @@ def check_cancelled() -> None:
 
 
 @contextmanager
+def uninterrupted() -> Iterator[None]:
+    """For a few last calls that a stopped task needs to finish its result."""
+    token = _current_stop.set(None)
+    try:
+        yield
+    finally:
+        _current_stop.reset(token)
+
+
+@contextmanager
 def interruptible(interrupt: Callable[[], None]) -> Iterator[None]:
     """While inside, stopping the task calls `interrupt`, which should make the blocking call return."""
     stop = _current_stop.get() or Stop()
@@ -80,3 +90,9 @@ def interruptible(interrupt: Callable[[], None]) -> Iterator[None]:
         yield
     finally:
         stop.interrupt = None
+
+
+def as_task(stage: str, work: Callable[[], T]) -> Task[T]:
+    """One plain call, for a worker to make."""
+    yield Progress(stage)
+    return work()

@@ -1,25 +1,37 @@
-"""The picture with its segments, to zoom and pan."""
+"""The picture with its segments, to zoom, pan and draw on."""
 
 import math
+from typing import TYPE_CHECKING
 
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, QTimer, Signal
-from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainterPath, QPen
-from PySide6.QtWidgets import QGraphicsPathItem
+from PySide6.QtGui import (
+    QColor,
+    QFocusEvent,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPainterPath,
+    QPaintEvent,
+    QPen,
+    QTransform,
+)
+from PySide6.QtWidgets import QGraphicsPathItem, QGraphicsView
 
-from counterlens.core.documents.colours import CYAN, YELLOW
 from counterlens.core.documents.document import Change, Document
-from counterlens.core.documents.viewport import Overlay, Style, picture_view
-from counterlens.core.images.geometry import Box
+from counterlens.core.documents.viewport import Overlay, Style, changed_part, picture_view
+from counterlens.core.images.geometry import Box, Size
+from counterlens.core.segments.shapes import Point
+from counterlens.gui.overlay_styles import OUTLINED, drawn_styles, marked_styles
 from counterlens.gui.theme import Role, ThemeWatcher
 
-OUTLINED = Style(before_border="#ffffff90", after_border="#00000060")
-EVIDENCE = Style(f"{CYAN}48", CYAN, CYAN)
-CLOSEST = Style("#ffffff50", "#ffffffff", "#ffffffff")
-HOVERED = Style(f"{YELLOW}60", YELLOW, YELLOW)
+if TYPE_CHECKING:
+    from counterlens.gui.editor.tool import Tool
+
 UNSEEN = QColor(0, 0, 0, 130)
 FEWEST_PIXELS_ACROSS = 4
 PANS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1)}
+LEFT = Qt.MouseButton.LeftButton
 
 
 def as_rect(box: Box) -> QRectF:
@@ -27,28 +39,36 @@ def as_rect(box: Box) -> QRectF:
 
 
 class Canvas(pg.GraphicsView):
-    """Only the visible part is rendered, so a large picture is as quick as a small one."""
+    """Only the visible part is rendered, so a large picture is as quick as a small one.
+
+    The left button goes to `tool`. Any other button pans, and so does the left one while Space is held.
+    """
 
     hovered = Signal(object)
 
     def __init__(self, document: Document) -> None:
+        self.tool: Tool | None = None
         super().__init__(background=None)
         self.setAccessibleName("Picture with its segments")
         self.setMinimumSize(240, 200)
         self._document = document
         self._overlay: Overlay | None = None
+        self._overlay_rect = QRectF()
         self._show_outlines = True
         self._fitted = True
+        self._space_held = False
+        self._grip: Point | None = None
         self._provisional: tuple[int, ...] | None = None
         self.highlighted: int | None = None
         self.view = pg.ViewBox(lockAspect=True, invertY=True, enableMenu=False, defaultPadding=0.01)
         self.setCentralItem(self.view)
-        self.picture_item, self.overlay_item = (pg.ImageItem(axisOrder="row-major") for _ in range(2))
+        self.picture_item, self.what_if_item, self.overlay_item = (
+            pg.ImageItem(axisOrder="row-major") for _ in range(3)
+        )
         self._shade = QGraphicsPathItem()
         self._shade.setBrush(UNSEEN)
         self._shade.setPen(QPen(Qt.PenStyle.NoPen))
-        self._shade.setToolTip("The model does not see the shaded part")
-        for item in (self.picture_item, self.overlay_item, self._shade):
+        for item in (self.picture_item, self.what_if_item, self.overlay_item, self._shade):
             self.view.addItem(item, ignoreBounds=True)
         # Several range changes in one turn of the event loop make one rendering.
         self._render_soon = QTimer(self, singleShot=True, interval=0)
@@ -58,19 +78,46 @@ class Canvas(pg.GraphicsView):
         self.view.sigResized.connect(self._keep_fit)
         ThemeWatcher(self, lambda: self.setBackground(self.palette().color(Role.AlternateBase)))
         document.listen(Change.PICTURE, self.fit)
-        document.listen(Change.SCORES, self._shade_unseen)
-        document.listen(Change.SEGMENTS, self._render)
-        document.listen(Change.RESULT, self._colour)
+        document.listen(Change.PICTURE, self._render_picture)
+        document.listen(Change.PICTURE | Change.SCORES, self.shade_unseen)
+        document.listen(Change.SEGMENTS, self._render_segments)
+        document.listen(Change.WHAT_IF, self._show_what_if)
+        document.listen(Change.SELECTION | Change.RESULT | Change.WHAT_IF, self._colour)
+
+    @property
+    def to_screen(self) -> QTransform:
+        return self.view.childGroup.deviceTransform(self.viewportTransform())
+
+    @property
+    def screen_pixel(self) -> float:
+        """How many of the picture's pixels one of the screen's spans."""
+        return self.view.viewRect().width() / max(self.view.width(), 1)
+
+    def set_tool(self, tool: "Tool") -> None:
+        self.tool = tool
+        self._hover(None)
+        self._show_cursor()
+        self.shade_unseen()
+        self._colour()
+        self.viewport().update()
 
     def fit(self) -> None:
         if picture := self._document.subject.picture:
-            self._fitted = True
             self.view.setLimits(minXRange=min(FEWEST_PIXELS_ACROSS, picture.size.width))
-            self.view.setRange(as_rect(picture.box))
+            self.look_at(picture.box)
+            self._fitted = True
+
+    def look_at(self, box: Box) -> None:
+        self._leave_fit()
+        self.view.setRange(as_rect(box))
 
     def zoom(self, factor: float) -> None:
         self._leave_fit()
         self.view.scaleBy((1 / factor, 1 / factor))
+
+    def pan(self, across: float, down: float) -> None:
+        self._leave_fit()
+        self.view.translateBy((across, down))
 
     def set_outlines_shown(self, shown: bool) -> None:
         self._show_outlines = shown
@@ -87,26 +134,81 @@ class Canvas(pg.GraphicsView):
             self._provisional = segments
             self._colour()
 
-    def to_picture(self, position: QPointF) -> QPointF:
-        return self.view.mapSceneToView(self.viewportTransform().inverted()[0].map(position))
+    def shade_unseen(self) -> None:
+        picture, sight = self._document.subject.picture, self._document.subject.sight
+        path = QPainterPath()
+        if picture and sight and not (self.tool and self.tool.hides_segments):
+            path.addRect(as_rect(picture.box))
+            path.addRect(as_rect(sight.crop))
+        self._shade.setPath(path)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() != LEFT or self._space_held:
+            self._grip = self._point(event)
+        elif self.tool:
+            self.tool.press(self._point(event), event.modifiers())
+        self.viewport().update()
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        if not (self.tool and event.button() == LEFT and self.tool.double_click()):
+            self.mousePressEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        super().mouseMoveEvent(event)
-        picture, segments = self._document.subject.picture, self._document.subject.segments
-        point = self.to_picture(event.position())
-        inside = picture and 0 <= point.x() < picture.size.width and 0 <= point.y() < picture.size.height
-        self._hover(segments.at(point.x(), point.y()) if segments and inside else None)
+        point, segments = self._point(event), self._document.segments
+        if self._grip:
+            self.pan(self._grip.x - point.x, self._grip.y - point.y)
+        elif self.tool and segments:
+            self.tool.move(point)
+            self._hover(segments.ids.at(*point) if self.tool.points_at_segments else None)
+            self.viewport().update()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self._grip = None
+        if self.tool and event.button() == LEFT:
+            self.tool.release()
+        self.viewport().update()
 
     def leaveEvent(self, event: QEvent) -> None:
-        super().leaveEvent(event)
+        QGraphicsView.leaveEvent(self, event)
         self._hover(None)
+        self.viewport().update()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if direction := PANS.get(Qt.Key(event.key())):
-            self._leave_fit()
-            self.view.translateBy([sign * self.view.viewRect().width() / 10 for sign in direction])
+            self.pan(*(sign * self.view.viewRect().width() / 10 for sign in direction))
+        elif event.key() == Qt.Key.Key_Space:
+            self._hold_space(True)
+        elif self.tool and self.tool.key(Qt.Key(event.key())):
+            self.viewport().update()
         else:
             event.ignore()
+
+    def keyReleaseEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Space and not event.isAutoRepeat():
+            self._hold_space(False)
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        super().focusOutEvent(event)
+        self._hold_space(False)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if self.tool:
+            with QPainter(self.viewport()) as painter:
+                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+                self.tool.paint(painter)
+
+    def _point(self, event: QMouseEvent) -> Point:
+        at: QPointF = self.to_screen.inverted()[0].map(event.position())
+        return Point(at.x(), at.y())
+
+    def _hold_space(self, held: bool) -> None:
+        self._space_held = held
+        self._show_cursor()
+
+    def _show_cursor(self) -> None:
+        if self.tool:
+            self.viewport().setCursor(Qt.CursorShape.OpenHandCursor if self._space_held else self.tool.cursor)
 
     def _hover(self, segment_id: int | None) -> None:
         if segment_id != self.highlighted:
@@ -121,39 +223,39 @@ class Canvas(pg.GraphicsView):
             self.fit()
         self._render_soon.start()
 
-    def _shade_unseen(self) -> None:
-        picture, sight = self._document.subject.picture, self._document.subject.sight
-        path = QPainterPath()
-        if picture and sight:
-            path.addRect(as_rect(picture.box))
-            path.addRect(as_rect(sight.crop))
-        self._shade.setPath(path)
+    def _visible(self) -> tuple[Box, Size] | None:
+        picture, shown = self._document.subject.picture, self.view.viewRect()
+        scale = self.devicePixelRatio() / self.screen_pixel
+        if picture is None or not math.isfinite(scale):
+            return None
+        box = Box(shown.left(), shown.top(), shown.right(), shown.bottom()).within(picture.box)
+        return (box, box.scaled_size(scale)) if box.area else None
 
     def _render(self) -> None:
-        picture, segments = self._document.subject.picture, self._document.subject.segments
-        if picture is None or segments is None:
-            return
-        shown = self.view.viewRect()
-        box = Box(shown.left(), shown.top(), shown.right(), shown.bottom()).within(picture.box)
-        scale = self.view.width() * self.devicePixelRatio() / shown.width()
-        if not (box.area and math.isfinite(scale)):
-            return
-        size = box.scaled_size(scale)
-        self.picture_item.setImage(picture_view(picture, box, size), autoLevels=False, rect=as_rect(box))
-        self._overlay = Overlay(segments.sample(box, size))
+        self._render_picture()
+        self._render_segments()
         self._colour()
-        self.overlay_item.setRect(as_rect(box))
+
+    def _render_picture(self) -> None:
+        if (visible := self._visible()) and (picture := self._document.subject.picture):
+            self.picture_item.setImage(picture_view(picture, *visible), autoLevels=False, rect=as_rect(visible[0]))
+
+    def _render_segments(self) -> None:
+        if (visible := self._visible()) and (segments := self._document.segments):
+            self._overlay = Overlay(segments.ids.sample(*visible))
+            self._overlay_rect = as_rect(visible[0])
+
+    def _show_what_if(self) -> None:
+        what_if, explainer = self._document.what_if, self._document.explainer
+        self.what_if_item.setVisible(what_if is not None)
+        if what_if and explainer and (crop := explainer.scene.crop):
+            pixels = changed_part(what_if.picture, explainer.scene.mask(what_if.segments))
+            self.what_if_item.setImage(pixels, autoLevels=False, rect=as_rect(crop))
 
     def _colour(self) -> None:
-        if self._overlay is None:
-            return
-        explanation = self._document.explanation
-        styles = []
-        if self._provisional is not None:
-            styles.append((self._provisional, CLOSEST))
-        elif explanation and self._document.is_current:
-            styles.append((explanation.segments, EVIDENCE if explanation.found else CLOSEST))
-        if self.highlighted is not None:
-            styles.append(((self.highlighted,), HOVERED))
-        default = OUTLINED if self._show_outlines else Style()
-        self.overlay_item.setImage(self._overlay.coloured(default, styles), autoLevels=False)
+        self.overlay_item.setVisible(not (self.tool and self.tool.hides_segments))
+        if self._overlay:
+            styles = [*drawn_styles(self._document)] if self._show_outlines else []
+            styles += marked_styles(self._document, self._provisional, self.highlighted)
+            pixels = self._overlay.coloured(OUTLINED if self._show_outlines else Style(), styles)
+            self.overlay_item.setImage(pixels, autoLevels=False, rect=self._overlay_rect)

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from PySide6.QtCore import QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPalette
 from PySide6.QtWidgets import QWidget
 
 from counterlens.core.documents.wording import percent
@@ -44,7 +44,7 @@ class ClassBars(QWidget):
     def paintEvent(self, _event: QPaintEvent) -> None:
         metrics, width = self.fontMetrics(), self.width()
         with QPainter(self) as painter:
-            painter.setPen(self.palette().color(Role.WindowText))
+            painter.setPen(self.palette().color(QPalette.ColorGroup.Active, Role.WindowText))
             for index, bar in enumerate(self.bars):
                 line = QRectF(0, index * self.row_height, width, metrics.height())
                 score = percent(bar.probability)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
+from PySide6.QtWidgets import QApplication
 
 from counterlens.core import Explanation
 from counterlens.core.documents import wording
@@ -11,29 +11,15 @@ from counterlens.core.documents.export import write_folder
 from counterlens.core.documents.figures import write_animation, write_figure
 from counterlens.core.files import unused_folder
 from counterlens.core.tasks import Task
-from counterlens.gui.preferences import Preferences
+from counterlens.gui.file_dialogs import FileDialogs
 from counterlens.gui.workbench import Workbench
 
 
-def ask_where_to_save(window: QWidget, preferences: Preferences, name: str, kind: str) -> Path | None:
-    """The dialog adds the suffix of `name` itself, so that its question about overwriting is about the right file."""
-    suffix = Path(name).suffix
-    dialog = QFileDialog(window, "Save", str(Path(preferences.text("saves"), name)), f"{kind} (*{suffix})")
-    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-    dialog.setDefaultSuffix(suffix)
-    path = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
-    dialog.deleteLater()
-    if path:
-        preferences.set("saves", str(path.parent))
-    return path
-
-
 class Exporter:
-    def __init__(self, window: QWidget, workbench: Workbench, preferences: Preferences) -> None:
-        self._window = window
+    def __init__(self, workbench: Workbench, dialogs: FileDialogs) -> None:
         self._workbench = workbench
         self._document = workbench.document
-        self._preferences = preferences
+        self._dialogs = dialogs
 
     def animation(self) -> None:
         self._save("animation.gif", "Animation", write_animation)
@@ -43,10 +29,8 @@ class Exporter:
 
     def everything(self) -> None:
         explanation, shares = self._document.explanation, self._document.contributions
-        title = "Choose where to make the folder"
-        parent = QFileDialog.getExistingDirectory(self._window, title, self._preferences.text("saves"))
-        if explanation and parent:
-            folder = unused_folder(Path(parent), "explanation")
+        if explanation and (parent := self._dialogs.ask_for_folder("Choose where to make the folder")):
+            folder = unused_folder(parent, "explanation")
             self._workbench.export(write_folder(explanation, shares, folder), folder)
 
     def copy_sentence(self) -> None:
@@ -55,5 +39,5 @@ class Exporter:
 
     def _save(self, name: str, kind: str, write: Callable[[Explanation, Path], Task[None]]) -> None:
         explanation = self._document.explanation
-        if explanation and (path := ask_where_to_save(self._window, self._preferences, name, kind)):
+        if explanation and (path := self._dialogs.ask_to_save(name, kind)):
             self._workbench.export(write(explanation, path), path)

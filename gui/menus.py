@@ -1,6 +1,5 @@
 """The menu bar, and with it every shortcut."""
 
-from collections.abc import Callable
 from functools import partial
 from importlib.metadata import version
 from typing import TYPE_CHECKING
@@ -13,7 +12,7 @@ from counterlens.core.documents.document import Change
 from counterlens.core.examples import EXAMPLES
 from counterlens.gui.theme import THEMES
 from counterlens.gui.welcome import example_caption
-from counterlens.gui.widgets import as_caption, configure
+from counterlens.gui.widgets import add_action, as_caption, configure
 from counterlens.resources import RESOURCES
 
 if TYPE_CHECKING:
@@ -22,32 +21,30 @@ if TYPE_CHECKING:
 Key = QKeySequence.StandardKey
 
 
-def add_action(menu: QMenu, text: str, slot: Callable[[], object], *keys: str | Key) -> QAction:
-    action = menu.addAction(text)
-    action.setShortcuts(
-        [s for k in keys for s in (QKeySequence.keyBindings(k) if isinstance(k, Key) else [QKeySequence(k)])]
-    )
-    action.triggered.connect(lambda: slot())
-    return action
-
-
 def build_menus(window: "MainWindow") -> None:
-    bar = window.menuBar()
-    _file(bar.addMenu("&File"), window)
-    _edit(bar.addMenu("&Edit"), window)
-    _explain(bar.addMenu("E&xplain"), window)
-    _view(bar.addMenu("&View"), window)
-    add_action(bar.addMenu("&Help"), "&About Counterlens", partial(_about, window))
+    _file(window.menus["File"], window)
+    _edit(window.menus["Edit"], window)
+    _segments(window.menus["Segments"], window)
+    _explain(window.menus["Explain"], window)
+    _view(window.menus["View"], window)
+    add_action(window.menus["Help"], "&About Counterlens", partial(_about, window))
 
 
 def _file(menu: QMenu, window: "MainWindow") -> None:
     opener, exporter, document = window.opener, window.exporter, window.workbench.document
-    add_action(menu, "&Open Picture…", opener.ask_for_picture, Key.Open)
+    add_action(menu, "&Open Picture or Project…", opener.ask_for_picture, Key.Open)
     add_action(menu, "Open &Model…", opener.ask_for_model, "Ctrl+Shift+O")
     recent, examples = menu.addMenu("Open &Recent"), menu.addMenu("Open E&xample")
     recent.aboutToShow.connect(partial(_list_recent, recent, window))
     examples.aboutToShow.connect(partial(_list_examples, examples, window))
     menu.addSeparator()
+    for action in (
+        add_action(menu, "&Save Project", window.projects.save, Key.Save),
+        add_action(menu, "Save Project &As…", partial(window.projects.save, ask=True), "Ctrl+Shift+S"),
+    ):
+        document.listen(Change.PICTURE, partial(_enable_with_picture, action, window))
+    locate = add_action(menu, "&Locate the Project's Model…", window.projects.locate_model)
+    document.listen(Change.FILE, lambda: locate.setVisible(document.missing_model is not None))
     export = menu.addMenu("&Export")
     add_action(export, "&Animation as GIF…", exporter.animation)
     add_action(export, "&Pictures as PNG…", exporter.figure)
@@ -56,6 +53,10 @@ def _file(menu: QMenu, window: "MainWindow") -> None:
     document.listen(Change.RESULT, lambda: export.setEnabled(document.explanation is not None))
     menu.addSeparator()
     add_action(menu, "&Quit", window.close, "Ctrl+Q")
+
+
+def _enable_with_picture(target: QAction | QMenu, window: "MainWindow") -> None:
+    target.setEnabled(window.workbench.document.subject.picture is not None)
 
 
 def _list_recent(menu: QMenu, window: "MainWindow") -> None:
@@ -80,11 +81,19 @@ def _edit(menu: QMenu, window: "MainWindow") -> None:
     document.listen(Change.RESULT, lambda: copy.setEnabled(document.explanation is not None))
 
 
+def _segments(menu: QMenu, window: "MainWindow") -> None:
+    document, exchange = window.workbench.document, window.exchange
+    add_action(menu, "&Import…", exchange.ask_for_mask)
+    add_action(menu, "Export as a Label Ma&p…", partial(exchange.export, ".png", "16-bit label map"))
+    add_action(menu, "Export for label&me…", partial(exchange.export, ".json", "labelme file"))
+    document.listen(Change.PICTURE, partial(_enable_with_picture, menu, window))
+
+
 def _explain(menu: QMenu, window: "MainWindow") -> None:
     document, player = window.workbench.document, window.results.player
     explain = add_action(menu, "&Explain", window.explain, "Ctrl+E", "Ctrl+Return")
     document.listen(Change.SCORES, lambda: explain.setEnabled(document.subject.sight is not None))
-    add_action(menu, "&Cancel", window.workbench.cancel, "Esc")
+    add_action(menu, "&Cancel", window.escape, "Esc")
     menu.addSeparator()
     playback = QActionGroup(menu, exclusionPolicy=QActionGroup.ExclusionPolicy.None_)
     playback.addAction(add_action(menu, "&Play or Pause", player.toggle, "F5"))

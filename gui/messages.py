@@ -1,8 +1,8 @@
 """Errors and progress, shown in place and never in a dialog."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QFrame, QProgressBar, QPushButton, QSizePolicy, QWidget
 
 from counterlens.core import Progress
@@ -22,11 +22,22 @@ class Banner(QFrame):
         self.message = label(role=Role.BrightText, bold=True)
         self.message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.message.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self.setLayout(row(self.message, icon_button("close", "Dismiss the message", self.hide), margin=6))
+        self._offers = row()
+        self.setLayout(
+            row(self.message, self._offers, icon_button("close", "Dismiss the message", self.hide), margin=6)
+        )
         self.hide()
 
-    def report(self, message: str) -> None:
+    def report(self, message: str, offers: Mapping[str, Callable[[], object]] | None = None) -> None:
+        """`offers` are buttons that may put the matter right."""
         self.message.setText(message)
+        for old in self.findChildren(QPushButton):
+            old.hide()
+            old.deleteLater()
+        for title, action in (offers or {}).items():
+            button = QPushButton(title)
+            button.clicked.connect(lambda _=False, action=action: action())
+            self._offers.addWidget(button)
         self.show()
 
 
@@ -48,12 +59,19 @@ class ProgressStrip(QWidget):
             self._bar.setFixedWidth(160)
             self.setLayout(row(self.stage, self._bar, self.count, self.cancel_button))
         self.hide()
+        # Most work in the status bar is over before it could be read.
+        self._appear = QTimer(self, singleShot=True, interval=0 if stacked else 250)
+        self._appear.timeout.connect(self.show)
         lane.busy_changed.connect(self._reset)
         lane.progressed.connect(self._show_progress)
 
     def _reset(self, busy: bool) -> None:
         self._show_progress(Progress("Working"))
-        self.setVisible(busy)
+        if busy:
+            self._appear.start()
+        else:
+            self._appear.stop()
+            self.hide()
 
     def _show_progress(self, progress: Progress) -> None:
         self.stage.setText(progress.stage)

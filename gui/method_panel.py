@@ -1,8 +1,11 @@
 """The right panel: the question in plain words, the Explain button, and the settings folded away."""
 
+from dataclasses import replace
+
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import (
+    QCheckBox,
     QComboBox,
     QCompleter,
     QFrame,
@@ -16,6 +19,7 @@ from PySide6.QtWidgets import (
 from counterlens.core import SearchSettings
 from counterlens.core.documents.colours import BLUE
 from counterlens.core.documents.document import Change
+from counterlens.core.documents.subject import Request
 from counterlens.gui.messages import Banner, ProgressStrip
 from counterlens.gui.settings_form import SettingsForm
 from counterlens.gui.theme import Role
@@ -32,6 +36,7 @@ class MethodPanel(QScrollArea):
         super().__init__()
         configure(self, widgetResizable=True, frameShape=QFrame.Shape.NoFrame, minimumWidth=280)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._workbench = workbench
         self._document = workbench.document
         self.why = configure(
             QRadioButton(), checked=True, toolTip="Find the segments without which the class changes (SEDC)"
@@ -40,6 +45,7 @@ class MethodPanel(QScrollArea):
             QRadioButton("Why not"), toolTip="Find the segments without which it is this class (SEDC-T)"
         )
         self.target = self._make_target()
+        self.only_selection = QCheckBox("Search only the selected segments")
         self.explain_button = self._make_explain_button()
         self._hint = label("Choose a model on the left first.", role=Role.PlaceholderText)
         self.error = Banner()
@@ -47,27 +53,40 @@ class MethodPanel(QScrollArea):
         self.form = SettingsForm()
         self.fold = configure(QToolButton(), text="Settings", checkable=True, autoRaise=True)
         self.fold.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        self.fold.toggled.connect(self._show_settings)
+        self.fold.toggled.connect(self._unfold)
         why_not = row(self.why_not, self.target, label("?"), spacing=2)
         why_not.setStretch(1, 1)
-        question = column(heading("Question"), self.why, why_not)
+        question = column(heading("Question"), self.why, why_not, self.only_selection)
         action = column(self.explain_button, self._hint, self.error, self.progress)
         body = QWidget()
         body.setLayout(column(question, action, self.fold, self.form, STRETCH, margin=10, spacing=8))
         self.setWidget(body)
-        self._show_settings(False)
+        self._unfold(False)
         workbench.explanation.failed.connect(self.error.report)
         workbench.search_started.connect(self.error.hide)
-        self._document.listen(Change.SEGMENTS, self.error.hide)
+        self._document.listen(Change.SCENE, self.error.hide)
+        self._document.listen(Change.PICTURE, lambda: self.only_selection.setChecked(False))
+        self._document.listen(Change.SEGMENTS, self._show_seed)
+        self.form.seed.valueChanged.connect(self._reseed)
         self._document.listen(Change.SCORES, self._show_classes)
 
     def settings(self) -> SearchSettings:
-        if self.why.isChecked():
-            return self.form.search_settings(None)
-        text = self.target.currentText()
-        # A class picked from the list goes by its index, since two classes may share a name.
-        picked = text == self.target.itemText(self.target.currentIndex())
-        return self.form.search_settings(self.target.currentData() if picked else text)
+        text, target = self.target.currentText(), None
+        if self.why_not.isChecked():
+            # A class picked from the list goes by its index, since two classes may share a name.
+            target = self.target.currentData() if text == self.target.itemText(self.target.currentIndex()) else text
+        only = tuple(sorted(self._document.selection)) if self.only_selection.isChecked() else None
+        return replace(self.form.search_settings(target), only=only)
+
+    def show_settings(self, settings: SearchSettings) -> None:
+        self.form.show_settings(settings)
+        (self.why if settings.target is None else self.why_not).setChecked(True)
+        if isinstance(settings.target, int):
+            self.target.setCurrentIndex(self.target.findData(settings.target))
+        elif settings.target:
+            self.target.setEditText(settings.target)
+        self._document.select(settings.only or ())
+        self.only_selection.setChecked(settings.only is not None)
 
     def ask_about(self, rank: int) -> None:
         """Ask why the top class, or why not the class of any other rank."""
@@ -100,7 +119,14 @@ class MethodPanel(QScrollArea):
         button.clicked.connect(self.explain_requested)
         return button
 
-    def _show_settings(self, shown: bool) -> None:
+    def _reseed(self, seed: int) -> None:
+        if seed != (segmentation := self._document.subject.segmentation).seed:
+            self._workbench.open(Request(segmentation=replace(segmentation, seed=seed)))
+
+    def _show_seed(self) -> None:
+        self.form.seed.setValue(self._document.subject.segmentation.seed)
+
+    def _unfold(self, shown: bool) -> None:
         self.fold.setArrowType(Qt.ArrowType.DownArrow if shown else Qt.ArrowType.RightArrow)
         self.form.setVisible(shown)
 
@@ -112,6 +138,6 @@ class MethodPanel(QScrollArea):
         self.target.clear()
         for prediction in ranking[1:]:
             self.target.addItem(prediction.label, prediction.index)
-        for control in (self.why, self.why_not, self.target, self.explain_button):
+        for control in (self.why, self.why_not, self.target, self.only_selection, self.explain_button):
             control.setEnabled(bool(ranking))
         self._hint.setVisible(not ranking)

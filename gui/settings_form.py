@@ -1,6 +1,5 @@
 """The papers' settings."""
 
-from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor, QIcon, QPixmap
 from PySide6.QtWidgets import (
     QCheckBox,
@@ -8,30 +7,20 @@ from PySide6.QtWidgets import (
     QDoubleSpinBox,
     QFormLayout,
     QPushButton,
-    QSlider,
     QSpinBox,
     QWidget,
 )
 
-from counterlens.core import SearchSettings, Segmentation
+from counterlens.core import SearchSettings
 from counterlens.core.search.settings import AUTO
 from counterlens.core.segments.replacements import REPLACEMENTS
 from counterlens.gui.widgets import choice, configure
 
-SEGMENTATIONS = {"quickshift": "Quickshift", "slic": "SLIC", "felzenszwalb": "Felzenszwalb", "squares": "Squares"}
-NOTCHES_PER_DOUBLING = 4
-
 
 class SettingsForm(QWidget):
-    segmentation_changed = Signal(object)
-
     def __init__(self) -> None:
         super().__init__()
         defaults = SearchSettings()
-        self.method = choice("Segments", SEGMENTATIONS)
-        self.detail = configure(
-            QSlider(Qt.Orientation.Horizontal), minimum=-10, maximum=16, pageStep=NOTCHES_PER_DOUBLING
-        )
         fills = {name: replacement.title for name, replacement in REPLACEMENTS.items()}
         self.replacement = choice("Fill", {AUTO: "Automatic", **fills})
         self.replacement.view().setMinimumWidth(self.replacement.view().sizeHintForColumn(0) + 30)
@@ -45,8 +34,6 @@ class SettingsForm(QWidget):
         self._form = QFormLayout(self)
         self._form.setContentsMargins(0, 0, 0, 0)
         for name, control, tip in (
-            ("Segments", self.method, "How the picture is divided into segments"),
-            ("Detail", self.detail, "Fewer, larger segments, or more, smaller ones"),
             ("Fill", self.replacement, "What replaces a segment. Automatic tries blur, inpainting, then the mean"),
             ("Colour", self.colour_button, "The colour that replaces a segment"),
             ("Model calls", self.max_calls, "The most pictures that the search may try with each fill"),
@@ -61,12 +48,13 @@ class SettingsForm(QWidget):
         self._show_colour_row()
         self.replacement.currentIndexChanged.connect(self._show_colour_row)
         self.colour_button.clicked.connect(self._ask_colour)
-        for changed in (self.method.currentIndexChanged, self.detail.valueChanged, self.seed.valueChanged):
-            changed.connect(lambda _: self.segmentation_changed.emit(self.segmentation()))
 
-    def segmentation(self) -> Segmentation:
-        detail = round(2 ** (self.detail.value() / NOTCHES_PER_DOUBLING), 2)
-        return Segmentation(self.method.currentData(), detail, self.seed.value())
+    def show_settings(self, settings: SearchSettings) -> None:
+        self.replacement.setCurrentIndex(self.replacement.findData(settings.replacement))
+        self._set_colour(QColor(*settings.colour))
+        self.max_calls.setValue(settings.max_calls)
+        self.time_limit.setValue(settings.time_limit or 0)
+        self.check_subsets.setChecked(settings.check_subsets)
 
     def search_settings(self, target: str | int | None) -> SearchSettings:
         return SearchSettings(

@@ -6,7 +6,8 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QPushButton, QWidget
 
 from counterlens.core import ModelChoice
-from counterlens.core.documents.colours import BLUE, SKY
+from counterlens.core.documents import wording
+from counterlens.core.documents.colours import BLUE, ORANGE, SKY
 from counterlens.core.documents.document import Change, Document
 from counterlens.core.models.catalog import BUILT_IN
 from counterlens.gui.class_bars import Bar, ClassBars
@@ -44,7 +45,7 @@ class SourcePanel(QWidget):
         self.setLayout(column(picture, model, column(self._verdict, self.bars), STRETCH, margin=10, spacing=10))
         document.listen(Change.PICTURE, self._show_picture)
         document.listen(Change.MODEL, self.show_model)
-        document.listen(Change.SCORES, self._show_scores)
+        document.listen(Change.SCORES | Change.WHAT_IF, self._show_scores)
 
     def show_model(self) -> None:
         """Also puts the list back after a model failed to load."""
@@ -76,7 +77,11 @@ class SourcePanel(QWidget):
         self._picture_size.setText(f"{picture.size.width:,}×{picture.size.height:,} pixels" if picture else "")
 
     def _show_scores(self) -> None:
-        ranking = self._document.ranking(TOP_CLASSES)
-        colours = (BLUE, *[SKY] * TOP_CLASSES)
+        what_if, ranking = self._document.what_if, self._document.ranking(TOP_CLASSES)
+        first = ranking[0].index if ranking else None
+        ranking = what_if.ranking if what_if else ranking
+        colours = [BLUE if each.index == first else SKY if rank else ORANGE for rank, each in enumerate(ranking)]
+        self._verdict.setText(wording.what_if_heading(what_if) if what_if else "The model says")
         self._verdict.setVisible(bool(ranking))
+        self.bars.setEnabled(what_if is None)
         self.bars.show_bars([Bar(p.label, p.probability, p.probability, colours[i]) for i, p in enumerate(ranking)])

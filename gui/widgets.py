@@ -5,14 +5,28 @@ from collections.abc import Callable, Iterable
 from typing import TypeVar
 
 from PySide6.QtCore import QObject, QSize, Qt
-from PySide6.QtGui import QFont, QPainter, QPaintEvent
-from PySide6.QtWidgets import QBoxLayout, QComboBox, QHBoxLayout, QLabel, QLayout, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtGui import QAction, QFont, QKeySequence, QPainter, QPaintEvent
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QComboBox,
+    QDialog,
+    QDialogButtonBox,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QMenu,
+    QPushButton,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
 
 from counterlens.core.documents.wording import Name, Sentence
 from counterlens.gui.theme import Role, set_icon
 
 L = TypeVar("L", bound=QBoxLayout)
 Q = TypeVar("Q", bound=QObject)
+Key = QKeySequence.StandardKey
 STRETCH = None
 Item = QWidget | QLayout | None
 
@@ -74,6 +88,25 @@ def choice(name: str, options: dict[str, str]) -> QComboBox:
     for key, title in options.items():
         box.addItem(title, key)
     return box
+
+
+def add_action(menu: QMenu, text: str, slot: Callable[[], object], *keys: str | Key) -> QAction:
+    action = menu.addAction(text)
+    bindings = [QKeySequence.keyBindings(key) if isinstance(key, Key) else [QKeySequence(key)] for key in keys]
+    action.setShortcuts([sequence for each in bindings for sequence in each])
+    action.triggered.connect(lambda: slot())
+    return action
+
+
+def lay_out_dialog(dialog: QDialog, title: str, *items: Item) -> QPushButton:
+    """`items` above OK and Cancel, in a dialog that is deleted once it closes. Returns the OK button."""
+    buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
+    buttons.accepted.connect(dialog.accept)
+    buttons.rejected.connect(dialog.reject)
+    configure(dialog, windowTitle=title, minimumWidth=520)
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.setLayout(column(*items, buttons, margin=14, spacing=10))
+    return buttons.button(QDialogButtonBox.StandardButton.Ok)
 
 
 def as_html(sentence: Sentence) -> str:

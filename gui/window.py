@@ -7,23 +7,30 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QMainWindow, QSplitter, QWidget
 
 from counterlens.core.documents.document import Change
-from counterlens.core.documents.subject import Request
 from counterlens.core.examples import Example
+from counterlens.gui.autosave import Autosave
 from counterlens.gui.canvas import Canvas
+from counterlens.gui.editor.actions import EditActions
+from counterlens.gui.editor.exchange import Exchange
+from counterlens.gui.editor.segment_panel import SegmentPanel
+from counterlens.gui.editor.toolbox import Toolbox
 from counterlens.gui.exporting import Exporter
+from counterlens.gui.file_dialogs import FileDialogs
 from counterlens.gui.menus import build_menus
 from counterlens.gui.messages import Banner, ProgressStrip
 from counterlens.gui.method_panel import MethodPanel
 from counterlens.gui.opening import Opener, local_files
 from counterlens.gui.preferences import Preferences
+from counterlens.gui.projects import Projects
 from counterlens.gui.results.panel import ResultsPanel
 from counterlens.gui.source_panel import SourcePanel
-from counterlens.gui.theme import THEMES, apply_theme
+from counterlens.gui.theme import THEMES, Role, apply_theme
 from counterlens.gui.welcome import Welcome
-from counterlens.gui.widgets import column, configure, row
+from counterlens.gui.widgets import OneLine, column, configure, row
 from counterlens.gui.workbench import Workbench
 
 STATUS_MILLISECONDS = 8000
+MENUS = ("&File", "&Edit", "&Segments", "E&xplain", "&View", "&Help")
 
 
 class MainWindow(QMainWindow):
@@ -33,30 +40,49 @@ class MainWindow(QMainWindow):
         self.preferences = Preferences()
         self.set_theme(self.preferences.text("theme", THEMES[0]))
         self.workbench = Workbench(self)
-        self.opener = Opener(self, self.workbench, self.preferences)
-        self.exporter = Exporter(self, self.workbench, self.preferences)
-        self.banner = Banner()
+        self.menus = {title.replace("&", ""): self.menuBar().addMenu(title) for title in MENUS}
+        self.banner, self.recovery_banner = Banner(), Banner()
         self.source = SourcePanel(self.workbench.document)
         self.welcome = Welcome()
         self.canvas = Canvas(self.workbench.document)
         self.method = MethodPanel(self.workbench)
         self.results = ResultsPanel(self.workbench)
+        self.toolbox = Toolbox(self.canvas, self.workbench, self.preferences, self.method.settings)
+        self.edit_actions = EditActions(self.workbench, self.toolbox, self.menus["Edit"], self.menus["Segments"])
+        self.segments = SegmentPanel(self.workbench, self.edit_actions)
+        self.dialogs = FileDialogs(self, self.preferences)
+        self.projects = Projects(self, self.workbench, self.dialogs, self.method.settings)
+        self.autosave = Autosave(self.workbench, self.projects, self.recovery_banner)
+        self.opener = Opener(self, self.workbench, self.preferences, self.dialogs, self.projects)
+        self.exporter = Exporter(self.workbench, self.dialogs)
+        self.exchange = Exchange(self, self.workbench, self.dialogs)
         self._lay_out()
         self._connect()
+        self._connect_editor()
         build_menus(self)
         self.workbench.document.listen(Change.PICTURE, self._show_picture)
+        self.workbench.document.listen(Change.FILE, self._show_title)
 
     def start(self, file: Path | None) -> None:
+        self.autosave.offer_recovery()
         self.opener.restore_model()
         if file:
             self.opener.open_files([file])
+
+    def escape(self) -> None:
+        """Back out of one thing: a gesture, or running work, or the selection."""
+        if self.toolbox.abandon():
+            return
+        if self.workbench.preview.busy or self.workbench.explanation.busy:
+            self.workbench.cancel()
+        else:
+            self.workbench.document.select(())
 
     def explain(self) -> None:
         self.workbench.explain(self.method.settings)
 
     def show_example(self, example: Example) -> None:
-        self.method.ask_about(0)
-        self.opener.open_example(example, self.explain)
+        self.opener.open_example(example, self._ask_why)
 
     def set_theme(self, theme: str) -> None:
         self.theme = theme
@@ -74,23 +100,31 @@ class MainWindow(QMainWindow):
         event.accept()
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        if not self.projects.may_discard():
+            event.ignore()
+            return
         self.preferences.set("geometry", self.saveGeometry())
         for name, splitter in self._splitters.items():
             self.preferences.set(name, splitter.saveState())
         self.results.player.pause()
         self.workbench.shut_down()
+        self.autosave.close()
         event.accept()
 
     def _lay_out(self) -> None:
-        centre = QWidget()
-        centre.setLayout(row(self.welcome, self.canvas))
-        across = _splitter(Qt.Orientation.Horizontal, {self.source: 240, centre: 760, self.method: 300}, grows=1)
+        self._editor, centre = QWidget(), QWidget()
+        self._editor.setLayout(column(self.toolbox, self.canvas, spacing=0))
+        centre.setLayout(row(self.welcome, self._editor))
+        widths = {self.source: 225, centre: 580, self.segments: 235, self.method: 280}
+        across = _splitter(Qt.Orientation.Horizontal, widths, grows=1)
         down = _splitter(Qt.Orientation.Vertical, {across: 380, self.results: 270}, grows=0)
         self._splitters = {"across": across, "down": down}
         body = QWidget()
-        body.setLayout(column(self.banner, down, spacing=0))
+        body.setLayout(column(self.recovery_banner, self.banner, down, spacing=0))
         self.setCentralWidget(body)
-        for lane in (self.workbench.preview, self.workbench.background):
+        self._hint = OneLine(Role.PlaceholderText)
+        self.statusBar().addWidget(self._hint, 1)
+        for lane in (self.workbench.preview, self.workbench.background, self.toolbox.tiles.lane):
             strip = ProgressStrip(lane, lane.drop)
             self.statusBar().addPermanentWidget(strip)
             self.statusBar().setFixedHeight(strip.sizeHint().height() + 4)
@@ -108,16 +142,31 @@ class MainWindow(QMainWindow):
         source.class_clicked.connect(self.method.ask_about)
         self.welcome.example_chosen.connect(self.show_example)
         self.method.explain_requested.connect(self.explain)
-        self.method.form.segmentation_changed.connect(lambda wanted: workbench.open(Request(segmentation=wanted)))
         canvas.hovered.connect(results.highlight)
         results.hovered.connect(canvas.highlight)
         results.provisional_changed.connect(canvas.show_provisional)
         for failure in (workbench.preview.failed, workbench.background.failed, self.opener.refused):
             failure.connect(self.banner.report)
-        workbench.opened.connect(self.banner.hide)
         workbench.preview.busy_changed.connect(self._show_models)
         workbench.saved.connect(lambda path: self.statusBar().showMessage(f"Saved {path}", STATUS_MILLISECONDS))
         QApplication.styleHints().colorSchemeChanged.connect(self._follow_system_theme)
+
+    def _connect_editor(self) -> None:
+        segments, projects = self.segments, self.projects
+        self.toolbox.hint_changed.connect(self._hint.setText)
+        self.toolbox.tiles.on_chosen = self._ask_why
+        self.method.form.replacement.activated.connect(lambda _: self.toolbox.what_if.refresh())
+        segments.list.entered.connect(lambda index: self.canvas.highlight(segments.table.ids[index.row()]))
+        segments.left.connect(lambda: self.canvas.highlight(None))
+        segments.name.returnPressed.connect(self.canvas.setFocus)
+        self.opener.mask_dropped.connect(self.exchange.import_mask)
+        projects.loaded.connect(self.method.show_settings)
+        projects.model_missing.connect(self.banner.report)
+        self.workbench.document.listen(Change.SEGMENTS, self.banner.hide)
+
+    def _ask_why(self) -> None:
+        self.method.ask_about(0)
+        self.explain()
 
     def _follow_system_theme(self) -> None:
         self.set_theme(self.theme)
@@ -128,11 +177,16 @@ class MainWindow(QMainWindow):
             self.welcome.update_captions()
 
     def _show_picture(self) -> None:
-        picture = self.workbench.document.subject.picture
-        self.setWindowTitle(f"{picture.name} – Counterlens" if picture else "Counterlens")
-        self.welcome.setVisible(picture is None)
-        self.canvas.setVisible(picture is not None)
-        self.method.setVisible(picture is not None)
+        is_open = self.workbench.document.subject.picture is not None
+        self.welcome.setVisible(not is_open)
+        for panel in (self._editor, self.segments, self.method):
+            panel.setVisible(is_open)
+
+    def _show_title(self) -> None:
+        document = self.workbench.document
+        named = document.path or document.subject.picture
+        self.setWindowTitle(f"{named.name}[*] – Counterlens" if named else "Counterlens")
+        self.setWindowModified(document.is_modified)
 
 
 def _splitter(orientation: Qt.Orientation, sizes: dict[QWidget, int], *, grows: int) -> QSplitter:

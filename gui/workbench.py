@@ -1,25 +1,30 @@
 """Turns what the user asks for into tasks, and their results into changes of the document."""
 
-from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Collection
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
 from PySide6.QtCore import QObject, Signal
 
-from counterlens.core import Explainer, Explanation, Progress, SearchSettings
+from counterlens.core import Explainer, Explanation, InputError, Progress, SearchSettings
 from counterlens.core.documents.document import Change, Document
-from counterlens.core.documents.subject import Request, Subject, prepare
+from counterlens.core.documents.subject import Prepared, Request, prepare
+from counterlens.core.search.explanation import Alternative, WhatIf
+from counterlens.core.search.settings import AUTO
+from counterlens.core.segments.edits import Edit
+from counterlens.core.segments.segment_map import SegmentMap
 from counterlens.core.shapley.values import ShapleyValues
-from counterlens.core.tasks import Task, run
+from counterlens.core.tasks import Task, as_task
 from counterlens.gui.worker import Lane
 
 T = TypeVar("T")
+Editing = Callable[[SegmentMap], Edit]
 
 
 class Workbench(QObject):
-    """Three lanes: `preview` opens and segments, `explanation` searches, and `background` writes files."""
+    """Three lanes: `preview` opens, segments and edits, `explanation` searches, and `background` writes files."""
 
     opened = Signal(object)
     search_started = Signal()
@@ -28,40 +33,78 @@ class Workbench(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.document = Document()
-        self.preview, self.explanation, self.background = Lane(self), Lane(self), Lane(self)
+        self.preview, self.explanation, self.background = Lane(self), Lane(self), Lane(self, independent=True)
         self._request: Request | None = None
-        self._when_open: Callable[[], None] | None = None
-        self._exports: deque[tuple[Task[None], Path]] = deque()
         self.preview.busy_changed.connect(self._forget_request)
         self.explanation.progressed.connect(self._show_estimates)
-        self.background.busy_changed.connect(self._export_next)
-        self.document.listen(Change.SEGMENTS, self.explanation.drop)
+        self.document.listen(Change.SCENE, self.explanation.drop)
 
-    def open(self, request: Request, then: Callable[[], None] | None = None) -> None:
-        """Change the picture, model or segments. A request still under way is carried over, not lost."""
+    @property
+    def is_opening(self) -> bool:
+        return self._request is not None
+
+    def open(self, request: Request, *, gesture: object = None) -> None:
+        """Change the picture, model, crop or automatic segments. A request still under way is carried over."""
         self._request = self._request.then(request) if self._request else request
-        self._when_open = then
-        self.preview.start(prepare(self.document.subject, self._request), partial(self._show_subject, self._request))
+        task = prepare(self.document.subject, self._request)
+        self.preview.start(task, partial(self._show_subject, self._request, gesture))
 
-    def look(self, task: Task[T], on_done: Callable[[T], object]) -> None:
-        """Read something in the preview lane, once whatever is being opened is there."""
-        if self._request:
-            self._when_open = partial(self.look, task, on_done)
+    def open_instead(self, task: Task[T], on_done: Callable[[T], object]) -> None:
+        """Open something that replaces whatever was being opened."""
+        self._request = None
+        self.preview.start(task, on_done)
+
+    def then(self, action: Callable[[], object]) -> None:
+        """Act once whatever is being opened or edited is there, and not at all if that fails."""
+        if self.preview.busy:
+            self.preview.queue(as_task("Working", lambda: None), lambda _: action())
         else:
-            self.preview.start(task, on_done)
+            action()
+
+    def edit(self, title: str, editing: Editing) -> None:
+        """A quick edit, made at once."""
+        try:
+            if segments := self.document.segments:
+                self.document.edit(title, editing(segments))
+        except InputError as error:
+            self.preview.failed.emit(str(error))
+
+    def edit_slowly(self, title: str, editing: Editing) -> None:
+        """An edit that a worker makes. If the user has changed the segments meanwhile, it is made again on those."""
+        document, picture = self.document, self.document.subject.picture
+
+        def work() -> tuple[SegmentMap, Edit] | None:
+            segments = document.segments
+            return (segments, editing(segments)) if segments and document.subject.picture is picture else None
+
+        def apply(result: tuple[SegmentMap, Edit] | None) -> None:
+            if result and result[0] is document.segments:
+                document.edit(title, result[1])
+            elif result and document.subject.picture is picture:
+                self.edit_slowly(title, editing)
+
+        self.preview.queue(as_task(title, work), apply)
 
     def explain(self, settings: Callable[[], SearchSettings]) -> None:
-        """Search, as soon as whatever is being opened is there. `settings` are read at that moment."""
-        if self._request:
-            self._when_open = partial(self.explain, settings)
-        elif explainer := self.document.explainer:
-            self.explanation.start(explainer.search(settings()), partial(self._show_explanation, explainer))
-            self.search_started.emit()
+        """`settings` are read when the search starts, since the classes on offer may change until then."""
+        self.then(lambda: self._search(settings()))
+
+    def switch_answer(self, alternative: Alternative) -> None:
+        explainer, explanation = self.document.explainer, self.document.explanation
+        if explainer and explanation and self.document.is_current:
+            task = explainer.switch(explanation, alternative)
+            self.explanation.start(task, partial(self._show_explanation, explainer))
+
+    def what_if(self, segments: Collection[int], settings: SearchSettings) -> None:
+        """With the automatic replacement, the fill that found the last answer is the one worth trying."""
+        explainer, explanation = self.document.explainer, self.document.explanation
+        if explanation and settings.replacement == AUTO:
+            settings = replace(settings, replacement=explanation.replacement)
+        if explainer:
+            self.preview.queue(explainer.what_if(segments, settings), partial(self._show_what_if, explainer))
 
     def export(self, task: Task[None], path: Path) -> None:
-        """Exports wait their turn instead of replacing one another."""
-        self._exports.append((task, path))
-        self._export_next()
+        self.background.queue(task, lambda _: self.saved.emit(path))
 
     def cancel(self) -> None:
         self.preview.drop()
@@ -69,34 +112,34 @@ class Workbench(QObject):
 
     def shut_down(self) -> None:
         """Stop all work, except that files already asked for are written."""
-        self.preview.drop()
-        self.explanation.drop()
-        for lane in (self.preview, self.explanation, self.background):
-            lane.wait()
-        while self._exports:
-            run(self._exports.popleft()[0])
+        self.background.finish()
+        for lane in self.findChildren(Lane):
+            lane.drop()
+            lane.finish()
 
-    def _show_subject(self, request: Request, subject: Subject) -> None:
-        then, self._request, self._when_open = self._when_open, None, None
-        self.document.set_subject(subject)
+    def _search(self, settings: SearchSettings) -> None:
+        if explainer := self.document.explainer:
+            self.explanation.start(explainer.search(settings), partial(self._show_explanation, explainer))
+            self.search_started.emit()
+
+    def _show_subject(self, request: Request, gesture: object, prepared: Prepared) -> None:
+        self._request = None
+        self.document.set_subject(prepared, gesture)
         self.opened.emit(request)
-        if then:
-            then()
 
     def _forget_request(self, busy: bool) -> None:
         if not busy:
-            self._request = self._when_open = None
+            self._request = None
+
+    def _show_what_if(self, explainer: Explainer, what_if: WhatIf) -> None:
+        if explainer is self.document.explainer:
+            self.document.set_what_if(what_if if what_if.segments else None)
 
     def _show_explanation(self, explainer: Explainer, explanation: Explanation) -> None:
         self.document.set_explanation(explanation)
-        if explanation.found and self.explanation.busy:
+        if explanation.found and self.explanation.busy:  # Not after Cancel.
             self.explanation.start(explainer.contributions(explanation), self.document.set_contributions)
 
     def _show_estimates(self, progress: Progress) -> None:
         if isinstance(progress.provisional, ShapleyValues):
             self.document.set_contributions(progress.provisional)
-
-    def _export_next(self) -> None:
-        if self._exports and not self.background.busy:
-            task, path = self._exports.popleft()
-            self.background.start(task, lambda _: self.saved.emit(path))

@@ -2,6 +2,7 @@
 
 import logging
 import time
+from collections import deque
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -46,40 +47,59 @@ class Worker(QThread):
 
 
 class Lane(QObject):
-    """Runs one task at a time. A new one replaces the old, whose late result is dropped."""
+    """Runs one task at a time. `start` replaces the old one, whose late result is dropped, and `queue` waits for it."""
 
     progressed = Signal(object)
     failed = Signal(str)
     busy_changed = Signal(bool)
 
-    def __init__(self, parent: QObject) -> None:
+    def __init__(self, parent: QObject, *, independent: bool = False) -> None:
+        """Unless the tasks are `independent`, those waiting behind one that fails are dropped."""
         super().__init__(parent)
         self.busy = False
+        self._independent = independent
         self._current: Worker | None = None
+        self._waiting: deque[tuple[Task[Any], Callable[[Any], object]]] = deque()
 
     def start(self, task: Task[T], on_done: Callable[[T], object]) -> None:
-        if self._current:
-            self._current.stop.request()
-        self._current = Worker(task, on_done, self)
-        self._current.progressed.connect(self._pass_on)
-        self._current.finished.connect(self._collect)
-        self._set_busy(True)
-        self._current.start()
+        self._stop()
+        self._begin(task, on_done)
+
+    def queue(self, task: Task[T], on_done: Callable[[T], object]) -> None:
+        if self.busy:
+            self._waiting.append((task, on_done))
+        else:
+            self.start(task, on_done)
 
     def cancel(self) -> None:
         """The lane is free at once. What the task still makes of its unfinished work is delivered."""
-        if self._current:
-            self._current.stop.request()
+        self._stop()
         self._set_busy(False)
 
     def drop(self) -> None:
         """Cancel, and deliver nothing."""
-        self.cancel()
+        self._stop()
         self._current = None
+        self._set_busy(False)
 
-    def wait(self) -> None:
+    def finish(self) -> None:
+        """Block until every task has ended and been delivered."""
+        while worker := self._current:
+            self._deliver(worker)
         for worker in self.findChildren(Worker):
             worker.wait()
+
+    def _stop(self) -> None:
+        self._waiting.clear()
+        if self._current:
+            self._current.stop.request()
+
+    def _begin(self, task: Task[T], on_done: Callable[[T], object]) -> None:
+        worker = self._current = Worker(task, on_done, self)
+        worker.progressed.connect(self._pass_on)
+        worker.finished.connect(self._collect)
+        worker.start()
+        self._set_busy(True)
 
     def _pass_on(self, worker: Worker, progress: Progress) -> None:
         if worker is self._current and self.busy:
@@ -88,15 +108,22 @@ class Lane(QObject):
     def _collect(self) -> None:
         worker = self.sender()
         assert isinstance(worker, Worker)
-        worker.wait()
+        self._deliver(worker)
         worker.deleteLater()
+
+    def _deliver(self, worker: Worker) -> None:
+        worker.wait()
         if worker is not self._current:
             return
         self._current = None
         if worker.error is None:
             worker.on_done(worker.result)
-        elif isinstance(worker.error, InputError):
+        elif not self._independent:
+            self._waiting.clear()
+        if isinstance(worker.error, InputError):
             self.failed.emit(str(worker.error))
+        if self._waiting and not self._current:
+            self._begin(*self._waiting.popleft())
         self._set_busy(self._current is not None)
 
     def _set_busy(self, busy: bool) -> None:

@@ -82,7 +82,7 @@ class Driver:
 
     def on_canvas(self, x, y):
         canvas = self.window.canvas
-        return canvas.viewportTransform().map(canvas.view.mapViewToScene(QPointF(x, y)))
+        return canvas.to_screen.map(QPointF(x, y))
 
     def mouse(self, kind, widget, position, button=NO_BUTTON, held=NO_BUTTON, keys=NO_KEY):
         event = QMouseEvent(kind, QPointF(position), widget.mapToGlobal(QPointF(position)), button, held, keys)

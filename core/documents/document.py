@@ -1,13 +1,20 @@
 """The open document. Views draw it, ask it to change, and hear when it has."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
+from dataclasses import replace
 from enum import Flag, auto
+from pathlib import Path
 
-from counterlens.core.documents.subject import Subject
+from counterlens.core.documents.history import History, State
+from counterlens.core.documents.project import OpenedProject, Project, StoredModel
+from counterlens.core.documents.subject import Prepared, Subject
 from counterlens.core.models.classifier import Prediction
 from counterlens.core.search.explainer import Explainer
-from counterlens.core.search.explanation import Explanation
+from counterlens.core.search.explanation import Explanation, WhatIf
+from counterlens.core.search.settings import SearchSettings
+from counterlens.core.segments.edits import Edit
 from counterlens.core.segments.scene import Scene
+from counterlens.core.segments.segment_map import SegmentMap
 from counterlens.core.shapley.values import ShapleyValues
 
 
@@ -16,19 +23,35 @@ class Change(Flag):
     MODEL = auto()
     SCORES = auto()
     SEGMENTS = auto()
+    SCENE = auto()
+    """What a search would work on is no longer the same. A new name or colour changes only the segments."""
+    SELECTION = auto()
+    WHAT_IF = auto()
     RESULT = auto()
     CONTRIBUTIONS = auto()
+    FILE = auto()
 
 
 class Document:
+    """`revision` counts the changes that are worth saving. `missing_model` is a project's, while it is not found."""
+
     def __init__(self) -> None:
         self.subject = Subject()
+        self.segments: SegmentMap | None = None
+        self.selection: frozenset[int] = frozenset()
+        self.history = History()
         self.explainer: Explainer | None = None
+        self.what_if: WhatIf | None = None
         self.explanation: Explanation | None = None
         self.contributions: ShapleyValues | None = None
-        self._listeners: list[tuple[Change, Callable[[], None]]] = []
+        self.path: Path | None = None
+        self.missing_model: StoredModel | None = None
+        self.revision = 0
+        self._saved_revision = 0
+        self._explained_here = False
+        self._listeners: list[tuple[Change, Callable[[], object]]] = []
 
-    def listen(self, changes: Change, listener: Callable[[], None]) -> None:
+    def listen(self, changes: Change, listener: Callable[[], object]) -> None:
         """Call `listener` now, and after each of `changes`."""
         self._listeners.append((changes, listener))
         listener()
@@ -41,31 +64,140 @@ class Document:
             return False
         return explanation.model == explainer.classifier.record and explanation.scene.matches(explainer.scene)
 
+    @property
+    def is_modified(self) -> bool:
+        """Whether closing would lose work. What one click makes again is none, unless it is part of a project."""
+        return self.revision != self._saved_revision and bool(self.path or (self.segments and self.segments.drawn))
+
     def ranking(self, count: int | None = None) -> list[Prediction]:
         """The model's classes for the picture, best first."""
         classifier, sight = self.subject.classifier, self.subject.sight
         return classifier.ranking(sight.logits, count) if classifier and sight else []
 
-    def set_subject(self, new: Subject) -> None:
-        old, self.subject = self.subject, new
-        self.explainer = None
-        if new.classifier and new.sight and new.segments:
-            scene = Scene.of(new.sight.pixels, new.segments, new.sight.crop)
-            self.explainer = Explainer(new.classifier, scene, new.sight.logits)
-        changes = Change.SEGMENTS
-        parts = {Change.PICTURE: "picture", Change.MODEL: "classifier", Change.SCORES: "sight"}
-        for change, part in parts.items():
-            if getattr(old, part) is not getattr(new, part):
-                changes |= change
-        self._announce(changes)
+    def set_subject(self, prepared: Prepared, gesture: object = None) -> None:
+        """Drawn segments stay for as long as the picture does."""
+        (new, automatic), old = prepared, self.subject
+        segments = automatic
+        if new.picture is not old.picture:
+            self.path, self.missing_model, self.selection = None, None, frozenset()
+            self._explained_here = False
+        elif self.segments and automatic:
+            segments = self.segments.over(automatic)
+            self.selection &= frozenset(segments.drawn)
+        if new.picture is not old.picture or new.classifier is not old.classifier:
+            self.history = History()
+        elif self.segments and segments:
+            title = "Automatic Segments" if new.sight is old.sight else "Model's View"
+            self.history.record(title, State(old, self.segments), State(new, segments), gesture)
+        self._show(new, segments)
 
-    def set_explanation(self, explanation: Explanation) -> None:
-        self.explanation, self.contributions = explanation, None
-        self._announce(Change.RESULT | Change.CONTRIBUTIONS)
+    def edit(self, title: str, edit: Edit) -> None:
+        """One step of the history, unless it changes nothing."""
+        old, new = self.segments, edit.segments
+        if old and not (old.drawn == new.drawn and old.ids.equals(new.ids)):
+            self.history.record(title, State(self.subject, old), State(self.subject, new))
+            self.selection = frozenset(edit.selection or self.selection)
+            self._show(self.subject, new)
 
-    def set_contributions(self, contributions: ShapleyValues | None) -> None:
+    def undo(self) -> None:
+        if self.segments and self.history.undos:
+            self._show(*self.history.undo(State(self.subject, self.segments)))
+
+    def redo(self) -> None:
+        if self.segments and self.history.redos:
+            self._show(*self.history.redo(State(self.subject, self.segments)))
+
+    def select(self, segments: Collection[int]) -> None:
+        if self.segments and (selection := frozenset(self.segments.ids.areas.keys() & segments)) != self.selection:
+            self.selection = selection
+            self._announce(Change.SELECTION)
+
+    def set_what_if(self, what_if: WhatIf | None) -> None:
+        self.what_if = what_if
+        self._announce(Change.WHAT_IF)
+
+    def set_explanation(self, explanation: Explanation | None, contributions: ShapleyValues | None = None) -> None:
+        self.explanation, self.contributions = explanation, contributions
+        self._explained_here = explanation is not None
+        self._follow_names()
+        self._touch(Change.RESULT | Change.CONTRIBUTIONS)
+
+    def set_contributions(self, contributions: ShapleyValues) -> None:
         self.contributions = contributions
-        self._announce(Change.CONTRIBUTIONS)
+        self._touch(Change.CONTRIBUTIONS)
+
+    def to_project(self, settings: SearchSettings) -> Project:
+        """A snapshot that another thread may write."""
+        subject = self.subject
+        assert subject.picture
+        assert self.segments
+        model = self.missing_model
+        if subject.model and subject.classifier:
+            model = StoredModel(subject.model, subject.classifier.record)
+        # A result left over from the previous picture holds that picture's pixels, and must not get into this file.
+        result = (self.explanation, self.contributions) if self._explained_here else (None, None)
+        return Project(subject.picture, self.segments, subject.segmentation, settings, subject.region, model, *result)
+
+    def load(self, opened: OpenedProject, path: Path | None) -> None:
+        """With no `path` it is recovered work, which is still unsaved."""
+        project = opened.project
+        self.path, self.history, self.selection = path, History(), frozenset()
+        self.missing_model = project.model
+        self._show(opened.subject, project.segments)
+        self.set_explanation(project.explanation, project.contributions)
+        if path:
+            self.mark_saved(path, self.revision)
+
+    def attach_model(self, subject: Subject) -> None:
+        """The project's own model was found again, so the segments stay as they are."""
+        self.history = History()
+        self._show(subject, self.segments)
+
+    def mark_saved(self, path: Path, revision: int) -> None:
+        self.path, self._saved_revision = path, revision
+        self._announce(Change.FILE)
+
+    def _show(self, subject: Subject, segments: SegmentMap | None) -> None:
+        old, self.subject, self.segments = self.subject, subject, segments
+        self.selection = frozenset(self.selection & segments.ids.areas.keys() if segments else ())
+        changes = Change.SEGMENTS | Change.SELECTION
+        for change, part in {Change.PICTURE: "picture", Change.MODEL: "classifier", Change.SCORES: "sight"}.items():
+            if getattr(old, part) is not getattr(subject, part):
+                changes |= change
+        if subject.classifier:
+            self.missing_model = None
+        if self._renew_explainer():
+            self.what_if = None
+            changes |= Change.SCENE | Change.WHAT_IF
+        if self._follow_names():
+            changes |= Change.RESULT | Change.CONTRIBUTIONS
+        self._touch(changes)
+
+    def _renew_explainer(self) -> bool:
+        """Returns whether searches must start afresh."""
+        classifier, sight, old = self.subject.classifier, self.subject.sight, self.explainer
+        if not (classifier and sight and self.segments):
+            self.explainer = None
+            return True
+        scene = Scene.of(sight.pixels, self.segments, sight.crop)
+        if old and old.classifier is classifier and old.scene.matches(scene):
+            old.scene = scene
+            return False
+        self.explainer = Explainer(classifier, scene, sight.logits)
+        return True
+
+    def _follow_names(self) -> bool:
+        """A segment that is named after the search goes by that name in the result too."""
+        if not (self.explanation and self.explainer and self.is_current):
+            return False
+        names, scene = self.explainer.scene.names, self.explanation.scene
+        if names != scene.names:
+            self.explanation = replace(self.explanation, scene=replace(scene, names=names))
+        return names != scene.names
+
+    def _touch(self, changes: Change) -> None:
+        self.revision += 1
+        self._announce(changes | Change.FILE)
 
     def _announce(self, changes: Change) -> None:
         for wanted, listener in self._listeners:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Literal, NamedTuple
 
 from counterlens.core.arrays import Floats, Pixels
 from counterlens.core.images.formats import read_picture
@@ -11,6 +12,7 @@ from counterlens.core.models.catalog import ModelChoice, load_model
 from counterlens.core.models.classifier import Classifier
 from counterlens.core.models.profile import Profile
 from counterlens.core.segments.automatic import PAPER_SIDE, Segmentation, segment
+from counterlens.core.segments.scene import checked_crop
 from counterlens.core.segments.segment_map import SegmentMap
 from counterlens.core.tasks import Progress, Task
 
@@ -25,16 +27,22 @@ class Sight:
     pixels: Pixels
     logits: Floats
 
+    @classmethod
+    def of(cls, picture: Picture, classifier: Classifier, region: Box | None) -> "Sight":
+        crop = checked_crop(picture, region) if region else classifier.profile.default_crop(picture)
+        pixels = classifier.profile.model_input(picture, crop)
+        return cls(crop, pixels, classifier(pixels[None])[0])
+
 
 @dataclass(frozen=True, eq=False)
 class Subject:
-    """`segments` exist once there is a picture, and `sight` once there is a model too."""
+    """`sight` exists once there is both a picture and a model. `region` is a crop that the user chose."""
 
     picture: Picture | None = None
     model: ModelChoice | None = None
     classifier: Classifier | None = None
     segmentation: Segmentation = field(default_factory=Segmentation)
-    segments: SegmentMap | None = None
+    region: Box | None = None
     sight: Sight | None = None
 
 
@@ -45,25 +53,38 @@ class Request:
     picture: Path | Picture | None = None
     model: ModelChoice | None = None
     segmentation: Segmentation | None = None
+    region: Box | Literal["usual"] | None = None
 
     def then(self, later: "Request") -> "Request":
-        return replace(self, **{name: value for name, value in vars(later).items() if value is not None})
+        earlier = replace(self, region=None) if later.picture else self
+        return replace(earlier, **{name: value for name, value in vars(later).items() if value is not None})
 
 
-def prepare(old: Subject, request: Request) -> Task[Subject]:
-    """The subject after `request`. `old` is untouched, so bad input loses nothing."""
+class Prepared(NamedTuple):
+    subject: Subject
+    automatic: SegmentMap | None
+
+
+def prepare(old: Subject, request: Request) -> Task[Prepared]:
+    """The subject after `request`, with fresh automatic segments. `old` is untouched, so bad input loses nothing."""
     yield Progress("Opening")
     picture = read_picture(request.picture) if isinstance(request.picture, Path) else request.picture or old.picture
     classifier = (yield from load_model(request.model)) if request.model else old.classifier
-    new = Subject(picture, request.model or old.model, classifier, request.segmentation or old.segmentation)
+    region = request.region or (None if request.picture else old.region)
+    new = Subject(
+        picture,
+        request.model or old.model,
+        classifier,
+        request.segmentation or old.segmentation,
+        None if region == "usual" else region,
+    )
     if picture is None:
-        return new
-    profile = classifier.profile if classifier else UNTIL_A_MODEL_IS_CHOSEN
-    crop = profile.default_crop(picture)
+        return Prepared(new, None)
     sight = old.sight
-    if classifier and (request.picture or request.model):
+    if classifier and (request.picture or request.model or request.region):
         yield Progress("Classifying")
-        pixels = profile.model_input(picture, crop)
-        sight = Sight(crop, pixels, classifier(pixels[None])[0])
+        sight = Sight.of(picture, classifier, new.region)
     yield Progress("Finding segments")
-    return replace(new, sight=sight, segments=segment(picture, crop, profile.size, new.segmentation))
+    size = (classifier.profile if classifier else UNTIL_A_MODEL_IS_CHOSEN).size
+    automatic = segment(picture, sight.crop if sight else picture.box, size, new.segmentation)
+    return Prepared(replace(new, sight=sight), automatic)

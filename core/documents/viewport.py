@@ -1,6 +1,7 @@
 """The visible part of a picture and of its segments, at the screen's resolution, whatever the picture's size."""
 
 from collections.abc import Iterable
+from functools import cache
 from typing import NamedTuple
 
 import cv2
@@ -8,11 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import ImageColor
 
-from counterlens.core.arrays import Ids, Pixels
+from counterlens.core.arrays import Ids, Mask, Pixels
 from counterlens.core.images.geometry import Box, Size
 from counterlens.core.images.picture import Picture
 
-ID_COUNT = 1 << 16
 CLEAR = "#00000000"
 
 
@@ -38,6 +38,7 @@ class Overlay:
 
     def __init__(self, ids: Ids) -> None:
         self._codes = ids.astype(np.int32) * len(Style._fields)
+        self._id_count = int(ids.max()) + 1
         side = np.zeros(ids.shape, np.uint8)
         across, down = ids[:, 1:] != ids[:, :-1], ids[1:] != ids[:-1]
         side[:, 1:][across] = side[1:][down] = 2
@@ -46,11 +47,17 @@ class Overlay:
 
     def coloured(self, default: Style, styles: Iterable[tuple[Iterable[int], Style]]) -> NDArray[np.uint8]:
         """RGBA pixels. Later styles win."""
-        table = np.tile(_packed(default), (ID_COUNT, 1))
+        table = np.tile(_packed(default), (self._id_count, 1))
         for segments, style in styles:
-            table[list(segments)] = _packed(style)
+            table[[each for each in segments if each < self._id_count]] = _packed(style)
         return table.take(self._codes)[..., None].view(np.uint8)
 
 
+@cache
 def _packed(style: Style) -> NDArray[np.uint32]:
     return np.array([ImageColor.getcolor(colour, "RGBA") for colour in style], np.uint8).view(np.uint32).ravel()
+
+
+def changed_part(pixels: Pixels, mask: Mask) -> NDArray[np.uint8]:
+    """RGBA pixels that are clear outside `mask`, to lay over the full picture."""
+    return np.dstack([pixels, mask.view(np.uint8) * 255])

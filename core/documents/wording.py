@@ -4,9 +4,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from counterlens.core.models.classifier import Prediction
-from counterlens.core.search.explanation import Checks, Explanation
+from counterlens.core.search.explanation import Alternative, Checks, Explanation, WhatIf
 from counterlens.core.search.settings import AUTO
 from counterlens.core.segments.replacements import REPLACEMENTS
+from counterlens.core.segments.scene import Scene
 
 SCOPE = "This is one change that is enough. It tells you about the model, not about the specimen."
 MOST_NAMES = 5
@@ -75,8 +76,14 @@ def sentence(explanation: Explanation) -> Sentence:
 def notes(explanation: Explanation) -> list[Note]:
     """What a careful reader should know besides the sentence, warnings first."""
     if not explanation.found:
-        return [Note(advice)] if (advice := _advice(explanation)) else []
+        return [*_unseen_notes(explanation), *([Note(advice)] if (advice := _advice(explanation)) else [])]
     found = _fill_notes(explanation, explanation.checks) if explanation.checks else []
+    found += _unseen_notes(explanation)
+    if explanation.all_listed:
+        answers = len(explanation.alternatives)
+        found.append(
+            Note(f"Every set was tried: {f'there are {answers} answers' if answers > 1 else 'it is the only answer'}.")
+        )
     if explanation.irreducible == "no":
         found.append(Note("Some of these segments are not needed; the check of all subsets drops them.", True))
     elif explanation.irreducible and len(explanation.segments) > 1:
@@ -93,6 +100,10 @@ def effort(explanation: Explanation) -> str:
     return f"{count(explanation.model_calls, 'model call')} in {explanation.seconds:.1f} s"
 
 
+def what_if_heading(what_if: WhatIf) -> str:
+    return f"Without {count(len(what_if.segments), 'segment')} ({REPLACEMENTS[what_if.replacement].title.lower()})"
+
+
 def step_caption(explanation: Explanation, step: int) -> str:
     if step == 0:
         return "Original"
@@ -103,16 +114,34 @@ def _scored(prediction: Prediction) -> Sentence:
     return [Name(prediction.label), f" ({percent(prediction.probability)})"]
 
 
+def segment_names(scene: Scene, segments: Sequence[int]) -> Sentence:
+    """The first few names, and a count of the rest."""
+    names = [Name(scene.names[each]) for each in segments if each in scene.names]
+    pieces: list[Sentence] = [[name] for name in names[:MOST_NAMES]]
+    if others := len(segments) - len(pieces):
+        pieces.append([count(others, "other segment" if pieces else "segment")])
+    return listed(pieces)
+
+
+def alternative_line(scene: Scene, alternative: Alternative) -> str:
+    names = " + ".join(map(scene.name, alternative.segments))
+    return f"{names} ({percent(alternative.area)}) → {alternative.outcome.label}"
+
+
 def _removal(explanation: Explanation) -> Sentence:
-    segments, names = explanation.segments, explanation.scene.names
-    named = [[Name(names[each])] for each in segments if names.get(each)][:MOST_NAMES]
-    if not named:
-        subject: Sentence = ["this segment" if len(segments) == 1 else f"these {len(segments)} segments"]
-    else:
-        others = len(segments) - len(named)
-        subject = listed([*named, [count(others, "other segment")]] if others else named)
+    segments = explanation.segments
+    subject = segment_names(explanation.scene, segments)
+    if explanation.scene.names.keys().isdisjoint(segments):
+        subject = ["this segment" if len(segments) == 1 else f"these {len(segments)} segments"]
     before, after = REPLACEMENTS[explanation.replacement].action.split("{}")
     return [before, *subject, f" ({percent(explanation.area)} of the image)", after]
+
+
+def _unseen_notes(explanation: Explanation) -> list[Note]:
+    if not (unseen := explanation.scene.unseen):
+        return []
+    what = "".join(segment_names(explanation.scene, unseen))
+    return [Note(f"The model does not see {what}: too small at its input size, or outside its crop.", True)]
 
 
 def _fills(names: list[str], conjunction: str) -> str:
@@ -146,6 +175,8 @@ def _advice(explanation: Explanation) -> str | None:
         options.append("a longer time limit")
     elif not explanation.exhausted:
         options.append("more model calls")
+    if explanation.scene.locked or explanation.settings.only:
+        options.append("leaving more segments free to remove")
     options.append("more detail in the segments" if explanation.exhausted else "less detail in the segments")
     options.append("another replacement" if explanation.settings.replacement == AUTO else "the automatic replacement")
     if explanation.target:

@@ -44,6 +44,27 @@ class Box(NamedTuple):
         top, bottom = (min(max(y, other.top), other.bottom) for y in (self.top, self.bottom))
         return Box(left, top, right, bottom)
 
+    def lies_in(self, other: "Box") -> bool:
+        """Whether this covers at least a pixel, all of it inside `other`."""
+        return self.width >= 1 and self.height >= 1 and self.within(other) == self
+
+    def contains(self, x: float, y: float) -> bool:
+        return self.left <= x < self.right and self.top <= y < self.bottom
+
+    def moved(self, across: float, down: float) -> "Box":
+        return Box(self.left + across, self.top + down, self.right + across, self.bottom + down)
+
+    def grown(self, margin: float) -> "Box":
+        return Box(self.left - margin, self.top - margin, self.right + margin, self.bottom + margin)
+
+    def moved_inside(self, other: "Box") -> "Box":
+        """The nearest box of this shape that lies inside `other`, shrunk if it has to be."""
+        scale = min(1, other.width / self.width, other.height / self.height)
+        width, height = self.width * scale, self.height * scale
+        left = min(max(self.left, other.left), other.right - width)
+        top = min(max(self.top, other.top), other.bottom - height)
+        return Box(left, top, left + width, top + height).within(other)
+
     def whole_pixels(self) -> "Box":
         """The smallest box of whole pixels that holds this one."""
         return Box(math.floor(self.left), math.floor(self.top), math.ceil(self.right), math.ceil(self.bottom))

@@ -1,6 +1,5 @@
 """An ONNX file, running on this machine."""
 
-import hashlib
 import re
 from functools import partial
 from pathlib import Path
@@ -10,7 +9,7 @@ import onnxruntime
 from numpy.typing import NDArray
 
 from counterlens.core.errors import InputError, first_line
-from counterlens.core.files import reading
+from counterlens.core.files import sha256
 from counterlens.core.tasks import check_cancelled, interruptible
 
 # The runtime's own default list can hold a provider that sends the pictures to a server.
@@ -26,8 +25,7 @@ class Network:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        with reading(path) as file:
-            self.sha256 = hashlib.file_digest(file, "sha256").hexdigest()
+        self.sha256 = sha256(path)
         options = onnxruntime.SessionOptions()
         options.log_severity_level = ONLY_FATAL_MESSAGES
         # Threads that spin on between runs would take the cores from rendering and from the window.

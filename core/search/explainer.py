@@ -1,8 +1,12 @@
 """Explains one scene with one classifier."""
 
+import math
 import time
+from collections.abc import Collection
 from contextlib import suppress
-from functools import lru_cache, partial
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -11,15 +15,15 @@ from counterlens.core.errors import InputError
 from counterlens.core.game import Game
 from counterlens.core.models.classifier import Classifier
 from counterlens.core.search.attempts import Attempts
-from counterlens.core.search.explanation import Checks, Explanation, Preview, Status, Trace
+from counterlens.core.search.explanation import Alternative, Checks, Explanation, Preview, Status, Trace, WhatIf
 from counterlens.core.search.goals import Goal, LeaveClass, ReachClass
 from counterlens.core.search.irreducibility import Irreducible, check_single
-from counterlens.core.search.settings import AUTO_ORDER, SearchSettings
+from counterlens.core.search.settings import AUTO, AUTO_ORDER, SearchSettings
 from counterlens.core.search.trial import Ending, Removed, Trial
 from counterlens.core.segments.replacements import REPLACEMENTS, Removal, flat, mean_colour
 from counterlens.core.segments.scene import Scene
 from counterlens.core.shapley.values import ShapleyValues, shapley_values
-from counterlens.core.tasks import Cancelled, Progress, Task
+from counterlens.core.tasks import Cancelled, Progress, Task, uninterrupted
 
 STATUSES: dict[Ending, Status] = {
     Ending.FOUND: "found",
@@ -49,24 +53,60 @@ class Explainer:
         """Find an EdC. Progress carries a `Preview`. Raises `InputError` for a question that cannot be asked."""
         settings = settings or SearchSettings()
         started = time.perf_counter()
-        goal = self.goal(settings.target)
-        if len(self.scene.removable) < 2:
-            raise InputError("The picture has only one segment; raise the detail or choose another segmentation.")
+        goal, players = self.goal(settings.target), self._players(settings)
         preview = lru_cache(maxsize=1)(self._preview)
 
-        def report(replacement: str, trial: Trial) -> Progress:
+        def new_trial(replacement: str) -> Trial:
             stage = f"Searching: {REPLACEMENTS[replacement].title.lower()}"
-            return Progress(stage, trial.calls, trial.max_calls, "model calls", preview(trial.game, trial.best))
+            return Trial(
+                self._game(settings, replacement),
+                goal,
+                players=players,
+                areas=self.scene.areas,
+                max_calls=settings.max_calls,
+                deadline=started + (settings.time_limit or math.inf),
+                report=lambda t: Progress(stage, t.calls, t.max_calls, "model calls", preview(t.game, t.answer)),
+            )
 
-        attempts = Attempts(partial(self._game, settings), goal, settings, report)
+        attempts = Attempts(new_trial, settings)
         ending = yield from attempts.run()
-        seconds = self.scene.seconds + time.perf_counter() - started
-        return self._explanation(attempts, ending, settings, seconds)
+        trial = attempts.trials[attempts.best]
+        return Explanation(
+            status=STATUSES[ending],
+            exhausted=ending is Ending.EXHAUSTED,
+            scene=self.scene,
+            model=self.classifier.record,
+            settings=settings,
+            replacement=attempts.best,
+            replacements_tried=tuple(attempts.trials),
+            predicted=self.classifier.prediction(self.logits),
+            model_calls=sum(each.calls for each in attempts.trials.values()),
+            seconds=self.scene.seconds + time.perf_counter() - started,
+            alternatives=tuple(self._alternative(trial.game, each) for each in trial.answers),
+            all_listed=trial.all_listed,
+            **self._describe(settings, attempts.best, trial.answer, trial.subsets_tried),
+        )
+
+    def switch(self, explanation: Explanation, alternative: Alternative) -> Task[Explanation]:
+        """The same explanation, told with another of its EdCs."""
+        yield Progress("Checking the answer")
+        removed = self.scene.columns(alternative.segments)
+        facts = self._describe(explanation.settings, explanation.replacement, removed, explanation.all_listed)
+        return replace(explanation, **facts)
+
+    def what_if(self, segments: Collection[int], settings: SearchSettings, classes: int = 5) -> Task[WhatIf]:
+        """Remove `segments`, locked or not. The automatic replacement is the first that a search would try."""
+        yield Progress("Scoring")
+        replacement = AUTO_ORDER[0] if settings.replacement == AUTO else settings.replacement
+        game = self._game(settings, replacement)
+        removed = game.coalitions([self.scene.columns(segments)])
+        ranking = self.classifier.ranking(game(removed)[0], classes)
+        return WhatIf(frozenset(segments), replacement, game.render(removed)[0], ranking)
 
     def contributions(self, explanation: Explanation) -> Task[ShapleyValues]:
         """Share out the change in the first class's probability among `explanation.segments`, in their order."""
         game = self._game(explanation.settings, explanation.replacement)
-        columns = [self.scene.removable.index(segment_id) for segment_id in explanation.segments]
+        columns = self.scene.columns(explanation.segments)
 
         def probability(coalitions: Coalitions) -> Floats:
             removed = np.zeros((len(coalitions), game.players), bool)
@@ -84,62 +124,68 @@ class Explainer:
             raise InputError(f"The model already says “{predicted.label}”; choose another class as the target.")
         return ReachClass(predicted.index, index)
 
+    def _players(self, settings: SearchSettings) -> Removed:
+        scene = self.scene
+        if len(scene.segments) < 2:
+            raise InputError("The picture has only one segment; raise the detail or choose another segmentation.")
+        wanted = set(scene.segments if settings.only is None else settings.only)
+        if players := scene.columns(sorted(wanted - scene.locked)):
+            return players
+        if settings.only is None:
+            raise InputError("Every segment that the model sees is locked; unlock some for the search to remove.")
+        raise InputError("The selection holds no unlocked segment that the model sees; select others, or search all.")
+
     def _game(self, settings: SearchSettings, replacement: str) -> Game:
         key = (replacement, replacement == "colour" and settings.colour, replacement == "random" and settings.seed)
         if key not in self._games:
             removal = Removal(self.scene, replacement, colour=settings.colour, seed=settings.seed)
-            self._games[key] = Game(len(self.scene.removable), removal, self.classifier, original=self.logits)
+            self._games[key] = Game(len(self.scene.segments), removal, self.classifier, original=self.logits)
         return self._games[key]
 
     def _ids(self, removed: Removed) -> tuple[int, ...]:
-        return tuple(self.scene.removable[player] for player in removed)
+        return tuple(self.scene.segments[player] for player in removed)
 
     def _preview(self, game: Game, removed: Removed) -> Preview:
         coalition = game.coalitions([removed])
         return Preview(game.render(coalition)[0], self._ids(removed), self.classifier.prediction(game(coalition)[0]))
 
-    def _explanation(self, attempts: Attempts, ending: Ending, settings: SearchSettings, seconds: float) -> Explanation:
-        replacement, trial = attempts.best, attempts.trials[attempts.best]
-        game, goal, removed = trial.game, trial.goal, trial.best
+    def _alternative(self, game: Game, removed: Removed) -> Alternative:
+        outcome = self.classifier.prediction(game(game.coalitions([removed]))[0])
+        return Alternative(self._ids(removed), self.scene.area(self._ids(removed)), outcome)
+
+    def _describe(self, settings: SearchSettings, replacement: str, removed: Removed, proved: bool) -> dict[str, Any]:
+        """The fields of an explanation that depend on which set it tells of. `proved`: no subset meets the goal."""
+        game, goal = self._game(settings, replacement), self.goal(settings.target)
+        steps = game.coalitions([removed[:count] for count in range(len(removed) + 1)])
+        with uninterrupted():  # A stopped search still shows what it has.
+            logits = game(steps)
         irreducible: Irreducible | None = None
         checks = None
-        if trial.found:
+        if goal.met(logits)[-1]:
             with suppress(Cancelled):  # The EdC stands; it just stays unchecked.
-                irreducible = "all" if attempts.subsets_checked else check_single(game, goal, removed)
-                checks = self._checks(trial, replacement, settings)
-        steps = game.coalitions([removed[:count] for count in range(len(removed) + 1)])
+                irreducible = "all" if proved else check_single(game, goal, removed)
+                checks = self._checks(settings, replacement, removed, logits[-1])
         target = goal.target if isinstance(goal, ReachClass) else None
-        return Explanation(
-            status=STATUSES[ending],
-            exhausted=ending is Ending.EXHAUSTED,
-            scene=self.scene,
-            model=self.classifier.record,
-            settings=settings,
-            replacement=replacement,
-            replacements_tried=tuple(attempts.trials),
-            segments=self._ids(removed),
-            pictures=game.render(steps),
-            traces=self._traces(game(steps), target),
-            predicted=self.classifier.prediction(self.logits),
-            outcome=self.classifier.prediction(trial.logits),
-            target=None if target is None else self.classifier.prediction(trial.logits, target),
-            irreducible=irreducible,
-            checks=checks,
-            model_calls=sum(each.calls for each in attempts.trials.values()),
-            seconds=seconds,
-        )
+        return {
+            "segments": self._ids(removed),
+            "pictures": game.render(steps),
+            "traces": self._traces(logits, target),
+            "outcome": self.classifier.prediction(logits[-1]),
+            "target": None if target is None else self.classifier.prediction(logits[-1], target),
+            "irreducible": irreducible,
+            "checks": checks,
+        }
 
-    def _checks(self, trial: Trial, replacement: str, settings: SearchSettings) -> Checks:
-        removed = trial.game.coalitions([trial.best])
-        others = [name for name in AUTO_ORDER if name != replacement][:2]
-        pixels = self.scene.pixels
+    def _checks(self, settings: SearchSettings, replacement: str, removed: Removed, logits: Floats) -> Checks:
+        goal, pixels = self.goal(settings.target), self.scene.pixels
+        others = {name: self._game(settings, name) for name in [n for n in AUTO_ORDER if n != replacement][:2]}
         blank = flat(pixels, settings.colour if replacement == "colour" else mean_colour(pixels))
         blank_class = self.classifier.prediction(self.classifier(blank[None])[0]).index
         return Checks(
-            other_fills={name: bool(trial.goal.met(self._game(settings, name)(removed))[0]) for name in others},
-            same_as_blank=blank_class == self.classifier.prediction(trial.logits).index,
-            narrow=trial.margin < NARROW_MARGIN,
-            over_half=self.scene.area(self._ids(trial.best)) > 0.5,
+            other_fills={name: bool(goal.met(game(game.coalitions([removed])))[0]) for name, game in others.items()},
+            same_as_blank=blank_class == self.classifier.prediction(logits).index,
+            narrow=bool(goal.margin(logits[None])[0] < NARROW_MARGIN),
+            over_half=self.scene.area(self._ids(removed)) > 0.5,
         )
 
     def _traces(self, logits: Floats, target: int | None) -> tuple[Trace, ...]:

@@ -42,12 +42,32 @@ class Preview:
 
 
 @dataclass(frozen=True, eq=False)
+class WhatIf:
+    """The picture without segments that the user picked, and the model's top classes for it."""
+
+    segments: frozenset[int]
+    replacement: str
+    picture: Pixels
+    ranking: list[Prediction]
+
+
+@dataclass(frozen=True)
+class Alternative:
+    """One of several EdCs."""
+
+    segments: tuple[int, ...]
+    area: float
+    outcome: Prediction
+
+
+@dataclass(frozen=True, eq=False)
 class Explanation:
     """An EdC or, unless the status is "found", the closest that the search came to one.
 
     `segments` are ids in the order of removal. `pictures` starts with the original and has one more for each of them.
     `outcome` is the model's decision on the last picture, and `target` the wanted class's score there.
-    `exhausted` tells a search that tried every set from one that spent its budget.
+    `exhausted` tells a search that tried every set from one that spent its budget. `alternatives` lists the EdCs of a
+    search that looked for several, this one included, and `all_listed` says that no other irreducible one exists.
     """
 
     status: Status
@@ -67,6 +87,8 @@ class Explanation:
     checks: Checks | None
     model_calls: int
     seconds: float
+    alternatives: tuple[Alternative, ...] = ()
+    all_listed: bool = False
 
     @property
     def found(self) -> bool:

@@ -3,6 +3,8 @@
 import itertools
 from typing import Literal
 
+import numpy as np
+
 from counterlens.core.game import Game
 from counterlens.core.search.goals import Goal
 from counterlens.core.search.trial import Removed, Trial
@@ -13,16 +15,16 @@ Irreducible = Literal["all", "single", "no"]
 
 
 def shrink_to_smallest_subset(trial: Trial) -> Task[None]:
-    """The paper's optional check: score the EdC's subsets by rising size, and keep the first that also meets the goal.
-
-    Unless this raises `LimitReached`, no proper subset of `trial.best` meets the goal afterwards.
-    """
-    whole = trial.best
+    """The paper's optional check: score the EdC's subsets by rising size, and keep the first that is enough."""
+    whole = trial.answer
     for size in range(1, len(whole)):
         # A size that the budget cannot cover is not listed in full: there may be billions of subsets.
-        yield from trial.score(list(itertools.islice(itertools.combinations(whole, size), trial.max_calls + 1)))
-        if trial.best != whole:
-            return
+        subsets = list(itertools.islice(itertools.combinations(whole, size), trial.max_calls + 1))
+        logits = yield from trial.score(subsets)
+        if (met := trial.goal.met(logits)).any():
+            trial.answers[:1] = [subsets[np.where(met, trial.goal.preference(logits), -np.inf).argmax()]]
+            break
+    trial.subsets_tried = True
 
 
 def check_single(game: Game, goal: Goal, removed: Removed) -> Irreducible:

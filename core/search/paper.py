@@ -17,7 +17,7 @@ def paper_search(trial: Trial) -> Task[None]:
     candidates: list[tuple[float, int, Removed]] = [(0.0, next(arrival), ())]
     while candidates and not trial.found:
         *_, parent = heapq.heappop(candidates)  # Dropping it is the paper's pruning.
-        expansions = [(*parent, player) for player in range(trial.game.players) if player not in parent]
+        expansions = [(*parent, player) for player in trial.players if player not in parent]
         if children := list(filter(trial.is_new, expansions)):
             logits = yield from trial.score(children)
             for child, promise in zip(children, trial.goal.promise(logits).tolist(), strict=True):

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from counterlens.core.errors import InputError
+from counterlens.core.search.exhaustive import MOST_PLAYERS, exhaustive_search
 from counterlens.core.search.paper import paper_search
 from counterlens.core.search.trial import Trial
 from counterlens.core.segments.replacements import REPLACEMENTS, Colour
@@ -16,10 +17,14 @@ AUTO_ORDER = ("blur", "inpaint", "mean")
 
 @dataclass(frozen=True)
 class SearchSettings:
-    """With no `target` this is SEDC, and with one SEDC-T. `max_calls` is per replacement; `time_limit` is overall."""
+    """With no `target` this is SEDC, and with one SEDC-T. `max_calls` is per replacement; `time_limit` is overall.
+
+    With no `search`, every set is tried if there are few segments. `only` keeps the search to these segment ids.
+    """
 
     target: str | int | None = None
-    search: str = "paper"
+    search: str | None = None
+    only: tuple[int, ...] | None = None
     replacement: str = AUTO
     colour: Colour = (0, 0, 0)
     max_calls: int = 1500
@@ -28,7 +33,7 @@ class SearchSettings:
     seed: int = 0
 
     def __post_init__(self) -> None:
-        if self.search not in SEARCHES:
+        if self.search is not None and self.search not in SEARCHES:
             raise InputError(f"“{self.search}” is no search; choose from {', '.join(SEARCHES)}.")
         if self.replacement not in (AUTO, *REPLACEMENTS):
             raise InputError(f"“{self.replacement}” is no replacement; choose from {AUTO}, {', '.join(REPLACEMENTS)}.")
@@ -38,3 +43,8 @@ class SearchSettings:
             raise InputError(f"The time limit must be more than 0 seconds, not {self.time_limit:g}.")
         if self.seed < 0:
             raise InputError(f"The seed must be 0 or more, not {self.seed}.")
+
+    def algorithm(self, players: int) -> Callable[[Trial], Task[None]]:
+        if self.search is None and players <= MOST_PLAYERS:
+            return exhaustive_search
+        return SEARCHES[self.search or "paper"]

@@ -36,7 +36,11 @@ class LimitReached(Exception):
 class Trial:
     """The budget counts the distinct sets asked for, cached or not, so that the cache never changes an answer.
 
-    An impatient trial gives up when it is getting nowhere. `report` words its progress.
+    `players` are the columns that may be removed, and `areas` each column's share of the picture. An impatient trial
+    gives up when it is getting nowhere. `report` words its progress.
+
+    A search that has its own order of EdCs lists them in `answers`, and says what it has proved: that every proper
+    subset of the first was tried, or that there is no other irreducible EdC.
     """
 
     def __init__(
@@ -44,28 +48,41 @@ class Trial:
         game: Game,
         goal: Goal,
         *,
+        players: Removed,
+        areas: Floats,
         max_calls: int,
         deadline: float = math.inf,
-        patient: bool = True,
         report: Callable[["Trial"], Progress] = lambda trial: Progress("Searching", trial.calls, trial.max_calls),
     ) -> None:
         self.game = game
         self.goal = goal
+        self.players = players
+        self.areas = areas
+        self.answers: list[Removed] = []
+        self.subsets_tried = False
+        self.all_listed = False
         self.max_calls: int = max_calls
-        self.patient = patient
+        self.patient = True
         self._deadline = deadline
         self._report = report
         self._asked: set[frozenset[int]] = set()
         self._margins: list[float] = []
         self.best: Removed = ()
-        self.logits = game(game.coalitions([()]))[0]
-        self.margin = float(goal.margin(self.logits[None])[0])
+        self.margin = float(goal.margin(game(game.coalitions([()])))[0])
         self.found = False
         self._merit: tuple[float, ...] = (False, self.margin)
 
     @property
     def calls(self) -> int:
         return len(self._asked)
+
+    @property
+    def answer(self) -> Removed:
+        """The EdC, or else the closest set."""
+        return self.answers[0] if self.answers else self.best
+
+    def area(self, removed: Removed) -> float:
+        return float(self.areas[list(removed)].sum())
 
     def is_new(self, removed: Removed) -> bool:
         return frozenset(removed) not in self._asked
@@ -91,10 +108,10 @@ class Trial:
         """Any EdC beats the closest miss. A smaller EdC beats a larger one, and the goal decides among equals."""
         goal = self.goal
         verdicts = zip(goal.met(logits), goal.margin(logits), goal.preference(logits), strict=True)
-        for removed, row, (met, margin, preference) in zip(sets, logits, verdicts, strict=True):
+        for removed, (met, margin, preference) in zip(sets, verdicts, strict=True):
             merit = (True, -len(removed), preference) if met else (False, margin)
             if merit > self._merit:
-                self._merit, self.best, self.logits = merit, removed, row
+                self._merit, self.best = merit, removed
                 self.found, self.margin = bool(met), float(margin)
 
     def _check_progress(self) -> None:

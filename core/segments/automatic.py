@@ -14,12 +14,13 @@ from counterlens.core.errors import InputError
 from counterlens.core.images.geometry import Box, Size, resample
 from counterlens.core.images.picture import Picture
 from counterlens.core.segments.quickshift import quickshift
-from counterlens.core.segments.segment_map import Layer, SegmentMap
+from counterlens.core.segments.runs import NOTHING, Runs
+from counterlens.core.segments.segment_map import SegmentMap
 
 PAPER_SIDE = 224
 SMALLEST_SIDE = 128
 """The model's crop is segmented at its own size, kept between these: about as many segments come out at any size."""
-MAX_LAYER_PIXELS = 2_000_000
+MAX_SMOOTH_PIXELS = 2_000_000
 USUAL_COUNT = 36
 DETAILS = (0.1, 20.0)
 
@@ -48,23 +49,33 @@ def segment(picture: Picture, crop: Box, input_size: Size, settings: Segmentatio
     """
     started = time.perf_counter()
     side = min(max(math.sqrt(input_size.width * input_size.height), SMALLEST_SIDE), PAPER_SIDE)
-    seen = _layer(picture, crop.whole_pixels(), side, settings, first_id=1)
-    layers = [seen]
-    if seen.box != picture.box:
-        layers.insert(0, _layer(picture, picture.box, SMALLEST_SIDE, settings, first_id=int(seen.ids.max()) + 1))
+    box = crop.whole_pixels()
+    ids = _layer(picture, box, side, settings, first_id=1)
+    if box != picture.box:
+        first_id = max(ids.areas.keys() - {NOTHING}) + 1
+        ids = ids.over(_layer(picture, picture.box, SMALLEST_SIDE, settings, first_id))
     origin = f"{settings.method}, detail {settings.detail:g}, seed {settings.seed}"
-    return SegmentMap(tuple(layers), origin, time.perf_counter() - started)
+    return SegmentMap(ids, ids, {}, origin, time.perf_counter() - started)
 
 
-def _layer(picture: Picture, box: Box, side: float, settings: Segmentation, first_id: int) -> Layer:
-    size = box.scaled_size(side / math.sqrt(box.area))
-    copy = resample(*picture.reduced(box, size), size, "bicubic")
+def reduced_copy(picture: Picture, box: Box, size: Size) -> Pixels:
+    return resample(*picture.reduced(box, size), size, "bicubic")
+
+
+def enlarged(labels: Indices, box: Box, picture_size: Size, *, smooth: bool = True) -> Runs:
+    """Labels of a reduced copy of `box`, back on the picture, with NOTHING around them."""
+    ids = labels.astype(np.uint16)
+    size = box.scaled_size(min(1, math.sqrt(MAX_SMOOTH_PIXELS / box.area)))
+    if smooth and size.width > ids.shape[1] and size.height > ids.shape[0]:
+        ids = _smooth(ids, size)
+    return Runs.stretched(ids, box, picture_size, outside=NOTHING)
+
+
+def _layer(picture: Picture, box: Box, side: float, settings: Segmentation, first_id: int) -> Runs:
+    copy = reduced_copy(picture, box, box.scaled_size(side / math.sqrt(box.area)))
     spacing = side / math.sqrt(USUAL_COUNT * settings.detail)
-    ids = (_in_reading_order(METHODS[settings.method](copy, spacing, settings.seed)) + first_id).astype(np.uint16)
-    full_size = box.scaled_size(min(1, math.sqrt(MAX_LAYER_PIXELS / box.area)))
-    if settings.method != "squares" and full_size.width > size.width:
-        ids = _enlarge(ids, full_size)
-    return Layer(box, ids)
+    labels = _in_reading_order(METHODS[settings.method](copy, spacing, settings.seed)) + first_id
+    return enlarged(labels, box, picture.size, smooth=settings.method != "squares")
 
 
 def _in_reading_order(labels: Indices) -> Indices:
@@ -72,11 +83,11 @@ def _in_reading_order(labels: Indices) -> Indices:
     return first_pixels.argsort().argsort()[compact].reshape(labels.shape)
 
 
-def _enlarge(ids: Ids, size: Size) -> Ids:
+def _smooth(ids: Ids, size: Size) -> Ids:
     """Each new pixel goes to the segment that covers it most once their outlines are softened."""
     across, down = size.width / ids.shape[1], size.height / ids.shape[0]
-    enlarged = np.zeros((size.height, size.width), np.uint16)
-    cover = np.zeros(enlarged.shape, np.uint8)
+    result = np.zeros((size.height, size.width), np.uint16)
+    cover = np.zeros(result.shape, np.uint8)
     for segment_id in np.unique(ids):
         mask = (ids == segment_id).view(np.uint8)
         x, y, width, height = cv2.boundingRect(mask)
@@ -85,9 +96,9 @@ def _enlarge(ids: Ids, size: Size) -> Ids:
         rows = slice(round(top * down), round((top + soft.shape[0]) * down))
         columns = slice(round(left * across), round((left + soft.shape[1]) * across))
         soft = cv2.resize(soft, cover[rows, columns].shape[::-1], interpolation=cv2.INTER_LINEAR)
-        np.copyto(enlarged[rows, columns], segment_id, where=soft > cover[rows, columns])
+        np.copyto(result[rows, columns], segment_id, where=soft > cover[rows, columns])
         np.maximum(cover[rows, columns], soft, out=cover[rows, columns])
-    return enlarged
+    return result
 
 
 def _quickshift(pixels: Pixels, spacing: float, seed: int) -> Indices:

@@ -41,18 +41,15 @@ REPLACEMENTS = {
 
 
 class Removal:
-    """A renderer whose players are the scene's removable segments."""
+    """A renderer whose players are the scene's segments."""
 
     def __init__(self, scene: Scene, replacement: str, *, colour: Colour = (0, 0, 0), seed: int = 0) -> None:
         self._pixels = np.ascontiguousarray(scene.pixels)
         self._fill = None if replacement == "inpaint" else _fill(scene, replacement, colour, seed)
-        # Pixels that may not be removed go to one more column, which no coalition has set.
-        columns = np.full(int(scene.ids.max()) + 1, len(scene.removable))
-        columns[list(scene.removable)] = range(len(scene.removable))
-        self._columns = columns[scene.ids]
+        self._columns = np.searchsorted(scene.segments, scene.ids)
 
     def __call__(self, coalitions: Coalitions) -> Pixels:
-        masks = np.pad(coalitions, ((0, 0), (0, 1))).take(self._columns, axis=1)
+        masks = coalitions.take(self._columns, axis=1)
         if self._fill is None:
             with ThreadPoolExecutor(cv2.getNumberOfCPUs()) as pool:
                 return np.stack(list(pool.map(self._inpaint, masks)))
@@ -102,7 +99,7 @@ def _fill(scene: Scene, replacement: str, colour: Colour, seed: int) -> Pixels:
 
 def _fill_each(scene: Scene, source: Callable[[Mask], Mask], statistic: Statistic) -> Pixels:
     filled = scene.pixels.copy()
-    for segment_id in scene.removable:
+    for segment_id in scene.segments:
         own = scene.ids == segment_id
         filled[own] = statistic(scene.pixels[source(own)])
     return filled

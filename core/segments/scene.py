@@ -6,22 +6,31 @@ from functools import cached_property
 
 import numpy as np
 
-from counterlens.core.arrays import Ids, Mask, Pixels
+from counterlens.core.arrays import Floats, Ids, Mask, Pixels
 from counterlens.core.errors import InputError
 from counterlens.core.images.geometry import Box, Size
 from counterlens.core.images.picture import Picture
 from counterlens.core.models.profile import Profile
 from counterlens.core.segments.automatic import Segmentation, segment
-from counterlens.core.segments.segment_map import SegmentMap
+from counterlens.core.segments.edits import describe
+from counterlens.core.segments.masks import MaskFile
+from counterlens.core.segments.segment_map import SegmentMap, segment_name
 
 
 @dataclass(frozen=True, eq=False)
 class Scene:
-    """`pixels` and `ids` have the model's input size. `origin` and `seconds` say how the segments were made."""
+    """`pixels` and `ids` have the model's input size, and show the picture's `crop`.
+
+    `unseen` lists drawn segments that lie outside the crop or vanish at this size. `origin` and `seconds` say how
+    the segments were made.
+    """
 
     pixels: Pixels
     ids: Ids
     names: Mapping[int, str] = field(default_factory=dict)
+    locked: frozenset[int] = frozenset()
+    unseen: tuple[int, ...] = ()
+    crop: Box | None = None
     origin: str = ""
     seconds: float = 0.0
 
@@ -32,16 +41,28 @@ class Scene:
     @classmethod
     def of(cls, pixels: Pixels, segments: SegmentMap, crop: Box) -> "Scene":
         """The scene for a model that gets `pixels` from the picture's `crop`."""
-        ids = segments.sample(crop, Size(pixels.shape[1], pixels.shape[0]))
-        return cls(pixels, ids, origin=segments.origin, seconds=segments.seconds)
+        ids = segments.ids.sample(crop, Size(pixels.shape[1], pixels.shape[0]))
+        unseen = tuple(sorted(segments.drawn.keys() - set(np.unique(ids).tolist())))
+        origin = segments.origin + (f", with {len(segments.drawn)} drawn or imported" if segments.drawn else "")
+        return cls(pixels, ids, segments.names, segments.locked, unseen, crop, origin, segments.seconds)
 
     @cached_property
-    def removable(self) -> tuple[int, ...]:
-        """The ids that a search may remove, in the order of a coalition's columns."""
+    def segments(self) -> tuple[int, ...]:
+        """The ids that the model sees, in the order of a coalition's columns."""
         return tuple(np.unique(self.ids).tolist())
 
+    @cached_property
+    def areas(self) -> Floats:
+        """The share of the model's input that each of `segments` covers."""
+        return np.unique(self.ids, return_counts=True)[1] / self.ids.size
+
+    def columns(self, segments: Iterable[int]) -> tuple[int, ...]:
+        """Where `segments` stand in a coalition. Those that the model does not see are left out."""
+        column = {segment_id: index for index, segment_id in enumerate(self.segments)}
+        return tuple(column[each] for each in segments if each in column)
+
     def name(self, segment_id: int) -> str:
-        return self.names.get(segment_id) or f"Segment {segment_id}"
+        return segment_name(self.names, segment_id)
 
     def mask(self, segments: Iterable[int]) -> Mask:
         return np.isin(self.ids, list(segments))
@@ -52,11 +73,31 @@ class Scene:
 
     def matches(self, other: "Scene") -> bool:
         """Whether a search would find the same in both."""
-        return np.array_equal(self.pixels, other.pixels) and np.array_equal(self.ids, other.ids)
+        same_picture = np.array_equal(self.pixels, other.pixels)
+        return same_picture and np.array_equal(self.ids, other.ids) and self.locked == other.locked
 
 
-def make_scene(picture: Picture, profile: Profile, segmentation: Segmentation | None = None) -> Scene:
-    """Crop and scale `picture` as `profile` says, and segment it automatically."""
-    crop = profile.default_crop(picture)
+def make_scene(
+    picture: Picture,
+    profile: Profile,
+    segmentation: Segmentation | None = None,
+    *,
+    mask: MaskFile | None = None,
+    locked: Iterable[str] = (),
+    crop: Box | None = None,
+) -> Scene:
+    """Crop and scale `picture` for a model, and segment whatever `mask` leaves. `locked` holds names or ids."""
+    crop = checked_crop(picture, crop) if crop else profile.default_crop(picture)
     segments = segment(picture, crop, profile.size, segmentation or Segmentation())
-    return Scene.of(profile.model_input(picture), segments, crop)
+    if mask:
+        segments = mask.over(segments)
+    if chosen := [each for text in locked for each in segments.find(text)]:
+        segments = describe(segments, chosen, locked=True).segments
+    return Scene.of(profile.model_input(picture, crop), segments, crop)
+
+
+def checked_crop(picture: Picture, crop: Box) -> Box:
+    if not crop.lies_in(picture.box):
+        width, height = picture.size
+        raise InputError(f"The region must cover at least one pixel and lie inside the picture of {width}×{height}.")
+    return crop

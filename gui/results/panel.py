@@ -10,12 +10,12 @@ from counterlens.core.documents import wording
 from counterlens.core.documents.animation import evidence_alone, side_by_side
 from counterlens.core.documents.document import Change
 from counterlens.core.models.classifier import Prediction
-from counterlens.core.search.explanation import Preview
+from counterlens.core.search.explanation import Alternative, Explanation, Preview
 from counterlens.gui.results.contribution_table import ContributionTable
 from counterlens.gui.results.player import Player
 from counterlens.gui.results.tile import Tile
 from counterlens.gui.theme import Role, ThemeWatcher
-from counterlens.gui.widgets import OneLine, as_html, column, configure, label, row
+from counterlens.gui.widgets import OneLine, as_html, choice, column, configure, label, row
 from counterlens.gui.workbench import Workbench
 
 OUT_OF_DATE = "Out of date: the picture, model or segments have changed since. Press Explain again."
@@ -39,6 +39,11 @@ class ResultsPanel(QWidget):
         self.export_button = configure(
             QToolButton(), text="Export ", popupMode=QToolButton.ToolButtonPopupMode.InstantPopup
         )
+        self.answers = configure(choice("Answers", {}), minimumWidth=260, toolTip="Every answer, smallest area first")
+        self.answers.activated.connect(
+            lambda _: workbench.switch_answer(self._alternatives[self.answers.currentIndex()])
+        )
+        self._alternatives: tuple[Alternative, ...] = ()
         self.tiles = Tile(), Tile(), Tile()
         self.player, self.table = Player(), ContributionTable()
         self._table_title = OneLine(Role.PlaceholderText)
@@ -50,7 +55,9 @@ class ResultsPanel(QWidget):
             policy = part.sizePolicy()
             policy.setRetainSizeWhenHidden(True)  # So that the pictures stay put when the result arrives.
             part.setSizePolicy(policy)
-        layout = column(self.out_of_date, row(self.sentence, self.export_button), self.notes, margin=10, spacing=4)
+        layout = column(
+            self.out_of_date, row(self.sentence, self.answers, self.export_button), self.notes, margin=10, spacing=4
+        )
         below = QWidget(minimumHeight=130)
         below.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
         below.setLayout(views)
@@ -61,7 +68,7 @@ class ResultsPanel(QWidget):
         workbench.explanation.busy_changed.connect(self._end_search)
         ThemeWatcher(self, self._show_notes)
         self._document.listen(Change.RESULT, self._show_result)
-        self._document.listen(Change.SEGMENTS, self._show_parts)
+        self._document.listen(Change.SCENE, self._show_parts)
         self._document.listen(Change.CONTRIBUTIONS, self._show_contributions)
 
     def highlight(self, segment_id: int | None) -> None:
@@ -93,6 +100,8 @@ class ResultsPanel(QWidget):
         explanation = None if self._preview else self._document.explanation
         self.setVisible(bool(self._preview or explanation))
         self.out_of_date.setVisible(bool(explanation) and not self._document.is_current)
+        self.answers.setVisible(bool(explanation and len(explanation.alternatives) > 1))
+        self.answers.setEnabled(self._document.is_current)
         self.player.setVisible(bool(explanation))
         self.export_button.setVisible(bool(explanation))
         self._table_box.setVisible(bool(explanation and explanation.found))
@@ -106,6 +115,17 @@ class ResultsPanel(QWidget):
             for tile, (picture, caption), detail in zip(self.tiles, side_by_side(explanation), details, strict=True):
                 tile.show_picture(picture, caption, detail)
             self.player.show_explanation(explanation)
+            self._list_answers(explanation)
+
+    def _list_answers(self, explanation: Explanation) -> None:
+        self._alternatives = explanation.alternatives
+        self.answers.clear()
+        for number, each in enumerate(self._alternatives, start=1):
+            line = wording.alternative_line(explanation.scene, each)
+            self.answers.addItem(f"{number} of {len(self._alternatives)}: {line}")
+            if each.segments == explanation.segments:
+                self.answers.setCurrentIndex(number - 1)
+        self.answers.view().setMinimumWidth(min(self.answers.view().sizeHintForColumn(0) + 30, 800))
 
     def _show_notes(self) -> None:
         explanation = self._document.explanation

@@ -45,7 +45,7 @@ def test_every_step_and_check_is_a_real_model_output(cells, replacement):
     probabilities = cells.probabilities(cells(result.pictures))
     for trace in result.traces:
         assert trace.probabilities == pytest.approx(probabilities[:, trace.index], abs=1e-5)
-    removed = np.isin(result.scene.removable, result.segments)[None]
+    removed = np.isin(result.scene.segments, result.segments)[None]
     assert len(result.checks.other_fills) == 2
     assert replacement not in result.checks.other_fills
     for other, holds in result.checks.other_fills.items():

@@ -27,7 +27,7 @@ def test_quickshift_agrees_with_scikit_image(pixels, kernel):
 @pytest.mark.parametrize("side", [28, 224, 512])
 def test_every_input_size_gets_a_useful_number_of_segments_and_detail_adds_more(method, side):
     profile = Profile(Size(side, side), crop=0.875)
-    usual, finer = (len(make_scene(CAT, profile, Segmentation(method, detail)).removable) for detail in (1, 3))
+    usual, finer = (len(make_scene(CAT, profile, Segmentation(method, detail)).segments) for detail in (1, 3))
     assert 20 <= usual <= 60
     assert finer > 1.5 * usual
 
@@ -38,8 +38,10 @@ def test_segments_cover_any_picture_and_the_crop_holds_only_its_own(width, heigh
     profile = Profile(Size(32, 24), crop=crop)
     box = profile.default_crop(picture)
     segments = segment(picture, box, profile.size, Segmentation(method))
-    assert segments.sample(picture.box, picture.size).min() >= 1
-    assert segments.sample(box, profile.size).max() <= segments.layers[-1].ids.max()
+    assert 1 <= min(segments.ids.areas) <= max(segments.ids.areas) < 200
+    own = set(segments.ids.to_array(box.whole_pixels()).ravel())
+    assert set(segments.ids.sample(box, profile.size).ravel()) <= own
+    assert sum(segments.ids.areas[each] for each in own) == box.whole_pixels().area
 
 
 def test_enlarged_segments_follow_the_pictures_edges():
@@ -47,7 +49,7 @@ def test_enlarged_segments_follow_the_pictures_edges():
     disc = np.hypot(*(np.indices(pixels.shape[:2]) - np.array([700, 900])[:, None, None])) < 400
     pixels[disc] = (40, 20, 120)
     picture = Picture(pixels)
-    ids = segment(picture, picture.box, Size(224, 224), Segmentation()).sample(picture.box, picture.size)
+    ids = segment(picture, picture.box, Size(224, 224), Segmentation()).ids.to_array()
     inside = np.bincount(ids.ravel(), disc.ravel()) > np.bincount(ids.ravel()) / 2
     assert (inside[ids] != disc).mean() < 0.005
 

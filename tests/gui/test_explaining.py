@@ -63,8 +63,7 @@ def test_a_bad_target_gets_a_message_and_the_result_stays(app, text, cause):
 def test_one_segment_gets_a_message(app, tmp_path):
     Image.new("RGB", (64, 64), "pink").save(tmp_path / "flat.png")
     app.open(tmp_path / "flat.png")
-    app.click(app.window.method.fold)
-    app.choose(app.window.method.form.method, "felzenszwalb")
+    app.choose(app.window.segments.method, "felzenszwalb")
     assert app.explain() is None
     assert "only one segment" in app.window.method.error.message.text()
 
@@ -110,7 +109,7 @@ def test_a_result_is_out_of_date_while_its_inputs_differ(app):
         app.choose(app.window.source.models, model)
         app.settle()
         marked.append(app.window.results.out_of_date.isVisible())
-    app.window.method.form.detail.setValue(4)
+    app.window.segments.detail.setValue(20)
     app.settle()
     assert [*marked, app.window.results.out_of_date.isVisible()] == [True, False, True]
 

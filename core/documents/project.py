@@ -1,0 +1,140 @@
+"""Project files. docs/project-files.md describes the format."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from counterlens.core.documents.archive import read_archive, write_archive
+from counterlens.core.documents.subject import Sight, Subject
+from counterlens.core.errors import InputError
+from counterlens.core.files import sha256
+from counterlens.core.images.geometry import Box
+from counterlens.core.images.picture import Picture
+from counterlens.core.models.catalog import BUILT_IN, ModelChoice
+from counterlens.core.models.classifier import Classifier, ModelRecord
+from counterlens.core.models.network import Network
+from counterlens.core.search.explanation import Explanation
+from counterlens.core.search.settings import SearchSettings
+from counterlens.core.segments.automatic import Segmentation
+from counterlens.core.segments.masks import MaskFile, Placement, read_mask
+from counterlens.core.segments.masks.mask_file import check_size
+from counterlens.core.segments.runs import NOTHING
+from counterlens.core.segments.segment_map import Drawn, SegmentMap
+from counterlens.core.shapley.values import ShapleyValues
+from counterlens.core.tasks import Progress, Task
+
+SUFFIX = ".counterlens"
+KIND, VERSION = "Counterlens project", 1
+
+
+@dataclass(frozen=True)
+class StoredModel:
+    """Where a project's model was, and how to recognise it. The model itself is not stored."""
+
+    choice: ModelChoice
+    record: ModelRecord
+
+
+@dataclass(frozen=True, eq=False)
+class Project:
+    picture: Picture
+    segments: SegmentMap
+    segmentation: Segmentation
+    settings: SearchSettings
+    region: Box | None = None
+    model: StoredModel | None = None
+    explanation: Explanation | None = None
+    contributions: ShapleyValues | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class OpenedProject:
+    """`problem` says why the subject lacks the project's model, if it does."""
+
+    project: Project
+    subject: Subject
+    problem: str | None
+
+
+def read_project(path: str | Path) -> Project:
+    path = Path(path)
+    project = read_archive(path, Project, KIND, VERSION)
+    if not all(_soundness(project)):
+        raise InputError(f"{path.name} is damaged: its parts do not fit each other.")
+    return project
+
+
+def read_segments(path: str | Path, picture: Picture, placement: Placement | None = None) -> MaskFile:
+    """The segments for `picture` in a mask file, or all those of a project."""
+    path = Path(path)
+    if path.suffix.lower() != SUFFIX:
+        return read_mask(path, picture.size, picture.name, placement)
+    segments = read_project(path).segments
+    check_size(path.name, segments.size, picture.size)
+    return MaskFile(segments.ids, {each: segments.drawn.get(each, Drawn()) for each in segments.ids.areas})
+
+
+def save_project(project: Project, path: str | Path) -> Task[None]:
+    """A file at `path` that this version cannot read may still be of value, and is not replaced."""
+    path = Path(path)
+    yield Progress("Saving the project")
+    if path.is_file() and path.stat().st_size:
+        try:
+            read_project(path)
+        except InputError as error:
+            raise InputError(f"{error} It was left as it is; save under another name.") from error
+    write_project(project, path)
+
+
+def write_project(project: Project, path: Path) -> None:
+    write_archive(path, project, KIND, VERSION)
+
+
+def open_project(path: Path) -> Task[OpenedProject]:
+    """The project with its model, which is also sought beside the file. It opens without one that is not found."""
+    yield Progress("Opening the project")
+    project = read_project(path)
+    project.picture.pyramid  # noqa: B018 (made here, and not at the first redraw)
+    subject = Subject(project.picture, segmentation=project.segmentation, region=project.region)
+    if project.model is None:
+        return OpenedProject(project, subject, None)
+    source = project.model.choice.source
+    problem = None
+    for candidate in (source, str(path.with_name(Path(project.model.record.name).name))):
+        try:
+            return OpenedProject(project, (yield from attach_model(subject, project.model, candidate)), None)
+        except InputError as error:
+            problem = problem or str(error)
+    return OpenedProject(project, subject, problem)
+
+
+def attach_model(subject: Subject, stored: StoredModel, source: str) -> Task[Subject]:
+    """The subject with the model at `source`, which must be the very one that the project was made with."""
+    yield Progress("Loading the model")
+    record, built_in = stored.record, BUILT_IN.get(source)
+    path = built_in.path if built_in else Path(source)
+    if built_in and built_in.needs_download:
+        raise InputError(f"This project's model, {source}, is not downloaded yet; choose it on the left to do so.")
+    if not path.is_file():
+        raise InputError(f"This project's model, {record.name}, is no longer at {path}.")
+    if sha256(path) != record.sha256:
+        raise InputError(f"{path} is not the model that this project was made with; it has changed, or is another.")
+    classifier = Classifier(Network(path), record.profile, record.labels, name=record.name)
+    sight = Sight.of(subject.picture, classifier, subject.region) if subject.picture else None
+    return replace(subject, model=replace(stored.choice, source=source), classifier=classifier, sight=sight)
+
+
+def _soundness(project: Project) -> Iterator[bool]:
+    """What the types alone do not guarantee. Each check may rely on those before it."""
+    segments, explanation, shares = project.segments, project.explanation, project.contributions
+    for runs in (segments.ids, segments.automatic):
+        yield runs.size == project.picture.size and NOTHING not in runs.areas
+    yield segments.drawn.keys() <= segments.ids.areas.keys() - segments.automatic.areas.keys()
+    yield project.region is None or project.region.lies_in(project.picture.box)
+    if explanation:
+        scene, steps = explanation.scene, len(explanation.segments) + 1
+        yield explanation.pictures.shape == (steps, *scene.pixels.shape) and explanation.pictures.dtype == np.uint8
+        yield bool(explanation.traces) and all(len(trace.probabilities) == steps for trace in explanation.traces)
+        yield shares is None or len(shares.values) == len(shares.errors or shares.values) == steps - 1

@@ -1,0 +1,21 @@
+"""With few segments, every irreducible EdC can be listed."""
+
+import itertools
+
+from counterlens.core.search.trial import Trial
+from counterlens.core.tasks import Task
+
+MOST_PLAYERS = 10
+
+
+def exhaustive_search(trial: Trial) -> Task[None]:
+    """Try the sets by rising size, and list the EdCs by rising area. A set that holds an EdC is not irreducible."""
+    trial.patient = trial.subsets_tried = True
+    for size in range(1, len(trial.players) + 1):
+        every = itertools.combinations(trial.players, size)
+        sets = [each for each in every if not any(set(answer).issubset(each) for answer in trial.answers)]
+        if not sets:
+            break
+        met = trial.goal.met((yield from trial.score(sets)))
+        trial.answers = sorted([*trial.answers, *itertools.compress(sets, met)], key=trial.area)
+    trial.all_listed = True

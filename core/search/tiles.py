@@ -1,0 +1,64 @@
+"""Scoring a large picture tile by tile, as many real systems do."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from counterlens.core.errors import InputError
+from counterlens.core.game import BATCH
+from counterlens.core.images.geometry import Box, Size
+from counterlens.core.images.picture import Picture
+from counterlens.core.models.classifier import Classifier, Prediction
+from counterlens.core.tasks import Progress, Task
+
+LARGE_REDUCTION = 4
+MAX_TILES = 20_000
+
+
+@dataclass(frozen=True)
+class Tile:
+    box: Box
+    prediction: Prediction
+
+
+def reduction(crop: Box, input_size: Size) -> float:
+    """How many of the picture's pixels span one of the model's."""
+    return math.sqrt(crop.area / (input_size.width * input_size.height))
+
+
+def tile_count(picture: Size, input_size: Size, scale: float) -> int:
+    return math.prod(math.ceil(full / (side * scale)) for full, side in zip(picture, input_size, strict=True))
+
+
+def useful_scales(picture: Size, input_size: Size) -> list[int]:
+    """Reductions by powers of two that give more than one tile, and not too many."""
+    return [2**power for power in range(12) if 1 < tile_count(picture, input_size, 2**power) <= MAX_TILES]
+
+
+def tile_boxes(picture: Picture, input_size: Size, scale: float) -> list[Box]:
+    """Rows of tiles. The last of each row and column is moved back inside, so that it overlaps and is not padded."""
+    if (count := tile_count(picture.size, input_size, scale)) > MAX_TILES:
+        raise InputError(f"That scale gives {count:,} tiles; the limit is {MAX_TILES:,}, so choose a coarser one.")
+    width, height = input_size.width * scale, input_size.height * scale
+    return [
+        Box(left, top, left + width, top + height).moved_inside(picture.box)
+        for top in np.arange(0, picture.size.height, height).tolist()
+        for left in np.arange(0, picture.size.width, width).tolist()
+    ]
+
+
+def score_tiles(picture: Picture, classifier: Classifier, scale: float) -> Task[tuple[Tile, ...]]:
+    """The model's decision on each tile. Progress carries the tiles so far."""
+    boxes = tile_boxes(picture, classifier.profile.size, scale)
+    tiles: list[Tile] = []
+    for start in range(0, len(boxes), BATCH):
+        yield Progress("Scoring tiles", start, len(boxes), "tiles", tuple(tiles))
+        batch = boxes[start : start + BATCH]
+        logits = classifier(np.stack([classifier.profile.model_input(picture, box) for box in batch]))
+        tiles += map(Tile, batch, map(classifier.prediction, logits))
+    return tuple(tiles)
+
+
+def tile_at(tiles: tuple[Tile, ...], x: float, y: float) -> Tile | None:
+    return next((tile for tile in reversed(tiles) if tile.box.contains(x, y)), None)

@@ -1,0 +1,67 @@
+"""Segments from and for other programs: label maps, labelme, COCO and QuPath."""
+
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from counterlens.core.errors import InputError, first_line
+from counterlens.core.files import read_text
+from counterlens.core.images.geometry import Size
+from counterlens.core.segments.masks import coco, geojson, label_maps, labelme
+from counterlens.core.segments.masks.geojson import Placement
+from counterlens.core.segments.masks.mask_file import MaskFile
+from counterlens.core.segments.segment_map import SegmentMap
+
+JSON_SUFFIXES = (".json", ".geojson")
+SUFFIXES = (*label_maps.SUFFIXES, *JSON_SUFFIXES)
+
+__all__ = ["SUFFIXES", "MaskFile", "Placement", "needs_placement", "read_mask", "write_mask"]
+
+
+def read_mask(
+    path: str | Path, size: Size | None = None, picture_name: str = "", placement: Placement | None = None
+) -> MaskFile:
+    """The regions in a file, for a picture of `size`. With no `size`, the file's own. Raises `InputError`.
+
+    `picture_name` chooses among the images of a COCO file. `placement` says where the picture lies on a QuPath slide.
+    """
+    path = Path(path)
+    if path.suffix.lower() not in JSON_SUFFIXES:
+        return label_maps.read(path, size)
+    try:
+        content = json.loads(read_text(path))
+        return _read_outlines(content, path.name, size, picture_name, placement)
+    except json.JSONDecodeError as error:
+        raise InputError(f"{path.name} is not valid JSON: {error}.") from error
+    except (msgspec.ValidationError, ValueError, OverflowError, RecursionError) as error:
+        raise InputError(f"{path.name} has an outline that cannot be read: {first_line(error)}.") from error
+
+
+def needs_placement(path: Path) -> bool:
+    """Whether this is a QuPath file, which may end in .json too."""
+    return path.suffix.lower() in JSON_SUFFIXES and re.search(r'"type"\s*:\s*"Feature"', read_text(path)) is not None
+
+
+def _read_outlines(content: Any, name: str, size: Size | None, picture: str, placement: Placement | None) -> MaskFile:
+    match content:
+        case {"shapes": _}:
+            return labelme.read(content, name, size)
+        case {"annotations": _, "images": _}:
+            return coco.read(content, name, size, picture)
+        case {"type": "FeatureCollection", "features": features} | ([{"type": "Feature"}, *_] as features):
+            return geojson.read(features, name, size, placement)
+        case {"type": "Feature"}:
+            return geojson.read([content], name, size, placement)
+    raise InputError(f"{name} is not a labelme, COCO or QuPath GeoJSON file.")
+
+
+def write_mask(path: str | Path, segments: SegmentMap, picture_name: str = "") -> None:
+    """A labelme file if `path` ends in .json, and otherwise a 16-bit PNG of ids."""
+    path = Path(path)
+    if path.suffix.lower() == ".json":
+        labelme.write(path, segments, picture_name)
+    else:
+        label_maps.write(path, segments)

@@ -1,0 +1,93 @@
+"""Keeps a copy of unsaved work, and offers it back after a crash."""
+
+import uuid
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QLockFile, QObject, QTimer
+
+from counterlens.core.documents.document import Change
+from counterlens.core.documents.project import SUFFIX, write_project
+from counterlens.core.files import data_folder, make_folder
+from counterlens.core.tasks import as_task
+from counterlens.gui.messages import Banner
+from counterlens.gui.projects import Projects
+from counterlens.gui.workbench import Workbench
+
+DELAY_MILLISECONDS = 3000
+
+
+class Autosave(QObject):
+    """A copy is locked while its window lives. So an unlocked one was left by a crash, not by a second window."""
+
+    def __init__(self, workbench: Workbench, projects: Projects, banner: Banner) -> None:
+        super().__init__(workbench)
+        self._workbench = workbench
+        self._document = workbench.document
+        self._projects = projects
+        self._banner = banner
+        self._folder = data_folder() / "unsaved"
+        self.path = self._folder / f"{uuid.uuid4().hex}{SUFFIX}"
+        self._lock = _lock_for(self.path)
+        self.timer = QTimer(self, singleShot=True, interval=DELAY_MILLISECONDS)
+        self.timer.timeout.connect(self._write)
+        self._document.listen(Change.FILE, self._follow)
+
+    def offer_recovery(self) -> None:
+        self._banner.hide()
+        for path in sorted(self._folder.glob(f"*{SUFFIX}"), key=lambda path: -path.stat().st_mtime):
+            if (lock := _lock_for(path)).tryLock(0):
+                lock.unlock()
+                recover = partial(self._projects.open, path, recovered=True, then=partial(self._adopt, path))
+                offers = {"Recover It": recover, "Discard It": partial(self._discard, path)}
+                self._banner.report("Counterlens closed before some work was saved.", offers)
+                return
+
+    def close(self) -> None:
+        self.timer.stop()
+        self._remove()
+        self._lock.unlock()
+
+    def _follow(self) -> None:
+        if not self._document.is_modified:
+            self.timer.stop()
+            self._remove()
+        elif not self.timer.isActive():
+            self.timer.start()
+
+    def _write(self) -> None:
+        project = self._document.to_project(self._projects.settings())
+
+        def write() -> None:
+            self._claim()
+            write_project(project, self.path)
+
+        self._workbench.background.queue(as_task("Keeping a copy", write), self._check_still_needed)
+
+    def _check_still_needed(self, _: None) -> None:
+        if not self._document.is_modified:
+            self._remove()
+
+    def _claim(self) -> None:
+        make_folder(self._folder)
+        if not self._lock.isLocked():
+            self._lock.tryLock(0)
+
+    def _remove(self) -> None:
+        if self._lock.isLocked():
+            self.path.unlink(missing_ok=True)
+
+    def _adopt(self, path: Path) -> None:
+        self._claim()
+        path.replace(self.path)
+        self.offer_recovery()
+
+    def _discard(self, path: Path) -> None:
+        path.unlink(missing_ok=True)
+        self.offer_recovery()
+
+
+def _lock_for(path: Path) -> QLockFile:
+    lock = QLockFile(f"{path}.lock")
+    lock.setStaleLockTime(0)  # Stale only once its process has gone, however old it is.
+    return lock

@@ -1,0 +1,1 @@
+"""The segment editor: its tools and its list of segments."""

@@ -1,0 +1,127 @@
+"""The tools that pick segments, or the model's view, and change no segment."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QPushButton
+
+from counterlens.core import SearchSettings
+from counterlens.core.documents.document import Change
+from counterlens.core.documents.subject import Request
+from counterlens.core.images.geometry import Box
+from counterlens.core.segments.shapes import Point, box_like
+from counterlens.gui.canvas import Canvas
+from counterlens.gui.editor.tool import Keys, Tool, corners
+from counterlens.gui.workbench import Workbench
+
+
+class ClickTool(Tool):
+    """A click acts, and a drag pans."""
+
+    cursor = Qt.CursorShape.ArrowCursor
+    points_at_segments = True
+    _dragged = False
+
+    def click(self, point: Point) -> None:
+        raise NotImplementedError
+
+    def press(self, point: Point, keys: Keys) -> None:
+        super().press(point, keys)
+        self._dragged = False
+
+    def move(self, point: Point) -> None:
+        if self.points and (self._dragged or not self.is_near(self.points[0], point)):
+            self._dragged = True
+            self.drag(point)
+
+    def drag(self, point: Point) -> None:
+        self.canvas.pan(self.points[0].x - point.x, self.points[0].y - point.y)
+
+    def finish(self, points: list[Point]) -> None:
+        if not self._dragged:
+            self.click(points[0])
+
+    def segment_at(self, point: Point) -> frozenset[int]:
+        segment_id = self.document.segments.ids.at(*point) if self.document.segments else None
+        return frozenset(() if segment_id is None else [segment_id])
+
+
+class Select(ClickTool):
+    title, icon, shortcut = "Select", "select", "V"
+    hint = "Click a segment to select it. Hold Shift to click or sweep over more. Drag to pan, and scroll to zoom."
+
+    @property
+    def _adding(self) -> bool:
+        return bool(self.keys & (Keys.ShiftModifier | Keys.ControlModifier))
+
+    def click(self, point: Point) -> None:
+        self.document.select(self.segment_at(point) ^ (self.document.selection if self._adding else frozenset()))
+
+    def drag(self, point: Point) -> None:
+        if self._adding:
+            self.document.select(self.document.selection | self.segment_at(self.points[0]) | self.segment_at(point))
+        else:
+            super().drag(point)
+
+
+class WhatIf(ClickTool):
+    title, icon, shortcut = "What If", "what-if", "I"
+    hint = "Click segments to remove them or put them back, and watch the scores on the left."
+    cursor = Qt.CursorShape.PointingHandCursor
+    needs_model = True
+
+    def __init__(self, canvas: Canvas, workbench: Workbench, settings: Callable[[], SearchSettings]) -> None:
+        super().__init__(canvas, workbench)
+        self._settings = settings
+        self._removed: frozenset[int] = frozenset()
+        self.options = QPushButton("Put All Back")
+        self.options.clicked.connect(self.abandon)
+        self.document.listen(Change.SCENE, self._forget)
+
+    def click(self, point: Point) -> None:
+        self._removed ^= self.segment_at(point)
+        self.refresh()
+
+    def refresh(self) -> None:
+        if self._removed or self.document.what_if or self.workbench.preview.busy:
+            self.workbench.what_if(self._removed, self._settings())
+
+    def abandon(self) -> bool:
+        had_any = bool(self._removed)
+        self._forget()
+        if had_any:
+            self.refresh()
+        return super().abandon() or had_any
+
+    def _forget(self) -> None:
+        self._removed = frozenset()
+
+
+class ModelView(Tool):
+    title, icon, shortcut = "Model's View", "crop", "C"
+    hint = "Drag the bright part to move what the model sees. Drag outside it, or with Shift, to pick a new region."
+    needs_model = True
+
+    def __init__(self, canvas: Canvas, workbench: Workbench) -> None:
+        super().__init__(canvas, workbench)
+        self.options = QPushButton("Reset")
+        self.options.clicked.connect(lambda: workbench.open(Request(region="usual")))
+
+    def finish(self, points: list[Point]) -> None:
+        if not self.is_click(points) and (region := self._region(points[0], points[-1])):
+            self.workbench.open(Request(region=region))
+
+    def paint(self, painter: QPainter) -> None:
+        if self.points and (region := self._region(self.points[0], self.pointer)):
+            self.sketch(painter, corners(Point(region.left, region.top), Point(region.right, region.bottom)))
+
+    def _region(self, start: Point, end: Point) -> Box | None:
+        subject = self.document.subject
+        picture, classifier, sight = subject.picture, subject.classifier, subject.sight
+        if not (picture and classifier and sight):
+            return None
+        crop = sight.crop
+        if crop != picture.box and crop.contains(*start) and not self.keys & Keys.ShiftModifier:
+            return crop.moved(end.x - start.x, end.y - start.y).moved_inside(picture.box)
+        return box_like(classifier.profile.size, start, end).moved_inside(picture.box)

@@ -1,0 +1,135 @@
+"""The list of segments, with what can be done to the selected ones, and the automatic segmentation."""
+
+import itertools
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtCore import QEvent, QItemSelection, QItemSelectionModel, QSignalBlocker, Qt, QTimer, Signal
+from PySide6.QtWidgets import QHeaderView, QLineEdit, QSlider, QTableView, QToolButton, QWidget
+
+from counterlens.core import Segmentation
+from counterlens.core.documents.document import Change
+from counterlens.core.documents.subject import Request
+from counterlens.core.segments import edits
+from counterlens.gui.editor.actions import SEGMENTATIONS, EditActions
+from counterlens.gui.editor.segment_table import AREA, LOCK, NAME, SegmentTable
+from counterlens.gui.widgets import STRETCH, choice, column, configure, heading, label, row
+from counterlens.gui.workbench import Workbench
+
+DETAILS = [round(2 ** (notch / 4), 2) for notch in range(-13, 18)]
+
+
+class SegmentPanel(QWidget):
+    left = Signal()
+
+    def __init__(self, workbench: Workbench, actions: EditActions) -> None:
+        super().__init__(minimumWidth=215)
+        self._workbench = workbench
+        self._document = workbench.document
+        self._gesture: object = None
+        self._naming: frozenset[int] = frozenset()
+        self._syncing = False
+        self._title = heading("Segments")
+        self.method = configure(choice("Segmentation", SEGMENTATIONS), toolTip="How automatic segments are found")
+        self.detail = configure(QSlider(Qt.Orientation.Horizontal), maximum=len(DETAILS) - 1, pageStep=4)
+        configure(self.detail, accessibleName="Detail", toolTip="Fewer or more automatic segments. Drawn ones stay")
+        self.table = SegmentTable(workbench)
+        self.list = self._make_list()
+        self.name = configure(QLineEdit(), accessibleName="Name of the selected segment", maxLength=200)
+        buttons = []
+        for action in (actions.new, actions.merge, actions.divide.menuAction(), actions.colour):
+            buttons.append(button := QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup))
+            button.setDefaultAction(action)
+        automatic = column(row(self._title, self.method), row(label("Detail"), self.detail), spacing=4)
+        self.setLayout(column(automatic, self.list, self.name, row(*buttons, STRETCH, spacing=2), margin=8, spacing=4))
+        # While the slider is dragged, each segmentation is let finish before the next starts, so the canvas keeps up.
+        self._catch_up = QTimer(self, singleShot=True, interval=30)
+        self._catch_up.timeout.connect(self._resegment)
+        self.method.activated.connect(self._resegment)
+        self.detail.valueChanged.connect(self._resegment)
+        self.detail.sliderPressed.connect(self._begin_gesture)
+        self.name.editingFinished.connect(self._rename)
+        actions.rename.triggered.connect(self._start_naming)
+        self._document.listen(Change.SEGMENTS, self._show_segmentation)
+        self._document.listen(Change.SELECTION, self._show_selection)
+
+    def leaveEvent(self, _event: QEvent) -> None:
+        self.left.emit()
+
+    def _make_list(self) -> QTableView:
+        view = configure(QTableView(), showGrid=False, wordWrap=False, tabKeyNavigation=False, mouseTracking=True)
+        view.setAccessibleName("Segments")
+        view.setModel(self.table)
+        view.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        view.setEditTriggers(QTableView.EditTrigger.DoubleClicked)
+        view.verticalHeader().hide()
+        view.verticalHeader().setMinimumSectionSize(0)
+        view.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
+        header = view.horizontalHeader()
+        header.setHighlightSections(False)
+        header.setSectionResizeMode(NAME, QHeaderView.ResizeMode.Stretch)
+        for section, widest in ((AREA, "<0.1%"), (LOCK, "Lock")):
+            header.resizeSection(section, self.fontMetrics().horizontalAdvance(widest) + 10)
+        view.selectionModel().selectionChanged.connect(self._select_rows)
+        return view
+
+    def _begin_gesture(self) -> None:
+        self._gesture = object()
+
+    def _resegment(self) -> None:
+        if self.detail.isSliderDown() and self._workbench.is_opening:
+            self._catch_up.start()
+            return
+        self._catch_up.stop()
+        old = self._document.subject.segmentation
+        wanted = replace(old, method=self.method.currentData(), detail=DETAILS[self.detail.value()])
+        gesture = self._gesture
+        if not self.detail.isSliderDown():
+            self._gesture = None
+        self._workbench.open(Request(segmentation=wanted), gesture=gesture)
+
+    def _show_segmentation(self) -> None:
+        shown: Segmentation = self._document.subject.segmentation
+        self._title.setText(f"{len(self.table.ids):,} segments")
+        if not (self.detail.isSliderDown() or self._catch_up.isActive() or self._workbench.is_opening):
+            with QSignalBlocker(self.detail):
+                self.detail.setValue(min(range(len(DETAILS)), key=lambda notch: abs(DETAILS[notch] - shown.detail)))
+            self.method.setCurrentIndex(self.method.findData(shown.method))
+
+    def _select_rows(self) -> None:
+        if not self._syncing:
+            ranges = self.list.selectionModel().selection().toList()
+            self._document.select([self.table.ids[n] for each in ranges for n in range(each.top(), each.bottom() + 1)])
+
+    def _show_selection(self) -> None:
+        segments, selection = self._document.segments, self._document.selection
+        if self.name.isModified():  # A name that was being typed belongs to the segment that was selected then.
+            QTimer.singleShot(0, self, partial(self._give_name, self._naming, self.name.text()))
+        rows = QItemSelection()
+        for _, run in itertools.groupby(enumerate(self.table.ids), lambda entry: entry[1] in selection):
+            (first, segment_id), *rest = run
+            if segment_id in selection:
+                rows.select(self.table.index(first, NAME), self.table.index(first + len(rest), LOCK))
+        self._syncing = True
+        self.list.selectionModel().select(rows, QItemSelectionModel.SelectionFlag.ClearAndSelect)
+        self._syncing = False
+        if len(selection) == 1:
+            self.list.scrollTo(rows.first().topLeft())
+        self._naming = selection if len(selection) == 1 else frozenset()
+        self.name.setEnabled(bool(self._naming))
+        self.name.setText(segments.names.get(min(selection), "") if segments and self._naming else "")
+        self.name.setPlaceholderText("Name it (F2)" if self._naming else "Select one segment to name it")
+
+    def _start_naming(self) -> None:
+        self.name.setFocus()
+        self.name.selectAll()
+
+    def _rename(self) -> None:
+        if self.name.isModified():
+            self.name.setModified(False)
+            self._give_name(self._naming, self.name.text())
+
+    def _give_name(self, segments: frozenset[int], name: str) -> None:
+        self._workbench.edit(
+            "Rename", lambda old: edits.Edit(edits.describe(old, segments, name=name.strip()).segments)
+        )

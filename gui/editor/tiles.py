@@ -1,0 +1,166 @@
+"""A large picture as a grid of tiles with their scores."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QPainter
+from PySide6.QtWidgets import QDialog, QPushButton, QRadioButton, QWidget
+
+from counterlens.core import Classifier, Picture, Progress
+from counterlens.core.documents.colours import segment_colour
+from counterlens.core.documents.document import Change
+from counterlens.core.documents.subject import Request
+from counterlens.core.documents.wording import count, percent
+from counterlens.core.models.catalog import BUILT_IN
+from counterlens.core.search import tiles
+from counterlens.core.segments.shapes import Point
+from counterlens.gui.canvas import Canvas, as_rect
+from counterlens.gui.editor.pointing import ClickTool
+from counterlens.gui.preferences import Preferences
+from counterlens.gui.widgets import as_tooltip, choice, label, lay_out_dialog, row
+from counterlens.gui.workbench import Workbench
+from counterlens.gui.worker import Lane
+
+WHOLE = "whole"
+
+
+class ScaleDialog(QDialog):
+    def __init__(self, parent: QWidget, picture: Picture, classifier: Classifier, scale: str) -> None:
+        super().__init__(parent)
+        size = classifier.profile.size
+        self.whole, self.tiled = QRadioButton("The whole picture, reduced"), QRadioButton("Tiles")
+        self.scale = choice("Scale of the tiles", {})
+        for each in tiles.useful_scales(picture.size, size):
+            how = f"reduced {each} times" if each > 1 else "at full resolution"
+            number = count(tiles.tile_count(picture.size, size, each), "tile")
+            self.scale.addItem(f"of {size.width * each}×{size.height * each} pixels, {how} ({number})", str(each))
+        self.scale.setCurrentIndex(max(self.scale.findData(scale), 0))
+        self.scale.activated.connect(lambda _: self.tiled.setChecked(True))
+        self.tiled.setEnabled(self.scale.count() > 0)
+        (self.tiled if scale != WHOLE and self.tiled.isEnabled() else self.whole).setChecked(True)
+        question = (
+            f"{classifier.record.name} sees {size.width}×{size.height} pixels, and this picture has "
+            f"{picture.size.width:,}×{picture.size.height:,}. Reducing it loses small things. "
+            "What does your own system give this model? The answer is remembered; the Tiles tool can change it."
+        )
+        tiled = row(self.tiled, self.scale)
+        tiled.setStretch(1, 1)
+        lay_out_dialog(self, "Whole picture, or tiles?", label(question), self.whole, tiled)
+
+    @property
+    def answer(self) -> str:
+        return self.scale.currentData() if self.tiled.isChecked() else WHOLE
+
+
+class Tiles(ClickTool):
+    title, icon, shortcut = "Tiles", "tiles", "T"
+    hint = "Each tile shows the model's class for it. Click one to explain it."
+    cursor = Qt.CursorShape.PointingHandCursor
+    points_at_segments, hides_segments, needs_model = False, True, True
+
+    def __init__(
+        self, canvas: Canvas, workbench: Workbench, preferences: Preferences, pick: Callable[[type], None]
+    ) -> None:
+        """`pick` makes the tool of a given type the current one."""
+        super().__init__(canvas, workbench)
+        self._preferences = preferences
+        self._pick = pick
+        self.on_chosen: Callable[[], None] = lambda: None
+        self.tiles: tuple[tiles.Tile, ...] = ()
+        self._complete = False
+        # A lane of its own, so that the user can explain a tile while the others are being scored.
+        self.lane = Lane(workbench)
+        self.lane.progressed.connect(self._show_progress)
+        self.lane.failed.connect(workbench.preview.failed)
+        self.options = QPushButton("Scale…")
+        self.options.clicked.connect(lambda: self._ask(self._scale or "1"))
+        self.document.listen(Change.PICTURE | Change.MODEL, self._forget)
+        workbench.opened.connect(self._offer)
+
+    @property
+    def _key(self) -> str:
+        classifier = self.document.subject.classifier
+        return f"tiles/{classifier.record.sha256 if classifier else ''}"
+
+    @property
+    def _scale(self) -> str:
+        return self._preferences.text(self._key)
+
+    def activate(self) -> None:
+        picture, classifier = self.document.subject.picture, self.document.subject.classifier
+        self.canvas.fit()
+        if not self._scale.isdecimal():
+            self._ask("1")
+        elif picture and classifier and not (self._complete or self.lane.busy):
+            self.lane.start(tiles.score_tiles(picture, classifier, int(self._scale)), self._show_all)
+
+    def click(self, point: Point) -> None:
+        if tile := tiles.tile_at(self.tiles, *point):
+            self.workbench.open(Request(region=tile.box))
+            self.canvas.look_at(tile.box.grown(tile.box.width / 8))
+            self._pick(ClickTool)
+            self.on_chosen()
+
+    def move(self, point: Point) -> None:
+        super().move(point)
+        tile = tiles.tile_at(self.tiles, *point)
+        self.canvas.setToolTip(as_tooltip(_caption(tile).replace("\n", " ")) if tile else "")
+
+    def abandon(self) -> bool:
+        self.canvas.setToolTip("")
+        return super().abandon()
+
+    def paint(self, painter: QPainter) -> None:
+        """Tiles of one class share a colour, which is the stronger the surer the model is."""
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        to_screen, visible, line = self.canvas.to_screen, painter.viewport().toRectF(), painter.fontMetrics().height()
+        for tile in self.tiles:
+            if (rect := to_screen.mapRect(as_rect(tile.box))).intersects(visible):
+                colour = QColor(segment_colour(tile.prediction.index, ""))
+                colour.setAlphaF(0.1 + 0.45 * min(max(tile.prediction.probability, 0), 1))
+                painter.fillRect(rect.adjusted(0, 0, -1, -1), colour)
+                if rect.width() > 3.5 * line and rect.height() > 2.2 * line:
+                    for shift, ink in ((1, Qt.GlobalColor.black), (0, Qt.GlobalColor.white)):
+                        painter.setPen(ink)
+                        painter.drawText(rect.translated(shift, shift), Qt.AlignmentFlag.AlignCenter, _caption(tile))
+
+    def _offer(self, request: Request) -> None:
+        """A built-in model is known to take whole pictures. Of any other, the user is asked once."""
+        subject = self.document.subject
+        if not ((request.picture or request.model) and subject.sight and subject.classifier and subject.model):
+            return
+        if tiles.reduction(subject.sight.crop, subject.classifier.profile.size) > tiles.LARGE_REDUCTION:
+            if self._scale.isdecimal():
+                self._pick(Tiles)
+            elif not self._scale and subject.model.source not in BUILT_IN:
+                self._ask(WHOLE)
+
+    def _ask(self, suggestion: str) -> None:
+        picture, classifier = self.document.subject.picture, self.document.subject.classifier
+        if picture and classifier:
+            dialog = ScaleDialog(self.canvas, picture, classifier, suggestion)
+            dialog.finished.connect(lambda accepted: self._answer(dialog.answer if accepted else self._scale))
+            dialog.open()
+
+    def _answer(self, scale: str) -> None:
+        if scale != self._scale:
+            self._preferences.set(self._key, scale)
+            self._forget()
+        self._pick(Tiles if scale.isdecimal() else ClickTool)
+
+    def _forget(self) -> None:
+        self.lane.drop()
+        self.tiles, self._complete = (), False
+
+    def _show_progress(self, progress: Progress) -> None:
+        if isinstance(progress.provisional, tuple):
+            self.tiles = progress.provisional
+            self.canvas.viewport().update()
+
+    def _show_all(self, scored: tuple[tiles.Tile, ...]) -> None:
+        self.tiles, self._complete = scored, True
+        self.canvas.viewport().update()
+
+
+def _caption(tile: tiles.Tile) -> str:
+    return f"{tile.prediction.label}\n{percent(tile.prediction.probability)}"

@@ -1,0 +1,84 @@
+"""The row of tools above the canvas."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QSize, Signal
+from PySide6.QtGui import QAction, QActionGroup
+from PySide6.QtWidgets import QToolBar
+
+from counterlens.core import SearchSettings
+from counterlens.core.documents.document import Change
+from counterlens.gui.canvas import Canvas
+from counterlens.gui.editor import drawing, pointing
+from counterlens.gui.editor.tiles import Tiles
+from counterlens.gui.editor.tool import Tool
+from counterlens.gui.preferences import Preferences
+from counterlens.gui.theme import set_icon
+from counterlens.gui.widgets import configure
+from counterlens.gui.workbench import Workbench
+
+DRAWING_TOOLS = (
+    *(drawing.Brush, drawing.Eraser, drawing.Polygon, drawing.Lasso, drawing.Rectangle),
+    *(drawing.Wand, drawing.SmartBox, drawing.SmartScribble, drawing.Split),
+)
+
+
+class Toolbox(QToolBar):
+    hint_changed = Signal(str)
+
+    def __init__(
+        self, canvas: Canvas, workbench: Workbench, preferences: Preferences, settings: Callable[[], SearchSettings]
+    ) -> None:
+        super().__init__("Tools")
+        self.setIconSize(QSize(20, 20))
+        self._canvas = canvas
+        self._document = workbench.document
+        self.what_if = pointing.WhatIf(canvas, workbench, settings)
+        self.tiles = Tiles(canvas, workbench, preferences, self.pick)
+        self.current: Tool = pointing.Select(canvas, workbench)
+        drawing_tools = [kind(canvas, workbench) for kind in DRAWING_TOOLS]
+        self.group = QActionGroup(self)
+        self.tool_actions: dict[Tool, QAction] = {}
+        for tools in ([self.current], drawing_tools, [self.what_if, pointing.ModelView(canvas, workbench), self.tiles]):
+            for tool in tools:
+                self._add(tool)
+            self.addSeparator()
+        self._options = {tool: self.addWidget(tool.options) for tool in self.tool_actions if tool.options}
+        self._document.listen(Change.PICTURE | Change.MODEL, self._start_over)
+
+    def pick(self, kind: type) -> None:
+        """Make the first tool of this type the current one."""
+        self._use(next(tool for tool in self.tool_actions if isinstance(tool, kind)))
+
+    def resize_brush(self, direction: int) -> None:
+        if isinstance(self.current, drawing.Brush):
+            self.current.resize(direction)
+
+    def abandon(self) -> bool:
+        self._canvas.viewport().update()
+        return self.current.abandon()
+
+    def _add(self, tool: Tool) -> None:
+        action = self.tool_actions[tool] = self.group.addAction(self.addAction(tool.title))
+        configure(action, checkable=True, toolTip=f"<b>{tool.title}</b> ({tool.shortcut})<br>{tool.hint}")
+        action.setShortcut(tool.shortcut)
+        set_icon(action, tool.icon)
+        action.triggered.connect(partial(self._use, tool))
+
+    def _use(self, tool: Tool, _checked: bool = True) -> None:
+        self.current.abandon()
+        self.current = tool
+        self.tool_actions[tool].setChecked(True)
+        for owner, options in self._options.items():
+            options.setVisible(owner is tool)
+        self._canvas.set_tool(tool)
+        self._canvas.setFocus()
+        self.hint_changed.emit(tool.hint if self._document.segments else "")
+        tool.activate()
+
+    def _start_over(self) -> None:
+        subject = self._document.subject
+        for tool, action in self.tool_actions.items():
+            action.setEnabled((subject.sight if tool.needs_model else subject.picture) is not None)
+        self.pick(pointing.Select)

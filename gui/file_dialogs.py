@@ -1,0 +1,44 @@
+"""Asks for files, starting in the folder of the last one."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+from counterlens.gui.preferences import Preferences
+
+
+def name_filter(kind: str, suffixes: Iterable[str]) -> str:
+    return f"{kind} ({' '.join(f'*{suffix} *{suffix.upper()}' for suffix in suffixes)});;All files (*)"
+
+
+class FileDialogs:
+    def __init__(self, window: QWidget, preferences: Preferences) -> None:
+        self._window = window
+        self._preferences = preferences
+
+    def ask_to_open(self, title: str, kinds: str) -> Path | None:
+        options = QFileDialog.Option.HideNameFilterDetails
+        return self._remember(QFileDialog.getOpenFileName(self._window, title, self._folder, kinds, options=options)[0])
+
+    def ask_for_folder(self, title: str) -> Path | None:
+        return self._remember(QFileDialog.getExistingDirectory(self._window, title, self._folder))
+
+    def ask_to_save(self, name: str, kind: str) -> Path | None:
+        """The dialog adds the suffix of `name` itself, so that its question about overwriting is about that file."""
+        suffix = Path(name).suffix
+        dialog = QFileDialog(self._window, "Save", str(Path(self._folder, name)), f"{kind} (*{suffix})")
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.setDefaultSuffix(suffix)
+        chosen = dialog.selectedFiles()[0] if dialog.exec() else ""
+        dialog.deleteLater()
+        return self._remember(chosen)
+
+    @property
+    def _folder(self) -> str:
+        return self._preferences.text("folder")
+
+    def _remember(self, name: str) -> Path | None:
+        if name:
+            self._preferences.set("folder", str(Path(name).parent))
+        return Path(name) if name else None

@@ -1,0 +1,86 @@
+"""Saving and opening projects, and asking before unsaved work is lost."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtWidgets import QMessageBox, QWidget
+
+from counterlens.core import SearchSettings
+from counterlens.core.documents.project import SUFFIX, OpenedProject, attach_model, open_project, save_project
+from counterlens.gui.file_dialogs import FileDialogs, name_filter
+from counterlens.gui.widgets import configure
+from counterlens.gui.workbench import Workbench
+
+MODEL_FILTER = name_filter("ONNX models", [".onnx"])
+Button = QMessageBox.StandardButton
+
+
+class Projects(QObject):
+    loaded = Signal(object)
+    used = Signal(object)
+    model_missing = Signal(str, object)
+
+    def __init__(
+        self, window: QWidget, workbench: Workbench, dialogs: FileDialogs, settings: Callable[[], SearchSettings]
+    ) -> None:
+        super().__init__(window)
+        self._window = window
+        self._workbench = workbench
+        self._document = workbench.document
+        self._dialogs = dialogs
+        self.settings = settings
+
+    def open(self, path: Path, *, recovered: bool = False, then: Callable[[], object] = lambda: None) -> None:
+        if self.may_discard():
+            self._workbench.open_instead(open_project(path), partial(self._load, None if recovered else path))
+            self._workbench.then(then)
+
+    def save(self, *, ask: bool = False) -> None:
+        document, picture = self._document, self._document.subject.picture
+        if picture is None:
+            return
+        if focused := self._window.focusWidget():  # A name that is still being typed belongs in the file.
+            focused.clearFocus()
+            focused.setFocus()
+        path = document.path
+        if ask or path is None:
+            path = self._dialogs.ask_to_save((path or Path(picture.name)).stem + SUFFIX, "Counterlens project")
+        if path:
+            task = save_project(document.to_project(self.settings()), path)
+            self._workbench.background.queue(task, partial(self._saved, path, picture, document.revision))
+
+    def may_discard(self) -> bool:
+        """Whether the open work is saved, or the user lets it go. A save that fails keeps it open."""
+        self._workbench.background.finish()
+        if not self._document.is_modified:
+            return True
+        box = QMessageBox(self._window, standardButtons=Button.Save | Button.Discard | Button.Cancel)
+        configure(box, windowTitle="Unsaved work", text="Save your segments and results first?")
+        box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        answer = box.exec()
+        if answer == Button.Save:
+            self.save()
+            self._workbench.background.finish()
+        return answer == Button.Discard or not self._document.is_modified
+
+    def locate_model(self) -> None:
+        stored = self._document.missing_model
+        if stored and (path := self._dialogs.ask_to_open(f"Locate {stored.record.name}", MODEL_FILTER)):
+            task = attach_model(self._document.subject, stored, str(path))
+            self._workbench.open_instead(task, self._document.attach_model)
+
+    def _load(self, path: Path | None, opened: OpenedProject) -> None:
+        self._document.load(opened, path)
+        self.loaded.emit(opened.project.settings)
+        if path:
+            self.used.emit(path)
+        if opened.problem:
+            self.model_missing.emit(opened.problem, {"Locate the Model…": self.locate_model})
+
+    def _saved(self, path: Path, picture: object, revision: int, _: None) -> None:
+        if picture is self._document.subject.picture:
+            self._document.mark_saved(path, revision)
+        self.used.emit(path)
+        self._workbench.saved.emit(path)
