@@ -83,7 +83,7 @@ def icon_button(icon: str, name: str, action: Callable[[], object]) -> QToolButt
 
 def choice(name: str, options: dict[str, str]) -> QComboBox:
     """A list that shows the values of `options` and holds their keys as data. Long entries do not widen it."""
-    box = configure(QComboBox(), accessibleName=name, minimumContentsLength=10)
+    box = configure(QComboBox(), accessibleName=name, minimumContentsLength=7)
     box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
     for key, title in options.items():
         box.addItem(title, key)

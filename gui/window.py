@@ -123,6 +123,7 @@ class MainWindow(QMainWindow):
         body.setLayout(column(self.recovery_banner, self.banner, down, spacing=0))
         self.setCentralWidget(body)
         self._hint = OneLine(Role.PlaceholderText)
+        self.statusBar().setContentsMargins(8, 0, 0, 0)
         self.statusBar().addWidget(self._hint, 1)
         for lane in (self.workbench.preview, self.workbench.background, self.toolbox.tiles.lane):
             strip = ProgressStrip(lane, lane.drop)

@@ -1,7 +1,7 @@
 """Drives the real window as a user would."""
 
 from PySide6.QtCore import QEvent, QMimeData, QPointF, Qt, QTimer, QUrl
-from PySide6.QtGui import QAction, QDragEnterEvent, QDropEvent, QMouseEvent, QTextDocumentFragment
+from PySide6.QtGui import QAction, QDragEnterEvent, QDropEvent, QKeySequence, QMouseEvent, QTextDocumentFragment
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit
 
@@ -17,8 +17,7 @@ class Driver:
         self.window = MainWindow()
         self.window.resize(1366, 700)
         self.window.show()
-        self.window.activateWindow()
-        qtbot.waitUntil(self.window.isActiveWindow)
+        self.activate()
 
     @property
     def document(self):
@@ -41,6 +40,12 @@ class Driver:
         box.showPopup()
         box.view().setCurrentIndex(box.model().index(box.findData(key), 0))
         QTest.keyClick(box.view(), Qt.Key.Key_Return)
+        self.activate()
+
+    def activate(self):
+        """With no window manager, nothing else gives the focus back after a pop-up or dialog."""
+        self.window.activateWindow()
+        self.qtbot.waitUntil(lambda: QApplication.focusWindow() is self.window.windowHandle())
 
     def menu(self, text):
         action = next(a for a in self.window.findChildren(QAction) if a.text().replace("&", "").startswith(text))
@@ -58,6 +63,7 @@ class Driver:
 
         self.when_modal(answer)
         self.menu(text)
+        self.activate()
         self.settle()
 
     def when_modal(self, action):
@@ -90,3 +96,30 @@ class Driver:
 
     def hover(self, x, y):
         self.mouse(QEvent.Type.MouseMove, self.window.canvas.viewport(), self.on_canvas(x, y))
+
+    def key(self, keys):
+        """Press keys such as "Ctrl+Z", wherever the focus is."""
+        QTest.keySequence(QApplication.focusWidget() or self.window, QKeySequence(keys))
+        self.settle()
+
+    def drag(self, *points, keys=NO_KEY):
+        """Press on the picture at the first point, and release at the last. One point is a click."""
+        viewport, positions = self.window.canvas.viewport(), [self.on_canvas(*point) for point in points]
+        self.mouse(QEvent.Type.MouseButtonPress, viewport, positions[0], LEFT, LEFT, keys)
+        for position in positions[1:]:
+            self.mouse(QEvent.Type.MouseMove, viewport, position, NO_BUTTON, LEFT, keys)
+            viewport.repaint()
+        self.mouse(QEvent.Type.MouseButtonRelease, viewport, positions[-1], LEFT, NO_BUTTON, keys)
+        self.settle()
+
+    def name(self, text):
+        self.key("F2")
+        QTest.keyClicks(QApplication.focusWidget(), text)
+        self.key("Return")
+
+    def answer(self, button):
+        """Press this button of the next message box."""
+        self.when_modal(lambda: QApplication.activeModalWidget().button(button).click())
+
+    def selected_pixels(self):
+        return self.document.segments.ids.shape_of(self.document.selection).to_array() > 0

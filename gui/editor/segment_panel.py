@@ -29,7 +29,7 @@ class SegmentPanel(QWidget):
         self._gesture: object = None
         self._naming: frozenset[int] = frozenset()
         self._syncing = False
-        self._title = heading("Segments")
+        self._title = configure(heading("Segments"), wordWrap=False)
         self.method = configure(choice("Segmentation", SEGMENTATIONS), toolTip="How automatic segments are found")
         self.detail = configure(QSlider(Qt.Orientation.Horizontal), maximum=len(DETAILS) - 1, pageStep=4)
         configure(self.detail, accessibleName="Detail", toolTip="Fewer or more automatic segments. Drawn ones stay")

@@ -95,3 +95,24 @@ def test_bad_input_gets_one_line_that_names_the_cause(capsys, arguments, cause):
     out, error = capsys.readouterr()
     assert (out, error.count("\n")) == ("", 1)
     assert cause in error
+
+
+def test_own_segments_keep_their_names_and_locks(explain, tmp_path, capsys):
+    shapes = [
+        {"label": label, "points": points, "shape_type": "rectangle"}
+        for label, points in {"pen mark": [[101, 23], [115, 37]], "cell": [[30, 30], [95, 95]]}.items()
+    ]
+    (mask := tmp_path / "mask.json").write_text(json.dumps({"shapes": shapes, "imageWidth": 128, "imageHeight": 128}))
+    options = ("--segments", mask, "--max-calls", 60)
+    _, result = explain(DOTTED, *options, model="blood-cells-flawed")
+    assert [row["name"] for row in result["contributions"]] == result["names"] == ["pen mark"]
+    assert "pen mark" not in explain(DOTTED, *options, "--lock", "Pen Mark", model="blood-cells-flawed")[1]["names"]
+    _, cropped = explain(DOTTED, *options, "--region", "10,20,85,85", model="blood-cells-flawed")
+    assert (cropped["predicted"]["label"] != "Basophil", cropped["unseen"]) == (True, [1])
+    assert "does not see pen mark" in " ".join(cropped["notes"])
+
+
+def test_a_saved_map_of_segments_gives_the_same_answer_again(explain, tmp_path):
+    _, first = explain(EOSINOPHIL, "--segmentation", "slic", "--out", tmp_path)
+    _, again = explain(tmp_path / "input.png", "--segments", tmp_path / "segments.png")
+    assert (again["segments"], again["area"]) == (first["segments"], first["area"])

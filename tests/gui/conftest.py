@@ -15,13 +15,18 @@ def prepared(qapp):
     gc.enable()
 
 
+def discard_work(window):
+    window.workbench.shut_down()
+    window.workbench.document.mark_saved(None, window.workbench.document.revision)
+
+
 @pytest.fixture
 def start(qtbot):
     """Starts the app, as often as a test likes, always with the same data folder."""
 
     def start():
         driver = Driver(qtbot)
-        qtbot.addWidget(driver.window)
+        qtbot.addWidget(driver.window, before_close_func=discard_work)
         driver.window.start(None)
         driver.settle()
         return driver

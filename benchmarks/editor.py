@@ -1,0 +1,88 @@
+"""The editor on a 24-megapixel picture with about 500 segments, through real events. Run it on a real display."""
+
+import os
+import resource
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import cv2
+import numpy as np
+import skimage
+from PIL import Image
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+from window import open_window, until_idle, wait
+
+from counterlens.core import ModelChoice, Segmentation
+from counterlens.core.documents.subject import Request
+from counterlens.gui.editor import drawing, pointing
+from counterlens.gui.window import MainWindow
+
+LEFT = Qt.MouseButton.LeftButton
+DETAIL = 4.0
+EDITS = 200
+
+
+def write_large_picture(path: Path) -> None:
+    pixels = cv2.resize(skimage.data.coffee(), (6000, 4000), interpolation=cv2.INTER_CUBIC)
+    grain = np.random.default_rng(0).integers(0, 8, pixels.shape, np.uint8)
+    Image.fromarray(cv2.add(pixels, grain)).save(path, quality=92)
+
+
+def measure(window: MainWindow, picture: Path) -> None:
+    viewport, document, random = window.canvas.viewport(), window.workbench.document, np.random.default_rng(0)
+    times: dict[str, list[float]] = {}
+
+    def timed(name: str, action: Callable[[], object]) -> None:
+        """Until the result has been painted."""
+        started = time.perf_counter()
+        action()
+        if window.workbench.preview.busy:
+            until_idle(window)
+        for _ in range(2):
+            QApplication.processEvents()
+        times.setdefault(name, []).append(1000 * (time.perf_counter() - started))
+
+    def somewhere() -> QPoint:
+        return window.canvas.to_screen.map(QPoint(*random.integers((1400, 400), (4600, 3600)).tolist()))
+
+    def gesture(name: str, moves: int) -> None:
+        at = somewhere()
+        QTest.mousePress(viewport, LEFT, pos=at)
+        for step in random.integers(-9, 12, (moves, 2)).tolist():
+            at += QPoint(*step)
+            timed(f"{name} move", lambda: QTest.mouseMove(viewport, at))  # noqa: B023
+        timed(f"{name} release", lambda: QTest.mouseRelease(viewport, LEFT, pos=at))
+
+    window.workbench.open(Request(model=ModelChoice("mobilenet-v2"), segmentation=Segmentation(detail=DETAIL)))
+    until_idle(window)
+    timed("open and show segments", lambda: window.opener.open_files([picture]))
+    print(f"{len(window.segments.table.ids)} segments")
+    for edit in range(EDITS):
+        tool = drawing.Lasso if edit % 4 == 3 else drawing.Brush
+        document.select(())
+        window.toolbox.pick(tool)
+        gesture(tool.title.lower(), 30)
+    window.toolbox.pick(pointing.WhatIf)
+    for _ in range(30):
+        timed("what if", lambda: QTest.mouseClick(viewport, LEFT, pos=somewhere()))
+        wait(0.01)
+    window.toolbox.pick(pointing.Select)
+    for _ in range(len(document.history.undos)):
+        timed("undo", window.edit_actions.undo.trigger)
+    for name, each in times.items():
+        print(f"{name}: median {np.median(each):.1f} ms, 95th percentile {np.percentile(each, 95):.1f} ms")
+    print(f"peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ.setdefault("COUNTERLENS_DATA", folder)
+        write_large_picture(Path(folder, "large.jpg"))
+        main_window = open_window()
+        measure(main_window, Path(folder, "large.jpg"))
+        main_window.workbench.shut_down()
+        main_window.autosave.close()

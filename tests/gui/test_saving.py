@@ -1,0 +1,111 @@
+import shutil
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from PySide6.QtWidgets import QMessageBox, QPushButton
+
+from counterlens.core import ModelChoice, read_project
+from counterlens.core.documents.subject import Request
+from counterlens.resources import RESOURCES
+from toys import DOT, DOTTED, EOSINOPHIL
+
+Button = QMessageBox.StandardButton
+
+
+@pytest.fixture
+def edited(app):
+    app.open(DOTTED, "blood-cells-flawed")
+    app.drag(DOT)
+    app.name("pen mark")
+    return app
+
+
+def press(app, banner, text):
+    app.click(next(button for button in banner.findChildren(QPushButton) if button.text().startswith(text)))
+
+
+def test_saved_work_is_all_there_after_a_restart(edited, start, tmp_path):
+    edited.drag((64, 64))
+    edited.key("K")
+    edited.window.method.ask_about(1)
+    edited.window.method.form.max_calls.setValue(77)
+    edited.explain()
+    edited.menu_with_file("Save Project", tmp_path / "work")
+    assert edited.window.close()
+
+    again = start()
+    again.drop(tmp_path / "work.counterlens")
+    assert again.sentence == edited.sentence
+    assert again.document.segments.drawn == edited.document.segments.drawn
+    assert again.window.method.settings() == edited.window.method.settings()
+    assert again.document.contributions == edited.document.contributions
+    assert (again.document.is_current, again.window.isWindowModified()) == (True, False)
+
+
+def test_closing_or_opening_another_picture_asks_about_unsaved_edits(edited, tmp_path):
+    edited.answer(Button.Cancel)
+    assert not edited.window.close()
+    edited.answer(Button.Cancel)
+    edited.drop(EOSINOPHIL)
+    assert edited.document.segments.names
+
+    edited.menu_with_file("Save Project", tmp_path / "work")
+    edited.key("K")
+    edited.answer(Button.Save)
+    assert edited.window.close()
+    assert read_project(tmp_path / "work.counterlens").segments.locked
+
+
+def test_a_failed_save_keeps_the_window_open(edited, tmp_path):
+    edited.menu_with_file("Save Project", tmp_path / "work")
+    edited.key("K")
+    (tmp_path / "work.counterlens").write_text("now something else")
+    edited.answer(Button.Save)
+    assert not edited.window.close()
+    assert "left as it is" in edited.window.banner.message.text()
+
+
+CRASH = """
+import os, sys
+from PySide6.QtWidgets import QApplication
+from counterlens.core.documents.subject import Request
+from counterlens.core.examples import EXAMPLES
+from counterlens.core.segments import edits
+from counterlens.gui.window import MainWindow
+application, window = QApplication([]), MainWindow()
+bench = window.workbench
+window.autosave.timer.setInterval(0)
+bench.open(Request(EXAMPLES[0].picture))
+bench.then(lambda: bench.edit("Rename", lambda segments: edits.describe(segments, [3], name="kept")))
+bench.background.busy_changed.connect(lambda busy: busy or os._exit(9))
+application.exec()
+"""
+
+
+def test_work_is_recovered_after_a_crash(start, data_folder):
+    assert subprocess.call([sys.executable, "-c", CRASH], timeout=120) == 9
+    app = start()
+    press(app, app.window.recovery_banner, "Recover")
+    app.settle()
+    assert (app.document.segments.names, app.document.is_modified) == ({3: "kept"}, True)
+    assert not app.window.recovery_banner.isVisible()
+    assert not start().window.recovery_banner.isVisible(), "a second window must leave a live one's copy alone"
+    app.answer(Button.Discard)
+    app.window.close()
+    assert not list((data_folder / "unsaved").glob("*.counterlens"))
+
+
+def test_a_moved_model_is_located_from_the_message(app, tmp_path):
+    shutil.copy(RESOURCES / "models" / "blood-cells.onnx", tmp_path / "m.onnx")
+    app.window.workbench.open(Request(EOSINOPHIL, ModelChoice(str(tmp_path / "m.onnx"), "-1..1")))
+    app.settle()
+    pictures = app.explain().pictures
+    app.menu_with_file("Save Project", tmp_path / "work")
+    (tmp_path / "m.onnx").rename(tmp_path / "moved.onnx")
+    app.drop(tmp_path / "work.counterlens")
+    assert "no longer at" in app.window.banner.message.text()
+    assert np.array_equal(app.document.explanation.pictures, pictures)
+    app.menu_with_file("Locate the Project", tmp_path / "moved.onnx")
+    assert (app.document.is_current, app.window.banner.isVisible()) == (True, False)
