@@ -15,7 +15,7 @@ from counterlens.core.models.catalog import BUILT_IN
 from counterlens.core.search import tiles
 from counterlens.core.segments.shapes import Point
 from counterlens.gui.canvas import Canvas, as_rect
-from counterlens.gui.editor.pointing import ClickTool
+from counterlens.gui.editor.pointing import ClickTool, Select
 from counterlens.gui.preferences import Preferences
 from counterlens.gui.widgets import as_tooltip, choice, label, lay_out_dialog, row
 from counterlens.gui.workbench import Workbench
@@ -98,7 +98,7 @@ class Tiles(ClickTool):
         if tile := tiles.tile_at(self.tiles, *point):
             self.workbench.open(Request(region=tile.box))
             self.canvas.look_at(tile.box.grown(tile.box.width / 8))
-            self._pick(ClickTool)
+            self._pick(Select)
             self.on_chosen()
 
     def move(self, point: Point) -> None:
@@ -146,7 +146,7 @@ class Tiles(ClickTool):
         if scale != self._scale:
             self._preferences.set(self._key, scale)
             self._forget()
-        self._pick(Tiles if scale.isdecimal() else ClickTool)
+        self._pick(Tiles if scale.isdecimal() else Select)
 
     def _forget(self) -> None:
         self.lane.drop()

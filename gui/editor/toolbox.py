@@ -48,8 +48,8 @@ class Toolbox(QToolBar):
         self._document.listen(Change.PICTURE | Change.MODEL, self._start_over)
 
     def pick(self, kind: type) -> None:
-        """Make the first tool of this type the current one."""
-        self._use(next(tool for tool in self.tool_actions if isinstance(tool, kind)))
+        """Make the tool of this type the current one."""
+        self._use(next(tool for tool in self.tool_actions if type(tool) is kind))
 
     def resize_brush(self, direction: int) -> None:
         if isinstance(self.current, drawing.Brush):
