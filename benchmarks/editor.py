@@ -22,7 +22,7 @@ from counterlens.gui.editor import drawing, pointing
 from counterlens.gui.window import MainWindow
 
 LEFT = Qt.MouseButton.LeftButton
-DETAIL = 10.0
+DETAIL = 12.0
 EDITS = 200
 
 

@@ -11,6 +11,7 @@ from counterlens.core.documents.subject import Prepared, Subject
 from counterlens.core.models.classifier import Prediction
 from counterlens.core.search.explainer import Explainer
 from counterlens.core.search.explanation import Explanation, WhatIf
+from counterlens.core.search.memory import ScoreMemory
 from counterlens.core.search.settings import SearchSettings
 from counterlens.core.segments.edits import Edit
 from counterlens.core.segments.scene import Scene
@@ -183,7 +184,8 @@ class Document:
         if old and old.classifier is classifier and old.scene.matches(scene):
             old.scene = scene
             return False
-        self.explainer = Explainer(classifier, scene, sight.logits)
+        memory = old.score if old and old.classifier is classifier else ScoreMemory(classifier)
+        self.explainer = Explainer(classifier, scene, sight.logits, memory)
         return True
 
     def _follow_names(self) -> bool:

@@ -5,14 +5,14 @@ import time
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
-from functools import lru_cache
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from counterlens.core.arrays import Coalitions, Floats
 from counterlens.core.errors import InputError
-from counterlens.core.game import Game
+from counterlens.core.game import Game, Scorer
 from counterlens.core.models.classifier import Classifier
 from counterlens.core.search.attempts import Attempts
 from counterlens.core.search.explanation import Alternative, Checks, Explanation, Preview, Status, Trace, WhatIf
@@ -35,77 +35,78 @@ STATUSES: dict[Ending, Status] = {
 NARROW_MARGIN = 0.1
 """In logits: the deciding class is then less than about 1.1 times as likely as its rival."""
 MAX_TRACES = 4
+PREVIEW_SECONDS = 0.1
+"""Rendering every better picture would slow a quick search down."""
 
 
 class Explainer:
     """Keeps every score, so that further questions about the scene, and the table, reuse them.
 
-    `logits` are the original picture's, for a caller that has them already.
+    `logits` are the original picture's, for a caller that has them. `score` stands in for calling the classifier.
     """
 
-    def __init__(self, classifier: Classifier, scene: Scene, logits: Floats | None = None) -> None:
+    def __init__(
+        self, classifier: Classifier, scene: Scene, logits: Floats | None = None, score: Scorer | None = None
+    ) -> None:
         self.classifier = classifier
         self.scene = scene
+        self.score = score or classifier
         self.logits = classifier(scene.pixels[None])[0] if logits is None else logits
         self._games: dict[tuple[object, ...], Game] = {}
 
     def search(self, settings: SearchSettings | None = None) -> Task[Explanation]:
-        """Find an EdC. Progress carries a `Preview`. Raises `InputError` for a question that cannot be asked."""
+        """Find an EdC. Raises `InputError` for a question that cannot be asked.
+
+        Progress carries a `Preview`, or a whole `Explanation` while a thorough search improves on it.
+        """
         settings = settings or SearchSettings()
         started = time.perf_counter()
-        goal, players = self.goal(settings.target), self._players(settings)
-        preview = lru_cache(maxsize=1)(self._preview)
+        goal, players = self.goal(settings.target), self.players(settings)
+        provisional: Preview | Explanation | None = None
+        shown, shown_at = None, -math.inf
+
+        def conclude(ending: Ending) -> Explanation:
+            return self._explanation(attempts, ending, settings, self.scene.seconds + time.perf_counter() - started)
+
+        def report(stage: str, trial: Trial) -> Progress:
+            nonlocal provisional, shown, shown_at
+            improving = settings.search == "thorough" and trial.answers
+            if shown != (trial, trial.answer, bool(improving)) and time.perf_counter() - shown_at > PREVIEW_SECONDS:
+                provisional = conclude(Ending.FOUND) if improving else self._preview(trial.game, trial.answer)
+                shown, shown_at = (trial, trial.answer, bool(improving)), time.perf_counter()
+            stage = "Looking for a smaller answer" if improving else stage
+            return Progress(stage, min(trial.calls, trial.max_calls), trial.max_calls, "model calls", provisional)
 
         def new_trial(replacement: str) -> Trial:
-            stage = f"Searching: {REPLACEMENTS[replacement].title.lower()}"
-            return Trial(
-                self._game(settings, replacement),
-                goal,
-                players=players,
-                areas=self.scene.areas,
-                max_calls=settings.max_calls,
-                deadline=started + (settings.time_limit or math.inf),
-                report=lambda t: Progress(stage, t.calls, t.max_calls, "model calls", preview(t.game, t.answer)),
-            )
+            game = self.game(settings, replacement)
+            assert isinstance(game.render, Removal)
+            reporter = partial(report, f"Searching: {REPLACEMENTS[replacement].title.lower()}")
+            limits = settings.max_calls, started + (settings.time_limit or math.inf)
+            return Trial(game, goal, players, self.scene.areas, game.render.salience, reporter, *limits, settings.seed)
 
         attempts = Attempts(new_trial, settings)
-        ending = yield from attempts.run()
-        trial = attempts.trials[attempts.best]
-        return Explanation(
-            status=STATUSES[ending],
-            exhausted=ending is Ending.EXHAUSTED,
-            scene=self.scene,
-            model=self.classifier.record,
-            settings=settings,
-            replacement=attempts.best,
-            replacements_tried=tuple(attempts.trials),
-            predicted=self.classifier.prediction(self.logits),
-            model_calls=sum(each.calls for each in attempts.trials.values()),
-            seconds=self.scene.seconds + time.perf_counter() - started,
-            alternatives=tuple(self._alternative(trial.game, each) for each in trial.answers),
-            all_listed=trial.all_listed,
-            **self._describe(settings, attempts.best, trial.answer, trial.subsets_tried),
-        )
+        return conclude((yield from attempts.run()))
 
     def switch(self, explanation: Explanation, alternative: Alternative) -> Task[Explanation]:
         """The same explanation, told with another of its EdCs."""
         yield Progress("Checking the answer")
         removed = self.scene.columns(alternative.segments)
         facts = self._describe(explanation.settings, explanation.replacement, removed, explanation.all_listed)
-        return replace(explanation, **facts)
+        smallest = explanation.smallest and len(removed) == len(explanation.alternatives[0].segments)
+        return replace(explanation, smallest=smallest, **facts)
 
     def what_if(self, segments: Collection[int], settings: SearchSettings, classes: int = 5) -> Task[WhatIf]:
         """Remove `segments`, locked or not. The automatic replacement is the first that a search would try."""
         yield Progress("Scoring")
         replacement = AUTO_ORDER[0] if settings.replacement == AUTO else settings.replacement
-        game = self._game(settings, replacement)
+        game = self.game(settings, replacement)
         removed = game.coalitions([self.scene.columns(segments)])
         ranking = self.classifier.ranking(game(removed)[0], classes)
         return WhatIf(frozenset(segments), replacement, game.render(removed)[0], ranking)
 
     def contributions(self, explanation: Explanation) -> Task[ShapleyValues]:
         """Share out the change in the first class's probability among `explanation.segments`, in their order."""
-        game = self._game(explanation.settings, explanation.replacement)
+        game = self.game(explanation.settings, explanation.replacement)
         columns = self.scene.columns(explanation.segments)
 
         def probability(coalitions: Coalitions) -> Floats:
@@ -124,7 +125,7 @@ class Explainer:
             raise InputError(f"The model already says “{predicted.label}”; choose another class as the target.")
         return ReachClass(predicted.index, index)
 
-    def _players(self, settings: SearchSettings) -> Removed:
+    def players(self, settings: SearchSettings) -> Removed:
         scene = self.scene
         if len(scene.segments) < 2:
             raise InputError("The picture has only one segment; raise the detail or choose another segmentation.")
@@ -135,11 +136,11 @@ class Explainer:
             raise InputError("Every segment that the model sees is locked; unlock some for the search to remove.")
         raise InputError("The selection holds no unlocked segment that the model sees; select others, or search all.")
 
-    def _game(self, settings: SearchSettings, replacement: str) -> Game:
+    def game(self, settings: SearchSettings, replacement: str) -> Game:
         key = (replacement, replacement == "colour" and settings.colour, replacement == "random" and settings.seed)
         if key not in self._games:
             removal = Removal(self.scene, replacement, colour=settings.colour, seed=settings.seed)
-            self._games[key] = Game(len(self.scene.segments), removal, self.classifier, original=self.logits)
+            self._games[key] = Game(len(self.scene.segments), removal, self.score, original=self.logits)
         return self._games[key]
 
     def _ids(self, removed: Removed) -> tuple[int, ...]:
@@ -149,13 +150,32 @@ class Explainer:
         coalition = game.coalitions([removed])
         return Preview(game.render(coalition)[0], self._ids(removed), self.classifier.prediction(game(coalition)[0]))
 
+    def _explanation(self, attempts: Attempts, ending: Ending, settings: SearchSettings, seconds: float) -> Explanation:
+        trial = attempts.trials[attempts.best]
+        return Explanation(
+            status=STATUSES[ending],
+            exhausted=ending is Ending.EXHAUSTED,
+            scene=self.scene,
+            model=self.classifier.record,
+            settings=settings,
+            replacement=attempts.best,
+            replacements_tried=tuple(attempts.trials),
+            predicted=self.classifier.prediction(self.logits),
+            model_calls=sum(each.calls for each in attempts.trials.values()),
+            seconds=seconds,
+            alternatives=tuple(self._alternative(trial.game, each) for each in trial.answers),
+            all_listed=trial.all_listed,
+            smallest=trial.smallest,
+            **self._describe(settings, attempts.best, trial.answer, trial.subsets_tried),
+        )
+
     def _alternative(self, game: Game, removed: Removed) -> Alternative:
         outcome = self.classifier.prediction(game(game.coalitions([removed]))[0])
         return Alternative(self._ids(removed), self.scene.area(self._ids(removed)), outcome)
 
     def _describe(self, settings: SearchSettings, replacement: str, removed: Removed, proved: bool) -> dict[str, Any]:
         """The fields of an explanation that depend on which set it tells of. `proved`: no subset meets the goal."""
-        game, goal = self._game(settings, replacement), self.goal(settings.target)
+        game, goal = self.game(settings, replacement), self.goal(settings.target)
         steps = game.coalitions([removed[:count] for count in range(len(removed) + 1)])
         with uninterrupted():  # A stopped search still shows what it has.
             logits = game(steps)
@@ -178,9 +198,9 @@ class Explainer:
 
     def _checks(self, settings: SearchSettings, replacement: str, removed: Removed, logits: Floats) -> Checks:
         goal, pixels = self.goal(settings.target), self.scene.pixels
-        others = {name: self._game(settings, name) for name in [n for n in AUTO_ORDER if n != replacement][:2]}
+        others = {name: self.game(settings, name) for name in [n for n in AUTO_ORDER if n != replacement][:2]}
         blank = flat(pixels, settings.colour if replacement == "colour" else mean_colour(pixels))
-        blank_class = self.classifier.prediction(self.classifier(blank[None])[0]).index
+        blank_class = self.classifier.prediction(self.score(blank[None])[0]).index
         return Checks(
             other_fills={name: bool(goal.met(game(game.coalitions([removed])))[0]) for name, game in others.items()},
             same_as_blank=blank_class == self.classifier.prediction(logits).index,

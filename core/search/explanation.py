@@ -68,6 +68,7 @@ class Explanation:
     `outcome` is the model's decision on the last picture, and `target` the wanted class's score there.
     `exhausted` tells a search that tried every set from one that spent its budget. `alternatives` lists the EdCs of a
     search that looked for several, this one included, and `all_listed` says that no other irreducible one exists.
+    `smallest` says that every set of fewer segments was tried.
     """
 
     status: Status
@@ -89,6 +90,7 @@ class Explanation:
     seconds: float
     alternatives: tuple[Alternative, ...] = ()
     all_listed: bool = False
+    smallest: bool = False
 
     @property
     def found(self) -> bool:

@@ -3,7 +3,7 @@
 import heapq
 import itertools
 
-from counterlens.core.search.trial import Removed, Trial
+from counterlens.core.search.trial import Removed, Trial, set_key
 from counterlens.core.tasks import Task
 
 
@@ -13,12 +13,14 @@ def paper_search(trial: Trial) -> Task[None]:
     Each round takes the most promising set not yet expanded, which may be smaller than the last, and scores it with
     each further segment. Of equally promising sets, the one scored first goes first.
     """
+    seen: set[int] = set()
     arrival = itertools.count()
     candidates: list[tuple[float, int, Removed]] = [(0.0, next(arrival), ())]
     while candidates and not trial.found:
         *_, parent = heapq.heappop(candidates)  # Dropping it is the paper's pruning.
         expansions = [(*parent, player) for player in trial.players if player not in parent]
-        if children := list(filter(trial.is_new, expansions)):
+        if children := [each for each in expansions if set_key(each) not in seen]:
+            seen.update(map(set_key, children))
             logits = yield from trial.score(children)
             for child, promise in zip(children, trial.goal.promise(logits).tolist(), strict=True):
                 heapq.heappush(candidates, (-promise, next(arrival), child))

@@ -5,12 +5,18 @@ from dataclasses import dataclass
 
 from counterlens.core.errors import InputError
 from counterlens.core.search.exhaustive import MOST_PLAYERS, exhaustive_search
+from counterlens.core.search.fast import fast_search
 from counterlens.core.search.paper import paper_search
+from counterlens.core.search.thorough import thorough_search
 from counterlens.core.search.trial import Trial
 from counterlens.core.segments.replacements import REPLACEMENTS, Colour
 from counterlens.core.tasks import Task
 
-SEARCHES: dict[str, Callable[[Trial], Task[None]]] = {"paper": paper_search}
+SEARCHES: dict[str, Callable[[Trial], Task[None]]] = {
+    "fast": fast_search,
+    "thorough": thorough_search,
+    "paper": paper_search,
+}
 AUTO = "auto"
 AUTO_ORDER = ("blur", "inpaint", "mean")
 
@@ -19,7 +25,7 @@ AUTO_ORDER = ("blur", "inpaint", "mean")
 class SearchSettings:
     """With no `target` this is SEDC, and with one SEDC-T. `max_calls` is per replacement; `time_limit` is overall.
 
-    With no `search`, every set is tried if there are few segments. `only` keeps the search to these segment ids.
+    With no `search`, it is the fast one, or every set if there are few segments. `only` lists the ids to search.
     """
 
     target: str | int | None = None
@@ -45,6 +51,6 @@ class SearchSettings:
             raise InputError(f"The seed must be 0 or more, not {self.seed}.")
 
     def algorithm(self, players: int) -> Callable[[Trial], Task[None]]:
-        if self.search is None and players <= MOST_PLAYERS:
+        if self.search in (None, "thorough") and players <= MOST_PLAYERS:
             return exhaustive_search
-        return SEARCHES[self.search or "paper"]
+        return SEARCHES[self.search or "fast"]

@@ -1,8 +1,11 @@
 """One attempt with one replacement: it spends the budget, watches the limits and remembers the best set."""
 
+import bisect
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from enum import Enum, auto
 
 import numpy as np
@@ -13,10 +16,10 @@ from counterlens.core.search.goals import Goal
 from counterlens.core.tasks import Progress, Task
 
 Removed = tuple[int, ...]
-"""Player numbers, in the order in which the search removed them."""
+"""Columns of a coalition, in the order of their removal."""
 
 STALL_ROUNDS = 6
-STALL_HORIZON = 30
+STALL_HORIZON = 5
 
 
 class Ending(Enum):
@@ -33,48 +36,50 @@ class LimitReached(Exception):
         self.ending = ending
 
 
+@dataclass(eq=False)
 class Trial:
     """The budget counts the distinct sets asked for, cached or not, so that the cache never changes an answer.
 
-    `players` are the columns that may be removed, and `areas` each column's share of the picture. An impatient trial
-    gives up when it is getting nowhere. `report` words its progress.
+    `players` are the columns that may be removed. `areas` holds each column's share of the picture, and `salience`
+    gives how much its removal alters it. An impatient trial gives up when `stall_calls` have brought it nowhere.
 
-    A search that has its own order of EdCs lists them in `answers`, and says what it has proved: that every proper
-    subset of the first was tried, or that there is no other irreducible EdC.
+    A search that has its own order of EdCs lists them in `answers`, and says what it has proved of the first:
+    that its subsets were tried, that no EdC has fewer segments, or that no other irreducible one exists.
     """
 
-    def __init__(
-        self,
-        game: Game,
-        goal: Goal,
-        *,
-        players: Removed,
-        areas: Floats,
-        max_calls: int,
-        deadline: float = math.inf,
-        report: Callable[["Trial"], Progress] = lambda trial: Progress("Searching", trial.calls, trial.max_calls),
-    ) -> None:
-        self.game = game
-        self.goal = goal
-        self.players = players
-        self.areas = areas
-        self.answers: list[Removed] = []
-        self.subsets_tried = False
-        self.all_listed = False
-        self.max_calls: int = max_calls
-        self.patient = True
-        self._deadline = deadline
-        self._report = report
-        self._asked: set[frozenset[int]] = set()
-        self._margins: list[float] = []
+    game: Game
+    goal: Goal
+    players: Removed
+    areas: Floats
+    salience: Callable[[], Floats]
+    report: Callable[["Trial"], Progress]
+    max_calls: int
+    deadline: float = math.inf
+    seed: int = 0
+    patient: bool = True
+    answers: list[Removed] = field(default_factory=list)
+    subsets_tried: bool = False
+    smallest: bool = False
+    all_listed: bool = False
+
+    def __post_init__(self) -> None:
+        self.stall_calls = STALL_ROUNDS * len(self.players)
         self.best: Removed = ()
-        self.margin = float(goal.margin(game(game.coalitions([()])))[0])
         self.found = False
+        self._origin = self.game(self.game.coalitions([()]))
+        self.margin = float(self.goal.margin(self._origin)[0])
         self._merit: tuple[float, ...] = (False, self.margin)
+        self._improvements = [(0, self.margin)]
+        self._asked: set[int] = set()
+        self._limited = True
 
     @property
     def calls(self) -> int:
         return len(self._asked)
+
+    @property
+    def is_spent(self) -> bool:
+        return self.calls >= self.max_calls or time.perf_counter() >= self.deadline
 
     @property
     def answer(self) -> Removed:
@@ -85,39 +90,57 @@ class Trial:
         return float(self.areas[list(removed)].sum())
 
     def is_new(self, removed: Removed) -> bool:
-        return frozenset(removed) not in self._asked
+        return set_key(removed) not in self._asked
+
+    @contextmanager
+    def beyond_limits(self) -> Iterator[None]:
+        """For the few calls that make an EdC irreducible, which is promised whatever the limits."""
+        limited, self._limited = self._limited, False
+        try:
+            yield
+        finally:
+            self._limited = limited
 
     def score(self, sets: list[Removed]) -> Task[Floats]:
         """Logits for one round of sets. Raises `LimitReached`, and then `best` holds the best set scored so far."""
         self._check_progress()
-        affordable = int(np.searchsorted(np.cumsum([*map(self.is_new, sets)]), self.max_calls - self.calls, "right"))
-        rows = []
-        for start in range(0, affordable, BATCH):
-            if time.perf_counter() >= self._deadline:
-                raise LimitReached(Ending.OUT_OF_TIME)
-            batch = sets[start : min(start + BATCH, affordable)]
-            rows.append(self.game(self.game.coalitions(batch)))
-            self._asked.update(map(frozenset, batch))
-            self._keep_best(batch, rows[-1])
-            yield self._report(self)
-        if affordable < len(sets):
-            raise LimitReached(Ending.OUT_OF_CALLS)
+        rows = [self._origin[:0]]
+        for start in range(0, len(sets), BATCH):
+            wanted = sets[start : start + BATCH]
+            if batch := self._afford(wanted):
+                rows.append(self.game(self.game.coalitions(batch)))
+                self._asked.update(map(set_key, batch))
+                self._keep_best(batch, rows[-1])
+                yield self.report(self)
+            if len(batch) < len(wanted):
+                raise LimitReached(Ending.OUT_OF_CALLS)
         return np.concatenate(rows)
+
+    def _afford(self, sets: list[Removed]) -> list[Removed]:
+        if self._limited and time.perf_counter() >= self.deadline:
+            raise LimitReached(Ending.OUT_OF_TIME)
+        if not self._limited or self.calls + len(sets) <= self.max_calls:
+            return sets
+        return sets[: np.searchsorted(np.cumsum([*map(self.is_new, sets)]), self.max_calls - self.calls, "right")]
 
     def _keep_best(self, sets: list[Removed], logits: Floats) -> None:
         """Any EdC beats the closest miss. A smaller EdC beats a larger one, and the goal decides among equals."""
         goal = self.goal
-        verdicts = zip(goal.met(logits), goal.margin(logits), goal.preference(logits), strict=True)
-        for removed, (met, margin, preference) in zip(sets, verdicts, strict=True):
+        verdicts = (each(logits).tolist() for each in (goal.met, goal.margin, goal.preference))
+        for removed, met, margin, preference in zip(sets, *verdicts, strict=True):
             merit = (True, -len(removed), preference) if met else (False, margin)
             if merit > self._merit:
-                self._merit, self.best = merit, removed
-                self.found, self.margin = bool(met), float(margin)
+                self._merit, self.best, self.found, self.margin = merit, removed, met, margin
+                self._improvements.append((self.calls, margin))
 
     def _check_progress(self) -> None:
-        """Give up if, at the pace of the last few rounds, the boundary is still many rounds away."""
-        self._margins.append(self.margin)
-        if not self.patient and not self.found and len(self._margins) > STALL_ROUNDS:
-            pace = (self.margin - self._margins[-1 - STALL_ROUNDS]) / STALL_ROUNDS
-            if self.margin + pace * STALL_HORIZON < 0:
+        """Give up if, at the recent pace, the boundary is still several times as many calls away."""
+        if not self.patient and not self.found and self.calls >= self.stall_calls:
+            then = bisect.bisect(self._improvements, (self.calls - self.stall_calls, math.inf)) - 1
+            if self.margin + (self.margin - self._improvements[then][1]) * STALL_HORIZON < 0:
                 raise LimitReached(Ending.STALLED)
+
+
+def set_key(removed: Removed) -> int:
+    """The same for any order, and a few bytes where a frozenset would take kilobytes."""
+    return sum(1 << column for column in removed)

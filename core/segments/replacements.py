@@ -9,7 +9,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from counterlens.core.arrays import Coalitions, Mask, Pixels
+from counterlens.core.arrays import Coalitions, Floats, Mask, Pixels
 from counterlens.core.segments.automatic import PAPER_SIDE
 from counterlens.core.segments.scene import Scene
 
@@ -17,6 +17,7 @@ Colour = tuple[int, int, int]
 Statistic = Callable[[Pixels], Pixels]
 PAPER_BLUR = 31
 PAPER_INPAINT_RADIUS = 3
+CENTRE_SPREAD = 0.35
 
 
 class Replacement(NamedTuple):
@@ -45,18 +46,27 @@ class Removal:
 
     def __init__(self, scene: Scene, replacement: str, *, colour: Colour = (0, 0, 0), seed: int = 0) -> None:
         self._pixels = np.ascontiguousarray(scene.pixels)
-        self._fill = None if replacement == "inpaint" else _fill(scene, replacement, colour, seed)
-        self._columns = np.searchsorted(scene.segments, scene.ids)
+        self._inpaints = replacement == "inpaint"
+        # Inpainting has no fill of its own. What it takes away is most like what a blur does.
+        self._fill = _fill(scene, "blur" if self._inpaints else replacement, colour, seed)
+        self._columns = scene.column_map
 
     def __call__(self, coalitions: Coalitions) -> Pixels:
         masks = coalitions.take(self._columns, axis=1)
-        if self._fill is None:
+        if self._inpaints:
             with ThreadPoolExecutor(cv2.getNumberOfCPUs()) as pool:
                 return np.stack(list(pool.map(self._inpaint, masks)))
         pictures = self._pixels[None].repeat(len(masks), axis=0)
         for picture, mask in zip(pictures, masks, strict=True):
             cv2.copyTo(self._fill, mask.view(np.uint8), picture)
         return pictures
+
+    def salience(self) -> Floats:
+        """How much each segment's removal alters the picture, counting the centre for more. Always above 0."""
+        altered = cv2.cvtColor(cv2.absdiff(self._pixels, self._fill), cv2.COLOR_RGB2GRAY)
+        down, across = (np.exp(-0.5 * (np.linspace(-0.5, 0.5, side) / CENTRE_SPREAD) ** 2) for side in altered.shape)
+        sums = np.bincount(self._columns.ravel(), (altered * down[:, None] * across).ravel())
+        return sums + 0.1 * sums.mean() + 1e-9
 
     def _inpaint(self, mask: Mask) -> Pixels:
         if mask.all():  # With nothing left to paint from, OpenCV would return the original.

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from counterlens.core.arrays import Floats, Ids, Mask, Pixels
+from counterlens.core.arrays import Floats, Ids, Indices, Mask, Pixels
 from counterlens.core.errors import InputError
 from counterlens.core.images.geometry import Box, Size
 from counterlens.core.images.picture import Picture
@@ -49,12 +49,17 @@ class Scene:
     @cached_property
     def segments(self) -> tuple[int, ...]:
         """The ids that the model sees, in the order of a coalition's columns."""
-        return tuple(np.unique(self.ids).tolist())
+        return tuple(np.flatnonzero(np.bincount(self.ids.ravel())).tolist())
 
     @cached_property
     def areas(self) -> Floats:
         """The share of the model's input that each of `segments` covers."""
-        return np.unique(self.ids, return_counts=True)[1] / self.ids.size
+        return np.bincount(self.column_map.ravel()) / self.ids.size
+
+    @cached_property
+    def column_map(self) -> Indices:
+        """Each pixel's column in a coalition."""
+        return np.searchsorted(self.segments, np.arange(self.segments[-1] + 1)).take(self.ids)
 
     def columns(self, segments: Iterable[int]) -> tuple[int, ...]:
         """Where `segments` stand in a coalition. Those that the model does not see are left out."""
@@ -69,7 +74,7 @@ class Scene:
 
     def area(self, segments: Iterable[int]) -> float:
         """The share of the model's input that `segments` cover."""
-        return float(self.mask(segments).mean())
+        return float(self.areas[list(self.columns(segments))].sum())
 
     def matches(self, other: "Scene") -> bool:
         """Whether a search would find the same in both."""
