@@ -5,11 +5,11 @@ import sys
 from importlib.metadata import version
 from pathlib import Path
 
-from counterlens.cli import explain
+from counterlens.cli import explain, inspect, profile
 from counterlens.cli.parsing import Parser
 from counterlens.core import Cancelled, InputError
 
-COMMANDS = {"explain": explain}
+COMMANDS = {"explain": explain, "inspect": inspect, "profile": profile}
 BAD_INPUT, INTERRUPTED = 2, 130
 
 

@@ -6,15 +6,17 @@ from pathlib import Path
 
 from counterlens.cli import parsing
 from counterlens.cli.progress import run_with_bar
-from counterlens.core import Cancelled, Explainer, Explanation, load_model, make_scene, read_picture, read_segments
+from counterlens.core import Cancelled, Explainer, Explanation, load_model, make_scene, read_segments
 from counterlens.core.documents import wording
 from counterlens.core.documents.export import contribution_rows, summary, to_json, write_folder
 from counterlens.core.files import make_folder
+from counterlens.core.images.formats import read_part
 from counterlens.core.shapley.values import ShapleyValues
 
 
 def add_arguments(parser: parsing.Parser) -> None:
     parser.add_argument("image", type=Path, metavar="IMAGE")
+    parser.add_argument("--page", type=int, default=1, metavar="N", help="the page or frame, from 1")
     parser.add_argument(
         "--out", type=Path, metavar="DIR", help="write result.json, the pictures and the animation here"
     )
@@ -26,10 +28,10 @@ def add_arguments(parser: parsing.Parser) -> None:
 
 def execute(options: argparse.Namespace) -> int:
     settings, segmentation = parsing.search_settings(options), parsing.segmentation(options)
-    picture = read_picture(options.image)
+    picture, crop = read_part(options.image, options.page - 1, options.region)
     mask = options.segments and read_segments(options.segments, picture, options.offset)
     classifier = run_with_bar(load_model(parsing.model_choice(options)))
-    scene = make_scene(picture, classifier.profile, segmentation, mask=mask, locked=options.lock, crop=options.region)
+    scene = make_scene(picture, classifier.profile, segmentation, mask=mask, locked=options.lock, crop=crop)
     explainer = Explainer(classifier, scene)
     if options.out:
         make_folder(options.out)  # A folder that cannot be made should fail before the search, not after.
@@ -52,7 +54,11 @@ def _report(explanation: Explanation, shares: ShapleyValues | None) -> str:
     if shares:
         rows = contribution_rows(explanation, shares)
         width = max(len(row["name"]) for row in rows)
-        lines.append(f"\nChange in the score of {explanation.predicted.label}, in percentage points:")
-        lines += [f"  {row['name']:{width}}  {wording.points(row['value'], row['standard_error']):>7}" for row in rows]
+        is_raw = explanation.predicted.is_raw
+        lines.append(f"\n{wording.table_title(explanation)}{'' if is_raw else ', in percentage points'}:")
+        for row in rows:
+            lines.append(
+                f"  {row['name']:{width}}  {wording.points(row['value'], row['standard_error'], is_raw=is_raw):>7}"
+            )
         lines.append(f"\n{wording.SCOPE}")
     return "\n".join([*lines, f"{wording.effort(explanation)}."])

@@ -9,9 +9,11 @@ from typing import Any, NoReturn
 from PIL import ImageColor
 
 from counterlens.core import InputError, ModelChoice, SearchSettings, Segmentation, Size
+from counterlens.core.images.deep import DeepMapping
 from counterlens.core.images.geometry import Box
 from counterlens.core.models.catalog import BUILT_IN
 from counterlens.core.models.profile import FITS, PRESETS
+from counterlens.core.models.rule import SCORES, read_score
 from counterlens.core.search.settings import AUTO, SEARCHES
 from counterlens.core.segments.automatic import METHODS
 from counterlens.core.segments.masks import Placement
@@ -33,14 +35,42 @@ def add_model_options(parser: Parser) -> None:
     add = parser.add_argument_group("model").add_argument
     add("--model", required=True, help=f"an ONNX file, or one of {', '.join(BUILT_IN)}")
     add("--labels", type=Path, metavar="FILE", help="the class names")
-    add("--preprocess", **_one_of(PRESETS), help="the values that the model expects; needed for an ONNX file")
+    add("--preprocess", metavar="|".join([*PRESETS, "PROFILE"]), help="the values that the model expects, or a profile")
+    add("--mean", type=numbers, metavar="R,G,B", help="in place of a preset, for values from 0 to 1")
+    add("--std", type=numbers, metavar="R,G,B", help="the deviation that goes with --mean")
     add("--bgr", action="store_true", help="the model expects blue first")
     add("--size", type=size, metavar="WxH", help="the input size, where the model leaves it free")
     add("--fit", **_one_of(FITS), help="how a picture gets that size (default for an ONNX file: stretch)")
+    add("--deep-pixels", type=mapping, metavar="LOW..HIGH|file|stretch", help="how more than 8 bits reach the model")
+    add("--output", metavar="NAME", help="the output with the scores, where there are several")
+    add("--scores", **_one_of(SCORES), metavar="KIND", help=f"what the scores are: {', '.join(SCORES)}")
+    add("--positive", metavar="CLASS", help="the class that a single high score means")
+    add(
+        "--threshold",
+        type=class_score,
+        action="append",
+        default=[],
+        metavar="[CLASS=]VALUE",
+        help="decide on a class once it has this score, such as defect=10%%; may be repeated",
+    )
 
 
 def model_choice(options: argparse.Namespace) -> ModelChoice:
-    return ModelChoice(options.model, options.preprocess, options.labels, options.bgr, options.size, options.fit)
+    return ModelChoice(
+        options.model,
+        options.preprocess,
+        options.labels,
+        options.bgr,
+        options.size,
+        options.fit,
+        mean=options.mean,
+        deviation=options.std,
+        output=options.output,
+        scores=options.scores,
+        positive=options.positive,
+        thresholds=tuple(options.threshold),
+        deep=options.deep_pixels,
+    )
 
 
 def add_search_options(parser: Parser) -> None:
@@ -63,7 +93,7 @@ def add_segment_options(parser: Parser) -> None:
     add("--segments", type=Path, metavar="MASK", help="a label map; labelme, COCO or QuPath file; or a project")
     add("--offset", type=offset, metavar="X,Y[,DOWNSAMPLE]", help="where the picture lies on a QuPath slide")
     add("--lock", action="append", default=[], metavar="SEGMENT", help="a name or id that must stay; may be repeated")
-    add("--region", type=region, metavar="X,Y,W,H", help="the part of the picture to give the model")
+    add("--region", type=region, metavar="X,Y,W,H", help="the part of the picture or slide to give the model")
 
 
 def search_settings(options: argparse.Namespace) -> SearchSettings:
@@ -97,6 +127,22 @@ def offset(text: str) -> Placement:
 def region(text: str) -> Box:
     x, y, width, height = map(float, text.split(","))
     return Box(x, y, x + width, y + height)
+
+
+def numbers(text: str) -> tuple[float, ...]:
+    return tuple(map(float, text.split(",")))
+
+
+def mapping(text: str) -> DeepMapping:
+    low, is_range, high = text.partition("..")
+    if not is_range and text.lower() not in ("auto", "file", "stretch"):
+        raise ValueError(text)
+    return DeepMapping("range", float(low), float(high)) if is_range else DeepMapping(text.lower())
+
+
+def class_score(text: str) -> tuple[str, float]:
+    name, _, value = text.rpartition("=")
+    return name, read_score(value)
 
 
 def colour(text: str) -> Colour:

@@ -9,8 +9,10 @@ os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 from counterlens.core.documents.export import summary, write_folder
 from counterlens.core.documents.project import read_project, read_segments
 from counterlens.core.errors import InputError
+from counterlens.core.images.deep import DeepMapping
 from counterlens.core.images.formats import read_picture
 from counterlens.core.images.geometry import Size
+from counterlens.core.images.header import Part, Region
 from counterlens.core.images.picture import Picture
 from counterlens.core.models.catalog import ModelChoice, load_model
 from counterlens.core.models.classifier import Classifier
@@ -24,12 +26,15 @@ from counterlens.core.tasks import Cancelled, Progress, Stop, run
 __all__ = [
     "Cancelled",
     "Classifier",
+    "DeepMapping",
     "Explainer",
     "Explanation",
     "InputError",
     "ModelChoice",
+    "Part",
     "Picture",
     "Progress",
+    "Region",
     "Scene",
     "SearchSettings",
     "Segmentation",

@@ -1,8 +1,8 @@
 """Where the app keeps its data, and how it reads and writes any file."""
 
-import hashlib
 import io
 import itertools
+import json
 import os
 import uuid
 from collections.abc import Iterator
@@ -30,15 +30,14 @@ def reading(path: Path) -> Iterator[io.BufferedReader]:
         yield file
 
 
-def sha256(path: Path) -> str:
+def read_text(path: Path, *, most_megabytes: int = 256) -> str:
+    """Text in UTF-8, or in the UTF-16 that PowerShell and Excel write."""
     with reading(path) as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-def read_text(path: Path) -> str:
-    with reading(path) as file:
+        if os.fstat(file.fileno()).st_size > most_megabytes * 10**6:
+            raise InputError(f"{path.name} is larger than the limit of {most_megabytes} MB for such a file.")
+        content = file.read()
         try:
-            return file.read().decode("utf-8-sig")
+            return content.decode(json.detect_encoding(content))
         except UnicodeDecodeError as error:
             raise InputError(f"{path.name} is not UTF-8 text; save it as UTF-8 and try again.") from error
 

@@ -6,19 +6,44 @@ from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPalette
 from PySide6.QtWidgets import QWidget
 
-from counterlens.core.documents.wording import percent
+from counterlens.core.documents.colours import BLUE, ORANGE, SKY
+from counterlens.core.models.classifier import Prediction
+from counterlens.core.models.describing import bar_length, class_score, percent
 from counterlens.gui.theme import Role
 
 BAR_HEIGHT, GAP = 5, 4
 
 
 class Bar(NamedTuple):
-    """`length` may glide between two scores, while `probability` is always one that the model gave."""
+    """`length` may glide between two scores, while `probability` is always one that the model gave.
+
+    `text` stands in for the percentage, and `mark` is the length at which the class's threshold lies.
+    """
 
     label: str
     probability: float
     length: float
     colour: str
+    text: str = ""
+    mark: float | None = None
+
+    @classmethod
+    def of(cls, prediction: Prediction, colour: str, drawn: float | None = None) -> "Bar":
+        """`drawn` is the score that gives the length, where that is not the prediction's own."""
+        length = bar_length(prediction.probability if drawn is None else drawn, prediction)
+        mark = None if prediction.threshold is None else bar_length(prediction.threshold, prediction)
+        return cls(prediction.label, prediction.probability, length, colour, class_score(prediction), mark)
+
+    @property
+    def score(self) -> str:
+        return self.text or percent(self.probability)
+
+
+def ranking_bars(ranking: list[Prediction], first: int | None = None) -> list[Bar]:
+    """`first` is the original's class, if `ranking` is of a changed picture. A raw score makes just one bar."""
+    shown = ranking[:1] if ranking and ranking[0].is_raw else ranking
+    first = shown[0].index if shown and first is None else first
+    return [Bar.of(each, BLUE if each.index == first else SKY if rank else ORANGE) for rank, each in enumerate(shown)]
 
 
 class ClassBars(QWidget):
@@ -35,7 +60,7 @@ class ClassBars(QWidget):
     def show_bars(self, bars: list[Bar]) -> None:
         self.bars = bars
         self.setFixedHeight(len(bars) * self.row_height)
-        self.setAccessibleDescription(", ".join(f"{bar.label} {percent(bar.probability)}" for bar in bars))
+        self.setAccessibleDescription(", ".join(f"{bar.label} {bar.score}" for bar in bars))
         self.update()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -47,10 +72,14 @@ class ClassBars(QWidget):
             painter.setPen(self.palette().color(QPalette.ColorGroup.Active, Role.WindowText))
             for index, bar in enumerate(self.bars):
                 line = QRectF(0, index * self.row_height, width, metrics.height())
-                score = percent(bar.probability)
+                score = bar.score
                 room = width - metrics.horizontalAdvance(score) - 2 * GAP
                 name = metrics.elidedText(bar.label, Qt.TextElideMode.ElideRight, room)
                 painter.drawText(line, Qt.AlignmentFlag.AlignLeft, name)
                 painter.drawText(line, Qt.AlignmentFlag.AlignRight, score)
                 painter.fillRect(QRectF(0, line.bottom(), width, BAR_HEIGHT), self.palette().alternateBase())
                 painter.fillRect(QRectF(0, line.bottom(), width * bar.length, BAR_HEIGHT), QColor(bar.colour))
+                if bar.mark is not None:
+                    painter.fillRect(
+                        QRectF(width * bar.mark - 1, line.bottom() - 2, 2, BAR_HEIGHT + 4), painter.pen().color()
+                    )

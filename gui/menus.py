@@ -34,6 +34,8 @@ def _file(menu: QMenu, window: "MainWindow") -> None:
     opener, exporter, document = window.opener, window.exporter, window.workbench.document
     add_action(menu, "&Open Picture or Project…", opener.ask_for_picture, Key.Open)
     add_action(menu, "Open &Model…", opener.ask_for_model, "Ctrl+Shift+O")
+    set_up = add_action(menu, "Set &Up the Model…", opener.models.adjust_model)
+    document.listen(Change.MODEL, lambda: set_up.setEnabled(document.subject.classifier is not None))
     recent, examples = menu.addMenu("Open &Recent"), menu.addMenu("Open E&xample")
     recent.aboutToShow.connect(partial(_list_recent, recent, window))
     examples.aboutToShow.connect(partial(_list_examples, examples, window))
@@ -51,6 +53,8 @@ def _file(menu: QMenu, window: "MainWindow") -> None:
     add_action(export, "All &Files in a Folder…", exporter.everything)
     window.results.export_button.setMenu(export)
     document.listen(Change.RESULT, lambda: export.setEnabled(document.explanation is not None))
+    numbering = add_action(menu, "&Number Pictures in Exports", lambda: window.set_numbering(numbering.isChecked()))
+    configure(numbering, checkable=True, checked=window.file_names.numbered)
     menu.addSeparator()
     add_action(menu, "&Quit", window.close, "Ctrl+Q")
 

@@ -47,7 +47,7 @@ class MethodPanel(QScrollArea):
         self.target = self._make_target()
         self.only_selection = QCheckBox("Search only the selected segments")
         self.explain_button = self._make_explain_button()
-        self._hint = label("Choose a model on the left first.", role=Role.PlaceholderText)
+        self._hint = label(role=Role.PlaceholderText)
         self.error = Banner()
         self.progress = ProgressStrip(workbench.explanation, workbench.cancel, stacked=True)
         self.form = SettingsForm()
@@ -68,7 +68,7 @@ class MethodPanel(QScrollArea):
         self._document.listen(Change.PICTURE, lambda: self.only_selection.setChecked(False))
         self._document.listen(Change.SEGMENTS, self._show_seed)
         self.form.seed.valueChanged.connect(self._reseed)
-        self._document.listen(Change.SCORES, self._show_classes)
+        self._document.listen(Change.SCORES | Change.MODEL, self._show_classes)
 
     def settings(self) -> SearchSettings:
         text, target = self.target.currentText(), None
@@ -140,4 +140,6 @@ class MethodPanel(QScrollArea):
             self.target.addItem(prediction.label, prediction.index)
         for control in (self.why, self.why_not, self.target, self.only_selection, self.explain_button):
             control.setEnabled(bool(ranking))
+        is_waiting = self._document.subject.classifier is not None
+        self._hint.setText(f"Choose {'a range for the deep pixels' if is_waiting else 'a model'} on the left first.")
         self._hint.setVisible(not ranking)

@@ -1,25 +1,27 @@
 """Every way to open something: dialogs, drops, pastes, recent files and examples."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QMimeData, QObject, Qt, Signal
+from PySide6.QtCore import QMimeData, QObject, Signal
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication, QWidget
 
-from counterlens.core import ModelChoice, Size
+from counterlens.core import ModelChoice, Part
 from counterlens.core.documents import project
 from counterlens.core.documents.subject import Request
 from counterlens.core.examples import EXAMPLES, Example
-from counterlens.core.images.formats import SUFFIXES
-from counterlens.core.models.catalog import BUILT_IN, declared_size
+from counterlens.core.images.formats import SUFFIXES, Slide, look_at_slide
+from counterlens.core.models.catalog import BUILT_IN
 from counterlens.core.segments import masks
 from counterlens.gui.file_dialogs import FileDialogs, name_filter
 from counterlens.gui.images import to_picture
-from counterlens.gui.model_dialog import ModelDialog
+from counterlens.gui.model_setup.asking import ModelSetup
 from counterlens.gui.preferences import Preferences
 from counterlens.gui.projects import MODEL_FILTER, Projects
+from counterlens.gui.region_dialog import RegionDialog
 from counterlens.gui.workbench import Workbench
 
 PICTURE_FILTER = name_filter("Pictures and projects", (*SUFFIXES, project.SUFFIX))
@@ -43,6 +45,8 @@ class Opener(QObject):
         self._preferences = preferences
         self._dialogs = dialogs
         self._projects = projects
+        self.models = ModelSetup(window, workbench)
+        workbench.region_needed.connect(self._look_at_slide)
         workbench.opened.connect(self._remember)
         projects.used.connect(self._remember_file)
 
@@ -58,7 +62,7 @@ class Opener(QObject):
 
     def ask_for_model(self) -> None:
         if path := self._dialogs.ask_to_open("Open a model", MODEL_FILTER):
-            self._set_up_model(path)
+            self.models.open_file(path)
 
     def open_model(self, model: ModelChoice) -> None:
         self._workbench.open(Request(model=model))
@@ -69,7 +73,9 @@ class Opener(QObject):
 
     def open_files(self, paths: list[Path]) -> None:
         """A project, or else the first picture, model and file of outlines among `paths`."""
-        kinds = {project.SUFFIX: "project", ".onnx": "model"} | dict.fromkeys(masks.JSON_SUFFIXES, "mask")
+        kinds = {project.SUFFIX: "project", ".onnx": "model", ".ort": "model"} | dict.fromkeys(
+            masks.JSON_SUFFIXES, "mask"
+        )
         first = {kinds.get(path.suffix.lower(), "picture"): path.absolute() for path in reversed(paths)}
         if "project" in first:
             self._projects.open(first["project"])
@@ -77,7 +83,17 @@ class Opener(QObject):
             if "mask" in first:
                 self.mask_dropped.emit(first["mask"])
             if "model" in first:
-                self._set_up_model(first["model"])
+                self.models.open_file(first["model"])
+
+    def open_page(self, page: int) -> bool:
+        subject = self._workbench.document.subject
+        assert subject.picture
+        return self._open_picture(Request(subject.file, part=replace(subject.picture.part, page=page)))
+
+    def choose_region(self) -> None:
+        subject = self._workbench.document.subject
+        if subject.picture and self._projects.may_discard():
+            self._look_at_slide(Request(subject.file, part=subject.picture.part))
 
     def paste(self) -> None:
         self.open_data(QApplication.clipboard().mimeData())
@@ -95,14 +111,14 @@ class Opener(QObject):
             self._workbench.open(request)
         return allowed
 
-    def _set_up_model(self, path: Path) -> None:
-        path = path.absolute()
-        self._workbench.preview.queue(declared_size(str(path)), partial(self._ask_set_up, path))
+    def _look_at_slide(self, request: Request) -> None:
+        assert isinstance(request.picture, Path)
+        self._workbench.preview.start(look_at_slide(request.picture), partial(self._ask_for_region, request))
 
-    def _ask_set_up(self, path: Path, size: Size | None) -> None:
-        dialog = ModelDialog(self._window, path, size)
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        dialog.accepted.connect(lambda: self.open_model(dialog.model_choice()))
+    def _ask_for_region(self, request: Request, slide: Slide) -> None:
+        part = request.part or Part()
+        dialog = RegionDialog(self._window, slide, part.region)
+        dialog.accepted.connect(lambda: self._workbench.open(replace(request, part=Part(part.page, dialog.region()))))
         dialog.open()
 
     def _remember(self, request: Request) -> None:

@@ -7,10 +7,10 @@ from PySide6.QtWidgets import QPushButton, QWidget
 
 from counterlens.core import ModelChoice
 from counterlens.core.documents import wording
-from counterlens.core.documents.colours import BLUE, ORANGE, SKY
 from counterlens.core.documents.document import Change, Document
 from counterlens.core.models.catalog import BUILT_IN
-from counterlens.gui.class_bars import Bar, ClassBars
+from counterlens.gui.class_bars import ClassBars, ranking_bars
+from counterlens.gui.picture_parts import PictureParts
 from counterlens.gui.theme import Role
 from counterlens.gui.widgets import STRETCH, OneLine, choice, column, configure, heading, label, row
 
@@ -29,6 +29,9 @@ class SourcePanel(QWidget):
         self.open_model = configure(
             QPushButton("Open…"), accessibleName="Open a model file", toolTip="Open your own ONNX model"
         )
+        self.set_up = configure(QPushButton("Set up…"), toolTip="Preparation, class names and thresholds")
+        for each in (self.open_picture, self.open_model, self.set_up):
+            each.setFixedWidth(self.fontMetrics().horizontalAdvance(self.set_up.text()) + 16)
         self._picture_name, self._picture_size = OneLine(), OneLine(Role.PlaceholderText)
         self.models = choice("Model", {})
         self.models.setPlaceholderText("Choose a model…")
@@ -40,8 +43,15 @@ class SourcePanel(QWidget):
         self.bars.setCursor(Qt.CursorShape.PointingHandCursor)
         self.bars.clicked.connect(self.class_clicked)
         picture = column(row(heading("Picture"), STRETCH, self.open_picture), self._picture_name, spacing=2)
-        picture.addWidget(self._picture_size)
-        model = column(row(heading("Model"), STRETCH, self.open_model), self.models, self._model_note, spacing=4)
+        self.parts = PictureParts(document)
+        for line in (self._picture_size, self.parts):
+            picture.addWidget(line)
+        model = column(
+            row(heading("Model"), STRETCH, self.set_up, self.open_model, spacing=4),
+            self.models,
+            self._model_note,
+            spacing=4,
+        )
         self.setLayout(column(picture, model, column(self._verdict, self.bars), STRETCH, margin=10, spacing=10))
         document.listen(Change.PICTURE, self._show_picture)
         document.listen(Change.MODEL, self.show_model)
@@ -61,10 +71,12 @@ class SourcePanel(QWidget):
             self.models.addItem(Path(source).name, source)
         self.models.view().setMinimumWidth(self.models.view().sizeHintForColumn(0) + 30)
         self.models.setCurrentIndex(self.models.findData(model.source) if model else -1)
+        self.set_up.setEnabled(classifier is not None)
         if model and classifier:
             width, height = classifier.profile.size
-            classes = f"{len(classifier.labels.names):,} classes"
+            classes = f"{len(classifier.record.labels.names):,} classes"
             about = BUILT_IN[model.source].description if model.source in BUILT_IN else classes
+            about += "" if classifier.profile.confirmed else ", set-up unconfirmed"
             self._model_note.setText(f"{about}\nSees {width}×{height} pixels")
 
     def _choose_model(self) -> None:
@@ -80,8 +92,7 @@ class SourcePanel(QWidget):
         what_if, ranking = self._document.what_if, self._document.ranking(TOP_CLASSES)
         first = ranking[0].index if ranking else None
         ranking = what_if.ranking if what_if else ranking
-        colours = [BLUE if each.index == first else SKY if rank else ORANGE for rank, each in enumerate(ranking)]
         self._verdict.setText(wording.what_if_heading(what_if) if what_if else "The model says")
         self._verdict.setVisible(bool(ranking))
         self.bars.setEnabled(what_if is None)
-        self.bars.show_bars([Bar(p.label, p.probability, p.probability, colours[i]) for i, p in enumerate(ranking)])
+        self.bars.show_bars(ranking_bars(ranking, first))

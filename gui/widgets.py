@@ -74,6 +74,13 @@ def heading(text: str) -> QLabel:
     return label(text, role=Role.PlaceholderText, bold=True)
 
 
+def button(text: str, action: Callable[[], object]) -> QPushButton:
+    """In a dialog, Return does not press it."""
+    made = QPushButton(text, autoDefault=False)
+    made.clicked.connect(lambda: action())
+    return made
+
+
 def icon_button(icon: str, name: str, action: Callable[[], object]) -> QToolButton:
     button = configure(QToolButton(), autoRaise=True, toolTip=name, accessibleName=name)
     set_icon(button, icon)

@@ -7,6 +7,7 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QMainWindow, QSplitter, QWidget
 
 from counterlens.core.documents.document import Change
+from counterlens.core.documents.naming import FileNames
 from counterlens.core.examples import Example
 from counterlens.gui.autosave import Autosave
 from counterlens.gui.canvas import Canvas
@@ -55,7 +56,8 @@ class MainWindow(QMainWindow):
         self.autosave = Autosave(self.workbench, self.projects, self.recovery_banner)
         self.opener = Opener(self, self.workbench, self.preferences, self.dialogs, self.projects)
         self.exporter = Exporter(self.workbench, self.dialogs)
-        self.exchange = Exchange(self, self.workbench, self.dialogs)
+        self.file_names = FileNames(numbered=self.preferences.text("names") == "numbered")
+        self.exchange = Exchange(self, self.workbench, self.dialogs, self.file_names)
         self._lay_out()
         self._connect()
         self._connect_editor()
@@ -88,6 +90,10 @@ class MainWindow(QMainWindow):
         self.theme = theme
         self.preferences.set("theme", theme)
         apply_theme(self, theme)
+
+    def set_numbering(self, numbered: bool) -> None:
+        self.file_names.numbered = numbered
+        self.preferences.set("names", "numbered" if numbered else "")
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if local_files(event.mimeData()) or event.mimeData().hasImage():
@@ -139,6 +145,10 @@ class MainWindow(QMainWindow):
         workbench, source, results, canvas = self.workbench, self.source, self.results, self.canvas
         source.open_picture.clicked.connect(self.opener.ask_for_picture)
         source.open_model.clicked.connect(self.opener.ask_for_model)
+        source.set_up.clicked.connect(self.opener.models.adjust_model)
+        source.parts.mapping_wanted.connect(self.opener.models.adjust_deep_pixels)
+        source.parts.region_wanted.connect(self.opener.choose_region)
+        source.parts.page_chosen.connect(self._open_page)
         source.model_chosen.connect(self.opener.open_model)
         source.class_clicked.connect(self.method.ask_about)
         self.welcome.example_chosen.connect(self.show_example)
@@ -165,6 +175,10 @@ class MainWindow(QMainWindow):
         projects.model_missing.connect(self.banner.report)
         self.workbench.document.listen(Change.SEGMENTS, self.banner.hide)
 
+    def _open_page(self, page: int) -> None:
+        if not self.opener.open_page(page):
+            self.source.parts.refresh()
+
     def _ask_why(self) -> None:
         self.method.ask_about(0)
         self.explain()
@@ -175,6 +189,7 @@ class MainWindow(QMainWindow):
     def _show_models(self, busy: bool) -> None:
         if not busy:
             self.source.show_model()
+            self.source.parts.refresh()
             self.welcome.update_captions()
 
     def _show_picture(self) -> None:

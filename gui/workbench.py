@@ -11,6 +11,7 @@ from PySide6.QtCore import QObject, Signal
 from counterlens.core import Explainer, Explanation, InputError, Progress, SearchSettings
 from counterlens.core.documents.document import Change, Document
 from counterlens.core.documents.subject import Prepared, Request, prepare
+from counterlens.core.images.header import RegionNeeded
 from counterlens.core.search.explanation import Alternative, WhatIf
 from counterlens.core.search.settings import AUTO
 from counterlens.core.segments.edits import Edit
@@ -27,6 +28,7 @@ class Workbench(QObject):
     """Three lanes: `preview` opens, segments and edits, `explanation` searches, and `background` writes files."""
 
     opened = Signal(object)
+    region_needed = Signal(object)
     search_started = Signal()
     saved = Signal(object)
 
@@ -36,6 +38,7 @@ class Workbench(QObject):
         self.preview, self.explanation, self.background = Lane(self), Lane(self), Lane(self, independent=True)
         self._request: Request | None = None
         self.preview.busy_changed.connect(self._forget_request)
+        self.preview.takes_over = self._ask_for_region
         self.explanation.progressed.connect(self._show_estimates)
         self.document.listen(Change.SCENE, self.explanation.drop)
 
@@ -126,6 +129,12 @@ class Workbench(QObject):
         self._request = None
         self.document.set_subject(prepared, gesture)
         self.opened.emit(request)
+
+    def _ask_for_region(self, error: InputError) -> bool:
+        if is_slide := isinstance(error, RegionNeeded):
+            request, self._request = self._request, None
+            self.region_needed.emit(request)
+        return is_slide
 
     def _forget_request(self, busy: bool) -> None:
         if not busy:

@@ -54,9 +54,13 @@ class Lane(QObject):
     busy_changed = Signal(bool)
 
     def __init__(self, parent: QObject, *, independent: bool = False) -> None:
-        """Unless the tasks are `independent`, those waiting behind one that fails are dropped."""
+        """Unless the tasks are `independent`, those waiting behind one that fails are dropped.
+
+        `takes_over` may answer an error with a question to the user, and then it is not reported.
+        """
         super().__init__(parent)
         self.busy = False
+        self.takes_over: Callable[[InputError], bool] = lambda error: False
         self._independent = independent
         self._current: Worker | None = None
         self._waiting: deque[tuple[Task[Any], Callable[[Any], object]]] = deque()
@@ -120,7 +124,7 @@ class Lane(QObject):
             worker.on_done(worker.result)
         elif not self._independent:
             self._waiting.clear()
-        if isinstance(worker.error, InputError):
+        if isinstance(worker.error, InputError) and not self.takes_over(worker.error):
             self.failed.emit(str(worker.error))
         if self._waiting and not self._current:
             self._begin(*self._waiting.popleft())

@@ -17,16 +17,19 @@ DOTTED = RESOURCES / "examples" / "dotted-neutrophil.png"
 DOT = (108, 30)
 
 
-def save_model(path, nodes, input_shape, *, dtype=TensorProto.FLOAT, **constants):
-    """`nodes` lead from "image" to "scores". Each is (operator, inputs, output) and optionally attributes."""
+def save_model(path, nodes, input_shape, *, dtype=TensorProto.FLOAT, outputs="scores", metadata=None, **constants):
+    """`nodes` lead from "image" to `outputs`. Each is (operator, inputs, output) and optionally attributes."""
     graph = helper.make_graph(
         [helper.make_node(op, inputs.split(), [out], **(rest[0] if rest else {})) for op, inputs, out, *rest in nodes],
         "toy",
         [helper.make_tensor_value_info("image", dtype, input_shape)],
-        [helper.make_tensor_value_info("scores", dtype, None)],
+        [onnx.ValueInfoProto(name=name) for name in outputs.split()],
         [numpy_helper.from_array(np.asarray(value), name) for name, value in constants.items()],
     )
-    onnx.save(helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8), path)
+    opsets = [helper.make_opsetid("", 17), helper.make_opsetid("ai.onnx.ml", 2), helper.make_opsetid("maker", 1)]
+    model = helper.make_model(graph, opset_imports=opsets, ir_version=8)
+    helper.set_model_props(model, metadata or {})
+    onnx.save(model, path)
     return path
 
 
@@ -34,6 +37,22 @@ def channel_means(path, input_shape=("N", 3, 8, 8), *, last="Identity", axes=(2,
     """Scores are the means of the three channels, as the model received them."""
     nodes = [("ReduceMean", "image", "means", {"axes": axes, "keepdims": 0}), (last, "means", "scores")]
     return save_model(path, nodes, input_shape, **options)
+
+
+def load(path, preprocess="0..1", **options):
+    return run(load_model(ModelChoice(str(path), preprocess, **options)))
+
+
+def brightness(path, gains, offsets, *, last="Identity", side=8, **options):
+    """Each score is the mean of the whole input, times its gain, plus its offset."""
+    nodes = [
+        ("ReduceMean", "image", "mean", {"axes": [1, 2, 3]}),
+        ("Flatten", "mean", "column"),
+        ("Gemm", "column gains offsets", "linear"),
+        (last, "linear", "scores"),
+    ]
+    constants = {"gains": np.float32([gains]), "offsets": np.float32(offsets)}
+    return save_model(path, nodes, ["N", 3, side, side], **constants, **options)
 
 
 class Stripes:
@@ -57,14 +76,14 @@ class Stripes:
             path = save_model(Path(folder, "stripes.onnx"), nodes, ["N", 3, 4, count], table=table, **constants)
             self.classifier = run(load_model(ModelChoice(str(path), "0..1")))
         self.asked = []
-        score = self.classifier.network
+        score = self.classifier.runner.network
 
         def spy(tensor):
             self.asked += [set(np.flatnonzero(picture.max(axis=(0, 1)) < 0.5).tolist()) for picture in tensor]
             return score(tensor)
 
         spy.path = score.path
-        self.classifier.network = spy
+        self.classifier.runner.network = spy
         ids = np.tile(np.array(ids or range(count), np.uint16), (4, 1))
         self.scene = Scene(np.full((4, count, 3), 255, np.uint8), ids)
         self.explainer = Explainer(self.classifier, self.scene)

@@ -79,7 +79,7 @@ class Document:
         """Drawn segments stay for as long as the picture does."""
         (new, automatic), old = prepared, self.subject
         segments = automatic
-        if new.picture is not old.picture:
+        if not (new.picture and new.picture.is_same_as(old.picture)):
             self.path, self.missing_model, self.selection = None, None, frozenset()
             self._explained_here = False
         elif self.segments and automatic:

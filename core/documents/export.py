@@ -10,7 +10,8 @@ from counterlens.core.documents import wording
 from counterlens.core.documents.figures import write_animation
 from counterlens.core.files import writing
 from counterlens.core.images.formats import write_png
-from counterlens.core.search.explanation import Explanation
+from counterlens.core.models.classifier import Prediction
+from counterlens.core.search.explanation import Explanation, Trace
 from counterlens.core.shapley.values import ShapleyValues
 from counterlens.core.tasks import Task
 
@@ -31,20 +32,20 @@ def contribution_rows(explanation: Explanation, shares: ShapleyValues | None) ->
 
 def summary(explanation: Explanation, shares: ShapleyValues | None = None) -> dict[str, Any]:
     """The result as plain data. It names no folder of the user's machine."""
-    outcome, model = asdict(explanation.outcome), explanation.model
+    outcome, model = _scored(explanation.outcome), explanation.model
     first_class = explanation.traces[0].probabilities
     return {
         "status": explanation.status,
         "sentence": "".join(wording.sentence(explanation)),
         "notes": [note.text for note in wording.notes(explanation)],
-        "predicted": asdict(explanation.predicted),
+        "predicted": _scored(explanation.predicted),
         "counterfactual": outcome if explanation.found else None,
         "closest": None if explanation.found else outcome,
-        "target": explanation.target and asdict(explanation.target),
+        "target": explanation.target and _scored(explanation.target),
         "segments": list(explanation.segments),
         "names": [explanation.scene.name(each) for each in explanation.segments],
         "area": explanation.area,
-        "alternatives": [asdict(each) for each in explanation.alternatives],
+        "alternatives": [asdict(each) | {"outcome": _scored(each.outcome)} for each in explanation.alternatives],
         "all_listed": explanation.all_listed,
         "locked": sorted(explanation.scene.locked),
         "unseen": list(explanation.scene.unseen),
@@ -60,11 +61,22 @@ def summary(explanation: Explanation, shares: ShapleyValues | None = None) -> di
         "score_after": first_class[-1],
         "exact": shares and shares.exact,
         "contributions": contribution_rows(explanation, shares) if shares else [],
-        "steps": [asdict(trace) for trace in explanation.traces],
+        "steps": [_scored(trace) for trace in explanation.traces],
         "settings": asdict(explanation.settings) | {"segmentation": explanation.scene.origin},
         "model": {"name": model.name, "sha256": model.sha256, "profile": asdict(model.profile)},
         "version": version("counterlens"),
     }
+
+
+def _scored(scored: Prediction | Trace) -> dict[str, Any]:
+    """A raw score is never passed off as a probability."""
+    data = asdict(scored)
+    if data.pop("is_raw"):
+        key, raw_key = ("probabilities", "scores") if isinstance(scored, Trace) else ("probability", "score")
+        data[raw_key], data[key] = data[key], None
+    if data["threshold"] is None:
+        del data["threshold"]
+    return data
 
 
 def to_json(data: object) -> str:

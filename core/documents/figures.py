@@ -12,6 +12,7 @@ from counterlens.core.documents import wording
 from counterlens.core.documents.animation import STEP_SECONDS, picture_at, probability_at, side_by_side
 from counterlens.core.documents.colours import TRACES
 from counterlens.core.files import writing
+from counterlens.core.models.describing import bar_length, class_score
 from counterlens.core.search.explanation import Explanation
 from counterlens.core.tasks import Progress, Task
 
@@ -69,11 +70,15 @@ def _frame(explanation: Explanation, page: Image.Image, top: int, position: floa
     left, right = TILE + 2 * GAP, 2 * (TILE + GAP)
     for row, (trace, colour) in enumerate(zip(explanation.traces, TRACES, strict=False)):
         y = top + row * 3 * LINE
-        length = TILE * probability_at(trace, position)
+        shown = trace.at(int(position))
+        length = TILE * bar_length(probability_at(trace, position), shown)
         draw.text((left, y), _wrap(trace.label, TILE - 70, 16)[0], INK, _font(16))
-        draw.text((right, y), wording.percent(trace.probabilities[int(position)]), INK, _font(16), "ra")
+        draw.text((right, y), class_score(shown), INK, _font(16), "ra")
         draw.rectangle((left, y + LINE, right, y + 2 * LINE), TRACK)
         draw.rectangle((left, y + LINE, left + length, y + 2 * LINE), colour)
+        if trace.threshold is not None:
+            mark = left + TILE * bar_length(trace.threshold, shown)
+            draw.line((mark, y + LINE - 3, mark, y + 2 * LINE + 3), INK, 2)
     return frame
 
 

@@ -9,12 +9,12 @@ import numpy as np
 from counterlens.core.documents.archive import read_archive, write_archive
 from counterlens.core.documents.subject import Sight, Subject
 from counterlens.core.errors import InputError
-from counterlens.core.files import sha256
 from counterlens.core.images.geometry import Box
 from counterlens.core.images.picture import Picture
 from counterlens.core.models.catalog import BUILT_IN, ModelChoice
 from counterlens.core.models.classifier import Classifier, ModelRecord
 from counterlens.core.models.network import Network
+from counterlens.core.models.runner import Runner
 from counterlens.core.search.explanation import Explanation
 from counterlens.core.search.settings import SearchSettings
 from counterlens.core.segments.automatic import Segmentation
@@ -70,7 +70,8 @@ def read_segments(path: str | Path, picture: Picture, placement: Placement | Non
     """The segments for `picture` in a mask file, or all those of a project."""
     path = Path(path)
     if path.suffix.lower() != SUFFIX:
-        return read_mask(path, picture.size, picture.name, placement)
+        region = picture.part.region
+        return read_mask(path, picture.size, picture.name, placement or (region and Placement(region.left, region.top)))
     segments = read_project(path).segments
     check_size(path.name, segments.size, picture.size)
     return MaskFile(segments.ids, {each: segments.drawn.get(each, Drawn()) for each in segments.ids.areas})
@@ -119,9 +120,10 @@ def attach_model(subject: Subject, stored: StoredModel, source: str) -> Task[Sub
         raise InputError(f"This project's model, {source}, is not downloaded yet; choose it on the left to do so.")
     if not path.is_file():
         raise InputError(f"This project's model, {record.name}, is no longer at {path}.")
-    if sha256(path) != record.sha256:
+    network = Network(path)
+    if network.sha256 != record.sha256:
         raise InputError(f"{path} is not the model that this project was made with; it has changed, or is another.")
-    classifier = Classifier(Network(path), record.profile, record.labels, name=record.name)
+    classifier = Classifier(Runner(network, record.profile.size), record.profile, record.labels, name=record.name)
     sight = Sight.of(subject.picture, classifier, subject.region) if subject.picture else None
     return replace(subject, model=replace(stored.choice, source=source), classifier=classifier, sight=sight)
 
@@ -133,6 +135,7 @@ def _soundness(project: Project) -> Iterator[bool]:
         yield runs.size == project.picture.size and NOTHING not in runs.areas
     yield segments.drawn.keys() <= segments.ids.areas.keys() - segments.automatic.areas.keys()
     yield project.region is None or project.region.lies_in(project.picture.box)
+    yield project.picture.deep is None or project.picture.deep.fits(project.picture.size)
     if explanation:
         scene, steps = explanation.scene, len(explanation.segments) + 1
         yield explanation.pictures.shape == (steps, *scene.pixels.shape) and explanation.pictures.dtype == np.uint8

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 from counterlens.core.arrays import Floats, Pixels
 from counterlens.core.images.formats import read_picture
 from counterlens.core.images.geometry import Box, Size
+from counterlens.core.images.header import Part
 from counterlens.core.images.picture import Picture
 from counterlens.core.models.catalog import ModelChoice, load_model
 from counterlens.core.models.classifier import Classifier
@@ -28,7 +29,10 @@ class Sight:
     logits: Floats
 
     @classmethod
-    def of(cls, picture: Picture, classifier: Classifier, region: Box | None) -> "Sight":
+    def of(cls, picture: Picture, classifier: Classifier, region: Box | None) -> "Sight | None":
+        """None until the user has said how this picture's deep pixels reach the model."""
+        if picture.needs_choice(classifier.profile.deep):
+            return None
         crop = checked_crop(picture, region) if region else classifier.profile.default_crop(picture)
         pixels = classifier.profile.model_input(picture, crop)
         return cls(crop, pixels, classifier(pixels[None])[0])
@@ -36,7 +40,10 @@ class Sight:
 
 @dataclass(frozen=True, eq=False)
 class Subject:
-    """`sight` exists once there is both a picture and a model. `region` is a crop that the user chose."""
+    """`sight` exists once there is both a picture and a model. `region` is a crop that the user chose.
+
+    `file` is where the picture was read, so that another part of it can be.
+    """
 
     picture: Picture | None = None
     model: ModelChoice | None = None
@@ -44,19 +51,21 @@ class Subject:
     segmentation: Segmentation = field(default_factory=Segmentation)
     region: Box | None = None
     sight: Sight | None = None
+    file: Path | None = None
 
 
 @dataclass(frozen=True)
 class Request:
-    """What should change in the subject. None keeps what is there."""
+    """What should change in the subject. None keeps what is there. `part` goes with the path of a picture."""
 
     picture: Path | Picture | None = None
     model: ModelChoice | None = None
     segmentation: Segmentation | None = None
     region: Box | Literal["usual"] | None = None
+    part: Part | None = None
 
     def then(self, later: "Request") -> "Request":
-        earlier = replace(self, region=None) if later.picture else self
+        earlier = replace(self, region=None, part=None) if later.picture else self
         return replace(earlier, **{name: value for name, value in vars(later).items() if value is not None})
 
 
@@ -68,8 +77,14 @@ class Prepared(NamedTuple):
 def prepare(old: Subject, request: Request) -> Task[Prepared]:
     """The subject after `request`, with fresh automatic segments. `old` is untouched, so bad input loses nothing."""
     yield Progress("Opening")
-    picture = read_picture(request.picture) if isinstance(request.picture, Path) else request.picture or old.picture
+    if isinstance(request.picture, Path):
+        file: Path | None = request.picture
+        picture: Picture | None = read_picture(request.picture, request.part or Part())
+    else:
+        file, picture = (None, request.picture) if request.picture else (old.file, old.picture)
     classifier = (yield from load_model(request.model)) if request.model else old.classifier
+    if picture and classifier and not picture.needs_choice(classifier.profile.deep):
+        picture = classifier.profile.adapt(picture)
     region = request.region or (None if request.picture else old.region)
     new = Subject(
         picture,
@@ -77,6 +92,7 @@ def prepare(old: Subject, request: Request) -> Task[Prepared]:
         classifier,
         request.segmentation or old.segmentation,
         None if region == "usual" else region,
+        file=file,
     )
     if picture is None:
         return Prepared(new, None)

@@ -3,13 +3,16 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from counterlens.core.models import describing
 from counterlens.core.models.classifier import Prediction
+from counterlens.core.models.describing import percent as percent
 from counterlens.core.search.explanation import Alternative, Checks, Explanation, WhatIf
 from counterlens.core.search.settings import AUTO
 from counterlens.core.segments.replacements import REPLACEMENTS
 from counterlens.core.segments.scene import Scene
 
 SCOPE = "This is one change that is enough. It tells you about the model, not about the specimen."
+UNCONFIRMED = "The model's set-up is unconfirmed, so it may be getting pictures otherwise than it was trained on."
 MOST_NAMES = 5
 
 
@@ -27,19 +30,16 @@ class Note:
     warning: bool = False
 
 
-def percent(share: float) -> str:
-    """Never rounds to "0%" or "100%" what is not."""
-    if 0 < share < 0.001:
-        return "<0.1%"
-    if 0.999 < share < 1:
-        return ">99.9%"
-    return f"{share:.1%}" if 0 < share < 0.01 or 0.99 < share < 1 else f"{share:.0%}"
+def points(change: float, error: float | None = None, *, is_raw: bool = False) -> str:
+    """A change in probability, in percentage points. A change in a raw score keeps its own scale."""
+    scale, digits = (1, ".3g") if is_raw else (100, ".1f")
+    text = f"{scale * change:+z{digits}}".replace("-", "−")
+    return text if error is None else f"{text} ± {scale * error:{digits}}"
 
 
-def points(change: float, error: float | None = None) -> str:
-    """A change in probability, in percentage points."""
-    text = f"{100 * change:+z.1f}".replace("-", "−")
-    return text if error is None else f"{text} ± {100 * error:.1f}"
+def table_title(explanation: Explanation) -> str:
+    predicted = explanation.predicted
+    return "Change in the model's score" if predicted.is_raw else f"Change in the score of {predicted.label}"
 
 
 def count(number: int, noun: str) -> str:
@@ -56,7 +56,7 @@ def sentence(explanation: Explanation) -> Sentence:
     """The result in one sentence. Only an EdC is worded as a change of class."""
     predicted, outcome, target = explanation.predicted, explanation.outcome, explanation.target
     if explanation.found:
-        return [*_removal(explanation), " changes ", *_scored(predicted), " to ", *_scored(outcome), "."]
+        return [*_removal(explanation), *_change(explanation), "."]
     ending = {
         "cancelled": "Stopped before finding",
         "out_of_time": "Time ran out before finding",
@@ -68,17 +68,29 @@ def sentence(explanation: Explanation) -> Sentence:
     if not explanation.segments:
         return [ending, *wish, "."]
     size = f"{count(len(explanation.segments), 'segment')} ({percent(explanation.area)} of the image)"
-    gap = [" and gives ", Name(target.label), f" {percent(target.probability)}"] if target else []
+    gap = (
+        [" and gives ", Name(target.label), f" {describing.class_score(target)}"]
+        if target and not target.is_raw
+        else []
+    )
     still = "is still " if outcome.index == predicted.index else "is "
-    return [ending, *wish, f"; the closest picture, without {size}, {still}", *_scored(outcome), *gap, "."]
+    return [
+        ending,
+        *wish,
+        f"; the closest picture, without {size}, {still}",
+        *_scored(outcome),
+        *gap,
+        *_rule(explanation),
+        ".",
+    ]
 
 
 def notes(explanation: Explanation) -> list[Note]:
     """What a careful reader should know besides the sentence, warnings first."""
     if not explanation.found:
-        return [*_unseen_notes(explanation), *([Note(advice)] if (advice := _advice(explanation)) else [])]
-    found = _fill_notes(explanation, explanation.checks) if explanation.checks else []
-    found += _unseen_notes(explanation)
+        return [*_input_notes(explanation), *([Note(advice)] if (advice := _advice(explanation)) else [])]
+    found = _input_notes(explanation)
+    found += _fill_notes(explanation, explanation.checks) if explanation.checks else []
     if explanation.all_listed:
         answers = len(explanation.alternatives)
         found.append(
@@ -111,7 +123,35 @@ def step_caption(explanation: Explanation, step: int) -> str:
 
 
 def _scored(prediction: Prediction) -> Sentence:
-    return [Name(prediction.label), f" ({percent(prediction.probability)})"]
+    return [Name(prediction.label), f" ({'score ' * prediction.is_raw}{describing.class_score(prediction)})"]
+
+
+def _change(explanation: Explanation) -> Sentence:
+    """A multi-label model has no class that gives way to another, only a label that crosses its threshold."""
+    trace = next(
+        (t for t in explanation.traces if explanation.target and t.index == explanation.target.index),
+        explanation.traces[0],
+    )
+    if not explanation.model.profile.rule.is_multi_label or trace.threshold is None:
+        return [
+            " changes ",
+            *_scored(explanation.predicted),
+            " to ",
+            *_scored(explanation.outcome),
+            *_rule(explanation),
+        ]
+    before, after = (describing.class_score(trace.at(step)) for step in (0, -1))
+    side, limit = "past" if explanation.target else "below", describing.threshold(trace.threshold, is_raw=False)
+    return [" takes ", Name(trace.label), f" from {before} to {after}, {side} its threshold of {limit}"]
+
+
+def _rule(explanation: Explanation) -> Sentence:
+    """The thresholds that bear on the classes in the sentence."""
+    told = (explanation.predicted, explanation.outcome, explanation.target)
+    names, rule = explanation.model.labels.names, explanation.model.profile.rule
+    limits = {rule.positive if p.is_raw else p.index: p.threshold for p in told if p and p.threshold is not None}
+    parts = [[Name(names[i]), f" counts from {describing.threshold(t, is_raw=rule.is_raw)}"] for i, t in limits.items()]
+    return [", where ", *listed(parts)] if parts else []
 
 
 def segment_names(scene: Scene, segments: Sequence[int]) -> Sentence:
@@ -135,6 +175,11 @@ def _removal(explanation: Explanation) -> Sentence:
         subject = ["this segment" if len(segments) == 1 else f"these {len(segments)} segments"]
     before, after = REPLACEMENTS[explanation.replacement].action.split("{}")
     return [before, *subject, f" ({percent(explanation.area)} of the image)", after]
+
+
+def _input_notes(explanation: Explanation) -> list[Note]:
+    unconfirmed = [] if explanation.model.profile.confirmed else [Note(UNCONFIRMED, True)]
+    return [*unconfirmed, *_unseen_notes(explanation)]
 
 
 def _unseen_notes(explanation: Explanation) -> list[Note]:

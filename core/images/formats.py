@@ -1,57 +1,102 @@
-"""Picture files."""
+"""Picture files: each goes to the library that reads its format right."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageOps, PngImagePlugin, UnidentifiedImageError
+from PIL import Image, PngImagePlugin
 
 from counterlens.core.arrays import Ids, Pixels
-from counterlens.core.errors import InputError, first_line
+from counterlens.core.errors import InputError
 from counterlens.core.files import reading, writing
+from counterlens.core.images.common import MODEL_INPUT_KEY, MODEL_INPUT_VALUE, CommonReader, load_upright, open_image
+from counterlens.core.images.deep import DeepMapping, DeepPixels
+from counterlens.core.images.geometry import Box, Size
+from counterlens.core.images.header import (
+    EXPORT_A_REGION,
+    Header,
+    Part,
+    Reader,
+    Region,
+    RegionNeeded,
+    check_size,
+    decoding,
+)
 from counterlens.core.images.picture import Picture
+from counterlens.core.tasks import Progress, Task
 
-FORMATS = ("JPEG", "PNG", "TIFF", "WEBP", "BMP", "GIF", "AVIF")
-SUFFIXES = (".jpg", ".jpeg", ".png", ".tif", ".tiff", ".webp", ".bmp", ".gif", ".avif")
-MAX_PIXELS = 200_000_000
-MODEL_INPUT_KEY, MODEL_INPUT_VALUE = "counterlens", "model-input"
+DICOM_SUFFIXES = (".dcm", ".dicom", ".ima")
+SUFFIXES = (
+    *(".jpg", ".jpeg", ".jfif", ".png", ".webp", ".bmp", ".gif", ".heic", ".heif", ".avif"),
+    *(".tif", ".tiff", ".btf", ".svs", ".scn", ".qptiff", *DICOM_SUFFIXES),
+)
+# Several of these are a small JPEG or TIFF on the outside, which would open in place of the real picture.
+OTHER_SLIDES = (".mrxs", ".vsi", ".vms", ".vmu", ".ndpi", ".bif", ".czi", ".isyntax", ".svslide", ".kfb")
+CAMERA_RAW = (".dng", ".nef", ".cr2", ".cr3", ".arw", ".orf", ".raf", ".rw2", ".pef")
+TIFF_STARTS = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
+FIRST_PAGE = Part()
 
-# Our own limit is checked from the header instead, with a clearer message.
-Image.MAX_IMAGE_PIXELS = None
+
+@dataclass(frozen=True, eq=False)
+class Slide:
+    """`overview` is a small copy, if the file has one. It serves to choose a region, and is never classified."""
+
+    name: str
+    size: Size
+    overview: Pixels | None
 
 
-def read_picture(path: str | Path) -> Picture:
-    """The first page of a picture file: upright, in RGB, with clear parts on white. Raises `InputError`."""
+def read_picture(path: str | Path, part: Part = FIRST_PAGE) -> Picture:
+    """A page or a region of a picture file: upright, in RGB, with clear parts on white.
+
+    Raises `InputError`, which is a `RegionNeeded` for a whole slide without a region.
+    """
     path = Path(path)
-    image = read_image(path)
-    if image.mode in ("I", "F"):
-        raise InputError(f"{path.name} has 32-bit or signed pixels; export it with 8 or 16 unsigned bits per channel.")
-    return Picture(_rgb(image), path.name, image.info.get(MODEL_INPUT_KEY) == MODEL_INPUT_VALUE)
+    with _opened(path, part.page) as reader:
+        header, region = reader.header, part.region
+        if region:
+            _check_region(path.name, region, header.size)
+        elif header.is_slide:
+            raise RegionNeeded(
+                f"{path.name} is a whole slide of {header.size.width}×{header.size.height} pixels; "
+                "choose a part with --region X,Y,W,H, or open it in the window."
+            )
+        check_size(path.name, Size(*region[2:]) if region and header.is_slide else header.size)
+        content = reader.read(region if header.is_slide else None)
+        if region and not header.is_slide:
+            content = _cut(content, region)
+        return _picture(content, path.name, header, part)
+
+
+def read_part(path: Path, page: int, box: Box | None) -> tuple[Picture, Box | None]:
+    """A page with `box` as its crop or, of a slide, just that region and so no crop."""
+    if box and read_header(path, page).is_slide:
+        left, top, right, bottom = map(int, box.whole_pixels())
+        return read_picture(path, Part(page, Region(left, top, right - left, bottom - top))), None
+    return read_picture(path, Part(page)), box
+
+
+def read_header(path: Path, page: int = 0) -> Header:
+    with _opened(path, page) as reader:
+        return reader.header
+
+
+def look_at_slide(path: Path) -> Task[Slide]:
+    yield Progress("Reading the slide's overview")
+    with _opened(path, 0) as reader:
+        content = reader.overview() if hasattr(reader, "overview") else None
+        overview = content.rgb(content.span(DeepMapping())) if isinstance(content, DeepPixels) else content
+        return Slide(path.name, reader.header.size, overview)
 
 
 def read_image(path: Path) -> Image.Image:
     """A file's pixels as they are stored, but upright."""
-    with reading(path) as file:
-        try:
-            image = Image.open(file, formats=FORMATS)
-            if image.width * image.height > MAX_PIXELS:
-                raise InputError(
-                    f"{path.name} has {image.width}×{image.height} pixels; the limit is {MAX_PIXELS // 10**6} million."
-                )
-            image.load()
-            ImageOps.exif_transpose(image, in_place=True)
-        except UnidentifiedImageError as error:
-            raise InputError(f"{path.name} is not a picture in a known format ({', '.join(FORMATS)}).") from error
-        except (OSError, ValueError, SyntaxError, EOFError) as error:
-            raise InputError(f"{path.name} is damaged and cannot be read: {first_line(error)}.") from error
-    return image
-
-
-def _rgb(image: Image.Image) -> Pixels:
-    if image.mode.startswith("I;16"):
-        image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
-    if image.has_transparency_data:
-        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
-    return np.asarray(image if image.mode == "RGB" else image.convert("RGB"))
+    with reading(path) as file, decoding(path.name):
+        image = open_image(file, path.name)
+        check_size(path.name, Size(*image.size))
+        return load_upright(image)
 
 
 def write_png(path: Path, pixels: Pixels | Ids, *, is_model_input: bool = False) -> None:
@@ -61,3 +106,46 @@ def write_png(path: Path, pixels: Pixels | Ids, *, is_model_input: bool = False)
         info.add_text(MODEL_INPUT_KEY, MODEL_INPUT_VALUE)
     with writing(path) as file:
         Image.fromarray(pixels).save(file, "PNG", pnginfo=info)
+
+
+@contextmanager
+def _opened(path: Path, page: int) -> Iterator[Reader]:
+    """The content decides on the format, not the name. The larger libraries load only for their own files."""
+    suffix = path.suffix.lower()
+    if suffix in OTHER_SLIDES:
+        raise InputError(f"{path.name} is a whole slide in its maker's own format; {EXPORT_A_REGION}.")
+    if suffix in CAMERA_RAW:
+        raise InputError(f"{path.name} is a camera's raw file; export it as a TIFF, PNG or JPEG, and open that.")
+    with reading(path) as file, decoding(path.name):
+        start = file.read(132)
+        if start[128:] == b"DICM" or (suffix in DICOM_SUFFIXES and start[:2] in (b"\x08\0", b"\0\x08", b"\x02\0")):
+            from counterlens.core.images.dicom import DicomReader
+
+            yield DicomReader(file, path.name, page)
+        elif start.startswith(TIFF_STARTS):
+            from counterlens.core.images.tiff import TiffReader
+
+            yield TiffReader(file, path.name, page)
+        else:
+            yield CommonReader(file, path.name, page)
+
+
+def _check_region(name: str, region: Region, size: Size) -> None:
+    left, top, width, height = region
+    if not (0 <= left < left + width <= size.width and 0 <= top < top + height <= size.height):
+        raise InputError(
+            f"The region of {width}×{height} pixels at {left}, {top} does not lie within {name}, "
+            f"which has {size.width}×{size.height}."
+        )
+
+
+def _cut(content: Pixels | DeepPixels, region: Region) -> Pixels | DeepPixels:
+    inside = np.s_[region.top : region.top + region.height, region.left : region.left + region.width]
+    return content.cut(inside) if isinstance(content, DeepPixels) else content[inside].copy()
+
+
+def _picture(content: Pixels | DeepPixels, name: str, header: Header, part: Part) -> Picture:
+    if not isinstance(content, DeepPixels):
+        return Picture(content, name, header.is_model_input and not part.region, header, part)
+    span = content.span(DeepMapping())
+    return Picture(content.rgb(span), name, False, header, part, content, span)

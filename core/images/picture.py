@@ -1,6 +1,6 @@
 """A decoded picture."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import cv2
@@ -8,16 +8,26 @@ import numpy as np
 
 from counterlens.core.arrays import Pixels
 from counterlens.core.errors import InputError
+from counterlens.core.images.deep import DeepMapping, DeepPixels, Span
 from counterlens.core.images.geometry import Box, Size
+from counterlens.core.images.header import Header, Part
 
 
 @dataclass(frozen=True, eq=False)
 class Picture:
-    """Upright uint8 RGB pixels, H×W×3. `is_model_input` marks a picture that was already cropped and scaled."""
+    """Upright uint8 RGB pixels, H×W×3. `is_model_input` marks a picture that was already cropped and scaled.
+
+    `header` and `part` say where in a file it came from. If that has more than 8 bits, `deep` keeps them, and `span`
+    holds the values that `pixels` show as the two ends of the grey scale.
+    """
 
     pixels: Pixels
     name: str = "picture"
     is_model_input: bool = False
+    header: Header | None = None
+    part: Part = field(default_factory=Part)
+    deep: DeepPixels | None = None
+    span: Span | None = None
 
     def __post_init__(self) -> None:
         pixels = self.pixels
@@ -31,6 +41,25 @@ class Picture:
     @property
     def box(self) -> Box:
         return Box.around(self.size)
+
+    def is_same_as(self, other: "Picture | None") -> bool:
+        """Whether both are one picture, however its deep pixels are mapped."""
+        return self is other or (other is not None and self.deep is not None and self.deep is other.deep)
+
+    def needs_choice(self, mapping: DeepMapping) -> bool:
+        return self.deep is not None and mapping.mode == "auto" and self.deep.needs_choice
+
+    def mapped(self, mapping: DeepMapping) -> "Picture":
+        """This picture as a model with `mapping` gets it. Raises `InputError` rather than stretch it unasked."""
+        if self.deep is None:
+            return self
+        if self.needs_choice(mapping):
+            raise InputError(
+                f"{self.name} has values from {self.deep.extent} and does not say which are black and white; "
+                "give --deep-pixels LOW..HIGH as the model was trained, or --deep-pixels stretch."
+            )
+        span = self.deep.span(mapping)
+        return self if span == self.span else replace(self, pixels=self.deep.rgb(span), span=span)
 
     @cached_property
     def pyramid(self) -> list[Pixels]:

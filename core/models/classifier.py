@@ -7,27 +7,29 @@ import numpy as np
 from counterlens.core.arrays import Floats, Pixels
 from counterlens.core.errors import InputError
 from counterlens.core.models.labels import Labels
-from counterlens.core.models.network import Network
-from counterlens.core.models.ports import InputPort, are_probabilities, score_rows
+from counterlens.core.models.outputs import OutputPort
 from counterlens.core.models.profile import Profile
+from counterlens.core.models.rule import SCORES
+from counterlens.core.models.runner import Runner
 
 RUNNER_UP = "runner-up"
-LOWEST_LOGIT = -1e30
-"""Stands for minus infinity, with which margins could not be subtracted."""
-PIXELS_PER_RUN = 2 * 256**2
-"""A larger batch is slower per picture, because its activations no longer fit in the processor's cache."""
+NO_LABEL = "no label"
 
 
 @dataclass(frozen=True)
 class Prediction:
+    """`threshold` is the class's own, if it has one. With `is_raw`, both numbers are on the model's own scale."""
+
     index: int
     label: str
     probability: float
+    threshold: float | None = None
+    is_raw: bool = False
 
 
 @dataclass(frozen=True)
 class ModelRecord:
-    """All that decides a model's scores, kept with every result."""
+    """All that decides a model's scores, kept with every result. `labels` lack a multi-label model's extra class."""
 
     name: str
     sha256: str
@@ -36,41 +38,45 @@ class ModelRecord:
 
 
 class Classifier:
-    """Call it with pictures of the profile's size, N×H×W×3, for logits, N×C (log p where the model gives p)."""
+    """Call it with pictures of the profile's size, N×H×W×3, for logits, N×C (log p where the model gives p).
 
-    def __init__(self, network: Network, profile: Profile, labels: Labels | None = None, *, name: str = "") -> None:
-        self.network = network
+    Raises `InputError` if `profile` or `labels` do not fit the model.
+    """
+
+    def __init__(self, runner: Runner, profile: Profile, labels: Labels, *, name: str = "") -> None:
+        self.runner = runner
+        self.network = runner.network
         self.profile = profile
-        self._port = InputPort.of(network)
-        self._batch = self._port.batch
-        rows = self._probe()
-        self._gives_probabilities = are_probabilities(network, rows)
-        self.labels = labels or Labels.numbered(rows.shape[1])
-        self.record = ModelRecord(name or network.path.name, network.sha256, profile, self.labels)
-        if len(self.labels.names) != rows.shape[1]:
-            count = len(self.labels.names)
-            raise InputError(f"There are {count} labels, but {self.record.name} has {rows.shape[1]} classes.")
+        self.rule = profile.rule
+        name = name or self.network.path.name
+        self.output = output_named(runner, profile.output)
+        labels = labels.fitted(self.output.classes, name)
+        self.record = ModelRecord(name, self.network.sha256, profile, labels)
+        self.labels = Labels((*labels.names, NO_LABEL)) if self.rule.is_multi_label else labels
+        self._thresholds = self.rule.limits(len(self.labels.names))
+        self._check()
 
     def __call__(self, pictures: Pixels) -> Floats:
-        scores = self._scores(pictures)
-        if self._gives_probabilities:
-            return np.log(np.maximum(scores, np.finfo(np.float32).tiny))
-        return np.maximum(scores, LOWEST_LOGIT)
+        return self.rule.logits(self.runner.scores(pictures, self.profile, self.output))
+
+    def with_profile(self, profile: Profile) -> "Classifier":
+        return Classifier(self.runner, profile, self.record.labels, name=self.record.name)
 
     def probabilities(self, logits: Floats) -> Floats:
-        weights = np.exp(logits - logits.max(axis=-1, keepdims=True), dtype=np.float64)
-        return weights / weights.sum(axis=-1, keepdims=True)
+        """The number shown for each class: its probability, unless `rule.is_raw`."""
+        return self.rule.probabilities(logits)
 
     def prediction(self, logits: Floats, index: int | None = None) -> Prediction:
-        """What one row of logits says of class `index`, by default the class that the model decides on."""
-        index = int(logits.argmax()) if index is None else index
-        return Prediction(index, self.labels.names[index], float(self.probabilities(logits)[index]))
+        """What one row of logits says of class `index`, by default the class that the rule decides on."""
+        index = int(self.rule.standing(logits).argmax()) if index is None else index
+        return self._prediction(index, float(self.probabilities(logits)[index]))
 
     def ranking(self, logits: Floats, count: int | None = None) -> list[Prediction]:
-        """The `count` most likely classes, best first."""
+        """`count` classes: the one that the rule decides on, then the others by falling score."""
         probabilities = self.probabilities(logits).tolist()
-        order = np.argsort(-logits, kind="stable")[:count].tolist()
-        return [Prediction(index, self.labels.names[index], probabilities[index]) for index in order]
+        order = -logits
+        order[self.rule.standing(logits).argmax()] = -np.inf
+        return [self._prediction(i, probabilities[i]) for i in np.argsort(order, kind="stable")[:count].tolist()]
 
     def find_class(self, wanted: str | int, logits: Floats) -> int:
         """The class meant by an index, or by text: a label, an index, or "runner-up" among `logits`."""
@@ -84,22 +90,29 @@ class Classifier:
             raise InputError(f"{self.record.name} has no class “{wanted}”; {self.labels.suggest(str(wanted))}.")
         return index
 
-    def _probe(self) -> Floats:
-        """Scores of two test pictures. A model may declare a free batch size and still manage only one picture."""
-        width, height = self.profile.size
-        pictures = np.random.default_rng(0).integers(0, 256, (2, height, width, 3), np.uint8)
-        pictures[0] = 128
-        try:
-            return self._scores(pictures)
-        except InputError:
-            self._batch = self._batch or 1
-            return self._scores(pictures)
+    def _prediction(self, index: int, probability: float) -> Prediction:
+        threshold = self._thresholds.get(self.rule.positive if self.rule.is_raw else index)
+        return Prediction(index, self.labels.names[index], probability, threshold, self.rule.is_raw)
 
-    def _scores(self, pictures: Pixels) -> Floats:
-        batch = self._batch or max(1, PIXELS_PER_RUN // pictures[0, ..., 0].size)
-        rows = []
-        for start in range(0, len(pictures), batch):
-            part = pictures[start : start + batch]
-            fed = np.resize(part, (batch, *part.shape[1:])) if self._batch else part
-            rows.append(score_rows(self.network, self.network(self._port.tensor(fed, self.profile)), len(fed)))
-        return np.concatenate(rows)[: len(pictures)]
+    def _check(self) -> None:
+        name, port, size = self.record.name, self.runner.input, self.profile.size
+        if (fixed := port.nearest(size)) != size:
+            raise InputError(f"{name} takes only {fixed.width}×{fixed.height} pixels, not {size[0]}×{size[1]}.")
+        if port.dtype == "uint8" and self.profile.preset != "0..255":
+            raise InputError(f"{name} takes whole numbers from 0 to 255, so only the preset 0..255 fits it.")
+        if self.rule.scores not in self.output.meanings:
+            given, wanted = SCORES[self.output.scores].lower(), SCORES[self.rule.scores].lower()
+            raise InputError(f"{name} gives {given}, which cannot be read as {wanted}.")
+        if unknown := [index for index, _ in self.rule.thresholds if not 0 <= index < self.output.classes]:
+            raise InputError(f"There is a threshold for class {unknown[0]}, which {name} does not have.")
+        if self.rule.is_raw and not self.rule.thresholds:
+            raise InputError(f"{name} gives one score with no fixed range, so it needs a threshold.")
+
+
+def output_named(runner: Runner, name: str | None) -> OutputPort:
+    """None means the first output with scores."""
+    for port in runner.outputs:
+        if name in (port.name, None):
+            return port
+    names = ", ".join(port.name for port in runner.outputs)
+    raise InputError(f"{runner.network.path.name} has no scores in an output “{name}”; choose from {names}.")

@@ -1,12 +1,14 @@
-"""Class names: reading them, and finding the class that a user means."""
+"""Class names: fitting them to a model, and finding the class that a user means."""
 
 import difflib
 from collections import Counter
 from dataclasses import dataclass
-from pathlib import Path
 
 from counterlens.core.errors import InputError
-from counterlens.core.files import read_text
+
+IMAGENET_CLASSES = 1000
+PLACEHOLDERS = ("background", "dummy", "unused", "unknown", "none", "")
+"""What lists call the class that TensorFlow's ImageNet models have before the thousand real ones."""
 
 
 @dataclass(frozen=True)
@@ -15,6 +17,10 @@ class Labels:
 
     names: tuple[str, ...]
     aliases: tuple[tuple[str, ...], ...] = ()
+
+    def __post_init__(self) -> None:
+        if not all(name.strip() for name in self.names):
+            raise InputError(f"Class {[name.strip() for name in self.names].index('')} has an empty name.")
 
     @classmethod
     def numbered(cls, count: int) -> "Labels":
@@ -28,6 +34,23 @@ class Labels:
         names = (first if uses[first.casefold()] == 1 else f"{first} ({i})" for i, (first, *_) in enumerate(synonyms))
         return cls(tuple(names), tuple((entry, *each) for entry, each in zip(entries, synonyms, strict=True)))
 
+    def fitted(self, classes: int, model: str) -> "Labels":
+        """These labels for a model of `classes` classes. Only ImageNet's background class is added or dropped."""
+        count = len(self.names)
+        if count == classes:
+            return self
+        if (count, classes) == (IMAGENET_CLASSES, IMAGENET_CLASSES + 1) and not _is_placeholder(self.names[0]):
+            return Labels(("background", *self.names))
+        if (count, classes) == (IMAGENET_CLASSES + 1, IMAGENET_CLASSES):
+            if _is_placeholder(self.names[0]):
+                return Labels(self.names[1:])
+            if _is_placeholder(self.names[-1]):
+                return Labels(self.names[:-1])
+        raise InputError(
+            f"There {'is 1 label' if count == 1 else f'are {count:,} labels'}, but {model} has {classes:,} classes; "
+            "give one name for each, in the model's order."
+        )
+
     def find(self, text: str) -> int | None:
         """The class that `text` names in any letter case, or else numbers. Raises `InputError` if it names several."""
         wanted = text.strip().casefold()
@@ -35,6 +58,7 @@ class Labels:
             [i for i, name in enumerate(self.names) if name == text]
             or [i for i, name in enumerate(self.names) if name.casefold() == wanted]
             or [i for i, others in enumerate(self.aliases) if wanted in map(str.casefold, others)]
+            or [i for i, name in enumerate(self.names) if wanted in name.casefold().split(", ")]
         )
         if len(matches) > 1:
             raise InputError(f"“{text}” names classes {' and '.join(map(str, matches))}; give the number instead.")
@@ -54,9 +78,5 @@ class Labels:
         return f"give one of its labels, or a number from 0 to {len(self.names) - 1}"
 
 
-def read_labels(path: Path) -> Labels:
-    """A text file with one name per line. Empty lines are skipped."""
-    names = tuple(line.strip() for line in read_text(path).splitlines() if line.strip())
-    if not names:
-        raise InputError(f"{path.name} holds no class names.")
-    return Labels(names)
+def _is_placeholder(name: str) -> bool:
+    return name.casefold().strip("_? ") in PLACEHOLDERS

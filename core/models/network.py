@@ -1,5 +1,8 @@
 """An ONNX file, running on this machine."""
 
+import hashlib
+import mmap
+import os
 import re
 from functools import partial
 from pathlib import Path
@@ -9,12 +12,17 @@ import onnxruntime
 from numpy.typing import NDArray
 
 from counterlens.core.errors import InputError, first_line
-from counterlens.core.files import sha256
+from counterlens.core.files import reading
 from counterlens.core.tasks import check_cancelled, interruptible
 
 # The runtime's own default list can hold a provider that sends the pictures to a server.
 LOCAL_PROVIDERS = ("CUDAExecutionProvider", "DmlExecutionProvider", "CPUExecutionProvider")
 ONLY_FATAL_MESSAGES = 4
+# How protobuf stores the name of a weights file. Finding it so spares importing `onnx` and parsing the whole graph.
+WEIGHTS_LOCATION = re.compile(rb"\n\x08location\x12([\x01-\x7f]|[\x80-\xff]\x01)")
+UNKNOWN_OPERATOR = re.compile(
+    r"([\w.:]+)\(-?\d+\) is not a registered|No Op registered for (\w+)|implementation for (\w+)"
+)
 
 # For a program that imported the runtime before us, and so before the environment switched this off.
 onnxruntime.disable_telemetry_events()
@@ -25,7 +33,9 @@ class Network:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.sha256 = sha256(path)
+        with reading(path) as file:
+            digest = hashlib.file_digest(file, "sha256")
+            weights = _weights_files(path, file.fileno())
         options = onnxruntime.SessionOptions()
         options.log_severity_level = ONLY_FATAL_MESSAGES
         # Threads that spin on between runs would take the cores from rendering and from the window.
@@ -34,9 +44,12 @@ class Network:
         try:
             self._session = onnxruntime.InferenceSession(path, options, providers=providers, enable_fallback=False)
         except Exception as error:  # The runtime's errors share no narrower base class.
-            if "INVALID_PROTOBUF" in str(error) or "No graph was found" in str(error):
-                raise InputError(f"{path.name} is not an ONNX model, or is damaged.") from error
-            raise InputError(f"{path.name} cannot be loaded: {_cause(error)}.") from error
+            raise InputError(_why_unloadable(path, weights, error)) from error
+        # Two trainings of one network can differ in their weights files alone.
+        for each in filter(os.path.isfile, weights):
+            with reading(each) as file:
+                hashlib.file_digest(file, lambda: digest)
+        self.sha256 = digest.hexdigest()
         self.inputs = self._session.get_inputs()
         self.outputs = self._session.get_outputs()
         self.metadata: dict[str, str] = self._session.get_modelmeta().custom_metadata_map
@@ -51,6 +64,27 @@ class Network:
             except Exception as error:
                 check_cancelled()
                 raise InputError(f"{self.path.name} failed to run: {_cause(error)}.") from error
+
+
+def _weights_files(path: Path, descriptor: int) -> list[Path]:
+    if not os.fstat(descriptor).st_size:
+        return []
+    with mmap.mmap(descriptor, 0, access=mmap.ACCESS_READ) as content:
+        names = {content[found.end() : found.end() + found[1][0]] for found in WEIGHTS_LOCATION.finditer(content)}
+    return [path.parent / name.decode(errors="replace") for name in sorted(names)]
+
+
+def _why_unloadable(path: Path, weights: list[Path], error: Exception) -> str:
+    if "INVALID_PROTOBUF" in str(error) or "No graph was found" in str(error):
+        return f"{path.name} is not an ONNX model, or is damaged."
+    if missing := [each.name for each in weights if not os.path.isfile(each)]:  # noqa: PTH113 (never raises)
+        return f"{path.name} keeps its weights in {missing[0]}, which is missing; put it in the same folder."
+    if unknown := UNKNOWN_OPERATOR.search(str(error)):
+        return (
+            f"{path.name} uses the operator {unknown[unknown.lastindex or 0]} in a form that ONNX Runtime does not "
+            "support; ask for an export with standard operators and 32-bit floats."
+        )
+    return f"{path.name} cannot be loaded: {_cause(error)}."
 
 
 def _cause(error: Exception) -> str:

@@ -1,13 +1,21 @@
-"""How a picture is prepared for a model."""
+"""How a picture is prepared for a model, and how its answer is read."""
 
-from dataclasses import dataclass
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from counterlens.core.arrays import Pixels
+from counterlens.core.errors import InputError
+from counterlens.core.images.deep import DeepMapping
 from counterlens.core.images.geometry import Box, Size, resample
 from counterlens.core.images.picture import Picture
+from counterlens.core.models.rule import Rule
 
 Triple = tuple[float, float, float]
+MAX_INPUT_SIDE = 4096
+RESAMPLINGS = ("nearest", "lanczos", "bilinear", "bicubic", "box", "hamming")
+"""In the order of Pillow's numbers for them."""
 
 
 @dataclass(frozen=True)
@@ -15,6 +23,8 @@ class Profile:
     """The model gets `(pixel − mean) / deviation`. Both are in 0..255 units and RGB order, even where `bgr` is set.
 
     `crop` is the share of the short side that the model sees, around the centre. None stretches the whole picture.
+    `output` names the output with the scores, where there is a choice. `confirmed` says that the model's own files
+    state the preparation, or that it was checked against known answers.
     """
 
     size: Size
@@ -23,6 +33,34 @@ class Profile:
     bgr: bool = False
     crop: float | None = None
     resampling: str = "bilinear"
+    deep: DeepMapping = field(default_factory=DeepMapping)
+    output: str | None = None
+    rule: Rule = field(default_factory=Rule)
+    confirmed: bool = False
+
+    def __post_init__(self) -> None:
+        if not 0 < min(self.size) <= max(self.size) <= MAX_INPUT_SIDE:
+            width, height = self.size
+            raise InputError(f"A model's input has 1 to {MAX_INPUT_SIDE} pixels a side, not {width}×{height}.")
+        if not all(abs(value) < 1e9 for value in (*self.mean, *self.deviation)) or min(self.deviation) < 1e-9:
+            raise InputError("A mean must be an ordinary number, and a deviation one above 0.")
+        if self.crop is not None and not 0.1 <= self.crop <= 1:
+            raise InputError(f"The crop is a share of the short side from 0.1 to 1, not {self.crop:g}.")
+        if self.resampling not in RESAMPLINGS:
+            raise InputError(f"“{self.resampling}” is no resampling; choose from {', '.join(RESAMPLINGS)}.")
+
+    @property
+    def preset(self) -> str | None:
+        """The key of the preset with these values, if there is one."""
+        return preset_with(self.mean, self.deviation)
+
+    def with_preset(self, name: str) -> "Profile":
+        preset = PRESETS[name]
+        return replace(self, mean=preset.mean, deviation=preset.deviation, bgr=preset.bgr)
+
+    def adapt(self, picture: Picture) -> Picture:
+        """`picture` with its deep pixels, if it has any, mapped for this model. May raise `InputError`."""
+        return picture.mapped(self.deep)
 
     def default_crop(self, picture: Picture) -> Box:
         """The part of `picture` that the model sees."""
@@ -40,10 +78,11 @@ class Profile:
 
     def model_input(self, picture: Picture, crop: Box | None = None) -> Pixels:
         """What the model sees: a uint8 RGB picture of its own size."""
-        return resample(picture.pixels, crop or self.default_crop(picture), self.size, self.resampling)
+        return resample(self.adapt(picture).pixels, crop or self.default_crop(picture), self.size, self.resampling)
 
 
 class Preset(NamedTuple):
+    short: str
     description: str
     mean: Triple
     deviation: Triple
@@ -51,21 +90,42 @@ class Preset(NamedTuple):
 
 
 PRESETS = {
-    "0..1": Preset("Values from 0 to 1", (0, 0, 0), (255, 255, 255)),
-    "0..255": Preset("Values from 0 to 255, as stored", (0, 0, 0), (1, 1, 1)),
-    "-1..1": Preset("Values from −1 to 1", (127.5, 127.5, 127.5), (127.5, 127.5, 127.5)),
-    "imagenet": Preset("ImageNet mean and deviation (PyTorch)", (123.675, 116.28, 103.53), (58.395, 57.12, 57.375)),
-    "caffe": Preset("ImageNet mean, blue first (Caffe)", (123.68, 116.779, 103.939), (1, 1, 1), bgr=True),
+    "0..1": Preset("0 to 1", "Values from 0 to 1", (0, 0, 0), (255, 255, 255)),
+    "0..255": Preset("0 to 255", "Values from 0 to 255, as stored", (0, 0, 0), (1, 1, 1)),
+    "-1..1": Preset("−1 to 1", "Values from −1 to 1", (127.5, 127.5, 127.5), (127.5, 127.5, 127.5)),
+    "imagenet": Preset(
+        "ImageNet values", "ImageNet mean and deviation (PyTorch)", (123.675, 116.28, 103.53), (58.395, 57.12, 57.375)
+    ),
+    "caffe": Preset(
+        "Caffe values", "ImageNet mean, blue first (Caffe)", (123.68, 116.779, 103.939), (1, 1, 1), bgr=True
+    ),
 }
 
 
+def preset_with(mean: Triple, deviation: Triple) -> str | None:
+    for name, preset in PRESETS.items():
+        pairs = zip((*mean, *deviation), (*preset.mean, *preset.deviation), strict=True)
+        if all(math.isclose(ours, theirs, abs_tol=1e-3) for ours, theirs in pairs):
+            return name
+    return None
+
+
+def from_unit_range(values: Sequence[float]) -> Triple:
+    """One or three means or deviations as training code gives them, for values from 0 to 1, in 0..255 units."""
+    if len(values) not in (1, 3):
+        raise InputError(f"Give one mean and deviation, or three for red, green and blue, not {len(values)}.")
+    red, green, blue = (255 * float(value) for value in list(values) * (3 // len(values)))
+    return red, green, blue
+
+
 class Fit(NamedTuple):
+    short: str
     description: str
     crop: float | None
 
 
 FITS = {
-    "stretch": Fit("Stretch the whole picture", None),
-    "crop": Fit("Cut out the centre", 1.0),
-    "crop-margin": Fit("Cut out the centre, less a margin (224 of 256)", 0.875),
+    "stretch": Fit("stretched", "Stretch the whole picture", None),
+    "crop": Fit("centre", "Cut out the centre", 1.0),
+    "crop-margin": Fit("centre less a margin", "Cut out the centre, less a margin (224 of 256)", 0.875),
 }

@@ -15,8 +15,17 @@ from counterlens.core.errors import InputError
 from counterlens.core.game import Game, Scorer
 from counterlens.core.models.classifier import Classifier
 from counterlens.core.search.attempts import Attempts
-from counterlens.core.search.explanation import Alternative, Checks, Explanation, Preview, Status, Trace, WhatIf
-from counterlens.core.search.goals import Goal, LeaveClass, ReachClass
+from counterlens.core.search.explanation import (
+    Alternative,
+    Checks,
+    Explanation,
+    Preview,
+    Status,
+    Trace,
+    WhatIf,
+    traces_of,
+)
+from counterlens.core.search.goals import Goal, goal_for, target_of
 from counterlens.core.search.irreducibility import Irreducible, check_single
 from counterlens.core.search.settings import AUTO, AUTO_ORDER, SearchSettings
 from counterlens.core.search.trial import Ending, Removed, Trial
@@ -117,13 +126,12 @@ class Explainer:
         return (yield from shapley_values(probability, len(columns), seed=explanation.settings.seed))
 
     def goal(self, target: str | int | None) -> Goal:
-        predicted = self.classifier.prediction(self.logits)
-        if target is None:
-            return LeaveClass(predicted.index)
-        index = self.classifier.find_class(target, self.logits)
-        if index == predicted.index:
-            raise InputError(f"The model already says “{predicted.label}”; choose another class as the target.")
-        return ReachClass(predicted.index, index)
+        index = None if target is None else self.classifier.find_class(target, self.logits)
+        goal = goal_for(self.classifier.rule, self.logits, index)
+        if goal.met(self.logits[None])[0]:
+            label = self.classifier.prediction(self.logits, index).label
+            raise InputError(f"The model already says “{label}”; choose another class as the target.")
+        return goal
 
     def players(self, settings: SearchSettings) -> Removed:
         scene = self.scene
@@ -163,14 +171,14 @@ class Explainer:
             predicted=self.classifier.prediction(self.logits),
             model_calls=sum(each.calls for each in attempts.trials.values()),
             seconds=seconds,
-            alternatives=tuple(self._alternative(trial.game, each) for each in trial.answers),
+            alternatives=tuple(self._alternative(trial.game, trial.goal, each) for each in trial.answers),
             all_listed=trial.all_listed,
             smallest=trial.smallest,
             **self._describe(settings, attempts.best, trial.answer, trial.subsets_tried),
         )
 
-    def _alternative(self, game: Game, removed: Removed) -> Alternative:
-        outcome = self.classifier.prediction(game(game.coalitions([removed]))[0])
+    def _alternative(self, game: Game, goal: Goal, removed: Removed) -> Alternative:
+        outcome = self.classifier.prediction(game(game.coalitions([removed]))[0], target_of(goal))
         return Alternative(self._ids(removed), self.scene.area(self._ids(removed)), outcome)
 
     def _describe(self, settings: SearchSettings, replacement: str, removed: Removed, proved: bool) -> dict[str, Any]:
@@ -181,16 +189,16 @@ class Explainer:
             logits = game(steps)
         irreducible: Irreducible | None = None
         checks = None
-        if goal.met(logits)[-1]:
+        if is_met := goal.met(logits)[-1]:
             with suppress(Cancelled):  # The EdC stands; it just stays unchecked.
                 irreducible = "all" if proved else check_single(game, goal, removed)
                 checks = self._checks(settings, replacement, removed, logits[-1])
-        target = goal.target if isinstance(goal, ReachClass) else None
+        target = target_of(goal)
         return {
             "segments": self._ids(removed),
             "pictures": game.render(steps),
             "traces": self._traces(logits, target),
-            "outcome": self.classifier.prediction(logits[-1]),
+            "outcome": self.classifier.prediction(logits[-1], target if is_met else None),
             "target": None if target is None else self.classifier.prediction(logits[-1], target),
             "irreducible": irreducible,
             "checks": checks,
@@ -213,6 +221,4 @@ class Explainer:
         leaders = [self.classifier.prediction(row).index for row in logits]
         rival = next(each.index for each in self.classifier.ranking(logits[-1], 2) if each.index != leaders[0])
         classes = list(dict.fromkeys([leaders[0], rival if target is None else target, *reversed(leaders)]))
-        probabilities = self.classifier.probabilities(logits)
-        names = self.classifier.labels.names
-        return tuple(Trace(i, names[i], tuple(probabilities[:, i].tolist())) for i in classes[:MAX_TRACES])
+        return traces_of(self.classifier, logits, classes[:MAX_TRACES])

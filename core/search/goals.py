@@ -9,6 +9,9 @@ from typing import Protocol
 import numpy as np
 
 from counterlens.core.arrays import Floats, Mask
+from counterlens.core.models.rule import Rule
+
+TOP_CLASS = Rule()
 
 
 class Goal(Protocol):
@@ -29,37 +32,71 @@ class LeaveClass:
     """SEDC: any class but the predicted one."""
 
     predicted: int
+    rule: Rule = TOP_CLASS
 
     def met(self, logits: Floats) -> Mask:
-        return logits.argmax(axis=1) != self.predicted
+        return self.rule.standing(logits).argmax(axis=1) != self.predicted
 
     def margin(self, logits: Floats) -> Floats:
-        return -_lead(logits, self.predicted)
+        return -_lead(self.rule.standing(logits), self.predicted)
 
     def promise(self, logits: Floats) -> Floats:
-        return -logits[:, self.predicted]
+        return -logits[:, self.predicted] if self.rule.is_top_class else self.margin(logits)
 
     preference = promise
 
 
 @dataclass(frozen=True)
 class ReachClass:
-    """SEDC-T: the target class on top."""
+    """SEDC-T: the target class decided on."""
 
     predicted: int
     target: int
+    rule: Rule = TOP_CLASS
 
     def met(self, logits: Floats) -> Mask:
-        return logits.argmax(axis=1) == self.target
+        return self.rule.standing(logits).argmax(axis=1) == self.target
 
     def margin(self, logits: Floats) -> Floats:
-        return _lead(logits, self.target)
+        return _lead(self.rule.standing(logits), self.target)
 
     def promise(self, logits: Floats) -> Floats:
-        return logits[:, self.target] - logits[:, self.predicted]
+        return logits[:, self.target] - logits[:, self.predicted] if self.rule.is_top_class else self.margin(logits)
 
     def preference(self, logits: Floats) -> Floats:
-        return logits[:, self.target]
+        return logits[:, self.target] if self.rule.is_top_class else self.margin(logits)
+
+
+@dataclass(frozen=True)
+class CrossThreshold:
+    """One label of a multi-label model switched on or off, whatever becomes of the others."""
+
+    label: int
+    upwards: bool
+    rule: Rule
+
+    def met(self, logits: Floats) -> Mask:
+        return self.margin(logits) > 0
+
+    def margin(self, logits: Floats) -> Floats:
+        return self.rule.standing(logits)[:, self.label] * (1 if self.upwards else -1)
+
+    promise = preference = margin
+
+
+def goal_for(rule: Rule, logits: Floats, target: int | None) -> Goal:
+    """The goal for a picture that has the one row `logits`: to reach `target`, or with None to leave its class."""
+    predicted = int(rule.standing(logits).argmax())
+    label = predicted if target is None else target
+    if rule.is_multi_label and label < len(logits) - 1:
+        return CrossThreshold(label, target is not None, rule)
+    return LeaveClass(predicted, rule) if target is None else ReachClass(predicted, target, rule)
+
+
+def target_of(goal: Goal) -> int | None:
+    if isinstance(goal, CrossThreshold):
+        return goal.label if goal.upwards else None
+    return goal.target if isinstance(goal, ReachClass) else None
 
 
 def _lead(logits: Floats, index: int) -> Floats:

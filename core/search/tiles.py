@@ -50,6 +50,7 @@ def tile_boxes(picture: Picture, input_size: Size, scale: float) -> list[Box]:
 
 def score_tiles(picture: Picture, classifier: Classifier, scale: float) -> Task[tuple[Tile, ...]]:
     """The model's decision on each tile. Progress carries the tiles so far."""
+    picture = classifier.profile.adapt(picture)
     boxes = tile_boxes(picture, classifier.profile.size, scale)
     tiles: list[Tile] = []
     for start in range(0, len(boxes), BATCH):

@@ -92,6 +92,7 @@ def make_scene(
     crop: Box | None = None,
 ) -> Scene:
     """Crop and scale `picture` for a model, and segment whatever `mask` leaves. `locked` holds names or ids."""
+    picture = profile.adapt(picture)
     crop = checked_crop(picture, crop) if crop else profile.default_crop(picture)
     segments = segment(picture, crop, profile.size, segmentation or Segmentation())
     if mask:

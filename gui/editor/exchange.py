@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QDialog, QDoubleSpinBox, QFormLayout, QWidget
 
 from counterlens.core import read_segments
 from counterlens.core.documents import project
+from counterlens.core.documents.naming import FileNames
 from counterlens.core.segments import masks
 from counterlens.core.segments.edits import Edit
 from counterlens.core.tasks import as_task
@@ -34,11 +35,12 @@ class PlacementDialog(QDialog):
 
 
 class Exchange:
-    def __init__(self, window: QWidget, workbench: Workbench, dialogs: FileDialogs) -> None:
+    def __init__(self, window: QWidget, workbench: Workbench, dialogs: FileDialogs, names: FileNames) -> None:
         self._window = window
         self._workbench = workbench
         self._document = workbench.document
         self._dialogs = dialogs
+        self._names = names
 
     def ask_for_mask(self) -> None:
         if path := self._dialogs.ask_to_open("Import segments", MASK_FILTER):
@@ -49,7 +51,8 @@ class Exchange:
         self._workbench.preview.queue(task, partial(self._place, path))
 
     def _place(self, path: Path, needs_placement: bool) -> None:
-        if needs_placement:
+        picture = self._document.subject.picture
+        if needs_placement and not (picture and picture.part.region):  # A slide's region knows where it lies.
             dialog = PlacementDialog(self._window)
             dialog.accepted.connect(lambda: self._import(path, dialog.placement))
             dialog.open()
@@ -64,10 +67,9 @@ class Exchange:
 
     def export(self, suffix: str, kind: str) -> None:
         picture, segments = self._document.subject.picture, self._document.segments
-        if (
-            picture
-            and segments
-            and (path := self._dialogs.ask_to_save(f"{Path(picture.name).stem}-segments{suffix}", kind))
-        ):
-            write = partial(masks.write_mask, path, segments, picture.name)
+        if not (picture and segments):
+            return
+        name = self._names(self._document.subject.file or picture.name)
+        if path := self._dialogs.ask_to_save(f"{Path(name).stem}-segments{suffix}", kind):
+            write = partial(masks.write_mask, path, segments, name)
             self._workbench.export(as_task("Saving the segments", write), path)

@@ -10,8 +10,9 @@ from counterlens.core import Classifier, Picture, Progress
 from counterlens.core.documents.colours import segment_colour
 from counterlens.core.documents.document import Change
 from counterlens.core.documents.subject import Request
-from counterlens.core.documents.wording import count, percent
+from counterlens.core.documents.wording import count
 from counterlens.core.models.catalog import BUILT_IN
+from counterlens.core.models.describing import bar_length, class_score
 from counterlens.core.search import tiles
 from counterlens.core.segments.shapes import Point
 from counterlens.gui.canvas import Canvas, as_rect
@@ -117,7 +118,7 @@ class Tiles(ClickTool):
         for tile in self.tiles:
             if (rect := to_screen.mapRect(as_rect(tile.box))).intersects(visible):
                 colour = QColor(segment_colour(tile.prediction.index, ""))
-                colour.setAlphaF(0.1 + 0.45 * min(max(tile.prediction.probability, 0), 1))
+                colour.setAlphaF(0.1 + 0.45 * bar_length(tile.prediction.probability, tile.prediction))
                 painter.fillRect(rect.adjusted(0, 0, -1, -1), colour)
                 if rect.width() > 3.5 * line and rect.height() > 2.2 * line:
                     for shift, ink in ((1, Qt.GlobalColor.black), (0, Qt.GlobalColor.white)):
@@ -163,4 +164,4 @@ class Tiles(ClickTool):
 
 
 def _caption(tile: tiles.Tile) -> str:
-    return f"{tile.prediction.label}\n{percent(tile.prediction.probability)}"
+    return f"{tile.prediction.label}\n{class_score(tile.prediction)}"

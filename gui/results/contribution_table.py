@@ -51,19 +51,22 @@ class ContributionTable(QTreeWidget):
     def show_contributions(self, explanation: Explanation, shares: ShapleyValues | None) -> None:
         """Largest fall first. Before `shares` are known, the rows stand with their values blank."""
         self.clear()
+        is_raw = explanation.predicted.is_raw
+        self.headerItem().setText(VALUE, "Score" if is_raw else "Points")
+        self.headerItem().setToolTip(VALUE, "On the model's own scale" if is_raw else "Percentage points")
         rows = sorted(contribution_rows(explanation, shares), key=lambda row: row["value"] or 0)
         values = (0, *shares.values) if shares else (0,)
         low, span = min(values), max(values) - min(values) or 1
         self._items = {}
         for row in rows:
             value = row["value"]
-            text = "…" if value is None else wording.points(value, row["standard_error"])
+            text = "…" if value is None else wording.points(value, row["standard_error"], is_raw=is_raw)
             item = self._items[row["segment"]] = self._add(row["name"], row["area"], text)
             item.setData(NAME, DATA, row["segment"])
             if value is not None:
                 item.setData(BAR, DATA, (-low / span, value / span, BLUE if value < 0 else ORANGE))
         if shares and len(rows) > 1:
-            total = self._add("Together", explanation.area, wording.points(shares.after - shares.before))
+            total = self._add("Together", explanation.area, wording.points(shares.after - shares.before, is_raw=is_raw))
             bold = self.font()
             bold.setBold(True)
             for column in (NAME, AREA, VALUE):

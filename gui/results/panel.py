@@ -10,6 +10,7 @@ from counterlens.core.documents import wording
 from counterlens.core.documents.animation import evidence_alone, side_by_side
 from counterlens.core.documents.document import Change
 from counterlens.core.models.classifier import Prediction
+from counterlens.core.models.describing import class_score
 from counterlens.core.search.explanation import Alternative, Explanation, Preview
 from counterlens.gui.results.contribution_table import ContributionTable
 from counterlens.gui.results.player import Player
@@ -19,7 +20,7 @@ from counterlens.gui.widgets import OneLine, as_html, choice, column, configure,
 from counterlens.gui.workbench import Workbench
 
 OUT_OF_DATE = "Out of date: the picture, model or segments have changed since. Press Explain again."
-TABLE_TIP = "Shapley values: each segment's fair share of the change in the score, in percentage points"
+TABLE_TIP = "Shapley values: each segment's fair share of the change in the score"
 
 
 class ResultsPanel(QWidget):
@@ -139,9 +140,9 @@ class ResultsPanel(QWidget):
 
     def _show_contributions(self) -> None:
         if explanation := self._document.explanation:
-            self._table_title.setText(f"Change in the score of {explanation.predicted.label}")
+            self._table_title.setText(wording.table_title(explanation))
             self.table.show_contributions(explanation, self._document.contributions)
 
 
 def _scored(prediction: Prediction) -> str:
-    return f"{prediction.label} {wording.percent(prediction.probability)}"
+    return f"{prediction.label} {class_score(prediction)}"

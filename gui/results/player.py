@@ -91,7 +91,7 @@ class Player(QWidget):
             self.chart.playhead.setValue(position)
             self.bars.show_bars(
                 [
-                    Bar(trace.label, trace.probabilities[int(position)], probability_at(trace, position), colour)
+                    Bar.of(trace.at(int(position)), colour, probability_at(trace, position))
                     for trace, colour in zip(explanation.traces, TRACES, strict=False)
                 ]
             )

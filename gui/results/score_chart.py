@@ -6,6 +6,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import Qt
 
 from counterlens.core.documents.colours import TRACES
+from counterlens.core.models.describing import score
 from counterlens.core.search.explanation import Trace
 from counterlens.gui.theme import Role, ThemeWatcher
 
@@ -33,10 +34,15 @@ class ScoreChart(pg.PlotWidget):
             pen = pg.mkPen(colour, width=2)
             marks = {"symbol": symbol, "symbolSize": 6, "symbolBrush": colour, "symbolPen": None}
             plot.plot(list(trace.probabilities), pen=pen, antialias=True, **marks)
+            if trace.threshold is not None:
+                plot.addLine(y=trace.threshold, pen=pg.mkPen(colour, style=Qt.PenStyle.DotLine))
         steps = max(len(traces[0].probabilities) - 1, 1)
-        top = math.ceil(10 * max(max(trace.probabilities) for trace in traces)) / 10
-        plot.setRange(xRange=(0, steps), yRange=(-0.05 * top, 1.08 * top), padding=0.04)
-        plot.getAxis("left").setTicks([[(0, "0%"), (top, f"{top:.0%}")]])
+        values = [value for trace in traces for value in (*trace.probabilities, trace.threshold) if value is not None]
+        is_raw = traces[0].is_raw
+        low, top = (min(values), max(values)) if is_raw else (0, math.ceil(10 * max(values)) / 10)
+        span = top - low or 1
+        plot.setRange(xRange=(0, steps), yRange=(low - 0.05 * span, top + 0.08 * span), padding=0.04)
+        plot.getAxis("left").setTicks([[(end, score(end, is_raw=is_raw)) for end in (low, top)]])
         plot.getAxis("bottom").setTicks([[(n, str(n)) for n in range(0, steps + 1, math.ceil(steps / MOST_TICKS))]])
 
     def _recolour(self) -> None:

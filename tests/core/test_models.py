@@ -9,25 +9,19 @@ from PIL import Image
 from counterlens.core import (
     Cancelled,
     InputError,
-    ModelChoice,
     Picture,
     Progress,
     Size,
     Stop,
-    load_model,
     read_picture,
     run,
 )
 from counterlens.core.models.labels import Labels
 from counterlens.core.models.network import Network
 from counterlens.core.models.profile import Profile
-from toys import channel_means, save_model
+from toys import channel_means, load, save_model
 
 ORANGE = np.full((5, 8, 8, 3), (255, 102, 0), np.uint8)
-
-
-def load(path, preprocess="0..1", **options):
-    return run(load_model(ModelChoice(str(path), preprocess, **options)))
 
 
 @pytest.mark.parametrize(

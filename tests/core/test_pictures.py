@@ -3,7 +3,7 @@ import pytest
 from PIL import Image
 
 from counterlens.core import InputError, Size, read_picture
-from counterlens.core.images import formats
+from counterlens.core.images import formats, header
 from counterlens.core.models.profile import Profile
 
 NOISE = np.random.default_rng(0).integers(0, 256, (32, 48, 3), np.uint8)
@@ -40,6 +40,6 @@ def test_unreadable_pictures_name_the_cause(tmp_path, monkeypatch):
     for name, cause in {"cut.png": "damaged", "text.png": "not a picture", "gone.png": "Cannot open"}.items():
         with pytest.raises(InputError, match=cause):
             read_picture(tmp_path / name)
-    monkeypatch.setattr(formats, "MAX_PIXELS", 1000)
+    monkeypatch.setattr(header, "MAX_PIXELS", 1000)
     with pytest.raises(InputError, match="48×32 pixels; the limit"):
         read_picture(tmp_path / "whole.png")

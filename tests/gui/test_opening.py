@@ -6,9 +6,7 @@ from PySide6.QtWidgets import QApplication
 
 from counterlens.core import read_picture
 from counterlens.core.examples import EXAMPLES
-from counterlens.gui.model_dialog import ModelDialog
 from counterlens.gui.theme import Role
-from counterlens.resources import RESOURCES
 from toys import EOSINOPHIL, NEUTROPHIL
 
 OFFLINE = [example for example in EXAMPLES if example.model != "mobilenet-v2"]
@@ -49,19 +47,6 @@ def test_a_pasted_picture_keeps_its_pixels(app):
 def test_a_dropped_link_is_not_followed(app):
     app.drop(QUrl("http://127.0.0.1:9/cell.png"))
     assert app.document.subject.picture is None
-
-
-def test_an_own_model_is_set_up_in_a_dialog_and_its_labels_stay_text(app, tmp_path):
-    (tmp_path / "names.txt").write_text("a\n<b>R&D</b>\nc\nd\n<img src=x>\n")
-    app.drop(EOSINOPHIL, RESOURCES / "models" / "blood-cells.onnx")
-    dialog = app.window.findChild(ModelDialog)
-    assert not dialog.ok.isEnabled()
-    app.choose(dialog.preprocess, "-1..1")
-    dialog.labels.setText(str(tmp_path / "names.txt"))
-    app.click(dialog.ok)
-    app.settle()
-    app.explain()
-    assert "changes <b>R&D</b> (" in app.sentence
 
 
 @pytest.mark.parametrize(("name", "cause"), [("broken.png", "not a picture"), ("broken.onnx", "not an ONNX model")])

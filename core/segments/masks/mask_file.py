@@ -7,8 +7,8 @@ from typing import Annotated, NamedTuple
 import msgspec
 
 from counterlens.core.errors import InputError
-from counterlens.core.images.formats import MAX_PIXELS
 from counterlens.core.images.geometry import Size
+from counterlens.core.images.header import MAX_PIXELS
 from counterlens.core.segments.runs import Runs, stack
 from counterlens.core.segments.segment_map import MAX_SEGMENTS, Drawn, SegmentMap
 

@@ -1,0 +1,143 @@
+"""Which of a network's outputs hold class scores, and what kind of scores they are."""
+
+import re
+from dataclasses import dataclass
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from counterlens.core.arrays import Floats
+from counterlens.core.errors import InputError
+from counterlens.core.models.label_files import MAX_CLASSES
+from counterlens.core.models.network import Network
+from counterlens.core.models.rule import BOUNDED, SCORES, SINGLE
+
+if TYPE_CHECKING:
+    from counterlens.core.models.graph import Graph
+
+BOXES = re.compile(r"(?i)box|detection|^dets$")
+FEATURES = re.compile(r"(?i)^(\w+_)?(features?|feats?|embeddings?|embeds?)$|pooler_output|hidden_state")
+SIDE_OUTPUT = re.compile(r"(?i)aux|threshold|^pred_label$")
+SIGMOIDS = ("Sigmoid", "HardSigmoid", "QLinearSigmoid")
+SLACK = 0.01
+"""How far 16-bit rounding may take probabilities from adding up to 1."""
+
+
+@dataclass(frozen=True)
+class OutputPort:
+    """`scores` is a key of `SCORES`. `keys` orders a ZipMap, and `names` are the labels that the graph holds."""
+
+    name: str
+    position: int
+    columns: int
+    scores: str
+    keys: tuple[str | int, ...] = ()
+    names: tuple[str, ...] = ()
+
+    @property
+    def classes(self) -> int:
+        return max(self.columns, 2)
+
+    @property
+    def meanings(self) -> list[str]:
+        """The kinds of score that this output could be. None of them applies a softmax or a sigmoid twice."""
+        if self.scores in ("probabilities", "log-probabilities", "multi-label"):
+            return [self.scores]
+        kinds = [kind for kind in SCORES if (kind in SINGLE) == (self.columns == 1) and "probabilities" not in kind]
+        return [kind for kind in kinds if kind == "score" or (kind in BOUNDED) == (self.scores in BOUNDED)]
+
+    def rows(self, network: Network, outputs: list[Any], pictures: int) -> Floats:
+        rows = _as_rows(outputs[self.position], pictures, self.keys)
+        if rows is None or rows.shape[1] != self.columns:
+            raise InputError(f"{network.path.name} does not give each picture the same number of scores.")
+        _check_numbers(network, rows)
+        return rows
+
+
+def score_ports(network: Network, outputs: list[Any], pictures: int) -> list[OutputPort]:
+    """The outputs that could hold class scores, judged by one run. Raises `InputError` if there are none."""
+
+    @cache
+    def graph() -> "Graph":
+        from counterlens.core.models.graph import Graph
+
+        return Graph(network.path)
+
+    names = [port.name for port in network.outputs]
+    shapes: list[tuple[int, ...]] = [output.shape if isinstance(output, np.ndarray) else () for output in outputs]
+    has_map = any(sum(side > 4 for side in shape[1:]) >= 2 for shape in shapes)
+    has_text = any("string" in port.type for port in network.outputs)
+    ports = []
+    for position, (name, output) in enumerate(zip(names, outputs, strict=True)):
+        keys = tuple(graph().class_keys(name)) if isinstance(output, list) else ()
+        rows = _as_rows(output, pictures, keys)
+        if rows is None or FEATURES.search(name) or rows.shape[1] > MAX_CLASSES:
+            continue
+        _check_numbers(network, rows)
+        last = graph().last_operator(name) if rows.min() >= -SLACK and rows.max() <= 1 + SLACK else None
+        scores = _kind(rows, last, has_map=has_map)
+        if scores in BOUNDED or getattr(output, "dtype", None) != np.uint8:
+            labels = keys or (graph().names(max(rows.shape[1], 2)) if has_text else ())
+            ports.append(OutputPort(name, position, rows.shape[1], scores, keys, tuple(map(str, labels))))
+    has_boxes = any(len(shape) == 3 and shape[1] > 1 and shape[2] == 4 for shape in shapes)
+    if not ports or has_boxes or any(map(BOXES.search, names)):
+        raise InputError(f"{network.path.name} is not an image classifier: {_what_else(names, shapes)}.")
+    return ports
+
+
+def obvious_port(ports: list[OutputPort], classes: int) -> OutputPort | None:
+    """The output to use without asking, given the number of labels, or 0 if that is not known."""
+    ports = [port for port in ports if not SIDE_OUTPUT.search(port.name)] or ports
+    ports = [port for port in ports if port.classes == classes] or ports
+    bounded = [port for port in ports if port.scores in BOUNDED]
+    if len(ports) == 2 and len(bounded) == 1 and ports[0].columns == ports[1].columns:
+        return bounded[0]  # Logits beside their probabilities, which also tell a softmax from sigmoids.
+    return ports[0] if len(ports) == 1 else None
+
+
+def _as_rows(output: Any, pictures: int, keys: tuple[str | int, ...]) -> Floats | None:
+    if keys and all(isinstance(row, dict) for row in output):
+        output = np.array([[row[key] for key in keys] for row in output], np.float32)
+    if not isinstance(output, np.ndarray) or not output.size or not (output.dtype.kind == "f" or output.dtype == "u1"):
+        return None
+    if pictures == 1 and output.ndim < 2:
+        output = output.reshape(1, -1)
+    if output.shape[:1] != (pictures,) or sum(side > 1 for side in output.shape[1:]) > 1:
+        return None
+    return output.reshape(pictures, -1).astype(np.float32) / (255 if output.dtype == np.uint8 else 1)
+
+
+def _check_numbers(network: Network, rows: Floats) -> None:
+    if np.isnan(rows).any() or np.isposinf(rows).any():
+        raise InputError(
+            f"{network.path.name} returns scores that are not numbers (NaN or infinity); "
+            "its weights are damaged, or it expects other pixel values."
+        )
+
+
+def _kind(rows: Floats, last_operator: str | None, *, has_map: bool) -> str:
+    """`last_operator` is known only for scores from 0 to 1. Logits can lie there by chance, so it must agree."""
+    is_softmax = last_operator in ("Softmax", "QLinearSoftmax")
+    if rows.shape[1] == 1:
+        return "sigmoid" if (is_softmax or last_operator in SIGMOIDS) and not has_map else "score"
+    if last_operator in SIGMOIDS:
+        return "multi-label"
+    if is_softmax or (last_operator is not None and np.allclose(rows.sum(axis=1), 1, atol=SLACK)):
+        return "probabilities"
+    is_log = rows.max() <= 0 and np.allclose(np.exp(rows).sum(axis=1), 1, atol=SLACK)
+    return "log-probabilities" if is_log else "logits"
+
+
+def _what_else(names: list[str], shapes: list[tuple[int, ...]]) -> str:
+    shape = max(shapes, key=len)
+    written = "×".join(map(str, shape))
+    if any(map(BOXES.search, names)):
+        return "it gives boxes, as an object detector does"
+    if all(map(FEATURES.search, names)):
+        return f"it gives features ({names[0]}) and no class scores"
+    if len(shape) >= 4 or (len(shape) == 3 and shape[1] == shape[2] > 1):
+        return f"its output is an image or a map ({written}), as from a segmenter or a filter"
+    if len(shape) == 3:
+        return f"it gives a table for each picture ({written}), as an object detector does"
+    return "it gives no class scores; ask for an export that keeps them"

@@ -1,0 +1,163 @@
+"""Brings together what is known of a model: from its files, from a profile, and from the user."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from counterlens.core.errors import InputError
+from counterlens.core.models.choice import ModelChoice
+from counterlens.core.models.classifier import Classifier, ModelRecord, output_named
+from counterlens.core.models.inputs import possible_ports
+from counterlens.core.models.label_files import read_labels
+from counterlens.core.models.labels import Labels
+from counterlens.core.models.network import Network
+from counterlens.core.models.outputs import OutputPort, obvious_port
+from counterlens.core.models.profile import FITS, PRESETS, Profile, from_unit_range
+from counterlens.core.models.profile_files import read_profile, remembered
+from counterlens.core.models.rule import SINGLE, Rule
+from counterlens.core.models.runner import Runner
+from counterlens.core.models.stated import Stated, read_stated
+
+QUESTIONS = {
+    "values": f"does not say what values it expects; give --preprocess {'|'.join(PRESETS)}, or a profile",
+    "size": "takes pictures of any size; give the size it was trained on with --size WxH",
+    "output": "has several outputs that could be class scores; choose one with --output",
+    "positive": "gives one score; say with --positive CLASS which class a high score means",
+    "threshold": "gives one score with no fixed range; give the one at which your system decides with --threshold",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Setup:
+    """A model with all that is known of it. `profile` holds mere placeholders for the keys of `QUESTIONS` in `open`.
+
+    `is_settled` says that the window has nothing to ask: the user has answered before, or the files state it all.
+    """
+
+    runner: Runner
+    name: str
+    profile: Profile
+    labels: Labels
+    open: tuple[str, ...]
+    stated: Stated
+    is_settled: bool
+
+    def classifier(self) -> Classifier:
+        """Raises `InputError` while a question is open."""
+        if self.open:
+            names = f" {'|'.join(port.name for port in self.runner.outputs)}" if self.open[0] == "output" else ""
+            raise InputError(f"{self.name} {QUESTIONS[self.open[0]]}{names}.")
+        return Classifier(self.runner, self.profile, self.labels, name=self.name)
+
+
+def set_up(network: Network, choice: ModelChoice, built_in: Stated | None = None) -> Setup:
+    name = choice.source if built_in else network.path.name
+    stated = built_in or read_stated(network, possible_ports(network)[0].size)
+    record = _profile_file(choice) or choice.record or remembered(network.sha256)
+    size = choice.size or (record.profile.size if record else stated.profile.get("size"))
+    runner = Runner(network, size and Profile(size).size)
+    given = read_labels(choice.labels) if choice.labels else None
+    known = given or (record.labels if record else stated.labels)
+    output = choice.output or (record and record.profile.output)
+    port = output_named(runner, output) if output else obvious_port(runner.outputs, len(known.names) if known else 0)
+    questions = {"size": not (size or runner.input.size), "output": not port}
+    port = port or runner.outputs[0]
+    if stated.labels and not _fits(stated.labels, port):  # Such files belong to another model in the same folder.
+        stated = Stated() if "config.json" in stated.sources else replace(stated, labels=None)
+    if record:
+        base = replace(record.profile, confirmed=record.profile.confirmed and record.sha256 == network.sha256)
+    else:
+        base = _stated_profile(runner, stated, port)
+    profile = _prepared(replace(base, size=size or base.size), choice, stated)
+    kept = record.labels if record and (record.sha256 != network.sha256 or _fits(record.labels, port)) else None
+    named = given or kept or stated.labels or (Labels(port.names) if port.names else None)
+    scores = choice.scores or (base.rule.scores if base.output in (None, port.name) else port.scores)
+    labels, positive = name_classes(named, port, scores, choice.positive, name)
+    rule = base.rule if base.rule.scores == scores else Rule(scores)
+    if positive is not None and positive != rule.positive:
+        rule = Rule(scores, positive=positive)
+    if choice.thresholds:
+        rule = with_thresholds(rule, labels, choice.thresholds)
+    has_values = choice.preprocess or choice.mean or "mean" in stated.profile or runner.input.dtype == "uint8"
+    questions |= {
+        "values": not (record or has_values),
+        "positive": rule.is_single and positive is None and bool(given or not record),
+        "threshold": rule.is_raw and not rule.thresholds,
+    }
+    asked = tuple(key for key in QUESTIONS if questions[key])
+    profile = replace(profile, output=port.name, rule=rule, deep=choice.deep or profile.deep)
+    is_settled = not asked and bool(record or (profile.confirmed and named))
+    return Setup(runner, name, profile, labels, asked, stated, is_settled)
+
+
+def name_classes(
+    labels: Labels | None, port: OutputPort, scores: str, positive: str | None, model: str
+) -> tuple[Labels, int | None]:
+    """The labels for `port`, and for a single score the class that a high one means, if that is known."""
+    if scores not in SINGLE:
+        return labels.fitted(port.classes, model) if labels else Labels.numbered(port.classes), None
+    if labels and len(labels.names) > 1:
+        labels = labels.fitted(2, model)
+        return labels, None if positive is None else find_label(labels, positive)
+    if name := labels.names[0] if labels else positive:
+        return Labels((f"not {name}", name)), 1
+    return Labels(("low score", "high score")), 1
+
+
+def with_thresholds(rule: Rule, labels: Labels, thresholds: Iterable[tuple[str, float]]) -> Rule:
+    """`rule` with thresholds given by class name, as in `ModelChoice`."""
+    found: dict[int, float] = {}
+    for name, value in sorted(thresholds, key=lambda each: bool(each[0])):
+        if name:
+            found[find_label(labels, name)] = value
+        elif rule.is_single or rule.is_multi_label:
+            found |= dict.fromkeys([rule.positive] if rule.is_single else range(len(labels.names)), value)
+        else:
+            raise InputError(f"Say which class the threshold is for, as in “{labels.names[-1]}={value:g}”.")
+    return replace(rule, thresholds=tuple(sorted(found.items())))
+
+
+def find_label(labels: Labels, name: str) -> int:
+    if (index := labels.find(name)) is None:
+        raise InputError(f"The model has no class “{name}”; {labels.suggest(name)}.")
+    return index
+
+
+def _fits(labels: Labels, port: OutputPort) -> bool:
+    with suppress(InputError):
+        return len(labels.names) == port.columns or bool(labels.fitted(port.classes, ""))
+    return False
+
+
+def _profile_file(choice: ModelChoice) -> ModelRecord | None:
+    if choice.preprocess is None or choice.preprocess.lower() in PRESETS:
+        return None
+    if not Path(choice.preprocess).exists():
+        raise InputError(f"“{choice.preprocess}” is neither a profile file nor one of {', '.join(PRESETS)}.")
+    return read_profile(Path(choice.preprocess))
+
+
+def _stated_profile(runner: Runner, stated: Stated, port: OutputPort) -> Profile:
+    profile = Profile(runner.size).with_preset("0..255" if runner.input.dtype == "uint8" else "0..1")
+    rule = Rule(stated.scores if stated.scores and stated.scores in port.meanings else port.scores)
+    is_complete = {"mean", "bgr", "crop"} <= stated.profile.keys()
+    return replace(profile, **stated.profile, rule=rule, confirmed=is_complete)
+
+
+def _prepared(base: Profile, choice: ModelChoice, stated: Stated) -> Profile:
+    """`base` with the user's options. It stays confirmed only if they change nothing."""
+    profile = base
+    if (preset := (choice.preprocess or "").lower()) in PRESETS and preset != base.preset:
+        profile = profile.with_preset(preset)
+        profile = replace(profile, bgr=profile.bgr or stated.profile.get("bgr", False))
+    if choice.mean or choice.deviation:
+        if not (choice.mean and choice.deviation):
+            raise InputError("Give a mean and a deviation together.")
+        profile = replace(profile, mean=from_unit_range(choice.mean), deviation=from_unit_range(choice.deviation))
+    if choice.fit:
+        if choice.fit not in FITS:
+            raise InputError(f"“{choice.fit}” is no way to fit a picture; choose from {', '.join(FITS)}.")
+        profile = replace(profile, crop=FITS[choice.fit].crop)
+    profile = replace(profile, bgr=profile.bgr or choice.bgr)
+    return profile if profile == base else replace(profile, confirmed=False)

@@ -1,0 +1,1 @@
+"""The dialogs that ask what a model's files do not say."""

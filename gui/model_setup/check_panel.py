@@ -1,0 +1,123 @@
+"""Ranks the presets by answers that the user knows."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QFileDialog, QHeaderView, QLineEdit, QTreeWidget, QTreeWidgetItem, QWidget
+
+from counterlens.core import Classifier, InputError, Picture
+from counterlens.core.models import describing
+from counterlens.core.models.calibration import Known, Match, labelled_pictures, rank_preparations, verdict
+from counterlens.core.models.labels import Labels
+from counterlens.core.models.rule import read_score
+from counterlens.core.models.setup import find_label
+from counterlens.gui.messages import ProgressStrip
+from counterlens.gui.theme import Role
+from counterlens.gui.widgets import STRETCH, button, choice, column, configure, label, row
+from counterlens.gui.worker import Lane
+
+INVITATION = "Give a few pictures of known classes, or the score that your own system gave the picture on the right."
+
+
+class CheckPanel(QWidget):
+    """`classifier` gives the set-up as it stands, and raises `InputError` while that is not possible."""
+
+    chosen = Signal(object)
+    refused = Signal(str)
+
+    def __init__(self, classifier: Callable[[], Classifier]) -> None:
+        super().__init__()
+        self.picture: Picture | None = None
+        self.lane = Lane(self)
+        self._classifier = classifier
+        self._labelled: list[Known] = []
+        self._scored: list[Known] = []
+        self._matches: list[Match] = []
+        self._names: tuple[str, ...] = ()
+        self.known_class = configure(choice("Known class", {}), editable=True)
+        self.known_class.setInsertPolicy(self.known_class.InsertPolicy.NoInsert)
+        self.score = configure(QLineEdit(), placeholderText="93.1%", accessibleName="Its score", maximumWidth=70)
+        self.pictures_button = button("Add pictures of it…", lambda: self._check(self._add_pictures))
+        self.score_button = button("Match this score", lambda: self._check(self._add_score))
+        self.folder_button = button("Add a folder…", lambda: self._check(self._add_folder))
+        self.folder_button.setToolTip("A folder with a subfolder of pictures for each class, named after it")
+        self.note = label(INVITATION, role=Role.PlaceholderText)
+        self.list = configure(QTreeWidget(), rootIsDecorated=False, accessibleName="Presets, best match first")
+        self.list.setHeaderLabels(["Preparation", "Match"])
+        self.list.header().setStretchLastSection(False)
+        self.list.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        self.list.header().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
+        first = row(label("Class"), self.known_class, self.pictures_button)
+        first.setStretch(1, 1)
+        second = row(
+            label("Score"), self.score, self.score_button, STRETCH, self.folder_button, button("Clear", self.clear)
+        )
+        self.setLayout(
+            column(first, second, self.note, self.list, ProgressStrip(self.lane, self.lane.drop, stacked=True))
+        )
+        self.list.currentItemChanged.connect(self._choose)
+        self.lane.failed.connect(self._give_up)
+
+    def show_labels(self, labels: Labels) -> None:
+        if labels.names != self._names:
+            self._names, kept = labels.names, self.known_class.currentIndex()
+            self.known_class.clear()
+            self.known_class.addItems(labels.names)
+            self.known_class.setCurrentIndex(min(max(kept, 0), len(labels.names) - 1))
+
+    def clear(self) -> None:
+        self.lane.drop()
+        self._labelled, self._scored = [], []
+        self.list.clear()
+        self.note.setText(INVITATION)
+
+    def _check(self, add: Callable[[Labels], bool]) -> None:
+        try:
+            classifier = self._classifier()
+            if add(classifier.record.labels):
+                task = rank_preparations(classifier, [*self._scored, *self._labelled])
+                self.lane.start(task, lambda matches: self._show_matches(matches, classifier.runner.input.channels))
+        except InputError as error:
+            self.refused.emit(str(error))
+
+    def _known_index(self, labels: Labels) -> int:
+        text, picked = self.known_class.currentText(), self.known_class.currentIndex()
+        return picked if text == self.known_class.itemText(picked) else find_label(labels, text)
+
+    def _add_pictures(self, labels: Labels) -> bool:
+        index = self._known_index(labels)
+        paths = [Path(name) for name in QFileDialog.getOpenFileNames(self, f"Pictures of {labels.names[index]}")[0]]
+        self._add([Known(path, index) for path in paths])
+        return bool(paths)
+
+    def _add_folder(self, labels: Labels) -> bool:
+        if name := QFileDialog.getExistingDirectory(self, "A folder with a subfolder for each class"):
+            self._add(labelled_pictures(Path(name), labels))
+        return bool(name)
+
+    def _add(self, answers: list[Known]) -> None:
+        self._labelled = list({known.picture: known for known in (*self._labelled, *answers)}.values())
+
+    def _add_score(self, labels: Labels) -> bool:
+        if self.picture is None:
+            raise InputError("First choose the picture that got this score, on the right.")
+        self._scored = [Known(self.picture, self._known_index(labels), read_score(self.score.text()))]
+        return True
+
+    def _show_matches(self, matches: list[Match], channels: int) -> None:
+        self._matches = matches
+        self.list.clear()
+        for match in matches:
+            QTreeWidgetItem(self.list, [describing.preparation(match.profile, channels), describing.match(match)])
+        self.note.setText(verdict(matches))
+        if matches[0].profile.confirmed and (first := self.list.topLevelItem(0)):
+            self.list.setCurrentItem(first)
+
+    def _choose(self, item: QTreeWidgetItem | None) -> None:
+        if item:
+            self.chosen.emit(self._matches[self.list.indexOfTopLevelItem(item)].profile)
+
+    def _give_up(self, message: str) -> None:
+        self.clear()
+        self.refused.emit(message)

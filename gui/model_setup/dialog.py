@@ -1,0 +1,165 @@
+"""Asks once what a model's files do not say, and shows what the model makes of each answer."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QWidget
+
+from counterlens.core import Classifier, InputError, Picture
+from counterlens.core.models.classifier import ModelRecord
+from counterlens.core.models.profile import Profile
+from counterlens.core.models.profile_files import SUFFIX, write_profile
+from counterlens.core.models.setup import Setup
+from counterlens.core.models.trying import Tryout, open_picture, try_out, with_profile_file
+from counterlens.gui.class_bars import ClassBars, ranking_bars
+from counterlens.gui.messages import Banner
+from counterlens.gui.model_setup.check_panel import CheckPanel
+from counterlens.gui.model_setup.classes_form import ClassesForm
+from counterlens.gui.model_setup.preparation_form import PreparationForm
+from counterlens.gui.results.tile import Tile
+from counterlens.gui.theme import Role
+from counterlens.gui.widgets import STRETCH, OneLine, button, column, configure, heading, label, row
+from counterlens.gui.worker import Lane
+
+Button = QDialogButtonBox.StandardButton
+PROFILE_FILTER = f"Profiles (*{SUFFIX} *.json);;All files (*)"
+PREVIEW_SIDE = 230
+UNCONFIRMED = "Results will say that the set-up is unconfirmed, until it matches known answers."
+
+
+class ModelDialog(QDialog):
+    def __init__(self, parent: QWidget, setup: Setup, picture: Picture | None) -> None:
+        super().__init__(parent)
+        configure(self, windowTitle=f"Set up {setup.name}")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._setup, self._picture = setup, picture
+        self._lane, self._opening = Lane(self), Lane(self)
+        self._soon = QTimer(self, singleShot=True, interval=0)
+        self.banner = Banner()
+        self.preparation, self.classes = PreparationForm(setup.runner.input), ClassesForm(setup.runner)
+        self.check = CheckPanel(self._draft)
+        self.tile, self.bars, self._picture_name = Tile(caption_lines=0), ClassBars("Top classes"), OneLine()
+        self.status = label()
+        self.picture_button = button("Choose a picture…", self._ask_for_picture)
+        self.import_button = button("Import a profile…", self._ask_for_profile)
+        self.export_button = button("Export the profile…", self._export)
+        self._buttons = QDialogButtonBox(Button.Ok | Button.Cancel)
+        self.ok = self._buttons.button(Button.Ok)
+        self._lay_out()
+        self._connect()
+        self._show_setup(setup)
+        self._show_picture(picture)
+
+    def record(self) -> ModelRecord:
+        return self._draft().record
+
+    def done(self, result: int) -> None:
+        self._soon.stop()
+        for lane in (self._lane, self._opening, self.check.lane):
+            lane.drop()
+            lane.finish()
+        super().done(result)
+
+    def _lay_out(self) -> None:
+        sources = self._setup.stated.sources
+        known = f"What {' and '.join(sources)} state{'s' * (len(sources) == 1)} is filled in. " if sources else ""
+        why = f"{known}A wrongly prepared picture gets a confident but meaningless answer, so check the set-up."
+        self.tile.setFixedSize(PREVIEW_SIDE, PREVIEW_SIDE)
+        self.bars.setFixedWidth(PREVIEW_SIDE)
+        left = column(
+            heading("Preparing a picture"), self.preparation, heading("Check against known answers"), self.check
+        )
+        middle = column(heading("Classes and decision"), self.classes)
+        right = column(
+            heading("What the model sees"), self.tile, self._picture_name, self.picture_button, self.bars, STRETCH
+        )
+        body = row(left, middle, right, spacing=20)
+        body.setStretch(0, 5)
+        body.setStretch(1, 4)
+        foot = row(self.import_button, self.export_button, STRETCH, self._buttons)
+        layout = column(label(why), self.banner, body, self.status, foot, margin=14, spacing=10)
+        layout.setStretch(2, 1)
+        self.setLayout(layout)
+        self.resize(1120, 620)
+
+    def _connect(self) -> None:
+        self._buttons.accepted.connect(self.accept)
+        self._buttons.rejected.connect(self.reject)
+        self._soon.timeout.connect(self._try)
+        for changed in (self.preparation.changed, self.classes.changed):
+            changed.connect(self._soon.start)
+        for refused in (self.classes.refused, self.check.refused, self._opening.failed):
+            refused.connect(self.banner.report)
+        self._lane.failed.connect(self._show_problem)
+        self.check.chosen.connect(self._take_preparation)
+
+    def _show_setup(self, setup: Setup) -> None:
+        unknown = setup.open if setup.is_settled else (*setup.open, "positive")
+        self.preparation.show_profile(setup.profile, self._picture, unknown)
+        self.classes.show_classes(setup.profile, setup.labels, unknown)
+
+    def _show_picture(self, picture: Picture | None) -> None:
+        self._picture = self.check.picture = picture
+        self._picture_name.setText(picture.name if picture else "No picture yet")
+        self._soon.start()
+
+    def _take_preparation(self, profile: Profile) -> None:
+        self.preparation.show_profile(profile, self._picture)
+        self._soon.start()
+
+    def _draft(self) -> Classifier:
+        """The set-up as it stands, with a placeholder for pixel values that are not chosen yet."""
+        profile = replace(self.preparation.profile(), rule=self.classes.rule(), output=self.classes.port.name)
+        return Classifier(self._setup.runner, profile, self.classes.labels(), name=self._setup.name)
+
+    def _try(self) -> None:
+        self.banner.hide()
+        self._lane.drop()
+        try:
+            self.check.show_labels(self.classes.labels())
+            classifier = self._draft()
+            if not self.preparation.has_values:
+                raise InputError(
+                    "Choose the pixel values that the model was trained on, or let known answers find them."
+                )
+            if self._picture and self._picture.needs_choice(classifier.profile.deep):
+                raise InputError(f"{self._picture.name} has deep pixels and no range of its own. Choose their mapping.")
+        except InputError as error:
+            self._show_problem(str(error))
+            return
+        is_confirmed = classifier.profile.confirmed
+        self._show_status("This set-up is confirmed." if is_confirmed else UNCONFIRMED, is_ready=True)
+        if self._picture:
+            self._lane.start(try_out(classifier, self._picture), self._show_tryout)
+
+    def _show_tryout(self, tryout: Tryout) -> None:
+        self.tile.show_picture(tryout.seen)
+        self.bars.show_bars(ranking_bars(tryout.ranking))
+
+    def _show_problem(self, text: str) -> None:
+        self.bars.show_bars([])
+        self._show_status(text, is_ready=False)
+
+    def _show_status(self, text: str, *, is_ready: bool) -> None:
+        self.status.setText(text)
+        self.status.setForegroundRole(Role.WindowText if is_ready else Role.BrightText)
+        for control in (self.ok, self.export_button):
+            control.setEnabled(is_ready)
+
+    def _ask_for_picture(self) -> None:
+        if name := QFileDialog.getOpenFileName(self, "A picture to try the model on")[0]:
+            self._opening.start(open_picture(Path(name)), self._show_picture)
+
+    def _ask_for_profile(self) -> None:
+        network = self._setup.runner.network
+        if name := QFileDialog.getOpenFileName(self, "Import a profile", str(network.path.parent), PROFILE_FILTER)[0]:
+            self._opening.start(with_profile_file(network, Path(name)), self._show_setup)
+
+    def _export(self) -> None:
+        suggestion = f"{Path(self._setup.name).stem}{SUFFIX}"
+        if name := QFileDialog.getSaveFileName(self, "Export the profile", suggestion, PROFILE_FILTER)[0]:
+            try:
+                write_profile(Path(name), self.record())
+            except InputError as error:
+                self.banner.report(str(error))

@@ -1,0 +1,138 @@
+"""What a model's files state, profiles, and finding the preparation from known answers."""
+
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from counterlens.core import InputError, ModelChoice, Picture, read_picture, run
+from counterlens.core.examples import EXAMPLES
+from counterlens.core.images.deep import DeepMapping
+from counterlens.core.models.calibration import Known, labelled_pictures, rank_preparations, verdict
+from counterlens.core.models.catalog import BUILT_IN, open_model
+from counterlens.core.models.profile_files import read_profile, remember, write_profile
+from toys import brightness, channel_means, load
+
+IMAGENET = {"image_mean": [0.485, 0.456, 0.406], "image_std": [0.229, 0.224, 0.225], "do_normalize": True}
+NAMES = {"id2label": {"0": "a", "1": "b", "2": "c"}}
+
+
+def summary(path):
+    model = load(path, None)
+    return model.profile.preset, model.profile.bgr, model.profile.crop, model.profile.confirmed, model.labels.names[0]
+
+
+@pytest.mark.parametrize(
+    ("metadata", "expected"),
+    [
+        ({"Image.BitmapPixelFormat": "Bgr8"}, ("0..255", True, None, False, "class 0")),
+        (
+            {"Image.BitmapPixelFormat": "Rgb8", "Image.NominalPixelRange": "Normalized_1_1"},
+            ("-1..1", False, None, False, "class 0"),
+        ),
+        (
+            {"task": "classify", "imgsz": "[8, 8]", "names": "{0: 'a', 1: 'b', 2: 'c'}"},
+            ("0..1", False, 1, True, "a"),
+        ),
+        (
+            {
+                "Image.BitmapPixelFormat": "Rgb8",
+                "CustomVision.Preprocess.CropMethod": "FullImageShorterSide",
+                "CustomVision.Preprocess.ResizeMethod": "ByShorterSideAlign32",
+            },
+            ("0..255", False, 1, True, "beside"),
+        ),
+    ],
+)
+def test_metadata_is_followed(tmp_path, metadata, expected):
+    (tmp_path / "labels.txt").write_text("beside\nthe\nmodel")
+    assert summary(channel_means(tmp_path / "m.onnx", metadata=metadata)) == expected
+
+
+@pytest.mark.parametrize("folder", [".", "onnx"])
+@pytest.mark.parametrize(
+    ("processor", "expected"),
+    [
+        ({"size": 8, "crop_pct": 0.875, **IMAGENET}, ("imagenet", False, 0.875)),
+        ({"size": {"height": 8, "width": 8}, "image_mean": [0.5] * 3, "image_std": [0.5] * 3}, ("-1..1", False, None)),
+        (
+            {"size": {"shortest_edge": 10}, "crop_size": 8, "do_center_crop": True, "do_flip_channel_order": True},
+            ("0..1", True, 0.8),
+        ),
+    ],
+)
+def test_a_hugging_face_config_is_followed(tmp_path, folder, processor, expected):
+    (tmp_path / "config.json").write_text(json.dumps(NAMES))
+    (tmp_path / "preprocessor_config.json").write_text(json.dumps(processor))
+    (tmp_path / folder).mkdir(exist_ok=True)
+    assert summary(channel_means(tmp_path / folder / "m.onnx", ["N", 3, "H", "W"])) == (*expected, True, "a")
+
+
+@pytest.mark.parametrize(("side", "names", "is_ours"), [(8, "abc", True), (9, "abc", False), (8, "ab", False)])
+def test_a_timm_config_is_followed_unless_it_is_another_models(tmp_path, side, names, is_ours):
+    config = {"input_size": [3, side, side], "interpolation": "bicubic", "crop_pct": 0.95}
+    config |= {"mean": IMAGENET["image_mean"], "std": IMAGENET["image_std"]}
+    (tmp_path / "config.json").write_text(json.dumps({"pretrained_cfg": config, "label_names": list(names)}))
+    path = channel_means(tmp_path / "m.onnx")
+    if is_ours:
+        assert summary(path) == ("imagenet", False, 0.95, True, "a")
+    else:
+        assert run(open_model(str(path))).open == ("values",)
+
+
+def test_a_profile_is_remembered_by_content_and_travels(tmp_path):
+    path = channel_means(tmp_path / "m.onnx")
+    model = load(path, "caffe", fit="crop", thresholds=(("2", 0.1),), deep=DeepMapping("range", 0, 4095))
+    record = replace(model.record, profile=replace(model.profile, confirmed=True))
+    write_profile(sent := tmp_path / "sent.json", record)
+    assert load(path, str(sent)).record == read_profile(sent) == record
+    assert not load(brightness(tmp_path / "retrained.onnx", [1, 2, 3], [0, 0, 0]), str(sent)).profile.confirmed
+    remember(record)
+    assert load(path.rename(tmp_path / "renamed.onnx"), None).profile == record.profile
+    changed = load(tmp_path / "renamed.onnx", "0..1").profile
+    assert (changed.bgr, changed.confirmed, changed.rule) == (False, False, record.profile.rule)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [('"version": 1', '"version": 2', "update"), ('"bgr"', '"BGR"', "“bgr” is missing"), (" 255,", " 0,", "deviation")],
+)
+def test_a_faulty_profile_names_its_fault(tmp_path, old, new, cause):
+    write_profile(path := tmp_path / "p.json", load(channel_means(tmp_path / "m.onnx")).record)
+    path.write_text(path.read_text().replace(old, new))
+    with pytest.raises(InputError, match=cause):
+        read_profile(path)
+
+
+def test_one_known_score_finds_the_preparation_however_sure_the_others_are(tmp_path):
+    path = channel_means(tmp_path / "m.onnx")
+    picture = Picture(np.full((8, 8, 3), (200, 120, 30), np.uint8))
+    truth = load(path, "imagenet", bgr=True)
+    score = round(truth.probabilities(truth(picture.pixels[None]))[0, 2], 3)
+    best, *others = run(rank_preparations(load(path), [Known(picture, 2, score)]))
+    assert (best.profile.preset, best.profile.bgr, best.profile.confirmed) == ("imagenet", True, True)
+    assert max(each.score for each in others) > 0.999
+    assert not any(each.profile.confirmed for each in others)
+
+
+def test_presets_that_match_equally_confirm_nothing(tmp_path):
+    pictures = [Picture(np.full((8, 8, 3), colour, np.uint8)) for colour in np.eye(3) * 255]
+    model = load(channel_means(tmp_path / "m.onnx"))
+    matches = run(rank_preparations(model, [Known(picture, index) for index, picture in enumerate(pictures)]))
+    assert (matches[0].right, matches[-1].right) == (3, 1)
+    assert not any(each.profile.confirmed for each in matches)
+    assert "equally well" in verdict(matches)
+
+
+def test_labelled_pictures_come_from_subfolders_and_rank_the_presets(tmp_path, cells):
+    for example in EXAMPLES[:3]:
+        (tmp_path / example.title.lower()).mkdir()
+        Image.fromarray(read_picture(example.picture).pixels).save(tmp_path / example.title.lower() / "cell.png")
+    answers = labelled_pictures(tmp_path, cells.labels)
+    assert [known.index for known in answers] == [1, 3, 4]
+    stranger = run(open_model(ModelChoice(str(BUILT_IN["blood-cells"].path), "0..255"))).classifier()
+    matches = run(rank_preparations(stranger, answers))
+    right = {(each.profile.preset, each.profile.bgr, each.profile.crop): each.right for each in matches}
+    assert right["-1..1", False, None] == matches[0].right == 3 > right["0..255", False, None]

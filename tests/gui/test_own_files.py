@@ -1,0 +1,153 @@
+"""Setting up the user's own model, and opening pages, slides and deep pixels."""
+
+import json
+
+import numpy as np
+import pytest
+import tifffile
+from PIL import Image
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QTableWidgetItem
+
+from counterlens.core.images.geometry import Box
+from counterlens.core.segments import edits, shapes
+from counterlens.gui.model_setup.deep_form import DeepDialog
+from counterlens.gui.model_setup.dialog import ModelDialog
+from counterlens.gui.region_dialog import RegionDialog
+from counterlens.resources import RESOURCES
+from scans import write_slide
+from toys import EOSINOPHIL, brightness, channel_means
+
+CELLS = RESOURCES / "models" / "blood-cells.onnx"
+
+
+@pytest.fixture
+def own_cells(tmp_path):
+    """The blood-cell model with other bytes, so that it is a stranger."""
+    (path := tmp_path / "theirs.onnx").write_bytes(CELLS.read_bytes() + b"\x32\x01x")
+    return path
+
+
+def press(app, button, path=None):
+    """`path` answers the file dialog that the button opens."""
+
+    def answer():
+        if not isinstance(dialog := QApplication.activeModalWidget(), QFileDialog):
+            return app.when_modal(answer)
+        dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
+        return dialog.accept()
+
+    app.settle()
+    if path:
+        app.when_modal(answer)
+    app.click(button)
+    app.settle()
+    app.settle()
+
+
+def test_a_model_is_asked_about_once_and_its_labels_stay_text(start, own_cells, tmp_path):
+    (tmp_path / "names.txt").write_text("a\n<b>R&D</b>\nc\nd\n<img src=x>\n")
+    (tmp_path / "short.txt").write_text("a\nb\n")
+    app = start()
+    app.drop(EOSINOPHIL, own_cells)
+    dialog = app.window.findChild(ModelDialog)
+    assert not dialog.ok.isEnabled()
+    app.choose(dialog.preparation.values, "-1..1")
+    press(app, dialog.classes.load_button, tmp_path / "short.txt")
+    assert "2 labels, but theirs.onnx has 5" in dialog.banner.message.text()
+    press(app, dialog.classes.load_button, tmp_path / "names.txt")
+    assert dialog.bars.bars[0].label == "<b>R&D</b>"
+    assert dialog.minimumSizeHint().width() <= 1300 and dialog.minimumSizeHint().height() <= 680
+    press(app, dialog.ok)
+    app.explain()
+    assert "changes <b>R&D</b> (" in app.sentence
+    assert "unconfirmed" in app.window.results.notes.text()
+    again = start()
+    again.drop(own_cells)
+    assert again.document.subject.classifier.record == app.document.subject.classifier.record
+
+
+def test_a_known_score_finds_the_preset_and_the_profile_travels(app, tmp_path):
+    Image.new("RGB", (8, 8), (255, 102, 0)).save(tmp_path / "p.png")
+    app.drop(tmp_path / "p.png", channel_means(tmp_path / "m.onnx"))
+    dialog = app.window.findChild(ModelDialog)
+    dialog.check.score.setText(f"{np.exp(-1) / np.exp([1, -0.2, -1]).sum():.1%}")
+    press(app, dialog.check.score_button)
+    assert (dialog.preparation.values.currentData(), dialog.preparation.bgr.isChecked()) == ("-1..1", True)
+    assert dialog.status.text() == "This set-up is confirmed."
+    press(app, dialog.export_button, tmp_path / "sent.json")
+    app.choose(dialog.preparation.values, "0..1")
+    app.settle()
+    assert "unconfirmed" in dialog.status.text()
+    press(app, dialog.import_button, tmp_path / "sent.json")
+    press(app, dialog.ok)
+    profile = app.document.subject.classifier.profile
+    assert (profile.preset, profile.bgr, profile.confirmed) == ("-1..1", True, True)
+
+
+def test_a_single_score_needs_its_meaning_and_threshold_and_is_shown_as_a_score(app, tmp_path):
+    app.drop(EOSINOPHIL, brightness(tmp_path / "m.onnx", [0], [42], side=64))
+    dialog = app.window.findChild(ModelDialog)
+    app.choose(dialog.preparation.values, "0..1")
+    dialog.classes.table.item(1, 0).setText("faulty")
+    app.settle()
+    assert "which a high score means" in dialog.status.text()
+    QTest.keyClicks(dialog.classes.positive, "f")
+    app.settle()
+    assert "needs a threshold" in dialog.status.text()
+    dialog.classes.table.setItem(1, 1, QTableWidgetItem("30"))
+    press(app, dialog.ok)
+    assert [(bar.label, bar.score, bar.mark) for bar in app.window.source.bars.bars] == [("faulty", "42", 0.5)]
+
+
+def test_deep_pixels_are_asked_about_and_a_new_range_keeps_the_drawn_segments(app, tmp_path):
+    tifffile.imwrite(path := tmp_path / "camera.tif", np.tile(np.arange(64, dtype=np.uint16) * 32, (64, 1)))
+    app.open(path)
+    dialog = app.window.findChild(DeepDialog)
+    assert not dialog.ok.isEnabled() and not app.window.method.explain_button.isEnabled()
+    app.choose(dialog.form.mode, "stretch")
+    press(app, dialog.ok)
+    assert app.document.subject.sight.pixels.max() == 255
+    square = shapes.rectangle(app.document.segments.size, Box(5, 5, 30, 30))
+    app.window.workbench.edit("Draw", lambda segments: edits.paint(segments, square))
+    press(app, app.window.source.parts.mapping)
+    dialog = app.window.findChild(DeepDialog)
+    app.choose(dialog.form.mode, "range")
+    dialog.form.high.setText("4080")
+    press(app, dialog.ok)
+    assert app.document.subject.picture.pixels.max() == app.document.subject.sight.pixels.max() == 126
+    assert len(app.document.segments.drawn) == 1
+    app.menu_with_file("Save Project", tmp_path / "work.counterlens")
+    app.drop(EOSINOPHIL)
+    app.drop(tmp_path / "work.counterlens")
+    assert app.document.subject.picture.deep.extent == (0, 2016)
+    assert app.window.source.parts.mapping.text() == "0 to 4080…"
+
+
+def test_another_page_is_one_step_away(app, tmp_path):
+    first, second = (Image.new("RGB", (40, 30), colour) for colour in ("red", "blue"))
+    first.save(tmp_path / "pages.tif", save_all=True, append_images=[second])
+    app.drop(tmp_path / "pages.tif")
+    assert app.window.source.parts.page.text() == "Page 1 of 2"
+    app.window.source.parts.page.stepUp()
+    app.settle()
+    assert app.document.subject.picture.pixels[0, 0].tolist() == [0, 0, 255]
+
+
+def test_a_slide_opens_as_the_chosen_region(app, tmp_path):
+    base = write_slide(tmp_path / "slide.svs")
+    app.drop(tmp_path / "slide.svs")
+    dialog = app.window.findChild(RegionDialog)
+    assert app.document.subject.picture is None and not app.window.banner.isVisible()
+    for field, value in zip(dialog.fields, (300, 100, 200, 150), strict=True):
+        field.setValue(value)
+    press(app, dialog.ok)
+    assert np.array_equal(app.document.subject.picture.pixels, base[100:250, 300:500])
+
+
+def test_exports_can_number_the_picture(app, tmp_path):
+    (named := tmp_path / "Jane Doe.png").write_bytes(EOSINOPHIL.read_bytes())
+    app.drop(named)
+    app.menu("Number Pictures")
+    app.menu_with_file("Export for labelme", tmp_path / "out.json")
+    assert json.loads((tmp_path / "out.json").read_text())["imagePath"] == "picture-0001.png"
