@@ -40,5 +40,6 @@ class PictureParts(QWidget):
         configure(self.region, visible=header.is_slide, enabled=subject.file is not None)
         configure(self.mapping, visible=picture.deep is not None, enabled=subject.classifier is not None)
         is_waiting = subject.classifier and not subject.sight
-        self.mapping.setText("Choose a range…" if is_waiting else f"{picture.span}…")
+        is_alone = header.pages == 1 and not header.is_slide
+        self.mapping.setText("Choose a range…" if is_waiting else f"{'Values ' * is_alone}{picture.span}…")
         self.mapping.setToolTip(f"Deep pixels: values from {picture.span} span the grey scale")

@@ -65,10 +65,11 @@ def rank_preparations(classifier: Classifier, answers: Sequence[Known]) -> Task[
                 found.append(classifier.with_profile(profile)(seen[profile.crop])[0])
             except InputError:  # Values that are far too large can overflow.
                 continue
-    distinct: dict[bytes, tuple[Match, float]] = {}
+    distinct: dict[object, tuple[Match, float]] = {}
     for profile, found in zip(profiles, rows, strict=True):
-        if len(found) == len(answers):  # Preparations that these pictures cannot tell apart at all count as one.
-            distinct.setdefault(np.stack(found).tobytes(), _match(classifier, profile, np.stack(found), answers))
+        if len(found) == len(answers):
+            logits = np.stack(found)  # Colour orders that give the very same scores, as on grey pictures, count as one.
+            distinct.setdefault((profile.crop, logits.tobytes()), _match(classifier, profile, logits, answers))
     if not distinct:
         raise InputError(f"{classifier.record.name} fails on these pictures with every preset.")
     ranked = sorted(distinct.values(), key=lambda each: (each[0].gap, -each[0].right, each[1]))
@@ -79,7 +80,9 @@ def rank_preparations(classifier: Classifier, answers: Sequence[Known]) -> Task[
 def verdict(matches: Sequence[Match]) -> str:
     best = matches[0]
     if best.profile.confirmed:
-        return "The first one matches clearly best."
+        if all(_beats(best, each) for each in matches[1:]):
+            return "The first one matches clearly best."
+        return "These values match clearly best. To tell stretching from cropping, give an oblong picture's score."
     if best.fits:
         return "Several match equally well. Add harder pictures, or a score that is not near 0% or 100%."
     if best.score is None and best.total < FEWEST_PICTURES:
@@ -126,10 +129,11 @@ def _match(classifier: Classifier, profile: Profile, logits: Floats, answers: Se
     return Match(profile, right, len(labelled), scores[0][0] if scores else None, gap, fits), doubt
 
 
-def _stands_out(match: Match, matches: list[Match]) -> bool:
-    def beats(rival: Match) -> bool:
-        return 2 * match.gap + SCORE_ROUNDING < rival.gap or (match.right > rival.right and match.gap <= rival.gap)
+def _beats(match: Match, rival: Match) -> bool:
+    return 2 * match.gap + SCORE_ROUNDING < rival.gap or (match.right > rival.right and match.gap <= rival.gap)
 
+
+def _stands_out(match: Match, matches: list[Match]) -> bool:
     rivals = [each for each in matches if replace(each.profile, crop=match.profile.crop) != match.profile]
     is_best = match.right >= matches[0].right and match.gap <= matches[0].gap + SCORE_ROUNDING
-    return match.fits and is_best and all(map(beats, rivals))
+    return match.fits and is_best and all(_beats(match, each) for each in rivals)

@@ -16,7 +16,7 @@ SCORES = {
     "multi-label-logits": "An independent logit per label",
     "sigmoid": "One probability",
     "logit": "One logit",
-    "score": "One score with no fixed range (an anomaly score)",
+    "score": "One score with no fixed range",
 }
 SINGLE = ("sigmoid", "logit", "score")
 INDEPENDENT = ("multi-label", "multi-label-logits")

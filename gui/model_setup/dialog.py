@@ -25,6 +25,8 @@ from counterlens.gui.worker import Lane
 Button = QDialogButtonBox.StandardButton
 PROFILE_FILTER = f"Profiles (*{SUFFIX} *.json);;All files (*)"
 PREVIEW_SIDE = 230
+NO_VALUES = "Choose the pixel values that the model was trained on, or let known answers find them."
+CONFIRMED = "This set-up is confirmed."
 UNCONFIRMED = "Results will say that the set-up is unconfirmed, until it matches known answers."
 
 
@@ -119,23 +121,21 @@ class ModelDialog(QDialog):
         try:
             self.check.show_labels(self.classes.labels())
             classifier = self._draft()
-            if not self.preparation.has_values:
-                raise InputError(
-                    "Choose the pixel values that the model was trained on, or let known answers find them."
-                )
             if self._picture and self._picture.needs_choice(classifier.profile.deep):
                 raise InputError(f"{self._picture.name} has deep pixels and no range of its own. Choose their mapping.")
         except InputError as error:
             self._show_problem(str(error))
             return
-        is_confirmed = classifier.profile.confirmed
-        self._show_status("This set-up is confirmed." if is_confirmed else UNCONFIRMED, is_ready=True)
+        if self.preparation.has_values:
+            self._show_status(CONFIRMED if classifier.profile.confirmed else UNCONFIRMED, is_ready=True)
+        else:
+            self._show_problem(NO_VALUES)
         if self._picture:
             self._lane.start(try_out(classifier, self._picture), self._show_tryout)
 
     def _show_tryout(self, tryout: Tryout) -> None:
         self.tile.show_picture(tryout.seen)
-        self.bars.show_bars(ranking_bars(tryout.ranking))
+        self.bars.show_bars(ranking_bars(tryout.ranking) if self.preparation.has_values else [])
 
     def _show_problem(self, text: str) -> None:
         self.bars.show_bars([])

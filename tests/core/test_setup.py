@@ -114,7 +114,10 @@ def test_one_known_score_finds_the_preparation_however_sure_the_others_are(tmp_p
     best, *others = run(rank_preparations(load(path), [Known(picture, 2, score)]))
     assert (best.profile.preset, best.profile.bgr, best.profile.confirmed) == ("imagenet", True, True)
     assert max(each.score for each in others) > 0.999
-    assert not any(each.profile.confirmed for each in others)
+    assert {(each.profile.preset, each.profile.bgr) for each in others if each.profile.confirmed} == {
+        ("imagenet", True)
+    }
+    assert "stretching from cropping" in verdict([best, *others])
 
 
 def test_presets_that_match_equally_confirm_nothing(tmp_path):

@@ -121,7 +121,7 @@ def test_deep_pixels_are_asked_about_and_a_new_range_keeps_the_drawn_segments(ap
     app.drop(EOSINOPHIL)
     app.drop(tmp_path / "work.counterlens")
     assert app.document.subject.picture.deep.extent == (0, 2016)
-    assert app.window.source.parts.mapping.text() == "0 to 4080…"
+    assert app.window.source.parts.mapping.text() == "Values 0 to 4080…"
 
 
 def test_another_page_is_one_step_away(app, tmp_path):
