@@ -109,9 +109,7 @@ def main() -> None:
             for megapixels in MEGAPIXELS:
                 maker.apply(write_enlarged_cell, (path := folder / f"cell.{suffix}", megapixels))
                 seconds, megabytes, status, message = measure("explain", path, "--model", "blood-cells")
-                print(
-                    f"{suffix} {megapixels:4} megapixels {seconds:5.2f} s {megabytes:5.0f} MB  status {status} {message}"
-                )
+                print(f"{suffix} {megapixels:4} MP {seconds:5.2f} s {megabytes:5.0f} MB  status {status} {message}")
 
 
 if __name__ == "__main__":

@@ -20,6 +20,7 @@ from counterlens.core.search.settings import SearchSettings
 from counterlens.core.segments.automatic import Segmentation
 from counterlens.core.segments.masks import MaskFile, Placement, read_mask
 from counterlens.core.segments.masks.mask_file import check_size
+from counterlens.core.segments.replacements import REPLACEMENTS
 from counterlens.core.segments.runs import NOTHING
 from counterlens.core.segments.segment_map import Drawn, SegmentMap
 from counterlens.core.shapley.values import ShapleyValues
@@ -103,7 +104,7 @@ def open_project(path: Path) -> Task[OpenedProject]:
         return OpenedProject(project, subject, None)
     source = project.model.choice.source
     problem = None
-    for candidate in (source, str(path.with_name(Path(project.model.record.name).name))):
+    for candidate in (source, str(path.parent / Path(project.model.record.name).name)):
         try:
             return OpenedProject(project, (yield from attach_model(subject, project.model, candidate)), None)
         except InputError as error:
@@ -139,5 +140,10 @@ def _soundness(project: Project) -> Iterator[bool]:
     if explanation:
         scene, steps = explanation.scene, len(explanation.segments) + 1
         yield explanation.pictures.shape == (steps, *scene.pixels.shape) and explanation.pictures.dtype == np.uint8
+        fills = explanation.checks.other_fills if explanation.checks else None
+        yield (
+            fills != {}
+            and {explanation.replacement, *explanation.replacements_tried, *(fills or ())} <= REPLACEMENTS.keys()
+        )
         yield bool(explanation.traces) and all(len(trace.probabilities) == steps for trace in explanation.traces)
         yield shares is None or len(shares.values) == len(shares.errors or shares.values) == steps - 1

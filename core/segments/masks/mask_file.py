@@ -1,5 +1,6 @@
 """What every mask format is read into."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Annotated, NamedTuple
@@ -14,6 +15,8 @@ from counterlens.core.segments.segment_map import MAX_SEGMENTS, Drawn, SegmentMa
 
 Coordinate = Annotated[float, msgspec.Meta(ge=-1e8, le=1e8)]
 Side = Annotated[int, msgspec.Meta(ge=1, le=MAX_PIXELS)]
+HALF_CHARACTER = re.compile(r"[\ud800-\udfff]")
+"""JSON can spell these, but no text can be saved with them."""
 
 
 class Region(NamedTuple):
@@ -33,6 +36,8 @@ class MaskFile:
         """Later regions lie on top."""
         if not any(region.shape.area for region in regions):
             raise InputError(f"{name} holds no region that covers a pixel of the picture.")
+        if any(HALF_CHARACTER.search(region.about.name) for region in regions):
+            raise InputError(f"{name} has a damaged character in the name of a region.")
         layers = [Runs.filled(shape.size, number).within(shape) for number, (_, shape) in enumerate(regions, start=1)]
         return cls(stack(layers), {number: region.about for number, region in enumerate(regions, start=1)})
 
