@@ -15,7 +15,13 @@ def run_with_bar(task: Task[T]) -> T:
     """Ctrl+C cancels the task, which may still return what it has. The bar shows only on a terminal."""
     stop = Stop()
     previous = signal.signal(signal.SIGINT, lambda *_: stop.request())
-    bar = tqdm(disable=None, leave=False, delay=0.2, miniters=0, bar_format="{desc} {bar} {n_fmt}/{total_fmt} {unit}")
+    bar = tqdm(
+        disable=None,
+        leave=False,
+        delay=0.2,
+        miniters=0,
+        bar_format="{desc} {bar} {n_fmt}/{total_fmt} {unit}, {remaining} left",
+    )
 
     def show(progress: Progress) -> None:
         bar.desc, bar.total, bar.unit = progress.stage, progress.total, progress.unit

@@ -1,11 +1,13 @@
 """Errors and progress, shown in place and never in a dialog."""
 
+import time
 from collections.abc import Callable, Mapping
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QFrame, QProgressBar, QPushButton, QSizePolicy, QWidget
 
 from counterlens.core import Progress
+from counterlens.core.documents.wording import time_left
 from counterlens.gui.theme import Role
 from counterlens.gui.widgets import OneLine, column, configure, icon_button, label, row
 from counterlens.gui.worker import Lane
@@ -46,6 +48,7 @@ class ProgressStrip(QWidget):
 
     def __init__(self, lane: Lane, cancel: Callable[[], None], *, stacked: bool = False) -> None:
         super().__init__()
+        self._stage = ("", 0.0)
         self.stage, self.count = OneLine(), OneLine(Role.PlaceholderText)
         self._bar = configure(QProgressBar(), textVisible=False, maximumHeight=8, accessibleName="Progress")
         self.cancel_button = configure(QPushButton("Cancel"), toolTip="Stop (Esc)")
@@ -74,7 +77,10 @@ class ProgressStrip(QWidget):
             self.hide()
 
     def _show_progress(self, progress: Progress) -> None:
-        self.stage.setText(progress.stage)
+        if progress.stage != self._stage[0]:
+            self._stage = (progress.stage, time.monotonic())
+        left = time_left(progress.done / (progress.total or 1), time.monotonic() - self._stage[1])
+        self.stage.setText(f"{progress.stage} ({left})" if left else progress.stage)
         self.count.setText(f"{progress.done:,} of {progress.total:,} {progress.unit}" if progress.total else "")
         self._bar.setRange(0, progress.total)
         self._bar.setValue(progress.done)

@@ -1,5 +1,6 @@
 """Results in plain words. The window, the command line and the files all say the same."""
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -14,6 +15,7 @@ from counterlens.core.segments.scene import Scene
 SCOPE = "This is one change that is enough. It tells you about the model, not about the specimen."
 UNCONFIRMED = "The model's set-up is unconfirmed, so it may be getting pictures otherwise than it was trained on."
 MOST_NAMES = 5
+FEW_SEGMENTS = 4
 
 
 class Name(str):
@@ -112,6 +114,14 @@ def effort(explanation: Explanation) -> str:
     return f"{count(explanation.model_calls, 'model call')} in {explanation.seconds:.1f} s"
 
 
+def time_left(share_done: float, seconds: float) -> str:
+    """At the pace so far, and empty until that can be told. A search may well end sooner."""
+    if seconds < 1 or not 0 < share_done < 1:
+        return ""
+    left = seconds * (1 - share_done) / share_done
+    return f"≤ {math.ceil(left)} s" if left < 100 else f"≤ {math.ceil(left / 60)} min"
+
+
 def what_if_heading(what_if: WhatIf) -> str:
     return f"Without {count(len(what_if.segments), 'segment')} ({REPLACEMENTS[what_if.replacement].title.lower()})"
 
@@ -178,8 +188,10 @@ def _removal(explanation: Explanation) -> Sentence:
 
 
 def _input_notes(explanation: Explanation) -> list[Note]:
-    unconfirmed = [] if explanation.model.profile.confirmed else [Note(UNCONFIRMED, True)]
-    return [*unconfirmed, *_unseen_notes(explanation)]
+    found, scene = [] if explanation.model.profile.confirmed else [Note(UNCONFIRMED, True)], explanation.scene
+    if len(scene.segments) <= FEW_SEGMENTS and not scene.names:
+        found.append(Note(f"There are only {len(scene.segments)} segments, so any answer is coarse.", True))
+    return [*found, *_unseen_notes(explanation)]
 
 
 def _unseen_notes(explanation: Explanation) -> list[Note]:

@@ -3,6 +3,7 @@
 import ast
 import json
 import re
+import unicodedata
 import warnings
 from collections import Counter
 from pathlib import Path
@@ -36,7 +37,7 @@ def parse_labels(text: str, source: str, suffix: str = "") -> Labels:
         elif structured := STRUCTURED.fullmatch(text.strip()):
             names = names_in_data(_literal(structured[1]))
         elif suffix == ".json":
-            raise InputError("it holds no JSON list or map")
+            names = names_in_data(_literal(text))
         else:
             names = names_in_lines(text, is_table=suffix in (".csv", ".tsv"))
         if not 0 < len(names) <= MAX_CLASSES:
@@ -45,7 +46,7 @@ def parse_labels(text: str, source: str, suffix: str = "") -> Labels:
             raise InputError(f"class {names.index('')} has no name")
     except InputError as error:
         raise InputError(f"{source} cannot be read as class names: {error}.") from error
-    return Labels(tuple(names))
+    return Labels(tuple(unicodedata.normalize("NFC", name) for name in names))
 
 
 def names_in_data(data: object) -> list[str]:

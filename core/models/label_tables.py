@@ -11,8 +11,9 @@ AFTER_SYNSET = re.compile(r"^n\d{8}[\s,;:]+(?=\S)")
 INDEX = re.compile(r"\s*'?([0-9]{1,9})(?:[.,]0+)?\s*")
 NUMBERED_LINE = re.compile(r"([0-9]{1,9})(?:\s*[:=]\s*|[.)]\s+|\s+-\s+|\s+)(\S.*)")
 NAME_HEADING = re.compile(r"(?i).*name.*|labels?|class(es)?|category|species")
-INDEX_HEADING = re.compile(r"(?i)(.*[\W_]|class|label)?(id|index|idx|number|no\.?)|#|")
+INDEX_HEADING = re.compile(r"(?i)(.*[\W_]|class|label)?(id|index|idx|number|no\.?)|#")
 SEPARATORS = "\t;,|"
+QUOTED_CELL = re.compile(rf'(?<![^\r\n{SEPARATORS}])"(?:[^"]|""){{0,500}}"(?![^\r\n{SEPARATORS}])')
 MOST_HEADING_LINES = 5
 
 Row = list[str]
@@ -20,11 +21,16 @@ Row = list[str]
 
 def names_in_lines(text: str, *, is_table: bool) -> list[str]:
     """`is_table` says that the file calls itself a table, so that a first line such as "name" is a heading."""
+    if is_table:
+        text = QUOTED_CELL.sub(lambda cell: " ".join(cell[0].splitlines()), text)
     lines = [line for line in text.splitlines() if line.strip(f' "\xa0{SEPARATORS}')]
     if not lines:
         return []
     separators = sorted(SEPARATORS, key=lambda separator: -sum(separator in line for line in lines))
     rows = _rows(lines, separators[0])
+    has_number_heading = is_table and any(INDEX_HEADING.fullmatch(cell.strip()) for cell in rows[0])
+    if has_number_heading and (len(rows) == 1 or all(len(row) == 1 for row in rows)):
+        raise InputError("it has a heading for class numbers, but no names")
     names = (
         next(filter(None, (_numbered_table(_rows(lines, each), each) for each in separators if each in text)), None)
         or _numbered_lines([line.strip() for line in lines])
@@ -64,9 +70,7 @@ def _numbered_table(rows: list[Row], separator: str) -> list[str] | None:
         column: [int(found[1]) for row in body if len(row) > max(column, 1) and (found := INDEX.fullmatch(row[column]))]
         for column in (range(width) if is_even else (0, -1))
     }
-    titled = [
-        column for column, title in enumerate(heading) if title.strip() and INDEX_HEADING.fullmatch(title.strip())
-    ]
+    titled = [column for column, title in enumerate(heading) if INDEX_HEADING.fullmatch(title.strip())]
     column = max(
         numbers,
         key=lambda each: (len(numbers[each]), set(numbers[each]) == set(range(len(body))) and 1 + (each in titled)),

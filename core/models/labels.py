@@ -1,6 +1,7 @@
 """Class names: fitting them to a model, and finding the class that a user means."""
 
 import difflib
+import unicodedata
 from collections import Counter
 from dataclasses import dataclass
 
@@ -53,6 +54,7 @@ class Labels:
 
     def find(self, text: str) -> int | None:
         """The class that `text` names in any letter case, or else numbers. Raises `InputError` if it names several."""
+        text = unicodedata.normalize("NFC", text)  # macOS stores a folder's accents apart from their letters.
         wanted = text.strip().casefold()
         matches = (
             [i for i, name in enumerate(self.names) if name == text]

@@ -26,7 +26,7 @@ def read_profile(path: Path) -> ModelRecord:
         data = msgspec.json.decode(text)
         if not isinstance(data, dict) or data.get("format") != FORMAT:
             raise InputError(f"it lacks the entry “format”: “{FORMAT}”")
-        if data.get("version") != VERSION:
+        if str(data.get("version")) != str(VERSION):
             raise InputError(f"it has version {data.get('version')}; update Counterlens if that is above {VERSION}")
         record = msgspec.convert(data.get("model"), ModelRecord, strict=False)
         _check_keys(data["model"], asdict(record))

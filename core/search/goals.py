@@ -41,7 +41,12 @@ class LeaveClass:
         return -_lead(self.rule.standing(logits), self.predicted)
 
     def promise(self, logits: Floats) -> Floats:
-        return -logits[:, self.predicted] if self.rule.is_top_class else self.margin(logits)
+        if not self.rule.is_top_class:
+            return self.margin(logits)
+        if self.rule.scores in ("probabilities", "log-probabilities"):
+            # The odds against the class give the paper's order, and still differ where its probability rounds to 1.
+            return np.logaddexp.reduce(np.delete(logits, self.predicted, axis=1), axis=1) - logits[:, self.predicted]
+        return -logits[:, self.predicted]
 
     preference = promise
 

@@ -65,6 +65,14 @@ def test_an_anomaly_score_is_never_a_percentage(tmp_path):
     assert json.loads((tmp_path / "result.json").read_text())["steps"][0]["scores"] == [42, 37, 32, 27]
 
 
+@pytest.mark.parametrize("last", ["Softmax", "LogSoftmax"])
+def test_a_probability_that_rounds_to_one_still_guides_the_search(last):
+    rule = Rule("probabilities" if last == "Softmax" else "log-probabilities")
+    scores = np.float32([[0, -60], [0, -30]])
+    logits = rule.logits(np.exp(scores) if last == "Softmax" else scores)
+    assert goal_for(rule, logits[0], None).promise(logits) == pytest.approx([-60, -30])
+
+
 def test_results_say_when_the_set_up_is_unconfirmed(line, cells):
     assert "unconfirmed" in explain(line())[1]["notes"][0]
     assert cells.profile.confirmed

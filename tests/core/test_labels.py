@@ -37,6 +37,7 @@ def read(tmp_path, text, suffix=".txt", encoding="utf-8"):
         (".csv", "tench, Tinca tinca,0\nblé,1\n20 km/h,2"),
         (".csv", "Our classes;;\n;;\ncount;id;label\n7;0;tench, Tinca tinca\n9;1;blé\n7;2;20 km/h\n;;"),
         (".tsv", "0\tn01440764\ttench, Tinca tinca\n1\tn01443537\tblé\n2\tn01484850\t20 km/h"),
+        (".csv", 'name,id\n"tench,\r\nTinca tinca",0\nble\u0301,1\n20 km/h,2'),
         (".csv", 'name\n"tench, Tinca tinca"\nblé\n20 km/h'),
     ],
 )
@@ -78,6 +79,12 @@ def test_numbers_sort_as_numbers_and_folder_names_may_be_numbers(tmp_path):
 def test_a_doubtful_list_is_refused(tmp_path, text, cause):
     with pytest.raises(InputError, match=cause):
         read(tmp_path, text)
+
+
+@pytest.mark.parametrize("text", ["ClassId,SignName", "id\n0\n1"])
+def test_a_table_without_names_is_refused(tmp_path, text):
+    with pytest.raises(InputError, match="no names"):
+        read(tmp_path, text, ".csv")
 
 
 def test_only_imagenets_background_class_is_added_or_dropped():
