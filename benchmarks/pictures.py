@@ -82,7 +82,7 @@ def write_past_the_limits(folder: Path) -> None:
         Image.new("L", (HUGE, HUGE)).save(folder / name)
     Image.new("RGB", (HUGE, HUGE)).save(folder / "huge.webp", lossless=True, method=0, quality=0)
     write_dicom(folder / "huge.dcm", np.zeros((2, 2), np.uint16), HUGE)
-    shapes = [{"label": "a", "points": [[n % 100, n // 100]], "shape_type": "point"} for n in range(6000)]
+    shapes = [{"label": "a", "points": [[n % 100, n // 100]], "shape_type": "point"} for n in range(10_001)]
     (folder / "many.json").write_text(json.dumps({"shapes": shapes, "imageWidth": 100, "imageHeight": 100}))
     (folder / "wide.json").write_text(json.dumps({"shapes": shapes[:1], "imageWidth": HUGE, "imageHeight": HUGE}))
     (folder / "many.txt").write_text("".join(f"name {n}\n" for n in range(100_001)))

@@ -9,8 +9,8 @@ from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from counterlens.core.arrays import Pixels
 from counterlens.core.errors import InputError
-from counterlens.core.images.deep import DeepPixels, strips_of
-from counterlens.core.images.geometry import Size
+from counterlens.core.images.deep import DeepPixels
+from counterlens.core.images.geometry import Size, strips_of
 from counterlens.core.images.header import Header, Region, check_page, check_size, upright, upright_size
 
 FORMATS = ("JPEG", "PNG", "TIFF", "WEBP", "BMP", "GIF", "AVIF")
@@ -26,7 +26,10 @@ def open_image(file: BinaryIO, name: str) -> Image.Image:
     """Reads only the header."""
     formats = list(FORMATS)
     file.seek(0)
-    if file.read(8)[4:] == b"ftyp":
+    start = file.read(30)
+    if start[8:12] == b"WEBP":
+        check_size(name, _webp_size(start))
+    if start[4:8] == b"ftyp":
         import pi_heif
 
         pi_heif.register_heif_opener(thumbnails=False)
@@ -36,6 +39,13 @@ def open_image(file: BinaryIO, name: str) -> Image.Image:
     except UnidentifiedImageError as error:
         known = "JPEG, PNG, TIFF, WebP, BMP, GIF, HEIC, AVIF or DICOM"
         raise InputError(f"{name} is not a picture in a known format ({known}).") from error
+
+
+def _webp_size(start: bytes) -> Size:
+    """Pillow sets aside room for a WebP's pixels as soon as it opens one. The layout is that of RFC 9649."""
+    offset, bits, gap, least = {b"VP8X": (24, 24, 24, 1), b"VP8L": (21, 14, 14, 1)}.get(start[12:16], (26, 14, 16, 0))
+    packed = int.from_bytes(start[offset:], "little")
+    return Size(packed % 2**bits + least, (packed >> gap) % 2**bits + least)
 
 
 class CommonReader:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from counterlens.core.arrays import Pixels
 from counterlens.core.errors import InputError
-from counterlens.core.images.geometry import Size
+from counterlens.core.images.geometry import Size, strips_of
 
 MODES = {
     "auto": "As the file says, or ask",
@@ -21,7 +21,6 @@ MODES = {
 }
 LEAST_SHARE = 1 / 16
 """A picture that fills less of its type's range, as one from a 12-bit camera does, would come out nearly flat."""
-PIXELS_PER_STRIP = 1 << 18
 
 
 class Span(NamedTuple):
@@ -133,8 +132,3 @@ def type_range(dtype: np.dtype[Any], bits: int = 0) -> Span:
         return Span(0, 1)
     levels = 2 ** (bits or 8 * dtype.itemsize)
     return Span(-levels // 2, levels // 2 - 1) if dtype.kind == "i" else Span(0, levels - 1)
-
-
-def strips_of(shape: tuple[int, ...]) -> list[slice]:
-    step = math.ceil(PIXELS_PER_STRIP / shape[1])
-    return [slice(top, min(top + step, shape[0])) for top in range(0, shape[0], step)]

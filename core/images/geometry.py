@@ -8,6 +8,8 @@ from PIL import Image
 
 from counterlens.core.arrays import Indices, Pixels
 
+PIXELS_PER_STRIP = 1 << 18
+
 
 class Size(NamedTuple):
     width: int
@@ -84,6 +86,20 @@ def resample(pixels: Pixels, box: Box, size: Size, method: str = "bilinear") -> 
     # Only the box and the filter's reach around it are copied, which matters for a small region of a large picture.
     reach = 3 * int(max(box.width / size.width, box.height / size.height) + 1)
     left, top = max(0, int(box.left) - reach), max(0, int(box.top) - reach)
-    near = Image.fromarray(pixels[top : int(box.bottom) + reach, left : int(box.right) + reach])
-    inner = Box(box.left - left, box.top - top, box.right - left, box.bottom - top).within(Box.around(Size(*near.size)))
-    return np.asarray(near.resize(size, Image.Resampling[method.upper()], inner))
+    near = pixels[top : int(box.bottom) + reach, left : int(box.right) + reach]
+    inner = Box(box.left - left, box.top - top, box.right - left, box.bottom - top)
+    inner, how = inner.within(Box(0, 0, near.shape[1], len(near))), Image.Resampling[method.upper()]
+    # Pillow scales across and then down. Going across strip by strip gives the same, without a copy of the whole.
+    narrow = Image.new("RGB" if near.ndim == 3 else "L", (size.width, len(near)))
+    for rows in strips_of(near.shape):
+        strip = Image.fromarray(near[rows])
+        narrow.paste(
+            strip.resize((size.width, strip.height), how, (inner.left, 0, inner.right, strip.height)), (0, rows.start)
+        )
+    return np.asarray(narrow.resize(size, how, (0, inner.top, size.width, inner.bottom)))
+
+
+def strips_of(shape: tuple[int, ...]) -> list[slice]:
+    """Runs of rows that are small enough to copy and convert."""
+    step = math.ceil(PIXELS_PER_STRIP / shape[1])
+    return [slice(top, min(top + step, shape[0])) for top in range(0, shape[0], step)]

@@ -2,6 +2,7 @@
 
 import struct
 import zlib
+from pathlib import Path
 
 import cv2
 import imagecodecs
@@ -51,6 +52,22 @@ def test_colour_modes_keep_their_colour(tmp_path, name):
 def test_deep_alpha_goes_on_white(tmp_path, kind, colour):
     tifffile.imwrite(tmp_path / "a.tif", np.full((2, 2, 4), (*colour, 32768), np.uint16), extrasamples=[kind])
     assert read_picture(tmp_path / "a.tif").pixels[0, 0] == pytest.approx([127, 255, 127], abs=1)
+
+
+def test_a_heic_is_turned_once():
+    """The file was encoded once, since the app's decoder cannot: 128×64, red left of blue, with orientation 6."""
+    pixels = read_picture(Path(__file__).with_name("turned.heic")).pixels
+    assert pixels.shape == (128, 64, 3)
+    assert pixels[[10, 118], 30] == pytest.approx(np.array([[255, 0, 0], [0, 0, 255]]), abs=5)
+
+
+@pytest.mark.parametrize("options", [{}, {"lossless": True}, {"exif": b"Exif\0\0II*\0"}])
+def test_a_large_webp_is_refused_before_its_decoder_starts(tmp_path, monkeypatch, options):
+    Image.fromarray(NOISE).save(tmp_path / "p.webp", **options)
+    (tmp_path / "start.webp").write_bytes((tmp_path / "p.webp").read_bytes()[:30])
+    monkeypatch.setattr("counterlens.core.images.header.MAX_PIXELS", 1000)
+    with pytest.raises(InputError, match="48×32 pixels; the limit"):
+        read_picture(tmp_path / "start.webp")
 
 
 def test_deep_colour_keeps_all_its_bits(tmp_path):
