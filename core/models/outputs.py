@@ -66,7 +66,6 @@ def score_ports(network: Network, outputs: list[Any], pictures: int) -> list[Out
 
     names = [port.name for port in network.outputs]
     shapes: list[tuple[int, ...]] = [output.shape if isinstance(output, np.ndarray) else () for output in outputs]
-    has_map = any(sum(side > 4 for side in shape[1:]) >= 2 for shape in shapes)
     has_text = any("string" in port.type for port in network.outputs)
     ports = []
     for position, (name, output) in enumerate(zip(names, outputs, strict=True)):
@@ -76,7 +75,7 @@ def score_ports(network: Network, outputs: list[Any], pictures: int) -> list[Out
             continue
         _check_numbers(network, rows)
         last = graph().last_operator(name) if rows.min() >= -SLACK and rows.max() <= 1 + SLACK else None
-        scores = _kind(rows, last, has_map=has_map)
+        scores = _kind(rows, last)
         if scores in BOUNDED or getattr(output, "dtype", None) != np.uint8:
             labels = keys or (graph().names(max(rows.shape[1], 2)) if has_text else ())
             ports.append(OutputPort(name, position, rows.shape[1], scores, keys, tuple(map(str, labels))))
@@ -116,11 +115,11 @@ def _check_numbers(network: Network, rows: Floats) -> None:
         )
 
 
-def _kind(rows: Floats, last_operator: str | None, *, has_map: bool) -> str:
+def _kind(rows: Floats, last_operator: str | None) -> str:
     """`last_operator` is known only for scores from 0 to 1. Logits can lie there by chance, so it must agree."""
     is_softmax = last_operator in ("Softmax", "QLinearSoftmax")
     if rows.shape[1] == 1:
-        return "sigmoid" if (is_softmax or last_operator in SIGMOIDS) and not has_map else "score"
+        return "sigmoid" if is_softmax or last_operator in SIGMOIDS else "score"
     if last_operator in SIGMOIDS:
         return "multi-label"
     if is_softmax or (last_operator is not None and np.allclose(rows.sum(axis=1), 1, atol=SLACK)):

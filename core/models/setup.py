@@ -148,9 +148,9 @@ def _stated_profile(runner: Runner, stated: Stated, port: OutputPort) -> Profile
 def _prepared(base: Profile, choice: ModelChoice, stated: Stated) -> Profile:
     """`base` with the user's options. It stays confirmed only if they change nothing."""
     profile = base
-    if (preset := (choice.preprocess or "").lower()) in PRESETS and preset != base.preset:
-        profile = profile.with_preset(preset)
-        profile = replace(profile, bgr=profile.bgr or stated.profile.get("bgr", False))
+    if (preset := (choice.preprocess or "").lower()) in PRESETS:
+        profile = base if preset == base.preset else base.with_preset(preset)
+        profile = replace(profile, bgr=PRESETS[preset].bgr or stated.profile.get("bgr", False))
     if choice.mean or choice.deviation:
         if not (choice.mean and choice.deviation):
             raise InputError("Give a mean and a deviation together.")

@@ -57,6 +57,7 @@ class CheckPanel(QWidget):
             column(first, second, self.note, self.list, ProgressStrip(self.lane, self.lane.drop, stacked=True))
         )
         self.list.currentItemChanged.connect(self._choose)
+        self.score.returnPressed.connect(self.score_button.click)
         self.lane.failed.connect(self._give_up)
 
     def show_labels(self, labels: Labels) -> None:

@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QWidget
 
 from counterlens.core import Classifier, InputError, Picture
@@ -55,6 +56,17 @@ class ModelDialog(QDialog):
 
     def record(self) -> ModelRecord:
         return self._draft().record
+
+    def accept(self) -> None:
+        self.ok.setFocus()  # Ends the editing of a cell, which may turn out to be wrong.
+        self._try()
+        if self.ok.isEnabled():
+            super().accept()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Return finishes a field, and must not close the dialog too."""
+        if event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            super().keyPressEvent(event)
 
     def done(self, result: int) -> None:
         self._soon.stop()

@@ -91,6 +91,7 @@ def test_a_profile_is_remembered_by_content_and_travels(tmp_path):
     assert not load(brightness(tmp_path / "retrained.onnx", [1, 2, 3], [0, 0, 0]), str(sent)).profile.confirmed
     remember(record)
     assert load(path.rename(tmp_path / "renamed.onnx"), None).profile == record.profile
+    assert not load(tmp_path / "renamed.onnx", "caffe", fit="stretch").profile.confirmed
     changed = load(tmp_path / "renamed.onnx", "0..1").profile
     assert (changed.bgr, changed.confirmed, changed.rule) == (False, False, record.profile.rule)
 

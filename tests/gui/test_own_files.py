@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 import tifffile
 from PIL import Image
+from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QTableWidgetItem
 
@@ -72,7 +73,9 @@ def test_a_known_score_finds_the_preset_and_the_profile_travels(app, tmp_path):
     app.drop(tmp_path / "p.png", channel_means(tmp_path / "m.onnx"))
     dialog = app.window.findChild(ModelDialog)
     dialog.check.score.setText(f"{np.exp(-1) / np.exp([1, -0.2, -1]).sum():.1%}")
-    press(app, dialog.check.score_button)
+    QTest.keyClick(dialog.check.score, Qt.Key.Key_Return)
+    app.settle()
+    app.settle()
     assert (dialog.preparation.values.currentData(), dialog.preparation.bgr.isChecked()) == ("-1..1", True)
     assert dialog.status.text() == "This set-up is confirmed."
     press(app, dialog.export_button, tmp_path / "sent.json")
