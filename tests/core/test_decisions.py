@@ -31,7 +31,7 @@ def line(tmp_path):
     return lambda **options: load(brightness(tmp_path / "m.onnx", [0, -8], [0.1, 4.1]), labels=names, **options)
 
 
-@pytest.mark.parametrize("search", ["paper", None])
+@pytest.mark.parametrize("search", ["paper", "fast", "thorough", None])
 @pytest.mark.parametrize("target", [None, "defect"])
 def test_a_line_that_rejects_at_ten_percent_needs_fewer_segments(line, tmp_path, target, search):
     assert len(explain(line(thresholds=(("defect", 0.6),)), target, search)[0].segments) == 5
