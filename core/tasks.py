@@ -63,6 +63,18 @@ def run(task: Task[T], *, on_progress: Callable[[Progress], object] | None = Non
         _current_stop.reset(token)
 
 
+def relayed(task: Task[T], progress: Progress | Callable[[Progress], Progress]) -> Task[T]:
+    """`task` as part of a larger one, which reports `progress` instead, or makes it from the part's."""
+    try:
+        while True:
+            own = next(task)
+            yield progress if isinstance(progress, Progress) else progress(own)
+    except StopIteration as end:
+        return end.value
+    finally:
+        task.close()
+
+
 def check_cancelled() -> None:
     """Let a long loop that cannot yield be stopped."""
     stop = _current_stop.get()

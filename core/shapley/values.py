@@ -11,12 +11,16 @@ import numpy as np
 
 from counterlens.core.arrays import Coalitions, Floats
 from counterlens.core.game import BATCH
+from counterlens.core.shapley.cube import Cube
+from counterlens.core.shapley.surrogate import plausible_games
 from counterlens.core.tasks import Progress, Task
 
 ValueFunction = Callable[[Coalitions], Floats]
 STAGE = "Sharing out the change"
 DEFAULT_BUDGET = 1024
 """Coalitions to spend, which makes the values exact for up to ten players."""
+MOST_MODELLED = 16
+"""Up to this many players, guessing at every coalition is quicker than scoring a few hundred."""
 FEWEST_PAIRS = 4
 
 
@@ -37,26 +41,44 @@ class ShapleyValues:
 def shapley_values(
     value: ValueFunction, players: int, *, budget: int = DEFAULT_BUDGET, seed: int = 0
 ) -> Task[ShapleyValues]:
-    """Exact values if every coalition fits in `budget`. Otherwise estimates, which progress carries as they settle."""
-    if 2**players <= budget:
-        return (yield from _exact(value, players))
+    """Exact values if every coalition fits in `budget`, and otherwise estimates. Progress carries rough values."""
+    if players == 0:
+        worth = float(value(np.zeros((1, 0), bool))[0])
+        return ShapleyValues((), None, worth, worth)
+    if players <= MOST_MODELLED or 2**players <= budget:
+        return (yield from _in_rounds(value, Cube(players), budget, seed))
     return (yield from _sampled(value, players, budget, seed))
 
 
-def _exact(value: ValueFunction, players: int) -> Task[ShapleyValues]:
-    """Equation 1 of the paper. Bit i of a coalition's number says whether player i is in it."""
-    numbers = np.arange(2**players)
-    coalitions = (numbers[:, None] >> np.arange(players) & 1).astype(bool)
-    worth = np.empty(len(numbers))
-    for start in range(0, len(numbers), BATCH):
-        yield Progress(STAGE, start, len(numbers), "combinations")
-        worth[start : start + BATCH] = value(coalitions[start : start + BATCH])
-    weights = np.array([1 / (players * math.comb(players - 1, size)) for size in range(players)])
-    values = []
-    for player in range(players):
-        without = numbers[~coalitions[:, player]]
-        values.append(float(weights[coalitions[without].sum(axis=1)] @ (worth[without | 1 << player] - worth[without])))
-    return ShapleyValues(tuple(values), None, float(worth[0]), float(worth[-1]))
+def _in_rounds(value: ValueFunction, cube: Cube, budget: int, seed: int) -> Task[ShapleyValues]:
+    """Each round scores the coalitions whose doubt matters most, and then guesses again at all the others."""
+    random = np.random.default_rng(seed)
+    first = 2 * cube.players + 2  # Nobody, everybody, each player alone, and all but each.
+    total = min(cube.size, max(budget, first))
+    exact = total == cube.size
+    scored, worth = np.empty(0, int), np.empty(0)
+    urgency, estimate = cube.influence, None
+    while len(scored) < total:
+        count = min(max(first, len(scored) * 2 if exact else len(scored) // 2), total - len(scored))
+        waiting = np.setdiff1d(np.arange(cube.size), scored)
+        chosen = waiting[np.argsort(-urgency[waiting], kind="stable")[:count]]
+        for start in range(0, count, BATCH):
+            yield Progress(STAGE, len(worth), total, "combinations", estimate)
+            worth = np.append(worth, value(cube.coalitions[chosen[start : start + BATCH]]))
+        scored = np.append(scored, chosen)
+        if len(scored) < cube.size:
+            games = plausible_games(cube, scored, worth, random)
+            estimate = _values_of(cube, games)
+            # Chance keeps a round from crowding into one corner, where a few scores would have told as much.
+            urgency = cube.influence * (games.std(axis=1) + 1e-12) / random.exponential(size=cube.size) ** 0.5
+    return _values_of(cube, worth[np.argsort(scored), None]) if exact or not estimate else estimate
+
+
+def _values_of(cube: Cube, games: Floats) -> ShapleyValues:
+    """From the one true game, or from several plausible ones, which all share the first and the last value."""
+    values = cube.shapley(games)
+    errors = tuple(values.std(axis=1).tolist()) if games.shape[1] > 1 else None
+    return ShapleyValues(tuple(values.mean(axis=1).tolist()), errors, float(games[0, 0]), float(games[-1, 0]))
 
 
 def _sampled(value: ValueFunction, players: int, budget: int, seed: int) -> Task[ShapleyValues]:

@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from counterlens.core import run
+from counterlens.core.shapley.cube import Cube
 from counterlens.core.shapley.values import shapley_values
 from toys import Stripes, first_class_scores
 
@@ -72,3 +73,33 @@ def test_an_edcs_table_shares_out_the_first_classes_probability():
     assert table.values[2] == pytest.approx((probability(-2) - probability(1)) / 3)
     assert sum(table.values) == pytest.approx(table.after - table.before)
     assert toy.asked.count({0, 1}) == 1
+
+
+def steep_game(players):
+    random = np.random.default_rng(players)
+    weights, pairs = random.uniform(0, 1.5, players), random.normal(0, 0.1, (players, players))
+    return lambda rows: 1 / (1 + np.exp(rows @ weights + ((rows @ pairs) * rows).sum(axis=1) - weights.sum() / 2))
+
+
+@pytest.mark.parametrize("players", [11, 16, 17, 40])
+def test_rough_values_come_early_and_all_of_them_add_up(players):
+    progress = []
+    final = run(shapley_values(steep_game(players), players, budget=400), on_progress=progress.append)
+    for estimate in [final, *(each.provisional for each in progress if each.provisional)]:
+        assert sum(estimate.values) == pytest.approx(final.after - final.before, abs=1e-12)
+    assert players > 17 or progress[len(progress) // 2].provisional
+
+
+@pytest.mark.parametrize("level", [0.0, 1.0, 0.3, -7.0])
+def test_a_game_in_which_nothing_matters(level):
+    result = run(shapley_values(lambda rows: np.full(len(rows), level), 11, budget=100))
+    assert result.values == pytest.approx([0] * 11, abs=1e-6)
+
+
+def test_against_the_shap_package():
+    pytest.importorskip("shap")
+    from estimator import compare
+
+    gap, ours, theirs, *_ = compare(steep_game(12)(Cube(12).coalitions))
+    assert gap < 1e-6
+    assert ours < theirs
