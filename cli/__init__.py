@@ -5,11 +5,11 @@ import sys
 from importlib.metadata import version
 from pathlib import Path
 
-from counterlens.cli import explain, inspect, profile
+from counterlens.cli import explain, inspect, pack, profile, shapley
 from counterlens.cli.parsing import Parser
 from counterlens.core import Cancelled, InputError
 
-COMMANDS = {"explain": explain, "inspect": inspect, "profile": profile}
+COMMANDS = {"explain": explain, "shapley": shapley, "pack": pack, "inspect": inspect, "profile": profile}
 BAD_INPUT, INTERRUPTED = 2, 130
 
 

@@ -6,6 +6,12 @@ import os
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 
+from counterlens.core.attributes.explainer import explain_attributes, open_attributes
+from counterlens.core.attributes.explanation import AttributeExplanation
+from counterlens.core.attributes.export import attribute_summary, write_attribute_folder
+from counterlens.core.attributes.glance import take_glance
+from counterlens.core.attributes.packs.pack import Sample
+from counterlens.core.attributes.settings import AttributeChange, AttributeSettings
 from counterlens.core.documents.export import summary, write_folder
 from counterlens.core.documents.project import read_project, read_segments
 from counterlens.core.errors import InputError
@@ -24,6 +30,9 @@ from counterlens.core.segments.scene import Scene, make_scene
 from counterlens.core.tasks import Cancelled, Progress, Stop, run
 
 __all__ = [
+    "AttributeChange",
+    "AttributeExplanation",
+    "AttributeSettings",
     "Cancelled",
     "Classifier",
     "DeepMapping",
@@ -35,17 +44,23 @@ __all__ = [
     "Picture",
     "Progress",
     "Region",
+    "Sample",
     "Scene",
     "SearchSettings",
     "Segmentation",
     "Size",
     "Stop",
+    "attribute_summary",
+    "explain_attributes",
     "load_model",
     "make_scene",
+    "open_attributes",
     "read_picture",
     "read_project",
     "read_segments",
     "run",
     "summary",
+    "take_glance",
+    "write_attribute_folder",
     "write_folder",
 ]

@@ -21,6 +21,11 @@ class FileDialogs:
         options = QFileDialog.Option.HideNameFilterDetails
         return self._remember(QFileDialog.getOpenFileName(self._window, title, self._folder, kinds, options=options)[0])
 
+    def ask_to_open_several(self, title: str, kinds: str) -> list[Path]:
+        options = QFileDialog.Option.HideNameFilterDetails
+        names = QFileDialog.getOpenFileNames(self._window, title, self._folder, kinds, options=options)[0]
+        return [path for name in names if (path := self._remember(name))]
+
     def ask_for_folder(self, title: str) -> Path | None:
         return self._remember(QFileDialog.getExistingDirectory(self._window, title, self._folder))
 

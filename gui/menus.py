@@ -94,16 +94,17 @@ def _segments(menu: QMenu, window: "MainWindow") -> None:
 
 
 def _explain(menu: QMenu, window: "MainWindow") -> None:
-    document, player = window.workbench.document, window.results.player
+    document, modes = window.workbench.document, window.modes
     explain = add_action(menu, "&Explain", window.explain, "Ctrl+E", "Ctrl+Return")
     document.listen(Change.SCORES, lambda: explain.setEnabled(document.subject.sight is not None))
     add_action(menu, "&Cancel", window.escape, "Esc")
     menu.addSeparator()
     playback = QActionGroup(menu, exclusionPolicy=QActionGroup.ExclusionPolicy.None_)
-    playback.addAction(add_action(menu, "&Play or Pause", player.toggle, "F5"))
-    playback.addAction(add_action(menu, "One Segment &Back", partial(player.step, -1), "Ctrl+,"))
-    playback.addAction(add_action(menu, "One Segment &On", partial(player.step, 1), "Ctrl+."))
-    document.listen(Change.RESULT, lambda: playback.setEnabled(document.explanation is not None))
+    playback.addAction(add_action(menu, "&Play or Pause", lambda: modes.player.toggle(), "F5"))
+    playback.addAction(add_action(menu, "One Step &Back", lambda: modes.player.step(-1), "Ctrl+,"))
+    playback.addAction(add_action(menu, "One Step &On", lambda: modes.player.step(1), "Ctrl+."))
+    modes.results_shown.connect(playback.setEnabled)
+    playback.setEnabled(False)
 
 
 def _view(menu: QMenu, window: "MainWindow") -> None:

@@ -3,13 +3,10 @@
 from dataclasses import replace
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
-    QCompleter,
     QFrame,
-    QPushButton,
     QRadioButton,
     QScrollArea,
     QToolButton,
@@ -17,24 +14,34 @@ from PySide6.QtWidgets import (
 )
 
 from counterlens.core import SearchSettings
-from counterlens.core.documents.colours import BLUE
 from counterlens.core.documents.document import Change
 from counterlens.core.documents.subject import Request
 from counterlens.gui.messages import Banner, ProgressStrip
 from counterlens.gui.settings_form import SettingsForm
 from counterlens.gui.theme import Role
-from counterlens.gui.widgets import STRETCH, as_caption, choice, column, configure, heading, label, row
+from counterlens.gui.widgets import (
+    STRETCH,
+    as_caption,
+    class_choice,
+    column,
+    configure,
+    heading,
+    label,
+    primary_button,
+    row,
+)
 from counterlens.gui.workbench import Workbench
 
 LONGEST_CLASS_NAME = 170
 
 
 class MethodPanel(QScrollArea):
+    WIDTH = 280
     explain_requested = Signal()
 
     def __init__(self, workbench: Workbench) -> None:
         super().__init__()
-        configure(self, widgetResizable=True, frameShape=QFrame.Shape.NoFrame, minimumWidth=280)
+        configure(self, widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._workbench = workbench
         self._document = workbench.document
@@ -46,7 +53,7 @@ class MethodPanel(QScrollArea):
         )
         self.target = self._make_target()
         self.only_selection = QCheckBox("Search only the selected segments")
-        self.explain_button = self._make_explain_button()
+        self.explain_button = primary_button("Explain", "Search for the answer (Ctrl+E)", self.explain_requested.emit)
         self._hint = label(role=Role.PlaceholderText)
         self.error = Banner()
         self.progress = ProgressStrip(workbench.explanation, workbench.cancel, stacked=True)
@@ -95,29 +102,12 @@ class MethodPanel(QScrollArea):
             self.target.setCurrentIndex(rank - 1)
 
     def _make_target(self) -> QComboBox:
-        target = choice("Target class", {})
-        target.setEditable(True)
-        target.setToolTip("Type to search the classes; the likeliest come first")
-        target.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
-        completer, editor = target.completer(), target.lineEdit()
-        assert completer and editor
-        completer.setFilterMode(Qt.MatchFlag.MatchContains)
-        completer.setCompletionMode(QCompleter.CompletionMode.PopupCompletion)
+        target = class_choice("Target class")
+        editor = target.lineEdit()
+        assert editor
         for touched in (target.activated, editor.textEdited):
             touched.connect(lambda _: self.why_not.setChecked(True))
         return target
-
-    def _make_explain_button(self) -> QPushButton:
-        button = configure(QPushButton("Explain"), minimumHeight=36, toolTip="Search for the answer (Ctrl+E)")
-        font, palette = button.font(), QPalette()
-        font.setBold(True)
-        for group in (QPalette.ColorGroup.Active, QPalette.ColorGroup.Inactive):
-            palette.setColor(group, Role.Button, QColor(BLUE).darker(115))
-            palette.setColor(group, Role.ButtonText, QColor("white"))
-        button.setFont(font)
-        button.setPalette(palette)
-        button.clicked.connect(self.explain_requested)
-        return button
 
     def _reseed(self, seed: int) -> None:
         if seed != (segmentation := self._document.subject.segmentation).seed:

@@ -68,7 +68,7 @@ class Opener(QObject):
         self._workbench.open(Request(model=model))
 
     def open_example(self, example: Example, then: Callable[[], None]) -> None:
-        if self._open_picture(Request(example.picture, ModelChoice(example.model))):
+        if self.open_picture(Request(example.picture, ModelChoice(example.model))):
             then()
 
     def open_files(self, paths: list[Path]) -> None:
@@ -79,7 +79,7 @@ class Opener(QObject):
         first = {kinds.get(path.suffix.lower(), "picture"): path.absolute() for path in reversed(paths)}
         if "project" in first:
             self._projects.open(first["project"])
-        elif "picture" not in first or self._open_picture(Request(first["picture"])):
+        elif "picture" not in first or self.open_picture(Request(first["picture"])):
             if "mask" in first:
                 self.mask_dropped.emit(first["mask"])
             if "model" in first:
@@ -102,11 +102,11 @@ class Opener(QObject):
         if data and (paths := local_files(data)):
             self.open_files(paths)
         elif data and data.hasImage() and not (image := QImage(data.imageData())).isNull():
-            self._open_picture(Request(to_picture(image, "Pasted picture")))
+            self.open_picture(Request(to_picture(image, "Pasted picture")))
         else:
             self.refused.emit("There is no picture to paste; copy a picture or its file first.")
 
-    def _open_picture(self, request: Request) -> bool:
+    def open_picture(self, request: Request) -> bool:
         if allowed := self._projects.may_discard():
             self._workbench.open(request)
         return allowed

@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterable
 from typing import TypeVar
 
 from PySide6.QtCore import QObject, QSize, Qt
-from PySide6.QtGui import QAction, QFont, QKeySequence, QPainter, QPaintEvent
+from PySide6.QtGui import QAction, QColor, QFont, QKeySequence, QPainter, QPaintEvent, QPalette
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
+    QCompleter,
     QDialog,
     QDialogButtonBox,
     QHBoxLayout,
@@ -16,12 +17,14 @@ from PySide6.QtWidgets import (
     QLayout,
     QMenu,
     QPushButton,
+    QSizePolicy,
     QToolButton,
     QVBoxLayout,
     QWidget,
 )
 
-from counterlens.core.documents.wording import Name, Sentence
+from counterlens.core.documents.colours import BLUE
+from counterlens.core.documents.wording import Name, Note, Sentence
 from counterlens.gui.theme import Role, set_icon
 
 L = TypeVar("L", bound=QBoxLayout)
@@ -97,6 +100,30 @@ def choice(name: str, options: dict[str, str]) -> QComboBox:
     return box
 
 
+def class_choice(name: str) -> QComboBox:
+    """A list of classes that can be searched by typing."""
+    box = configure(choice(name, {}), editable=True, toolTip="Type to search the classes; the likeliest come first")
+    box.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
+    completer = box.completer()
+    assert completer
+    completer.setFilterMode(Qt.MatchFlag.MatchContains)
+    completer.setCompletionMode(QCompleter.CompletionMode.PopupCompletion)
+    return box
+
+
+def primary_button(text: str, tip: str, action: Callable[[], object]) -> QPushButton:
+    button = configure(QPushButton(text), minimumHeight=36, toolTip=tip)
+    font, palette = button.font(), QPalette()
+    font.setBold(True)
+    for group in (QPalette.ColorGroup.Active, QPalette.ColorGroup.Inactive):
+        palette.setColor(group, Role.Button, QColor(BLUE).darker(115))
+        palette.setColor(group, Role.ButtonText, QColor("white"))
+    button.setFont(font)
+    button.setPalette(palette)
+    button.clicked.connect(lambda: action())
+    return button
+
+
 def add_action(menu: QMenu, text: str, slot: Callable[[], object], *keys: str | Key) -> QAction:
     action = menu.addAction(text)
     bindings = [QKeySequence.keyBindings(key) if isinstance(key, Key) else [QKeySequence(key)] for key in keys]
@@ -118,6 +145,20 @@ def lay_out_dialog(dialog: QDialog, title: str, *items: Item) -> QPushButton:
 
 def as_html(sentence: Sentence) -> str:
     return "".join(f"<b>{html.escape(p)}</b>" if isinstance(p, Name) else html.escape(p) for p in sentence)
+
+
+def notes_as_html(notes: Iterable[Note], palette: QPalette) -> str:
+    warning = f'<span style="color: {palette.color(Role.BrightText).name()}">⚠ {{}}</span>'
+    return " ".join((warning if note.warning else "{}").format(html.escape(note.text)) for note in notes)
+
+
+def rich_label(*, role: Role = Role.WindowText, scale: float = 1) -> QLabel:
+    """For the output of `as_html` and `notes_as_html`. It can be selected, and never widens the layout."""
+    made = label(role=role, scale=scale)
+    made.setTextFormat(Qt.TextFormat.RichText)
+    made.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+    made.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Minimum)
+    return made
 
 
 def as_tooltip(text: str) -> str:

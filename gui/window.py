@@ -9,6 +9,10 @@ from PySide6.QtWidgets import QApplication, QMainWindow, QSplitter, QWidget
 from counterlens.core.documents.document import Change
 from counterlens.core.documents.naming import FileNames
 from counterlens.core.examples import Example
+from counterlens.gui.attributes.actions import AttributeActions
+from counterlens.gui.attributes.desk import Desk
+from counterlens.gui.attributes.panel import AttributePanel
+from counterlens.gui.attributes.results import AttributeResults
 from counterlens.gui.autosave import Autosave
 from counterlens.gui.canvas import Canvas
 from counterlens.gui.editor.actions import EditActions
@@ -20,6 +24,7 @@ from counterlens.gui.file_dialogs import FileDialogs
 from counterlens.gui.menus import build_menus
 from counterlens.gui.messages import Banner, ProgressStrip
 from counterlens.gui.method_panel import MethodPanel
+from counterlens.gui.modes import Modes
 from counterlens.gui.opening import Opener, local_files
 from counterlens.gui.preferences import Preferences
 from counterlens.gui.projects import Projects
@@ -31,7 +36,7 @@ from counterlens.gui.widgets import OneLine, column, configure, row
 from counterlens.gui.workbench import Workbench
 
 STATUS_MILLISECONDS = 8000
-MENUS = ("&File", "&Edit", "&Segments", "E&xplain", "&View", "&Help")
+MENUS = ("&File", "&Edit", "&Segments", "&Attributes", "E&xplain", "&View", "&Help")
 
 
 class MainWindow(QMainWindow):
@@ -58,6 +63,10 @@ class MainWindow(QMainWindow):
         self.exporter = Exporter(self.workbench, self.dialogs)
         self.file_names = FileNames(numbered=self.preferences.text("names") == "numbered")
         self.exchange = Exchange(self, self.workbench, self.dialogs, self.file_names)
+        self.desk = Desk(self.workbench)
+        self.attributes, self.attribute_results = AttributePanel(self.desk), AttributeResults(self.desk)
+        self.modes = Modes((self.method, self.results), (self.attributes, self.attribute_results))
+        self.attribute_actions = AttributeActions(self)
         self._lay_out()
         self._connect()
         self._connect_editor()
@@ -75,13 +84,17 @@ class MainWindow(QMainWindow):
         """Back out of one thing: a gesture, or running work, or the selection."""
         if self.toolbox.abandon():
             return
-        if self.workbench.preview.busy or self.workbench.explanation.busy:
+        if self.workbench.preview.busy or self.workbench.explanation.busy or self.desk.explanation.busy:
             self.workbench.cancel()
+            self.desk.explanation.drop()
         else:
             self.workbench.document.select(())
 
     def explain(self) -> None:
-        self.workbench.explain(self.method.settings)
+        if self.modes.asks_attributes:
+            self.attributes.explain()
+        else:
+            self.workbench.explain(self.method.settings)
 
     def show_example(self, example: Example) -> None:
         self.opener.open_example(example, self._ask_why)
@@ -106,13 +119,13 @@ class MainWindow(QMainWindow):
         event.accept()
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if not self.projects.may_discard():
+        if not (self.projects.may_discard() and self.attribute_actions.training.close()):
             event.ignore()
             return
         self.preferences.set("geometry", self.saveGeometry())
         for name, splitter in self._splitters.items():
             self.preferences.set(name, splitter.saveState())
-        self.results.player.pause()
+        self.modes.pause()
         self.workbench.shut_down()
         self.autosave.close()
         event.accept()
@@ -121,9 +134,9 @@ class MainWindow(QMainWindow):
         self._editor, centre = QWidget(), QWidget()
         self._editor.setLayout(column(self.toolbox, self.canvas, spacing=0))
         centre.setLayout(row(self.welcome, self._editor))
-        widths = {self.source: 225, centre: 580, self.segments: 235, self.method: 280}
+        widths = {self.source: 225, centre: 580, self.segments: 235, self.modes: 280}
         across = _splitter(Qt.Orientation.Horizontal, widths, grows=1)
-        down = _splitter(Qt.Orientation.Vertical, {across: 380, self.results: 270}, grows=0)
+        down = _splitter(Qt.Orientation.Vertical, {across: 380, self.modes.results: 270}, grows=0)
         self._splitters = {"across": across, "down": down}
         body = QWidget()
         body.setLayout(column(self.recovery_banner, self.banner, down, spacing=0))
@@ -131,7 +144,8 @@ class MainWindow(QMainWindow):
         self._hint = OneLine(Role.PlaceholderText)
         self.statusBar().setContentsMargins(8, 0, 0, 0)
         self.statusBar().addWidget(self._hint, 1)
-        for lane in (self.workbench.preview, self.workbench.background, self.toolbox.tiles.lane):
+        attribute_lanes = (self.desk.preview, self.desk.proposal, self.desk.explanation)
+        for lane in (self.workbench.preview, self.workbench.background, self.toolbox.tiles.lane, *attribute_lanes):
             strip = ProgressStrip(lane, lane.drop)
             self.statusBar().addPermanentWidget(strip)
             self.statusBar().setFixedHeight(strip.sizeHint().height() + 4)
@@ -150,12 +164,14 @@ class MainWindow(QMainWindow):
         source.parts.region_wanted.connect(self.opener.choose_region)
         source.parts.page_chosen.connect(self._open_page)
         source.model_chosen.connect(self.opener.open_model)
-        source.class_clicked.connect(self.method.ask_about)
+        source.class_clicked.connect(lambda rank: self.modes.question.ask_about(rank))
+        self.modes.currentChanged.connect(self._show_picture)
         self.welcome.example_chosen.connect(self.show_example)
         self.method.explain_requested.connect(self.explain)
         canvas.hovered.connect(results.highlight)
         results.hovered.connect(canvas.highlight)
-        results.provisional_changed.connect(canvas.show_provisional)
+        results.provisional_changed.connect(self._mark_evidence)
+        self.modes.currentChanged.connect(lambda _: self._mark_evidence(None))
         for failure in (workbench.preview.failed, workbench.background.failed, self.opener.refused):
             failure.connect(self.banner.report)
         workbench.preview.busy_changed.connect(self._show_models)
@@ -180,8 +196,13 @@ class MainWindow(QMainWindow):
             self.source.parts.refresh()
 
     def _ask_why(self) -> None:
+        self.modes.setCurrentWidget(self.method)
         self.method.ask_about(0)
         self.explain()
+
+    def _mark_evidence(self, provisional: tuple[int, ...] | None) -> None:
+        """An EdC's marks would be misread beside an answer about attributes."""
+        self.canvas.show_provisional(() if self.modes.asks_attributes else provisional)
 
     def _follow_system_theme(self) -> None:
         self.set_theme(self.theme)
@@ -195,8 +216,9 @@ class MainWindow(QMainWindow):
     def _show_picture(self) -> None:
         is_open = self.workbench.document.subject.picture is not None
         self.welcome.setVisible(not is_open)
-        for panel in (self._editor, self.segments, self.method):
+        for panel in (self._editor, self.modes):
             panel.setVisible(is_open)
+        self.segments.setVisible(is_open and not self.modes.asks_attributes)
 
     def _show_title(self) -> None:
         document = self.workbench.document

@@ -21,7 +21,7 @@ PYTHON = PROGRAMS / "python"
 CONSTRAINTS = ROOT / "installer" / "constraints.txt"
 QT_PACKAGES = (ROOT / "installer" / "debian-packages.txt").read_text(encoding="utf-8").split()
 TEST_PACKAGES = ["iproute2", "strace"]
-PACKAGE_FOLDERS = ("cli", "core", "gui", "resources")
+PACKAGE_FOLDERS = ("cli", "core", "gui", "resources", "training")
 
 
 def main(arguments: list[str]) -> int:

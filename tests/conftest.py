@@ -7,6 +7,7 @@ from hypothesis import settings
 
 import counterlens.core as counterlens
 from counterlens.core.models.catalog import BUILT_IN
+from toy_packs import make_toy_pack
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
@@ -31,6 +32,18 @@ def shared():
 @pytest.fixture(scope="session")
 def cells():
     return counterlens.run(counterlens.load_model("blood-cells"))
+
+
+@pytest.fixture(scope="session")
+def blood(cells):
+    """The bundled pack, ready for `cells`."""
+    return counterlens.run(counterlens.open_attributes(cells, "blood-cells"))
+
+
+@pytest.fixture(scope="session")
+def toy_pack(tmp_path_factory):
+    """A trained pack of tinted stripes. Copy it before changing it."""
+    return make_toy_pack(tmp_path_factory.mktemp("packs"))
 
 
 @pytest.fixture(scope="session")

@@ -1,9 +1,12 @@
-"""An explanation's pictures: side by side, and as an animation in which the segments fade out one by one."""
+"""An explanation's pictures: side by side, and as an animation in which its changes fade in one by one."""
+
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
 from counterlens.core.arrays import Pixels
+from counterlens.core.documents import wording
 from counterlens.core.search.explanation import Explanation, Trace
 from counterlens.core.segments.scene import Scene
 
@@ -11,11 +14,30 @@ STEP_SECONDS = 0.9
 HIDDEN_GREY = 128
 
 
-def picture_at(explanation: Explanation, position: float) -> Pixels:
-    """The picture once `position` segments are gone. At whole numbers it is exactly what the model scored."""
+@dataclass(frozen=True, eq=False)
+class Film:
+    """The original and the picture after each further change, with the scores and a caption for each."""
+
+    pictures: Pixels
+    traces: tuple[Trace, ...]
+    captions: tuple[str, ...]
+    title: str
+
+    @property
+    def steps(self) -> int:
+        return len(self.pictures) - 1
+
+
+def film_of(explanation: Explanation) -> Film:
+    captions = tuple(wording.step_caption(explanation, step) for step in range(len(explanation.pictures)))
+    return Film(explanation.pictures, explanation.traces, captions, "".join(wording.sentence(explanation)))
+
+
+def picture_at(film: Film, position: float) -> Pixels:
+    """The picture once `position` changes are made. At whole numbers it is exactly what the model scored."""
     step = int(position)
     fade = position - step
-    pictures = explanation.pictures
+    pictures = film.pictures
     if not fade:
         return pictures[step]
     return np.asarray(cv2.addWeighted(pictures[step], 1 - fade, pictures[step + 1], fade, 0))

@@ -5,6 +5,8 @@ from dataclasses import replace
 from enum import Flag, auto
 from pathlib import Path
 
+from counterlens.core.attributes.collection import AttributeTables
+from counterlens.core.attributes.explanation import AttributeExplanation
 from counterlens.core.documents.history import History, State
 from counterlens.core.documents.project import OpenedProject, Project, StoredModel
 from counterlens.core.documents.subject import Prepared, Subject
@@ -30,6 +32,7 @@ class Change(Flag):
     WHAT_IF = auto()
     RESULT = auto()
     CONTRIBUTIONS = auto()
+    TABLES = auto()
     FILE = auto()
 
 
@@ -45,6 +48,7 @@ class Document:
         self.what_if: WhatIf | None = None
         self.explanation: Explanation | None = None
         self.contributions: ShapleyValues | None = None
+        self.tables = AttributeTables()
         self.path: Path | None = None
         self.missing_model: StoredModel | None = None
         self.revision = 0
@@ -82,6 +86,8 @@ class Document:
         if not (new.picture and new.picture.is_same_as(old.picture)):
             self.path, self.missing_model, self.selection = None, None, frozenset()
             self._explained_here = False
+            if self.tables.rows and not self.tables.carried:  # They hold the last picture's pixels.
+                self.set_tables(replace(self.tables, rows=()))
         elif self.segments and automatic:
             segments = self.segments.over(automatic)
             self.selection &= frozenset(segments.drawn)
@@ -127,6 +133,19 @@ class Document:
         self.contributions = contributions
         self._touch(Change.CONTRIBUTIONS)
 
+    def set_tables(self, tables: AttributeTables) -> None:
+        self.tables = tables
+        self._touch(Change.TABLES)
+
+    def is_table_current(self, result: AttributeExplanation) -> bool:
+        """A row about another picture than the open one depends on the model alone."""
+        picture, explainer = self.subject.picture, self.explainer
+        if result not in self.tables.results or not (classifier := self.subject.classifier):
+            return False
+        if explainer and picture and result.name == picture.name and not result.fits(explainer.scene):
+            return False
+        return result.model == classifier.record
+
     def to_project(self, settings: SearchSettings) -> Project:
         """A snapshot that another thread may write."""
         subject = self.subject
@@ -137,7 +156,8 @@ class Document:
             model = StoredModel(subject.model, subject.classifier.record)
         # A result left over from the previous picture holds that picture's pixels, and must not get into this file.
         result = (self.explanation, self.contributions) if self._explained_here else (None, None)
-        return Project(subject.picture, self.segments, subject.segmentation, settings, subject.region, model, *result)
+        view = (subject.picture, self.segments, subject.segmentation, settings, subject.region)
+        return Project(*view, model, *result, self.tables)
 
     def load(self, opened: OpenedProject, path: Path | None) -> None:
         """With no `path` it is recovered work, which is still unsaved."""
@@ -146,6 +166,7 @@ class Document:
         self.missing_model = project.model
         self._show(opened.subject, project.segments)
         self.set_explanation(project.explanation, project.contributions)
+        self.set_tables(project.tables)
         if path:
             self.mark_saved(path, self.revision)
 

@@ -9,7 +9,7 @@ from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from counterlens.core.arrays import Pixels
 from counterlens.core.documents import wording
-from counterlens.core.documents.animation import STEP_SECONDS, picture_at, probability_at, side_by_side
+from counterlens.core.documents.animation import STEP_SECONDS, Film, film_of, picture_at, probability_at, side_by_side
 from counterlens.core.documents.colours import TRACES
 from counterlens.core.files import writing
 from counterlens.core.models.describing import bar_length, class_score
@@ -31,7 +31,7 @@ def write_figure(explanation: Explanation, path: Path) -> Task[None]:
     )
     width = 3 * TILE + 4 * GAP
     footer = _wrap(remarks, width - 2 * GAP, 14)
-    page, top = _page(explanation, width, TILE + LINE * (2 + len(footer)))
+    page, top = _page("".join(wording.sentence(explanation)), width, TILE + LINE * (2 + len(footer)))
     draw = ImageDraw.Draw(page)
     for column, (picture, caption) in enumerate(side_by_side(explanation)):
         left = GAP + column * (TILE + GAP)
@@ -44,31 +44,35 @@ def write_figure(explanation: Explanation, path: Path) -> Task[None]:
 
 
 def write_animation(explanation: Explanation, path: Path) -> Task[None]:
+    return write_film(film_of(explanation), path)
+
+
+def write_film(film: Film, path: Path) -> Task[None]:
     """A looping GIF. The bars glide between steps, but every number shown is the model's own output."""
-    steps = len(explanation.segments)
+    steps = film.steps
     per_step = min(max(MOST_FRAMES // max(steps, 1), 1), 5)
-    page, top = _page(explanation, 2 * TILE + 3 * GAP, TILE + LINE + 8)
+    page, top = _page(film.title, 2 * TILE + 3 * GAP, TILE + LINE + 8)
     positions = [frame / per_step for frame in range(steps * per_step + 1)]
     # One palette for all frames keeps the still parts from flickering, and the file small.
-    ends = np.vstack([np.asarray(_frame(explanation, page, top, at)) for at in (0, steps / 2, steps)])
+    ends = np.vstack([np.asarray(_frame(film, page, top, at)) for at in (0, steps / 2, steps)])
     palette = Image.fromarray(ends[::2, ::2]).quantize(255, Image.Quantize.MAXCOVERAGE, kmeans=1)
     frames = []
     for done, position in enumerate(positions):
         yield Progress("Saving the animation", done, len(positions), "frames")
-        frames.append(_frame(explanation, page, top, position).quantize(palette=palette, dither=Image.Dither.NONE))
+        frames.append(_frame(film, page, top, position).quantize(palette=palette, dither=Image.Dither.NONE))
     durations = [1000 * STEP_SECONDS * (2 / 3 if position.is_integer() else 1 / 12) for position in positions]
     durations[0], durations[-1] = 1200, 2500
     with writing(path) as file:
         frames[0].save(file, "GIF", save_all=True, append_images=frames[1:], duration=durations, loop=0, optimize=False)
 
 
-def _frame(explanation: Explanation, page: Image.Image, top: int, position: float) -> Image.Image:
+def _frame(film: Film, page: Image.Image, top: int, position: float) -> Image.Image:
     frame = page.copy()
-    frame.paste(_tile(picture_at(explanation, position)), (GAP, top))
+    frame.paste(_tile(picture_at(film, position)), (GAP, top))
     draw = ImageDraw.Draw(frame)
-    draw.text((GAP, top + TILE + 8), wording.step_caption(explanation, int(position)), INK, _font(16))
+    draw.text((GAP, top + TILE + 8), film.captions[int(position)], INK, _font(16))
     left, right = TILE + 2 * GAP, 2 * (TILE + GAP)
-    for row, (trace, colour) in enumerate(zip(explanation.traces, TRACES, strict=False)):
+    for row, (trace, colour) in enumerate(zip(film.traces, TRACES, strict=False)):
         y = top + row * 3 * LINE
         shown = trace.at(int(position))
         length = TILE * bar_length(probability_at(trace, position), shown)
@@ -82,9 +86,9 @@ def _frame(explanation: Explanation, page: Image.Image, top: int, position: floa
     return frame
 
 
-def _page(explanation: Explanation, width: int, height: int) -> tuple[Image.Image, int]:
-    """A white page headed by the sentence, with `height` to spare, and the row at which that room starts."""
-    lines = _wrap("".join(wording.sentence(explanation)), width - 2 * GAP, 18)
+def _page(title: str, width: int, height: int) -> tuple[Image.Image, int]:
+    """A white page headed by `title`, with `height` to spare, and the row at which that room starts."""
+    lines = _wrap(title, width - 2 * GAP, 18)
     top = 2 * GAP + LINE * len(lines)
     page = Image.new("RGB", (width, top + height + GAP // 2), "white")
     for row, line in enumerate(lines):

@@ -1,11 +1,12 @@
 """Project files. docs/project-files.md describes the format."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
 
+from counterlens.core.attributes.collection import AttributeTables
 from counterlens.core.documents.archive import read_archive, write_archive
 from counterlens.core.documents.subject import Sight, Subject
 from counterlens.core.errors import InputError
@@ -48,6 +49,7 @@ class Project:
     model: StoredModel | None = None
     explanation: Explanation | None = None
     contributions: ShapleyValues | None = None
+    tables: AttributeTables = field(default_factory=AttributeTables)
 
 
 @dataclass(frozen=True, eq=False)
@@ -137,6 +139,7 @@ def _soundness(project: Project) -> Iterator[bool]:
     yield segments.drawn.keys() <= segments.ids.areas.keys() - segments.automatic.areas.keys()
     yield project.region is None or project.region.lies_in(project.picture.box)
     yield project.picture.deep is None or project.picture.deep.fits(project.picture.size)
+    yield from project.tables.soundness()
     if explanation:
         scene, steps = explanation.scene, len(explanation.segments) + 1
         yield explanation.pictures.shape == (steps, *scene.pixels.shape) and explanation.pictures.dtype == np.uint8

@@ -80,7 +80,7 @@ def sentence(explanation: Explanation) -> Sentence:
         ending,
         *wish,
         f"; the closest picture, without {size}, {still}",
-        *_scored(outcome),
+        *scored(outcome),
         *gap,
         *_rule(explanation),
         ".",
@@ -132,7 +132,7 @@ def step_caption(explanation: Explanation, step: int) -> str:
     return f"{step} of {len(explanation.segments)}: without {explanation.scene.name(explanation.segments[step - 1])}"
 
 
-def _scored(prediction: Prediction) -> Sentence:
+def scored(prediction: Prediction) -> Sentence:
     return [Name(prediction.label), f" ({'score ' * prediction.is_raw}{describing.class_score(prediction)})"]
 
 
@@ -145,9 +145,9 @@ def _change(explanation: Explanation) -> Sentence:
     if not explanation.model.profile.rule.is_multi_label or trace.threshold is None:
         return [
             " changes ",
-            *_scored(explanation.predicted),
+            *scored(explanation.predicted),
             " to ",
-            *_scored(explanation.outcome),
+            *scored(explanation.outcome),
             *_rule(explanation),
         ]
     before, after = (describing.class_score(trace.at(step)) for step in (0, -1))

@@ -23,11 +23,11 @@ from counterlens.core.search.explanation import (
     Status,
     Trace,
     WhatIf,
-    traces_of,
 )
 from counterlens.core.search.goals import Goal, goal_for, target_of
 from counterlens.core.search.irreducibility import Irreducible, check_single
 from counterlens.core.search.settings import AUTO, AUTO_ORDER, SearchSettings
+from counterlens.core.search.traces import traces_of
 from counterlens.core.search.trial import Ending, Removed, Trial
 from counterlens.core.segments.replacements import REPLACEMENTS, Removal, flat, mean_colour
 from counterlens.core.segments.scene import Scene
@@ -43,7 +43,6 @@ STATUSES: dict[Ending, Status] = {
 }
 NARROW_MARGIN = 0.1
 """In logits: the deciding class is then less than about 1.1 times as likely as its rival."""
-MAX_TRACES = 4
 PREVIEW_SECONDS = 0.1
 """Rendering every better picture would slow a quick search down."""
 
@@ -197,7 +196,7 @@ class Explainer:
         return {
             "segments": self._ids(removed),
             "pictures": game.render(steps),
-            "traces": self._traces(logits, target),
+            "traces": traces_of(self.classifier, logits, target),
             "outcome": self.classifier.prediction(logits[-1], target if is_met else None),
             "target": None if target is None else self.classifier.prediction(logits[-1], target),
             "irreducible": irreducible,
@@ -215,10 +214,3 @@ class Explainer:
             narrow=bool(goal.margin(logits[None])[0] < NARROW_MARGIN),
             over_half=self.scene.area(self._ids(removed)) > 0.5,
         )
-
-    def _traces(self, logits: Floats, target: int | None) -> tuple[Trace, ...]:
-        """The first class, the class it gives way to (or might), and any other that leads on the way."""
-        leaders = [self.classifier.prediction(row).index for row in logits]
-        rival = next(each.index for each in self.classifier.ranking(logits[-1], 2) if each.index != leaders[0])
-        classes = list(dict.fromkeys([leaders[0], rival if target is None else target, *reversed(leaders)]))
-        return traces_of(self.classifier, logits, classes[:MAX_TRACES])

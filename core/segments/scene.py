@@ -1,6 +1,6 @@
 """A picture and its segments as the model sees them: all that a search works on."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -100,6 +100,19 @@ def make_scene(
     if chosen := [each for text in locked for each in segments.find(text)]:
         segments = describe(segments, chosen, locked=True).segments
     return Scene.of(profile.model_input(picture, crop), segments, crop)
+
+
+def chosen_region(
+    picture: Picture, profile: Profile, mask: MaskFile | None, only: Sequence[str], crop: Box | None = None
+) -> Mask | None:
+    """At the model's input size, the segments with these names or ids, or else all of `mask`'s. None for neither."""
+    if not (mask or only):
+        return None
+    crop = crop or profile.default_crop(picture)
+    segments = segment(picture, crop, profile.size, Segmentation())
+    segments = mask.over(segments) if mask else segments
+    chosen = [each for text in only for each in segments.find(text)] or list(segments.drawn)
+    return Scene.of(profile.model_input(picture, crop), segments, crop).mask(chosen)
 
 
 def checked_crop(picture: Picture, crop: Box) -> Box:

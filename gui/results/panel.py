@@ -1,13 +1,11 @@
 """The bottom panel: the search as it runs, and then its result."""
 
-import html
-
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QSizePolicy, QToolButton, QWidget
 
 from counterlens.core import Progress
 from counterlens.core.documents import wording
-from counterlens.core.documents.animation import evidence_alone, side_by_side
+from counterlens.core.documents.animation import evidence_alone, film_of, side_by_side
 from counterlens.core.documents.document import Change
 from counterlens.core.models.classifier import Prediction
 from counterlens.core.models.describing import class_score
@@ -16,7 +14,7 @@ from counterlens.gui.results.contribution_table import ContributionTable
 from counterlens.gui.results.player import Player
 from counterlens.gui.results.tile import Tile
 from counterlens.gui.theme import Role, ThemeWatcher
-from counterlens.gui.widgets import OneLine, as_html, choice, column, configure, label, row
+from counterlens.gui.widgets import OneLine, as_html, choice, column, configure, label, notes_as_html, rich_label, row
 from counterlens.gui.workbench import Workbench
 
 OUT_OF_DATE = "Out of date: the picture, model or segments have changed since. Press Explain again."
@@ -26,16 +24,13 @@ TABLE_TIP = "Shapley values: each segment's fair share of the change in the scor
 class ResultsPanel(QWidget):
     provisional_changed = Signal(object)
     hovered = Signal(object)
+    filled = Signal(bool)
 
     def __init__(self, workbench: Workbench) -> None:
         super().__init__(minimumHeight=250)
         self._document = workbench.document
         self._preview: Preview | None = None
-        self.sentence, self.notes = label(scale=1.25), label(role=Role.PlaceholderText)
-        for text in (self.sentence, self.notes):
-            text.setTextFormat(Qt.TextFormat.RichText)
-            text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-            text.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Minimum)
+        self.sentence, self.notes = rich_label(scale=1.25), rich_label(role=Role.PlaceholderText)
         self.out_of_date = label(OUT_OF_DATE, role=Role.BrightText, bold=True)
         self.export_button = configure(
             QToolButton(), text="Export ", popupMode=QToolButton.ToolButtonPopupMode.InstantPopup
@@ -82,10 +77,10 @@ class ResultsPanel(QWidget):
             self.player.pause()
             self.sentence.setText("Searching…")
             scene, (original, removed, best) = explainer.scene, self.tiles
-            original.show_picture(scene.pixels, "Original", _scored(self._document.ranking(1)[0]))
+            original.show_picture(scene.pixels, "Original", score_caption(self._document.ranking(1)[0]))
             size = wording.count(len(preview.segments), "segment")
             removed.show_picture(evidence_alone(scene, preview.segments), "Removed", size)
-            best.show_picture(preview.picture, "Best so far", _scored(preview.prediction))
+            best.show_picture(preview.picture, "Best so far", score_caption(preview.prediction))
 
     def _end_search(self, busy: bool) -> None:
         if self._preview and not busy:
@@ -99,7 +94,7 @@ class ResultsPanel(QWidget):
 
     def _show_parts(self) -> None:
         explanation = None if self._preview else self._document.explanation
-        self.setVisible(bool(self._preview or explanation))
+        self.filled.emit(bool(self._preview or explanation))
         self.out_of_date.setVisible(bool(explanation) and not self._document.is_current)
         self.answers.setVisible(bool(explanation and len(explanation.alternatives) > 1))
         self.answers.setEnabled(self._document.is_current)
@@ -112,10 +107,10 @@ class ResultsPanel(QWidget):
         if explanation := self._document.explanation:
             self.sentence.setText(as_html(wording.sentence(explanation)))
             size = f"{wording.count(len(explanation.segments), 'segment')}, {wording.percent(explanation.area)}"
-            details = (_scored(explanation.predicted), size, _scored(explanation.outcome))
+            details = (score_caption(explanation.predicted), size, score_caption(explanation.outcome))
             for tile, (picture, caption), detail in zip(self.tiles, side_by_side(explanation), details, strict=True):
                 tile.show_picture(picture, caption, detail)
-            self.player.show_explanation(explanation)
+            self.player.show_film(film_of(explanation))
             self._list_answers(explanation)
 
     def _list_answers(self, explanation: Explanation) -> None:
@@ -133,10 +128,9 @@ class ResultsPanel(QWidget):
         if self._preview or explanation is None:
             self.notes.setText("Removing segments until the class changes.")
             return
-        warning = f'<span style="color: {self.palette().color(Role.BrightText).name()}">⚠ {{}}</span>'
-        pieces = [(warning if n.warning else "{}").format(html.escape(n.text)) for n in wording.notes(explanation)]
+        notes = notes_as_html(wording.notes(explanation), self.palette())
         scope = [wording.SCOPE] if explanation.found else []
-        self.notes.setText(" ".join([*pieces, *scope, f"({wording.effort(explanation)})"]))
+        self.notes.setText(" ".join([notes, *scope, f"({wording.effort(explanation)})"]))
 
     def _show_contributions(self) -> None:
         if explanation := self._document.explanation:
@@ -144,5 +138,5 @@ class ResultsPanel(QWidget):
             self.table.show_contributions(explanation, self._document.contributions)
 
 
-def _scored(prediction: Prediction) -> str:
+def score_caption(prediction: Prediction) -> str:
     return f"{prediction.label} {class_score(prediction)}"

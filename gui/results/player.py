@@ -1,13 +1,11 @@
-"""Plays the EdC animation."""
+"""Plays a result's changes one by one."""
 
 import math
 
 from PySide6.QtCore import QAbstractAnimation, Qt, QVariantAnimation
 from PySide6.QtWidgets import QSlider, QWidget
 
-from counterlens.core import Explanation
-from counterlens.core.documents import wording
-from counterlens.core.documents.animation import STEP_SECONDS, picture_at, probability_at
+from counterlens.core.documents.animation import STEP_SECONDS, Film, picture_at, probability_at
 from counterlens.core.documents.colours import TRACES
 from counterlens.gui.class_bars import Bar, ClassBars
 from counterlens.gui.results.score_chart import ScoreChart
@@ -23,12 +21,12 @@ class Player(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self._explanation: Explanation | None = None
+        self._film: Film | None = None
         self.tile, self.caption = Tile(caption_lines=0), OneLine()
         self.bars, self.chart = ClassBars("Scores at this step"), ScoreChart()
-        self.back_button = icon_button("previous", "One segment back", lambda: self.step(-1))
+        self.back_button = icon_button("previous", "One step back", lambda: self.step(-1))
         self.play_button = icon_button("play", "Play or pause", self.toggle)
-        self.next_button = icon_button("next", "One segment on", lambda: self.step(1))
+        self.next_button = icon_button("next", "One step on", lambda: self.step(1))
         self.slider = configure(
             QSlider(Qt.Orientation.Horizontal), accessibleName="Position in the animation", minimumWidth=90
         )
@@ -52,13 +50,13 @@ class Player(QWidget):
     def playing(self) -> bool:
         return self._clock.state() == QAbstractAnimation.State.Running
 
-    def show_explanation(self, explanation: Explanation) -> None:
+    def show_film(self, film: Film) -> None:
         self.pause()
-        self._explanation = explanation
-        self.chart.show_traces(explanation.traces)
+        self._film = film
+        self.chart.show_traces(film.traces)
         self.slider.setValue(0)
-        self.slider.setMaximum(len(explanation.segments) * TICKS_PER_STEP)
-        self.setEnabled(bool(explanation.segments))
+        self.slider.setMaximum(film.steps * TICKS_PER_STEP)
+        self.setEnabled(bool(film.steps))
         self._show_position()
 
     def toggle(self) -> None:
@@ -84,14 +82,14 @@ class Player(QWidget):
             self.slider.setValue(tick)
 
     def _show_position(self) -> None:
-        if explanation := self._explanation:
+        if film := self._film:
             position = self.slider.value() / TICKS_PER_STEP
-            self.tile.show_picture(picture_at(explanation, position))
-            self.caption.setText(wording.step_caption(explanation, int(position)))
+            self.tile.show_picture(picture_at(film, position))
+            self.caption.setText(film.captions[int(position)])
             self.chart.playhead.setValue(position)
             self.bars.show_bars(
                 [
                     Bar.of(trace.at(int(position)), colour, probability_at(trace, position))
-                    for trace, colour in zip(explanation.traces, TRACES, strict=False)
+                    for trace, colour in zip(film.traces, TRACES, strict=False)
                 ]
             )

@@ -1,4 +1,4 @@
-"""The class scores after each removed segment, as lines that cross."""
+"""The class scores after each change, as lines that cross."""
 
 import math
 
@@ -17,8 +17,8 @@ MOST_TICKS = 8
 class ScoreChart(pg.PlotWidget):
     def __init__(self) -> None:
         super().__init__(background=None, enableMenu=False)
-        self.setAccessibleName("Class scores as segments are removed")
-        self.setToolTip("Each marker is the model's score once that many segments are removed")
+        self.setAccessibleName("Class scores as the changes are made")
+        self.setToolTip("Each marker is the model's score once that many changes are made")
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setMinimumSize(120, 50)
         self.plotItem.setMouseEnabled(False, False)

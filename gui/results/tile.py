@@ -24,6 +24,10 @@ class Tile(QWidget):
         self.setToolTip(as_tooltip(", ".join(captions)) if captions else "")
         self.update()
 
+    def clear(self) -> None:
+        self.image, self.captions = QImage(), ()
+        self.update()
+
     def paintEvent(self, _event: QPaintEvent) -> None:
         metrics = self.fontMetrics()
         room = QSize(self.width(), self.height() - self._caption_lines * (metrics.height() + 1))

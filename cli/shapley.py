@@ -1,0 +1,135 @@
+"""Turn attributes of a picture up or down, and share out the change in the score."""
+
+import argparse
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from counterlens.cli import parsing
+from counterlens.cli.progress import run_with_bar
+from counterlens.core import InputError, Picture, load_model, read_picture, read_segments
+from counterlens.core.attributes import export, sheets, wording
+from counterlens.core.attributes.collection import explain_each
+from counterlens.core.attributes.explainer import explain_attributes, open_attributes
+from counterlens.core.attributes.explanation import AttributeExplanation
+from counterlens.core.attributes.glance import Glance, take_glance
+from counterlens.core.attributes.packs.pack import Sample
+from counterlens.core.attributes.settings import (
+    DEFAULT_STRENGTH,
+    EDITS,
+    SCORES,
+    AttributeChange,
+    AttributeSettings,
+    Direction,
+)
+from counterlens.core.documents.export import to_json
+from counterlens.core.files import make_folder
+from counterlens.core.segments.scene import checked_crop, chosen_region
+
+CHANGE = re.compile(r"(?P<name>.+)=\s*(?P<direction>up|down)\s*(:\s*(?P<strength>\d*\.?\d+)\s*)?", re.IGNORECASE)
+
+
+def add_arguments(parser: parsing.Parser) -> None:
+    defaults, add = AttributeSettings(), parser.add_argument
+    add("images", nargs="*", type=Path, metavar="IMAGE", help="several give one table with a row for each")
+    add("--sample", type=int, action="append", default=[], metavar="SEED", help="a generated picture; may be repeated")
+    add("--glance", action="store_true", help="pick representative samples, and sum up by class and attribute")
+    add("--out", type=Path, metavar="DIR", help="write result.json, table.csv, the pictures and the animation here")
+    add("--json", action="store_true", help="print the result as JSON")
+    parsing.add_model_options(parser)
+    add = parser.add_argument_group("question").add_argument
+    add("--attributes", required=True, metavar=f"blood-cells|{EDITS}|PACK", help="a pack, or plain photo edits")
+    add(
+        "--change", action="append", default=[], metavar="NAME=up|down", help="may be repeated; an edit takes :STRENGTH"
+    )
+    add("--towards", metavar="CLASS", help="propose the changes that lead to this class")
+    add("--class", dest="scored", metavar="CLASS", help="whose score to share out (default: --towards, else the top)")
+    add("--score", choices=list(SCORES), type=str.lower, default=defaults.score, help="default: %(default)s")
+    add("--paper-loss", action="store_true", help="let other attributes follow, as the paper does")
+    add("--strengthen", action="store_true", help=f"raise photo edits from {DEFAULT_STRENGTH} until the class changes")
+    add("--segments", type=Path, metavar="MASK", help="confine photo edits to the segments in this file or project")
+    add(
+        "--only",
+        action="append",
+        default=[],
+        metavar="SEGMENT",
+        help="confine them to this name or id; may be repeated",
+    )
+    add("--region", type=parsing.region, metavar="X,Y,W,H", help="the part of the picture to give the model")
+    add("--budget", type=int, metavar="N", default=defaults.budget, help="combinations to score (default: %(default)s)")
+    add("--seed", type=int, metavar="N", default=defaults.seed, help="governs every random step (default: %(default)s)")
+
+
+def execute(options: argparse.Namespace) -> int:
+    settings = AttributeSettings(
+        attributes=options.attributes,
+        changes=tuple(map(_change, options.change)),
+        towards=options.towards,
+        scored=options.scored,
+        score=options.score,
+        keep_rest=not options.paper_loss,
+        strengthen=options.strengthen,
+        budget=options.budget,
+        seed=options.seed,
+    )
+    sources: list[Path | Sample] = [*options.images, *map(Sample, options.sample)]
+    if options.glance and (sources or settings.changes or options.towards or options.scored):
+        raise InputError("--glance picks its own samples and changes, so give none with it.")
+    if (options.segments or options.only or options.region) and not (len(options.images) == len(sources) == 1):
+        raise InputError("--segments, --only and --region apply to a single IMAGE.")
+    if not sources and not options.glance:
+        raise InputError("Give an IMAGE, --sample SEED or --glance.")
+    classifier = run_with_bar(load_model(parsing.model_choice(options)))
+    census = run_with_bar(open_attributes(classifier, settings.attributes))
+    if options.out:
+        make_folder(options.out)
+    if len(sources) == 1:
+        source, crop, region = sources[0], None, None
+        picture = read_picture(source) if isinstance(source, Path) else source
+        if isinstance(picture, Picture):
+            crop = options.region and checked_crop(picture, options.region)
+            mask = options.segments and read_segments(options.segments, picture)
+            region = chosen_region(picture, classifier.profile, mask, options.only, crop)
+        task = explain_attributes(classifier, picture, settings, census=census, crop=crop, region=region)
+        _give_one(run_with_bar(task), options)
+    elif sources:
+        batch = run_with_bar(explain_each(classifier, sources, settings, census))
+        if batch.results:
+            _give_several(batch.results, None, options)
+        if batch.problems:
+            raise InputError(f"{len(batch.problems)} of {len(sources)} pictures are left out. {batch.problems[0]}")
+    elif census:
+        glance = run_with_bar(take_glance(census, settings))
+        _give_several(glance.explanations, glance, options)
+    else:
+        raise InputError("--glance needs generated samples; give a pack with --attributes.")
+    return 0
+
+
+def _change(text: str) -> AttributeChange:
+    if not (found := CHANGE.fullmatch(text)):
+        raise InputError(f"“{text}” is no change; write NAME=up or NAME=down, or for a photo edit also NAME=up:0.5.")
+    direction: Direction = "up" if found["direction"].lower() == "up" else "down"
+    return AttributeChange(found["name"].strip(), direction, float(found["strength"] or DEFAULT_STRENGTH))
+
+
+def _give_one(result: AttributeExplanation, options: argparse.Namespace) -> None:
+    if options.out:
+        run_with_bar(export.write_attribute_folder(result, options.out))
+    if options.json:
+        print(to_json(export.attribute_summary(result)))
+        return
+    print("".join(wording.sentence(result)), *(f"- {note.text}" for note in wording.notes(result)), sep="\n")
+    print(f"\n{wording.table_title(result)}:\n{sheets.aligned(sheets.contribution_sheet(result))}\n\n{wording.SCOPE}")
+
+
+def _give_several(results: Sequence[AttributeExplanation], glance: Glance | None, options: argparse.Namespace) -> None:
+    if options.out:
+        run_with_bar(export.write_joint_folder(results, options.out, glance))
+    if options.json:
+        print(to_json(export.joint_summary(results, glance)))
+        return
+    print(sheets.aligned(sheets.comparison_sheet(results)))
+    if glance:
+        print(f"\n{wording.GLANCE}\n{sheets.aligned(sheets.glance_sheet(glance))}")
+    print(f"\n{wording.SCOPE}")

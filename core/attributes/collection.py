@@ -1,0 +1,67 @@
+"""Several pictures as rows of one table."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from counterlens.core.attributes.explainer import explain_attributes
+from counterlens.core.attributes.explanation import AttributeExplanation
+from counterlens.core.attributes.glance import Glance
+from counterlens.core.attributes.packs.pack import Sample
+from counterlens.core.attributes.proposals import Census
+from counterlens.core.attributes.settings import AttributeSettings
+from counterlens.core.errors import InputError
+from counterlens.core.images.formats import read_picture
+from counterlens.core.models.classifier import Classifier
+from counterlens.core.tasks import Progress, Task, relayed
+
+
+@dataclass(frozen=True, eq=False)
+class AttributeTables:
+    """All the attribute results of a document. With `carried`, the user wants the rows to outlast the picture."""
+
+    rows: tuple[AttributeExplanation, ...] = ()
+    glance: Glance | None = None
+    carried: bool = False
+
+    @property
+    def results(self) -> tuple[AttributeExplanation, ...]:
+        return self.rows + (self.glance.explanations if self.glance else ())
+
+    def soundness(self) -> Iterator[bool]:
+        """What the types alone do not guarantee of tables from a file."""
+        yield self.glance is None or bool(self.glance.explanations)
+        for result in self.results:
+            picture, steps = result.outcome.picture, len(result.applied) + 1
+            yield picture.ndim == 3 and picture.shape[2] == 3 and picture.size > 0
+            yield (
+                result.pictures.shape == (steps, *picture.shape) and picture.dtype == result.pictures.dtype == np.uint8
+            )
+            yield bool(result.traces) and all(len(trace.probabilities) == steps for trace in result.traces)
+            yield result.region is None or (result.region.shape == picture.shape[:2] and result.region.dtype == bool)
+
+
+@dataclass(frozen=True, eq=False)
+class Batch:
+    """`problems` has a sentence for each picture that could not be explained."""
+
+    results: tuple[AttributeExplanation, ...]
+    problems: tuple[str, ...]
+
+
+def explain_each(
+    classifier: Classifier, sources: Sequence[Path | Sample], settings: AttributeSettings, census: Census | None
+) -> Task[Batch]:
+    """Ask the same question about each picture. One that is refused does not stop the others."""
+    results, problems = [], []
+    for done, source in enumerate(sources):
+        counted = Progress(f"Explaining {source.name}", done, len(sources), "pictures")
+        try:
+            picture = read_picture(source) if isinstance(source, Path) else source
+            task = explain_attributes(classifier, picture, settings, census=census)
+            results.append((yield from relayed(task, counted)))
+        except InputError as error:
+            problems.append(str(error) if source.name in str(error) else f"{source.name}: {error}")
+    return Batch(tuple(results), tuple(problems))

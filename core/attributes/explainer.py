@@ -1,0 +1,162 @@
+"""Explains one picture with one classifier, in terms of attributes."""
+
+import time
+from dataclasses import replace
+from functools import lru_cache
+
+import numpy as np
+
+from counterlens.core.arrays import Floats, Mask
+from counterlens.core.attributes.edits import Edited
+from counterlens.core.attributes.explanation import AttributeExplanation, Outcome
+from counterlens.core.attributes.generated import Generated
+from counterlens.core.attributes.packs.pack import Sample, load_pack
+from counterlens.core.attributes.proposals import Census, propose_edits
+from counterlens.core.attributes.settings import EDITS, AttributeChange, AttributeSettings, direction_of
+from counterlens.core.attributes.table import Table, outcome_of
+from counterlens.core.attributes.variations import Request, Variations, request_for
+from counterlens.core.errors import InputError
+from counterlens.core.images.geometry import Box
+from counterlens.core.images.picture import Picture
+from counterlens.core.models.classifier import Classifier
+from counterlens.core.search.traces import traces_of
+from counterlens.core.shapley.values import ShapleyValues, shapley_values
+from counterlens.core.tasks import Progress, Task, relayed
+
+STRENGTHENING_STEPS = 14
+
+
+def explain_attributes(
+    classifier: Classifier,
+    source: Picture | Sample,
+    settings: AttributeSettings,
+    *,
+    census: Census | None = None,
+    crop: Box | None = None,
+    region: Mask | None = None,
+) -> Task[AttributeExplanation]:
+    """The table for one picture. Progress carries rough results. Raises `InputError`.
+
+    For many pictures, pass the same `census` (from `open_attributes`), so that the pack is loaded once. `crop` is the
+    part of the picture that the model sees. `region`, at the model's input size, confines photo edits.
+    """
+    census = census or (yield from open_attributes(classifier, settings.attributes))
+    explainer = AttributeExplainer(classifier, source, census, settings, crop=crop, region=region)
+    return (yield from explainer.explain(settings))
+
+
+def open_attributes(classifier: Classifier, attributes: str) -> Task[Census | None]:
+    """A pack, loaded for use with `classifier`. Photo edits need none."""
+    return None if attributes == EDITS else Census(classifier, (yield from load_pack(attributes)))
+
+
+class AttributeExplainer:
+    """Keeps its pictures for further questions, which must have the same `keep_rest` and `seed`."""
+
+    def __init__(
+        self,
+        classifier: Classifier,
+        source: Picture | Sample,
+        census: Census | None,
+        settings: AttributeSettings,
+        *,
+        crop: Box | None = None,
+        region: Mask | None = None,
+    ) -> None:
+        self.classifier, self._source, self._census, self._region = classifier, source, census, region
+        self.variations: Variations
+        if census and region is not None:
+            raise InputError("Only photo edits can be confined to segments; a pack changes the whole picture.")
+        if census:
+            self.variations = Generated(census.pack, source, classifier.profile, crop, keep_rest=settings.keep_rest)
+        elif isinstance(source, Picture):
+            self.variations = Edited(classifier.profile.model_input(source, crop), region, settings.seed)
+        else:
+            raise InputError("Photo edits have no samples; give a picture, or a pack.")
+        self.logits = self._score((0.0,) * len(self.variations.names))
+        self.predicted = classifier.prediction(self.logits)
+
+    def propose(self, towards: str | int) -> Task[tuple[AttributeChange, ...]]:
+        target, present = self._target(towards), self.variations.present
+        if self._census and present is not None:
+            request = yield from self._census.propose(present, target)
+        else:
+            request = yield from propose_edits(len(self.variations.names), self._score, target)
+        named = zip(self.variations.names, request, strict=True)
+        return tuple(AttributeChange(name, direction_of(amount)) for name, amount in named if amount)
+
+    def preview(self, changes: tuple[AttributeChange, ...]) -> Task[Outcome]:
+        yield Progress("Rendering")
+        request = request_for(changes, self.variations)
+        return outcome_of(self.variations, request, self.classifier.prediction(self._score(request)))
+
+    def explain(self, settings: AttributeSettings) -> Task[AttributeExplanation]:
+        """Progress carries an unsettled result, as soon as there are rough values."""
+        started = time.perf_counter()
+        target = None if settings.towards is None else self._target(settings.towards)
+        scored = self.predicted.index if target is None else target
+        if settings.scored is not None:
+            scored = self.classifier.find_class(settings.scored, self.logits)
+        changes = settings.changes or (() if target is None else (yield from self.propose(target)))
+        request = request_for(changes, self.variations)
+        if not any(request):
+            raise InputError("No change is requested; turn an attribute up or down, or name a class to go towards.")
+        if settings.strengthen:
+            request = yield from self._strengthened(request, target)
+        table = Table(self.classifier, self.variations, request, self.logits, scored, settings.score)
+        source, pack = self._source, self._census.pack if self._census else None
+        rival = target if scored == self.predicted.index else scored
+
+        @lru_cache(maxsize=1)
+        def result(shares: ShapleyValues, settled: bool) -> AttributeExplanation:
+            contributions = table.contributions(shares)
+            pictures, logits = table.steps(contributions if settled else None)
+            return AttributeExplanation(
+                name=source.name,
+                sample=source.seed if isinstance(source, Sample) else None,
+                model=self.classifier.record,
+                pack=pack.manifest.name if pack else None,
+                pack_sha256=pack.sha256 if pack else None,
+                settings=replace(settings, changes=changes),
+                region=self._region,
+                predicted=self.predicted,
+                outcome=table.outcome,
+                target=None if target is None else self.classifier.prediction(logits[-1], target),
+                scored=(self.classifier.prediction(logits[0], scored), self.classifier.prediction(logits[-1], scored)),
+                before=shares.before,
+                after=shares.after,
+                contributions=contributions,
+                pictures=pictures,
+                traces=traces_of(self.classifier, logits, rival),
+                exact=shares.exact,
+                settled=settled,
+                model_calls=table.game.calls,
+                seconds=time.perf_counter() - started,
+            )
+
+        def with_rough_result(progress: Progress) -> Progress:
+            rough = progress.provisional
+            return replace(progress, provisional=result(rough, False) if isinstance(rough, ShapleyValues) else None)
+
+        sharing = shapley_values(table.value, table.game.players, budget=settings.budget, seed=settings.seed)
+        return result((yield from relayed(sharing, with_rough_result)), True)
+
+    def _score(self, request: Request) -> Floats:
+        return self.classifier(self.variations.render(request)[None])[0]
+
+    def _target(self, towards: str | int) -> int:
+        target = self.classifier.find_class(towards, self.logits)
+        if target == self.predicted.index:
+            raise InputError(f"The model already says “{self.predicted.label}”; choose another class to go towards.")
+        return target
+
+    def _strengthened(self, request: Request, target: int | None) -> Task[Request]:
+        """The mildest step from `request` to full strength that changes the class, or else full strength."""
+        steps = np.linspace(request, np.sign(request), STRENGTHENING_STEPS + 1).round(3)
+        steps[0] = request
+        for done, step in enumerate(steps.tolist()):
+            yield Progress("Strengthening the edits", done, len(steps), "steps")
+            decided = self.classifier.prediction(self._score(request := tuple(step))).index
+            if decided != self.predicted.index and target in (None, decided):
+                break
+        return request

@@ -1,0 +1,107 @@
+"""The result of an attribute question. It holds all that its views need, without any network."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from counterlens.core.arrays import Mask, Pixels
+from counterlens.core.attributes.settings import AttributeSettings, Direction
+from counterlens.core.models.classifier import ModelRecord, Prediction
+from counterlens.core.search.explanation import Trace
+from counterlens.core.segments.scene import Scene
+
+
+@dataclass(frozen=True)
+class SideEffect:
+    """An attribute that moved though nobody asked for it. `declared` says that the pack calls it an effect."""
+
+    name: str
+    direction: Direction
+    declared: bool = False
+
+
+@dataclass(frozen=True)
+class Contribution:
+    """One requested change and its Shapley value. `side_effects` are what moves when it is made on its own."""
+
+    name: str
+    direction: Direction
+    value: float
+    standard_error: float | None
+    reached: bool
+    already_present: bool
+    side_effects: tuple[SideEffect, ...]
+    strength: float | None
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How likely the attribute classifier finds an attribute, in the original and in the counterfactual."""
+
+    name: str
+    before: float
+    after: float
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """The picture with all changes made, and what the model and the attribute classifier say of it."""
+
+    picture: Pixels
+    prediction: Prediction
+    readings: tuple[Reading, ...]
+    missed: tuple[str, ...]
+    side_effects: tuple[SideEffect, ...]
+    out_of_range: bool
+
+
+@dataclass(frozen=True, eq=False)
+class AttributeExplanation:
+    """`contributions` add up to `after − before`, the change in the score of the class in `scored`.
+
+    They are sorted with the largest share of that change first. `pictures` starts with the original and has one more
+    for each that is not already present, in that order; `traces` follow them. While values are still rough, `settled`
+    is false and those two hold only the ends. `pack` is None for photo edits, and `region` for the whole picture.
+    """
+
+    name: str
+    sample: int | None
+    model: ModelRecord
+    pack: str | None
+    pack_sha256: str | None
+    settings: AttributeSettings
+    region: Mask | None
+    predicted: Prediction
+    outcome: Outcome
+    target: Prediction | None
+    scored: tuple[Prediction, Prediction]
+    before: float
+    after: float
+    contributions: tuple[Contribution, ...]
+    pictures: Pixels
+    traces: tuple[Trace, ...]
+    exact: bool
+    settled: bool
+    model_calls: int
+    seconds: float
+
+    @property
+    def applied(self) -> tuple[Contribution, ...]:
+        return tuple(each for each in self.contributions if not each.already_present)
+
+    @property
+    def class_changed(self) -> bool:
+        return self.outcome.prediction.index != self.predicted.index
+
+    def answers_the_same_as(self, other: "AttributeExplanation") -> bool:
+        def question(result: AttributeExplanation) -> tuple[object, ...]:
+            region = None if result.region is None else result.region.tobytes()
+            return result.name, result.model, result.pack_sha256, result.settings, region, result.pictures[0].tobytes()
+
+        return question(self) == question(other)
+
+    def fits(self, scene: Scene) -> bool:
+        """Whether it was made from the scene's picture and, if confined, from whole segments of it."""
+        if not np.array_equal(self.pictures[0], scene.pixels):
+            return False
+        return self.region is None or np.array_equal(scene.mask(np.unique(scene.ids[self.region])), self.region)

@@ -1,0 +1,87 @@
+"""Variations of a picture from a pack's generator: G(M(z, ŷ)) in the paper."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from counterlens.core.arrays import Floats, Pixels
+from counterlens.core.attributes.grafting import Grafter
+from counterlens.core.attributes.packs.pack import Pack, Sample
+from counterlens.core.attributes.packs.predictor import signs
+from counterlens.core.attributes.packs.survey import misfit
+from counterlens.core.attributes.variations import Inspection, Request, cache_size
+from counterlens.core.errors import InputError
+from counterlens.core.images.geometry import Box, resample
+from counterlens.core.images.picture import Picture
+from counterlens.core.models.profile import Profile
+
+SAME_SHAPE = 0.05
+"""How far two ratios of width to height may differ."""
+
+
+class Generated:
+    """Raises `InputError` for a picture that the generator cannot reproduce. `crop` is the part that the model sees."""
+
+    def __init__(
+        self, pack: Pack, source: Picture | Sample, profile: Profile, crop: Box | None = None, *, keep_rest: bool = True
+    ) -> None:
+        networks = self._networks = pack.networks
+        self._predictor, self._profile = pack.predictor(keep_rest), profile
+        picture = pack.picture(source) if isinstance(source, Sample) else source
+        self._crop = crop or profile.default_crop(picture)
+        self.names = pack.manifest.attributes
+        self.original = profile.model_input(picture, self._crop)
+        self._grafter: Grafter | None = None
+        if isinstance(source, Sample):
+            self._own, self._latent = picture.pixels, networks.sample(source.seed)[None]
+        else:
+            self._encode(pack, picture)
+        self._logits = networks.read(self._own[None])[0]
+        self.present: Floats | None = self._logits
+        self._rendering = lru_cache(cache_size(self._own, self.original))(self._render)
+
+    def render(self, request: Request) -> Pixels:
+        return self._rendering(request)[0]
+
+    def inspect(self, request: Request) -> Inspection:
+        _, own, remoteness = self._rendering(request)
+        logits = self._logits if own is self._own else self._networks.read(own[None])[0]
+        moved = (signs(logits) != signs(self._logits)) & (np.array(request) == 0)
+        # A picture that was unusual from the start is flagged only if the shift made that worse.
+        out_of_range = remoteness > max(1, 1.1 * self._networks.remoteness(self._latent)[0])
+        declared = (request == -signs(self._logits)) @ self._networks.manifest.effects()
+        return Inspection(signs(logits) == request, moved, logits, declared, bool(out_of_range))
+
+    def _encode(self, pack: Pack, picture: Picture) -> None:
+        """A generator knows whole pictures of its shape, so a margin that the model drops is left on for it."""
+        size, crop = self._networks.size, self._crop
+        same_shape = abs(picture.size.width / picture.size.height * size.height / size.width - 1) < SAME_SHAPE
+        frame = picture.box if same_shape and crop == self._profile.default_crop(picture) else crop
+        self._own = resample(picture.pixels, frame, size, "bicubic")
+        self._latent = self._networks.encode(self._own[None])
+        reconstruction = self._networks.render(self._latent)[0]
+        if misfit(self._own, reconstruction) > pack.survey.misfit_limit:
+            made = pack.manifest.description[:1].lower() + pack.manifest.description[1:]
+            raise InputError(
+                f"The pack {pack.manifest.name} cannot reproduce {picture.name}: its closest picture is far from it"
+                f"{f', since it knows only {made}' if made else ''}. Use photo edits, or a pack for such pictures."
+            )
+        self._grafter = Grafter(self._own, reconstruction, pack.survey.subject)
+        across, down = size.width / frame.width, size.height / frame.height
+        left, top = (crop.left - frame.left) * across, (crop.top - frame.top) * down
+        self._crop = Box(left, top, left + crop.width * across, top + crop.height * down)
+
+    def _render(self, request: Request) -> tuple[Pixels, Pixels, float]:
+        """The picture for the model, the picture at the generator's size, and the latent's remoteness."""
+        wanted, present = np.array([request], np.float32), signs(self._logits)[None]
+        if not (wanted == -present).any():
+            return self.original, self._own, 0
+        latent = self._predictor(self._latent, wanted, present)
+        changed, remoteness = self._networks.render(latent)[0], float(self._networks.remoteness(latent)[0])
+        if self._grafter is None:
+            return self._profile.model_input(Picture(changed), self._crop), changed, remoteness
+        graft = self._grafter(changed)
+        own = graft.onto(self._own)
+        if np.array_equal(self._own, self.original):
+            return own, own, remoteness
+        return graft.seen(self._crop, self._profile.size).onto(self.original), own, remoteness

@@ -1,0 +1,86 @@
+"""What training learns from: generated pictures, their encoded look-alikes, and requests to change them."""
+
+import io
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from PIL import Image
+
+from counterlens.core.arrays import Floats, Indices, Pixels
+from counterlens.core.attributes.packs.networks import Networks
+from counterlens.core.attributes.packs.predictor import signs
+from counterlens.core.tasks import Progress, Task
+
+CHUNK = 8
+VARIANTS = 3
+"""Encoded variants of each generated picture. Encoding costs far less than rendering."""
+JPEG_QUALITY = 75
+
+
+@dataclass(frozen=True, eq=False)
+class Examples:
+    """The first `generated` latents are the generator's own, and the rest are the encoder's."""
+
+    latents: Floats
+    logits: Floats
+    generated: int
+
+    def pick(self, random: np.random.Generator, count: int) -> Indices:
+        """Rows, as many of one kind as of the other."""
+        own = random.integers(self.generated, size=count)
+        if self.generated == len(self.latents):
+            return own
+        return np.where(random.random(count) < 0.5, own, random.integers(self.generated, len(self.latents), count))
+
+
+def gather(networks: Networks, count: int, random: np.random.Generator) -> Task[Examples]:
+    latents = networks.draw(random, count)
+    logits, encoded, encoded_logits = [], [], []
+    for start in range(0, count, CHUNK):
+        yield Progress("Generating examples", start, count, "pictures")
+        pictures = networks.render(latents[start : start + CHUNK])
+        logits.append(read_robustly(networks, pictures))
+        if networks.encoder:
+            variants = np.stack([_roughened(each, random) for each in pictures for _ in range(VARIANTS)])
+            encoded.append(networks.encode(variants))
+            encoded_logits.append(networks.read(variants))
+    return Examples(np.concatenate([latents, *encoded]), np.concatenate([*logits, *encoded_logits]), count)
+
+
+def read_robustly(networks: Networks, pictures: Pixels) -> Floats:
+    """Half the vote goes to a JPEG copy, so that faint patterns which only fool the judge do not pay."""
+    return (networks.read(pictures) + networks.read(after_jpeg(pictures))) / 2
+
+
+def after_jpeg(pictures: Pixels) -> Pixels:
+    copies = []
+    for picture in pictures:
+        file = io.BytesIO()
+        Image.fromarray(picture).save(file, "JPEG", quality=JPEG_QUALITY)
+        copies.append(np.asarray(Image.open(file)))
+    return np.stack(copies)
+
+
+def draw_requests(present: Floats, examples: Examples, single_share: float, random: np.random.Generator) -> Floats:
+    """Mostly the way to another example's attributes, or part of the way, as in a coalition. Else a single flip."""
+    count, attributes = present.shape
+    goals = signs(examples.logits[random.integers(len(examples.logits), size=count)])
+    oddness = np.where(random.random((count, 1)) < 0.06, 0.5, 0.05)  # Users also ask for the rare and the impossible.
+    goals[random.random(goals.shape) < oddness] *= -1
+    share = np.where(random.random((count, 1)) < 0.6, 1, random.random((count, 1)))
+    flips = (goals != present) & (random.random(goals.shape) < share)
+    single = (random.random(count) < single_share) | ~flips.any(axis=1)
+    flips[single] = np.arange(attributes) == random.integers(attributes, size=(single.sum(), 1))
+    return -present * flips
+
+
+def _roughened(picture: Pixels, random: np.random.Generator) -> Pixels:
+    """Turned, moved and tinted. The generator cannot copy that exactly, so it encodes as a real picture does."""
+    height, width = picture.shape[:2]
+    motion = cv2.getRotationMatrix2D((width / 2, height / 2), random.uniform(-30, 30), random.uniform(0.9, 1.1))
+    motion = motion + np.outer(random.normal(0, 0.02, 2) * (width, height), (0, 0, 1))
+    source = np.ascontiguousarray(picture[:, :: random.choice([-1, 1])])
+    moved = cv2.warpAffine(source, motion, (width, height), flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REFLECT)
+    tint = np.hstack([np.eye(3) * random.normal(1, 0.02), random.normal(0, 2, (3, 1))])
+    return np.asarray(cv2.transform(moved, tint))

@@ -1,0 +1,101 @@
+"""The two things that learn. ONNX Runtime gives no gradients, so M learns through a stand-in for the real networks."""
+
+import numpy as np
+
+from counterlens.core.arrays import Floats, Indices, Mask
+from counterlens.core.attributes.learning.examples import Examples, draw_requests
+from counterlens.core.attributes.learning.mlp import Mlp, schedule
+from counterlens.core.attributes.packs.predictor import changes_and_holds, signs
+from counterlens.core.tasks import Progress, Task
+
+WIDTH, BATCH = 256, 128
+STEPS_PER_REPORT = 50
+REQUEST_GAIN = 3.0
+"""Makes the few inputs that carry the request stand out among the many of the code."""
+STAND_IN_ERROR = 2.0
+"""About how far its logits are from the real ones after a shift. The loss is averaged over errors of this size."""
+HOLD_WEIGHT, HOLD_STEEPNESS, PULL_TO_CENTRE = 0.4, 1.5, 0.025
+"""The terms that keeping the rest fixed adds to the paper's loss."""
+
+
+class StandIn:
+    """Predicts the attribute classifier's logits from a code, without rendering."""
+
+    def __init__(self, codes: Floats, logits: Floats, random: np.random.Generator) -> None:
+        self.net = Mlp([codes.shape[1], WIDTH, WIDTH, logits.shape[1]], random, last_gain=0.3)
+        self._codes, self._logits, self._random = codes, logits, random
+
+    def add(self, codes: Floats, logits: Floats) -> None:
+        self._codes, self._logits = np.concatenate([self._codes, codes]), np.concatenate([self._logits, logits])
+
+    def fit(self, steps: int, stage: str) -> Task[None]:
+        for step, rate in enumerate(schedule(steps, 3e-3)):
+            if step % STEPS_PER_REPORT == 0:
+                yield Progress(stage, step, steps, "steps")
+            rows = self._random.integers(len(self._codes), size=BATCH)
+            guesses, tape = self.net.forward(_jittered(self._codes[rows], 0.3, self._random))
+            huber_gradient = np.clip(guesses - self._logits[rows], -1, 1)
+            self.net.learn(tape, huber_gradient, rate, decay=1)
+
+
+class Shifter:
+    """M in the space of codes: from a code and a request to a shift. `effects` is None for the paper's plain loss.
+
+    `gamma` weighs the length of a shift, per unit of code.
+    """
+
+    def __init__(
+        self, codes: Floats, examples: Examples, effects: Mask | None, gamma: float, random: np.random.Generator
+    ) -> None:
+        self.keeps_rest = effects is not None
+        inputs = codes.shape[1] + examples.logits.shape[1] * (1 + self.keeps_rest)
+        self.net = Mlp([inputs, WIDTH, WIDTH, codes.shape[1]], random, last_gain=0.1)
+        self._codes, self._examples, self._effects, self._gamma, self._random = codes, examples, effects, gamma, random
+
+    def attempt(self, count: int) -> tuple[Floats, Floats]:
+        """Some examples' latents, and the shifts that answer random requests about them."""
+        rows = self._examples.pick(self._random, count)
+        return self._examples.latents[rows], self.net(self._inputs(self._codes[rows], *self._ask(rows)))
+
+    def fit(self, stand_in: StandIn, steps: int, stage: str) -> Task[None]:
+        """Equation 4 of the paper: cross-entropy on the requested attributes, plus gamma times the shift's length."""
+        for step, rate in enumerate(schedule(steps, 2e-3)):
+            if step % STEPS_PER_REPORT == 0:
+                yield Progress(stage, step, steps, "steps")
+            rows = self._examples.pick(self._random, BATCH)
+            codes = _jittered(self._codes[rows], 0.1, self._random)
+            requests, held = self._ask(rows)
+            shifts, tape = self.net.forward(self._inputs(codes, requests, held))
+            # The jitter keeps M from aiming at narrow spots where only the stand-in is satisfied.
+            logits, stand_in_tape = stand_in.net.forward(_jittered(codes + shifts, 0.15, self._random))
+            errors = STAND_IN_ERROR * self._random.standard_normal(logits.shape, np.float32)
+            of_logits = -requests * _sigmoid(-requests * (logits + errors))
+            of_shifts = self._gamma * _direction(shifts)
+            if held is not None:
+                of_logits -= HOLD_WEIGHT * held * _sigmoid(-HOLD_STEEPNESS * held * logits)
+                of_shifts += PULL_TO_CENTRE * _direction(codes + shifts)
+            of_shifts += stand_in.net.input_gradient(stand_in_tape, of_logits)
+            self.net.learn(tape, of_shifts, rate, decay=0.05)
+
+    def _ask(self, rows: Indices) -> tuple[Floats, Floats | None]:
+        present = signs(self._examples.logits[rows])
+        requests = draw_requests(present, self._examples, 0.2 if self.keeps_rest else 0.6, self._random)
+        requests += present * ((requests == 0) & (self._random.random(present.shape) < 0.05))  # Already present.
+        return (requests, None) if self._effects is None else changes_and_holds(requests, present, self._effects)
+
+    def _inputs(self, codes: Floats, requests: Floats, held: Floats | None) -> Floats:
+        return np.hstack([codes, REQUEST_GAIN * requests, *([] if held is None else [held])])
+
+
+def _jittered(codes: Floats, spread: float, random: np.random.Generator) -> Floats:
+    """Noise that is `spread` per entry in a space of 128 directions, and less in a smaller one."""
+    return codes + spread * (codes.shape[1] / 128) ** 0.5 * random.standard_normal(codes.shape, np.float32)
+
+
+def _sigmoid(values: Floats) -> Floats:
+    return (1 + np.tanh(values / 2)) / 2
+
+
+def _direction(vectors: Floats) -> Floats:
+    """The gradient of each row's length."""
+    return vectors / (np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-3)

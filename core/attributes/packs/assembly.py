@@ -1,0 +1,82 @@
+"""Making a pack from ONNX files, and training one again. Nothing is written to `out` until all is done."""
+
+import tempfile
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from counterlens.core.attributes.learning.training import TrainingSettings, train_predictors
+from counterlens.core.attributes.packs.manifest import (
+    FILES,
+    GENERATOR,
+    MANIFEST,
+    MAPPING,
+    PLAIN_SHIFT,
+    SHIFT,
+    SURVEY,
+    SYNTHESIS,
+    Manifest,
+    read_manifest,
+    write_manifest,
+)
+from counterlens.core.attributes.packs.networks import Networks
+from counterlens.core.attributes.packs.predictor import ShiftPredictor
+from counterlens.core.attributes.packs.storage import BUNDLED, copy_file, locate, opened, publish
+from counterlens.core.attributes.packs.survey import take_survey, write_survey
+from counterlens.core.errors import InputError
+from counterlens.core.files import make_folder
+from counterlens.core.tasks import Progress, Task
+
+
+def make_pack(
+    manifest: Manifest, files: Mapping[str, Path], out: Path, settings: TrainingSettings | None = None
+) -> Task[Manifest]:
+    """`files` maps names within the pack to files. Shift predictors are trained unless `files` has one."""
+    if GENERATOR in files and {MAPPING, SYNTHESIS} & set(files):
+        raise InputError("Give the generator as one network or as mapping and synthesis, not both.")
+    require_vacant(out)
+    return (yield from _build(manifest, files, out, settings or TrainingSettings()))
+
+
+def train_pack(source: str | Path, out: Path | None = None, settings: TrainingSettings | None = None) -> Task[Manifest]:
+    """Give a pack new shift predictors, in place or as a copy at `out`."""
+    path = locate(source)
+    out = out or path
+    in_place = out.resolve() == path.resolve()
+    if not in_place:
+        require_vacant(out)
+    elif path.resolve().is_relative_to(BUNDLED.resolve()):
+        raise InputError(f"{path.name} comes with Counterlens and stays as it is; say where its copy should go.")
+    with opened(path) as folder:
+        kept = [name for name in FILES if name not in (SHIFT, PLAIN_SHIFT, SURVEY, MANIFEST)]
+        files = {name: folder / name for name in kept if (folder / name).exists()}
+        manifest = read_manifest(folder)
+        manifest = manifest if in_place else replace(manifest, name=name_at(out))
+        return (yield from _build(manifest, files, out, settings or TrainingSettings()))
+
+
+def name_at(out: Path) -> str:
+    return out.resolve().name.removesuffix(".zip")
+
+
+def require_vacant(out: Path) -> None:
+    if out.is_file() or any((out / name).exists() for name in FILES):
+        raise InputError(f"{out} already holds files that a new pack would replace; choose another place.")
+
+
+def _build(manifest: Manifest, files: Mapping[str, Path], out: Path, settings: TrainingSettings) -> Task[Manifest]:
+    yield Progress("Checking the networks")
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as staging:
+        folder = Path(staging)
+        for name, path in files.items():
+            copy_file(path, folder / name)
+        networks = Networks(folder, manifest)
+        make_folder(out.parent)  # A place that cannot be made should fail before the training, not after.
+        if SHIFT in files:
+            ShiftPredictor(folder / SHIFT, networks)
+        else:
+            manifest = replace(manifest, report=(yield from train_predictors(networks, folder, settings)))
+        write_survey((yield from take_survey(networks)), networks, folder / SURVEY)
+        write_manifest(manifest, folder)
+        publish(folder, out)
+    return manifest

@@ -1,0 +1,113 @@
+"""What a pack says about itself, and the names of its files. docs/packs.md describes the format."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import msgspec
+import numpy as np
+
+from counterlens.core.arrays import Mask
+from counterlens.core.errors import InputError, first_line
+from counterlens.core.files import read_text, writing
+
+VERSION = 1
+MANIFEST, SURVEY, CREDITS = "manifest.json", "survey.npz", "CREDITS.md"
+GENERATOR, MAPPING, SYNTHESIS = "generator.onnx", "mapping.onnx", "synthesis.onnx"
+JUDGE, ENCODER = "attributes.onnx", "encoder.onnx"
+SHIFT, PLAIN_SHIFT = "shift.onnx", "shift-plain.onnx"
+FILES = (GENERATOR, MAPPING, SYNTHESIS, JUDGE, ENCODER, SHIFT, PLAIN_SHIFT, SURVEY, CREDITS, MANIFEST)
+UNTRAINED = "train the pack"
+"""Part of every message that training would answer."""
+PIXEL_RANGES = ("-1..1", "0..1", "0..255")
+
+
+@dataclass(frozen=True)
+class Quality:
+    """How a shift predictor did on `requests` samples: shares of attributes, as rendered and after JPEG."""
+
+    keep_rest: bool
+    flips: int
+    requests: int
+    reached: float
+    moved: float
+    reached_after_jpeg: float
+    moved_after_jpeg: float
+
+
+@dataclass(frozen=True)
+class Report:
+    """How the shift predictors were trained, and how well they work."""
+
+    gamma: float
+    effort: float
+    seed: int
+    seconds: float
+    quality: tuple[Quality, ...]
+
+
+@dataclass(frozen=True)
+class Manifest:
+    """`causes` maps an attribute to those that may follow it. `surroundings` marks pictures of one central subject."""
+
+    name: str
+    attributes: tuple[str, ...]
+    version: int = VERSION
+    description: str = ""
+    pixels: str = PIXEL_RANGES[0]
+    truncation: float = 1.0
+    surroundings: bool = False
+    causes: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    report: Report | None = None
+
+    def __post_init__(self) -> None:
+        folded = {_folded(name) for name in self.attributes} - {""}
+        if not folded or len(folded) != len(self.attributes):
+            raise InputError("A pack needs at least one attribute, and a different name for each.")
+        if self.pixels not in PIXEL_RANGES:
+            raise InputError(f"“{self.pixels}” is no range of pixel values; choose from {', '.join(PIXEL_RANGES)}.")
+        if not 0 < self.truncation <= 1:
+            raise InputError(f"The truncation must be above 0 and at most 1, not {self.truncation:g}.")
+        self.effects()
+
+    def effects(self) -> Mask:
+        """Whether the attribute of each column may follow that of each row, directly or through others."""
+        follows = np.zeros((len(self.attributes),) * 2, bool)
+        for cause, effects in self.causes.items():
+            columns = [find_attribute(effect, self.attributes) for effect in effects]
+            follows[find_attribute(cause, self.attributes), columns] = True
+        for between in range(len(follows)):
+            follows |= follows[:, [between]] & follows[between]
+        return follows
+
+
+@dataclass(frozen=True)
+class _Versioned:
+    version: int = VERSION
+
+
+def find_attribute(wanted: str, names: Sequence[str]) -> int:
+    """The attribute that `wanted` names, in any letter case and spacing."""
+    for index, name in enumerate(names):
+        if _folded(name) == _folded(wanted):
+            return index
+    raise InputError(f"There is no attribute “{wanted}”; the attributes are {', '.join(names)}.")
+
+
+def read_manifest(folder: Path) -> Manifest:
+    text = read_text(folder / MANIFEST)
+    try:
+        if (version := msgspec.json.decode(text, type=_Versioned).version) > VERSION:
+            raise InputError(f"This pack has format {version}, which needs a newer Counterlens.")
+        return msgspec.json.decode(text, type=Manifest)
+    except msgspec.DecodeError as error:
+        raise InputError(f"The pack's {MANIFEST} cannot be read: {first_line(error)}.") from error
+
+
+def write_manifest(manifest: Manifest, folder: Path) -> None:
+    with writing(folder / MANIFEST) as file:
+        file.write(msgspec.json.format(msgspec.json.encode(manifest)) + b"\n")
+
+
+def _folded(name: str) -> str:
+    return " ".join(name.casefold().split())

@@ -1,0 +1,108 @@
+"""Attribute results as rows of cells: to read, to copy and to save as CSV."""
+
+import csv
+import io
+import itertools
+from collections.abc import Sequence
+from pathlib import Path
+
+from counterlens.core.attributes import wording
+from counterlens.core.attributes.explanation import AttributeExplanation, Contribution
+from counterlens.core.attributes.glance import Glance
+from counterlens.core.files import writing
+from counterlens.core.tasks import Progress, Task
+
+Cell = str | float | None
+Sheet = list[list[Cell]]
+"""A header row and the rows under it."""
+
+
+def contribution_sheet(result: AttributeExplanation) -> list[list[str]]:
+    """One picture's table, as it is shown."""
+    rows = [["Change", wording.unit(result), "Result", "Also moves"]]
+    for row in result.contributions:
+        value = wording.amount(result, row.value, row.standard_error)
+        rows.append([wording.change(row), value, wording.status(row), wording.moved(row.side_effects)])
+    total = wording.amount(result, result.after - result.before)
+    return [*rows, ["Together", total, "", wording.moved(result.outcome.side_effects)]]
+
+
+def waterfall(result: AttributeExplanation) -> list[tuple[float, float]]:
+    """For each row of `contribution_sheet`, where its bar starts and how long it is, as shares of the chart's width."""
+    levels = list(itertools.accumulate((row.value for row in result.contributions), initial=result.before))
+    low, span = min(levels), max(levels) - min(levels) or 1
+    bars = [*itertools.pairwise(levels), (result.before, result.after)]
+    return [((start - low) / span, (end - start) / span) for start, end in bars]
+
+
+def comparison_sheet(results: Sequence[AttributeExplanation]) -> list[list[str]]:
+    """Table 1 of the paper: a row per picture, and a column per attribute."""
+    names = list(dict.fromkeys(row.name for result in results for row in result.contributions))
+    rows = [["Picture", "Before", "After", "Score of", *names, "Also moved"]]
+    for result in results:
+        cells = {row.name: _cell(result, row) for row in result.contributions}
+        after = "out of range" if result.outcome.out_of_range else result.outcome.prediction.label
+        score = f"{result.scored[0].label} {wording.course(result)}"
+        lead = [result.name, result.predicted.label, after, score]
+        rows.append([*lead, *(cells.get(name, "") for name in names), wording.moved(result.outcome.side_effects)])
+    return rows
+
+
+def glance_sheet(glance: Glance) -> list[list[str]]:
+    """A row per class, and a column per attribute that was changed."""
+    like, effects = glance.explanations[0], glance.effects()
+    cells = {key: f"{wording.ARROWS[e.direction]} {wording.amount(like, e.value)}" for key, e in effects.items()}
+    names = [name for name in glance.attributes if any((label, name) in cells for label in glance.labels)]
+    return [["Class", *names], *([label, *(cells.get((label, n), "") for n in names)] for label in glance.labels)]
+
+
+def data_sheet(results: Sequence[AttributeExplanation]) -> Sheet:
+    """A row per picture and change, with plain numbers, for a spreadsheet or a statistics program."""
+    rows: Sheet = [
+        [
+            *("picture", "predicted", "counterfactual", "out_of_range", "class", "score", "score_before"),
+            *("score_after", "attribute", "direction", "strength", "value", "standard_error", "reached"),
+            *("already_present", "side_effects_alone", "side_effects_together"),
+        ]
+    ]
+    for result in results:
+        outcome = result.outcome
+        lead: list[Cell] = [result.name, result.predicted.label, outcome.prediction.label, outcome.out_of_range]
+        lead += [result.scored[0].label, result.settings.score, result.before, result.after]
+        for row in result.contributions:
+            effects = ["; ".join(f"{e.name} {e.direction}" for e in x.side_effects) for x in (row, outcome)]
+            values = [row.strength, row.value, row.standard_error, row.reached, row.already_present]
+            rows.append([*lead, row.name, row.direction, *values, *effects])
+    return rows
+
+
+def as_text(rows: Sequence[Sequence[Cell]], delimiter: str = "\t") -> str:
+    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    text = io.StringIO()
+    csv.writer(text, delimiter=delimiter, lineterminator="\n").writerows(map(_inert, row) for row in rows)
+    return text.getvalue()
+
+
+def aligned(rows: Sequence[Sequence[str]]) -> str:
+    """For a terminal."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join("  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+
+
+def write_csv(results: Sequence[AttributeExplanation], path: Path) -> Task[None]:
+    yield Progress("Saving the table")
+    with writing(path) as file:
+        file.write(as_text(data_sheet(results), ",").encode("utf-8-sig"))  # The mark tells Excel the encoding.
+
+
+def _cell(result: AttributeExplanation, row: Contribution) -> str:
+    arrow, value = wording.ARROWS[row.direction], wording.amount(result, row.value, row.standard_error)
+    if row.already_present:
+        return f"{arrow} {wording.status(row)}"
+    return f"{arrow} {value}" if row.reached else f"{arrow} {value} ({wording.status(row)})"
+
+
+def _inert(cell: Cell) -> Cell:
+    if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")):
+        return cell if cell[1:].replace(".", "", 1).isdecimal() else f"'{cell}"
+    return cell

@@ -1,0 +1,163 @@
+"""Attribute results in plain words, for the window, the command line and the files alike."""
+
+from collections.abc import Iterable
+
+from counterlens.core.arrays import Floats
+from counterlens.core.attributes.explanation import AttributeExplanation, Contribution, Outcome, Reading, SideEffect
+from counterlens.core.attributes.packs.manifest import Quality
+from counterlens.core.attributes.settings import LOG_ODDS, Direction
+from counterlens.core.documents.wording import Name, Note, Sentence, count, listed, percent, points, score, scored
+
+ARROWS: dict[Direction, str] = {"up": "↑", "down": "↓"}
+SCOPE = "This tells you about the model, not about the specimen."
+OUT_OF_RANGE = "The changed picture is far outside what the generator knows, so it shows nothing real."
+GLANCE = "What changing an attribute does to each class's own score, on average over its samples."
+COMPARISON = "Each change's share of the change in the score, with a row for each picture."
+MOST_NAMED, LONGEST_TITLE = 3, 11
+
+
+def sentence(result: AttributeExplanation) -> Sentence:
+    """The result in one sentence, which leads with the most important finding."""
+    before, after = result.predicted, result.outcome.prediction
+    if not result.applied:
+        return ["Everything asked for is already present, so the picture stays ", *scored(before), "."]
+    if result.outcome.out_of_range:
+        return ["No believable picture: ", *_changes(result), " leaves the range that the generator knows."]
+    if result.class_changed:
+        first, *rest = _changes(result)
+        return [first.capitalize(), *rest, " changes ", *scored(before), " to ", *scored(after), "."]
+    (start, end), full = result.scored, ", even at full strength" if result.settings.strengthen else ""
+    whose = ["its score"] if start.index == before.index else [Name(start.label)]
+    moves = f" from {score(start)} to {score(end)}."
+    return ["The class stays ", Name(before.label), f"{full}: ", *_changes(result), " takes ", *whose, moves]
+
+
+def notes(result: AttributeExplanation) -> list[Note]:
+    """What a careful reader should know besides the sentence, warnings first."""
+    found = cautions(result.outcome, edits=result.pack is None)
+    if result.target and result.target.index != result.outcome.prediction.index:
+        found.append(Note(f"It does not reach “{result.target.label}”, which gets {score(result.target)}.", True))
+    if result.pack is None and not result.class_changed and not result.settings.strengthen:
+        found.append(Note("Mild edits often move nothing; try strengthening them until the class changes."))
+    if not result.exact:
+        found.append(Note("Values are estimates, ± one standard error." if result.settled else "Values are settling."))
+    return sorted(found, key=lambda note: not note.warning)
+
+
+def cautions(outcome: Outcome, *, edits: bool) -> list[Note]:
+    found = [Note(OUT_OF_RANGE, True)] if outcome.out_of_range else []
+    if outcome.missed:
+        found.append(
+            Note(f"{'No effect on the picture' if edits else 'Not reached'}: {', '.join(outcome.missed)}.", True)
+        )
+    if stray := [each for each in outcome.side_effects if not each.declared]:
+        found.append(Note(f"Also moved, and counted in with the requested changes: {moved(stray)}.", True))
+    if following := [each for each in outcome.side_effects if each.declared]:
+        found.append(Note(f"Followed, as the pack declares: {moved(following)}."))
+    return found
+
+
+def change(row: Contribution | SideEffect) -> str:
+    return f"{ARROWS[row.direction]} {row.name}"
+
+
+def moved(effects: Iterable[SideEffect]) -> str:
+    return ", ".join(map(change, effects))
+
+
+def status(row: Contribution) -> str:
+    if row.strength is not None:
+        return f"at {percent(row.strength)}" if row.reached else "no effect"
+    if row.already_present:
+        return f"already {'present' if row.direction == 'up' else 'absent'}{'' if row.reached else ', but lost'}"
+    return "reached" if row.reached else "not reached"
+
+
+def unit(result: AttributeExplanation) -> str:
+    return "Log-odds" if result.settings.score == LOG_ODDS else "Points"
+
+
+def amount(result: AttributeExplanation, value: float, error: float | None = None) -> str:
+    """A change in the result's score."""
+    if result.settings.score != LOG_ODDS:
+        return points(value, error)
+    return f"{value:+z.2f}".replace("-", "−") + ("" if error is None else f" ± {error:.2f}")
+
+
+def level(result: AttributeExplanation, value: float) -> str:
+    """The result's score itself."""
+    return amount(result, value) if result.settings.score == LOG_ODDS else percent(value)
+
+
+def table_title(result: AttributeExplanation) -> str:
+    return f"Change in the {'log-odds' if result.settings.score == LOG_ODDS else 'score'} of {result.scored[0].label}"
+
+
+def step_captions(result: AttributeExplanation) -> tuple[str, ...]:
+    steps = (f"{step} of {len(result.applied)}: {change(row)}" for step, row in enumerate(result.applied, start=1))
+    return ("Original", *(steps if result.settled else ["All changes"]))
+
+
+def after_caption(outcome: Outcome, class_changed: bool) -> str:
+    return "Out of range" if outcome.out_of_range else "Counterfactual" if class_changed else "Changed"
+
+
+def prevalence(names: Iterable[str], logits: Floats) -> list[list[str]]:
+    """Each attribute with the share of samples that have it. One that is never or always there cannot be learned."""
+    return [[name, percent(share)] for name, share in zip(names, (logits > 0).mean(axis=0).tolist(), strict=True)]
+
+
+def presence(reading: Reading) -> str:
+    before, after = ("yes" if chance > 0.5 else "no" for chance in (reading.before, reading.after))
+    return before if before == after else f"{before} → {after}"
+
+
+def confidence(reading: Reading) -> str:
+    return f"{reading.name} is {percent(reading.before)} likely in the original, and {percent(reading.after)} here"
+
+
+def brief_caution(outcome: Outcome) -> str:
+    """The gravest of `cautions`, in a few words."""
+    stray = sum(not each.declared for each in outcome.side_effects)
+    if outcome.out_of_range:
+        return "⚠ Shows nothing real"
+    if outcome.missed:
+        return f"⚠ {len(outcome.missed)} not reached"
+    return f"⚠ {count(stray, 'other')} moved" if stray else ""
+
+
+def course(result: AttributeExplanation) -> str:
+    return f"{level(result, result.before)} → {level(result, result.after)}"
+
+
+def passage(result: AttributeExplanation) -> str:
+    after = "out of range" if result.outcome.out_of_range else result.outcome.prediction.label
+    return f"{result.predicted.label} → {after}"
+
+
+def on_two_lines(title: str) -> str:
+    """A long column title, broken at the space or hyphen nearest its middle."""
+    breaks = [place + 1 for place, letter in enumerate(title) if letter in " -"]
+    if len(title) <= LONGEST_TITLE or not breaks:
+        return title
+    middle = min(breaks, key=lambda place: abs(place - len(title) / 2))
+    return f"{title[:middle].rstrip()}\n{title[middle:]}"
+
+
+def quality(found: Quality) -> list[str]:
+    """A row under `QUALITY_HEADER`."""
+    loss = "Rest kept fixed" if found.keep_rest else "The paper's loss"
+    shares = (found.reached, found.moved, found.reached_after_jpeg, found.moved_after_jpeg)
+    return [loss, count(found.flips, "flip"), str(found.requests), *map(percent, shares)]
+
+
+QUALITY_HEADER = ["Predictor", "Request", "Samples", "Reached", "Others moved", "Reached (JPEG)", "Moved (JPEG)"]
+
+
+def _changes(result: AttributeExplanation) -> Sentence:
+    rows = result.applied
+    where = [] if result.region is None else [f" in {percent(float(result.region.mean()))} of the image"]
+    if len(rows) > MOST_NAMED:
+        lead = rows[0]
+        return [f"making {len(rows)} changes", *where, ", above all ", Name(lead.name), f" {lead.direction},"]
+    return ["turning ", *listed([Name(row.name), f" {row.direction}"] for row in rows), *where]

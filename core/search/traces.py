@@ -1,0 +1,17 @@
+"""Which classes to follow through the steps of an explanation."""
+
+from counterlens.core.arrays import Floats
+from counterlens.core.models.classifier import Classifier
+from counterlens.core.search.explanation import Trace
+
+MAX_TRACES = 4
+
+
+def traces_of(classifier: Classifier, logits: Floats, target: int | None) -> tuple[Trace, ...]:
+    """The first class, the class it gives way to (or might), and any other that leads on the way."""
+    leaders = [classifier.prediction(row).index for row in logits]
+    rival = next(each.index for each in classifier.ranking(logits[-1], 2) if each.index != leaders[0])
+    classes = list(dict.fromkeys([leaders[0], rival if target is None else target, *reversed(leaders)]))
+    probabilities = classifier.probabilities(logits)
+    names = classifier.labels.names
+    return tuple(Trace(i, names[i], tuple(probabilities[:, i].tolist())) for i in classes[:MAX_TRACES])

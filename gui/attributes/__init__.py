@@ -1,0 +1,1 @@
+"""Asking about attributes, and the views of the answers."""

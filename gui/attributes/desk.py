@@ -1,0 +1,161 @@
+"""Turns attribute questions into tasks, and their results into changes of the document."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TypeVar
+
+from PySide6.QtCore import QObject, Signal
+
+from counterlens.core import AttributeChange, AttributeExplanation, AttributeSettings, Classifier, Picture, Sample
+from counterlens.core.arrays import Mask
+from counterlens.core.attributes.collection import Batch, explain_each
+from counterlens.core.attributes.explainer import AttributeExplainer
+from counterlens.core.attributes.glance import Glance, take_glance
+from counterlens.core.attributes.packs.pack import Pack, load_pack
+from counterlens.core.attributes.proposals import Census
+from counterlens.core.attributes.settings import EDITS
+from counterlens.core.documents.document import Change
+from counterlens.core.documents.subject import Subject
+from counterlens.core.tasks import Progress, Task
+from counterlens.gui.workbench import Workbench
+from counterlens.gui.worker import Lane
+
+T = TypeVar("T")
+
+
+class Desk(QObject):
+    """`preview` prepares the `explainer` and renders with it, and `explanation` makes the tables."""
+
+    prepared = Signal()
+    previewed = Signal(object)
+    explained = Signal(object)
+    glanced = Signal()
+    rows_added = Signal()
+
+    def __init__(self, workbench: Workbench) -> None:
+        super().__init__(workbench)
+        self.workbench, self.document = workbench, workbench.document
+        self.preview, self.proposal, self.explanation = Lane(self), Lane(self), Lane(self)
+        self.explainer: AttributeExplainer | None = None
+        self._pack: tuple[str, Pack] | None = None
+        self._census: Census | None = None
+        self._when_prepared: Callable[[], object] | None = None
+        self.preview.failed.connect(lambda _: setattr(self, "_when_prepared", None))
+        self.document.listen(Change.SCORES, self.explanation.drop)
+
+    def forget(self) -> None:
+        """The explainer no longer fits the picture or the settings."""
+        self.explainer = self._when_prepared = None
+        self.preview.drop()
+        self.proposal.drop()
+
+    def reload_pack(self) -> None:
+        self._pack = None
+
+    def prepare(self, settings: AttributeSettings, region: Mask | None) -> None:
+        self.forget()
+        if self.document.subject.sight:
+            self.preview.start(self._prepare(self.document.subject, settings, region), self._set_explainer)
+
+    def once_prepared(self, action: Callable[[], object]) -> None:
+        if self.explainer:
+            action()
+        elif self.preview.busy:
+            self._when_prepared = action
+
+    def show(self, changes: tuple[AttributeChange, ...]) -> None:
+        if self.explainer:
+            self.preview.start(self.explainer.preview(changes), self.previewed.emit)
+
+    def propose(self, towards: int, on_done: Callable[[tuple[AttributeChange, ...]], object]) -> None:
+        if self.explainer:
+            self.proposal.start(self.explainer.propose(towards), on_done)
+
+    def explain(self, settings: AttributeSettings) -> None:
+        if self.explainer:
+            self.explanation.start(self.explainer.explain(settings), self._add_row)
+
+    def explain_others(self, paths: Sequence[Path], settings: AttributeSettings) -> None:
+        self._start(settings, lambda model, census: explain_each(model, paths, settings, census), self._add_rows)
+
+    def explain_samples(self, count: int, settings: AttributeSettings) -> None:
+        """Samples that are not in the table yet, nor already in the class to go towards."""
+        taken = {row.sample for row in self.document.tables.rows}
+
+        def task(classifier: Classifier, census: Census | None) -> Task[Batch]:
+            assert census
+            samples = [each for each in (yield from census.outside(settings.towards)) if each.seed not in taken]
+            return (yield from explain_each(classifier, samples[:count], settings, census))
+
+        self._start(settings, task, self._add_rows)
+
+    def glance(self, settings: AttributeSettings) -> None:
+        def task(_: Classifier, census: Census | None) -> Task[Glance]:
+            assert census
+            return take_glance(census, settings)
+
+        self._start(settings, task, self._set_glance)
+
+    def generate(self, source: str, sample: Sample, on_done: Callable[[Picture], object]) -> None:
+        def task() -> Task[Picture]:
+            return (yield from self._load(source)).picture(sample)
+
+        self.workbench.preview.queue(task(), on_done)
+
+    def _start(
+        self,
+        settings: AttributeSettings,
+        work: Callable[[Classifier, Census | None], Task[T]],
+        on_done: Callable[[T], object],
+    ) -> None:
+        def task(classifier: Classifier) -> Task[T]:
+            return (yield from work(classifier, (yield from self._open(classifier, settings.attributes))))
+
+        if classifier := self.document.subject.classifier:
+            self.explanation.start(task(classifier), on_done)
+
+    def _load(self, source: str) -> Task[Pack]:
+        loaded = self._pack
+        if loaded is None or loaded[0] != source:
+            loaded = self._pack = source, (yield from load_pack(source))
+        return loaded[1]
+
+    def _open(self, classifier: Classifier, source: str) -> Task[Census | None]:
+        if source == EDITS:
+            return None
+        pack, census = (yield from self._load(source)), self._census
+        if census is None or census.pack is not pack or census.classifier is not classifier:
+            census = self._census = Census(classifier, pack)
+        return census
+
+    def _prepare(self, subject: Subject, settings: AttributeSettings, region: Mask | None) -> Task[AttributeExplainer]:
+        assert subject.classifier and subject.picture and subject.sight
+        census = yield from self._open(subject.classifier, settings.attributes)
+        yield Progress("Reading the attributes")
+        source = census.pack.recognise(subject.picture) if census else subject.picture
+        return AttributeExplainer(subject.classifier, source, census, settings, crop=subject.sight.crop, region=region)
+
+    def _set_explainer(self, explainer: AttributeExplainer) -> None:
+        self.explainer, action, self._when_prepared = explainer, self._when_prepared, None
+        self.prepared.emit()
+        if action:
+            action()
+
+    def _add_row(self, result: AttributeExplanation) -> None:
+        tables = self.document.tables
+        others = (row for row in tables.rows if not row.answers_the_same_as(result))
+        self.document.set_tables(replace(tables, rows=(*others, result)))
+        self.explained.emit(result)
+
+    def _add_rows(self, batch: Batch) -> None:
+        if batch.results:
+            self.document.set_tables(replace(self.document.tables, rows=self.document.tables.rows + batch.results))
+            self.rows_added.emit()
+        if batch.problems:
+            more = f" In all, {len(batch.problems)} pictures were left out." if len(batch.problems) > 1 else ""
+            self.explanation.failed.emit(batch.problems[0] + more)
+
+    def _set_glance(self, glance: Glance) -> None:
+        self.document.set_tables(replace(self.document.tables, glance=glance))
+        self.glanced.emit()

@@ -1,0 +1,55 @@
+"""The model at a glance: a class × attribute summary, and the pairs of pictures behind it."""
+
+from PySide6.QtCore import QSize, Signal
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
+
+from counterlens.core.attributes import sheets, wording
+from counterlens.core.attributes.glance import Glance
+from counterlens.core.documents.colours import BLUE, ORANGE
+from counterlens.core.documents.wording import count
+from counterlens.gui.attributes.tables import SheetView, pair_icon
+from counterlens.gui.widgets import as_tooltip, configure, row
+
+SIDE = 72
+STRONGEST_TINT = 0.55
+
+
+class GlanceView(QWidget):
+    opened = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._glance: Glance | None = None
+        self.table = SheetView("Effect of each attribute on each class")
+        self.pairs = configure(QListWidget(), accessibleName="Samples and their counterfactuals")
+        self.pairs.setViewMode(QListWidget.ViewMode.IconMode)
+        self.pairs.setMovement(QListWidget.Movement.Static)
+        self.pairs.setResizeMode(QListWidget.ResizeMode.Adjust)
+        self.pairs.setIconSize(QSize(2 * SIDE + 2, SIDE))
+        self.pairs.setGridSize(QSize(2 * SIDE + 30, SIDE + self.fontMetrics().height() + 10))
+        self.pairs.itemActivated.connect(self._open)
+        layout = row(self.table, self.pairs, spacing=10)
+        layout.setStretch(0, 7)
+        layout.setStretch(1, 3)
+        self.setLayout(layout)
+
+    def show_glance(self, glance: Glance) -> None:
+        self._glance, effects, sheet = glance, glance.effects(), sheets.glance_sheet(glance)
+        largest = max((abs(effect.value) for effect in effects.values()), default=0) or 1
+        for item, label in zip(self.table.show_sheet(sheet), glance.labels, strict=True):
+            for column, name in enumerate(sheet[0][1:], start=1):
+                if effect := effects.get((label, name)):
+                    tint = QColor(BLUE if effect.value < 0 else ORANGE)
+                    tint.setAlphaF(STRONGEST_TINT * abs(effect.value) / largest)
+                    item.setBackground(column, tint)
+                    tip = f"Turning {name} {effect.direction}: the mean of {count(effect.samples, 'sample')} of {label}"
+                    item.setToolTip(column, as_tooltip(tip))
+        self.pairs.clear()
+        for result in glance.explanations:
+            pair = QListWidgetItem(pair_icon(result, SIDE), wording.passage(result), self.pairs)
+            pair.setToolTip(as_tooltip("".join(wording.sentence(result))))
+
+    def _open(self, item: QListWidgetItem) -> None:
+        assert self._glance
+        self.opened.emit(self._glance.explanations[self.pairs.row(item)])

@@ -1,0 +1,96 @@
+"""Trains a pack's shift predictors, while the rest of the window stays usable."""
+
+from pathlib import Path
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QCloseEvent
+from PySide6.QtWidgets import QDialog, QDoubleSpinBox, QFormLayout, QMessageBox, QPushButton, QWidget
+
+from counterlens.core.attributes import wording
+from counterlens.core.attributes.learning.training import LEAST_EFFORT, MOST_EFFORT, TrainingSettings
+from counterlens.core.attributes.packs.assembly import name_at, train_pack
+from counterlens.core.attributes.packs.manifest import Manifest
+from counterlens.core.attributes.packs.storage import users_packs
+from counterlens.core.files import unused_folder
+from counterlens.gui.attributes.tables import SheetView
+from counterlens.gui.messages import Banner, ProgressStrip
+from counterlens.gui.theme import Role
+from counterlens.gui.widgets import STRETCH, column, configure, label, row
+from counterlens.gui.worker import Lane
+
+ABOUT = (
+    "A pack's shift predictor learns how to turn each attribute up or down. It trains on this computer, from generated "
+    "pictures alone, in some minutes. The result is a new pack in your list; the one you start from stays as it is."
+)
+
+
+class TrainingDialog(QDialog):
+    trained = Signal(str)
+
+    def __init__(self, window: QWidget, lane: Lane) -> None:
+        super().__init__(window)
+        configure(self, windowTitle="Train a pack", minimumWidth=720)
+        self._lane, self._source, defaults = lane, "", TrainingSettings()
+        self.gamma = configure(QDoubleSpinBox(), decimals=3, maximum=10, singleStep=0.01, value=defaults.gamma)
+        self.effort = configure(QDoubleSpinBox(), minimum=LEAST_EFFORT, maximum=MOST_EFFORT, value=defaults.effort)
+        self.effort.setSingleStep(0.25)
+        self.train_button, close = QPushButton("Train"), QPushButton("Close")
+        self.status, self.error, self.report = label(bold=True), Banner(), SheetView("Quality of the new predictors")
+        self.report.setMinimumHeight(130)
+        self.progress = ProgressStrip(lane, lane.drop, stacked=True)
+        form = QFormLayout()
+        form.addRow("Faithfulness γ", row(self.gamma, _hint("Higher keeps closer to the original, and reaches less")))
+        form.addRow("Effort", row(self.effort, _hint("Scales the pictures and steps, and so the time")))
+        buttons = row(STRETCH, self.train_button, close)
+        parts = (self.status, label(ABOUT), form, self.error, self.progress, self.report, STRETCH, buttons)
+        self.setLayout(column(*parts, margin=14, spacing=10))
+        self.train_button.clicked.connect(self._train)
+        close.clicked.connect(self.close)
+        lane.failed.connect(self.error.report)
+        lane.busy_changed.connect(self._show_busy)
+
+    def offer(self, source: str) -> None:
+        """Training that is under way goes on."""
+        if not self._lane.busy:
+            self._source = source
+            self.status.setText(f"Pack: {Path(source).name}")
+            self.report.hide()
+            self.error.hide()
+        self.show()
+        self.raise_()
+
+    def reject(self) -> None:
+        self.close()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if self._lane.busy:
+            box = QMessageBox(self, standardButtons=QMessageBox.StandardButton.Yes | QMessageBox.StandardButton.No)
+            configure(box, windowTitle="Training", text="Stop the training? What it has learned so far is lost.")
+            box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+            if box.exec() != QMessageBox.StandardButton.Yes:
+                event.ignore()
+                return
+        self._lane.drop()
+        event.accept()
+
+    def _train(self) -> None:
+        self.error.hide()
+        self.report.hide()
+        out = unused_folder(users_packs(), f"{name_at(Path(self._source))} trained")
+        settings = TrainingSettings(self.gamma.value(), self.effort.value())
+        self._lane.start(train_pack(self._source, out, settings), self._show_report)
+
+    def _show_busy(self, busy: bool) -> None:
+        for control in (self.gamma, self.effort, self.train_button):
+            control.setEnabled(not busy)
+
+    def _show_report(self, manifest: Manifest) -> None:
+        assert manifest.report
+        self.status.setText(f"“{manifest.name}” was trained in {manifest.report.seconds:.0f} s, and is now in use.")
+        self.report.show_sheet([wording.QUALITY_HEADER, *map(wording.quality, manifest.report.quality)])
+        self.report.show()
+        self.trained.emit(manifest.name)
+
+
+def _hint(text: str) -> QWidget:
+    return configure(label(text, role=Role.PlaceholderText), wordWrap=False, minimumWidth=440)

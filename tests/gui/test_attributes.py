@@ -1,0 +1,162 @@
+import csv
+import shutil
+
+import numpy as np
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QTextDocumentFragment
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QPushButton
+
+from counterlens.core import read_project
+from counterlens.core.examples import EXAMPLES
+from toys import EOSINOPHIL, NEUTROPHIL
+
+CAT = next(each.picture for each in EXAMPLES if each.title == "Cat")
+
+
+@pytest.fixture
+def panel(app):
+    app.open(NEUTROPHIL)
+    bar = app.window.modes.tabBar()
+    QTest.mouseClick(bar, Qt.MouseButton.LeftButton, pos=bar.tabRect(1).center())
+    app.settle()
+    return app.window.attributes
+
+
+def turn(app, name, direction):
+    app.click(app.window.attributes.switches.rows[name].buttons[direction])
+    app.settle()
+
+
+def explain(app):
+    app.click(app.window.attributes.explain_button)
+    app.settle()
+    return app.window.attribute_results.result
+
+
+def choose(app, box, key):
+    app.choose(box, key)
+    app.settle()
+
+
+def sentence(app):
+    return QTextDocumentFragment.fromHtml(app.window.attribute_results.sentence.text()).toPlainText()
+
+
+def test_from_a_proposal_to_a_table_its_animation_and_its_exports(app, panel, tmp_path):
+    results, rows = app.window.attribute_results, panel.switches.rows
+    assert (rows["Large cell"].value.text(), rows["Red granules"].value.text()) == ("yes", "no")
+    choose(app, panel.towards, 1)
+    assert rows["Red granules"].value.text() == "no → yes"
+    assert panel.preview.captions[1].startswith("Eosinophil")
+    turn(app, "Large cell", "up")
+    explain(app)
+    assert sentence(app).startswith("Turning Red granules up changes Neutrophil")
+    assert results.table.topLevelItem(1).text(3) == "already present"
+    assert app.window.minimumSizeHint().width() <= 1366 and app.window.minimumSizeHint().height() <= 700
+
+    app.menu("One Step On")
+    assert results.player.caption.text() == "1 of 1: ↑ Red granules"
+    app.menu("Copy the Table")
+    assert QApplication.clipboard().text().splitlines()[1].startswith("↑ Red granules\t+9")
+    app.menu_with_file("Table as CSV", tmp_path / "table.csv")
+    saved = csv.DictReader((tmp_path / "table.csv").read_text("utf-8-sig").splitlines())
+    assert [row["attribute"] for row in saved] == ["Red granules", "Large cell"]
+
+
+def test_no_change_is_an_error_beside_the_switches(app, panel):
+    assert explain(app) is None
+    assert panel.error.isVisible() and "No change is requested" in panel.error.message.text()
+
+
+def test_results_come_back_from_a_project_and_go_out_of_date_with_the_model(app, panel, start, tmp_path):
+    turn(app, "Red granules", "up")
+    explain(app)
+    app.menu_with_file("Add Pictures", EOSINOPHIL)
+    assert [row[0] for row in app.window.attribute_results.comparison.sheet[1:]] == ["neutrophil.png", "eosinophil.png"]
+    app.menu_with_file("Save Project", tmp_path / "cells.counterlens")
+
+    again = start()
+    again.drop(tmp_path / "cells.counterlens")
+    results = again.window.attribute_results
+    assert results.isVisible() and not results.out_of_date.isVisible()
+    assert results.comparison.sheet == app.window.attribute_results.comparison.sheet
+    assert again.window.attributes.switches.changes == panel.switches.changes
+    choose(again, again.window.source.models, "blood-cells-flawed")
+    assert results.out_of_date.isVisible()
+    again.menu("Save Project")
+    again.settle()
+
+
+def test_rows_reach_the_next_pictures_project_only_on_request(app, panel, tmp_path):
+    results = app.window.attribute_results
+    turn(app, "Blue cytoplasm", "up")
+    explain(app)
+    app.drop(EOSINOPHIL)
+    assert results.out_of_date.isVisible()
+    app.menu_with_file("Save Project", tmp_path / "a.counterlens")
+    assert not read_project(tmp_path / "a.counterlens").tables.rows
+    explain(app)
+    results.tabs.setCurrentIndex(1)
+    results.carry.click()
+    app.menu("Save Project")
+    app.drop(NEUTROPHIL)
+    explain(app)
+    assert [row.name for row in app.document.tables.rows] == ["eosinophil.png", "neutrophil.png"]
+
+
+def test_a_cat_gets_photo_edits_and_is_refused_by_the_pack_with_the_reason(app, panel):
+    app.drop(CAT)
+    assert panel.sources.source == "edits" and not panel.error.isVisible()
+    choose(app, panel.sources, "blood-cells")
+    assert "cannot reproduce chelsea.png" in panel.error.message.text() and not panel.explain_button.isEnabled()
+    app.click(next(button for button in panel.error.findChildren(QPushButton) if button.isVisible()))
+    app.settle()
+    assert "Zoom" in panel.switches.rows and panel.explain_button.isEnabled()
+
+
+def test_an_edit_of_chosen_segments_at_a_chosen_strength(app, panel):
+    choose(app, panel.sources, "edits")
+    panel.only_selection.click()
+    assert "Click segments" in panel.error.message.text()
+    scene = app.document.explainer.scene
+    app.document.select([int(scene.ids[64, 64])])
+    app.settle()
+    turn(app, "Brightness", "down")
+    QTest.keyClick(panel.switches.rows["Brightness"].strength, Qt.Key.Key_PageUp)
+    result = explain(app)
+    assert result.contributions[0].strength == 0.4
+    assert np.array_equal((result.pictures[0] != result.outcome.picture).any(axis=2), scene.ids == scene.ids[64, 64])
+
+
+def test_a_new_sample_is_explained_without_the_encoder(app, panel):
+    app.click(panel.sample_button)
+    app.settle()
+    turn(app, "Vacuoles", "down")
+    assert f"Sample {explain(app).sample}" == app.document.subject.picture.name
+
+
+def test_an_untrained_pack_is_trained_and_then_gives_a_glance(app, panel, toy_pack, tmp_path):
+    folder = shutil.copytree(toy_pack, tmp_path / "tints", ignore=shutil.ignore_patterns("shift*"))
+    app.menu_with_file("Open a Pack", folder / "manifest.json")
+    app.click(next(button for button in panel.error.findChildren(QPushButton) if button.text() == "Train…"))
+    dialog = app.window.attribute_actions.training
+    app.click(dialog.train_button)
+    app.qtbot.waitUntil(dialog.progress.isVisible)
+    app.click(dialog.progress.cancel_button)
+    app.settle()
+    assert panel.sources.findData("tints trained") < 0
+    dialog.effort.setValue(0.02)
+    app.click(dialog.train_button)
+    app.settle()
+    assert dialog.report.isVisible() and panel.sources.source == "tints trained"
+    dialog.close()
+
+    app.menu("Model at a Glance")
+    app.settle()
+    results, glance = app.window.attribute_results, app.document.tables.glance
+    assert results.glance.isVisible() and results.glance.pairs.count() == len(glance.explanations)
+    results.glance.pairs.setCurrentRow(0)
+    QTest.keyClick(results.glance.pairs, Qt.Key.Key_Return)
+    assert results.table.isVisible() and results.result is glance.explanations[0]
