@@ -38,6 +38,7 @@ class Banner(QFrame):
             old.deleteLater()
         for title, action in (offers or {}).items():
             button = QPushButton(title)
+            button.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
             button.clicked.connect(lambda _=False, action=action: action())
             self._offers.addWidget(button)
         self.show()

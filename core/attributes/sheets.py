@@ -19,7 +19,7 @@ Sheet = list[list[Cell]]
 
 def contribution_sheet(result: AttributeExplanation) -> list[list[str]]:
     """One picture's table, as it is shown."""
-    rows = [["Change", wording.unit(result), "Result", "Also moves"]]
+    rows = [["Change", wording.unit(result), *(("Result", "Also moves") if result.pack else ("Strength", ""))]]
     for row in result.contributions:
         value = wording.amount(result, row.value, row.standard_error)
         rows.append([wording.change(row), value, wording.status(row), wording.moved(row.side_effects)])

@@ -67,7 +67,7 @@ def moved(effects: Iterable[SideEffect]) -> str:
 
 def status(row: Contribution) -> str:
     if row.strength is not None:
-        return f"at {percent(row.strength)}" if row.reached else "no effect"
+        return percent(row.strength) if row.reached else "no effect"
     if row.already_present:
         return f"already {'present' if row.direction == 'up' else 'absent'}{'' if row.reached else ', but lost'}"
     return "reached" if row.reached else "not reached"

@@ -22,6 +22,7 @@ class GlanceView(QWidget):
         super().__init__()
         self._glance: Glance | None = None
         self.table = SheetView("Effect of each attribute on each class")
+        self.table.header().setStretchLastSection(False)
         self.pairs = configure(QListWidget(), accessibleName="Samples and their counterfactuals")
         self.pairs.setViewMode(QListWidget.ViewMode.IconMode)
         self.pairs.setMovement(QListWidget.Movement.Static)

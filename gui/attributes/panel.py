@@ -195,6 +195,8 @@ class AttributePanel(QWidget):
             self._prepare()
             return
         self._set_usable(self._desk.explainer is not None)
+        if self._desk.explainer is None:
+            self.switches.show_attributes((), are_edits=False)
         needs_training = UNTRAINED in message
         offers = (
             {"Train…": self.training_wanted.emit} if needs_training else {"Use Photo Edits": lambda: self.use(EDITS)}

@@ -29,12 +29,11 @@ class Switch(QWidget):
         tips = (edit.down, "unchanged", edit.up) if edit else ("make it absent", "unchanged", "make it present")
         self._group = QButtonGroup(self)
         self.buttons = {direction: self._button(direction, tip) for direction, tip in zip(POSITIONS, tips, strict=True)}
-        self.strength = configure(QSlider(Qt.Orientation.Horizontal), minimum=1, maximum=STEPS, enabled=False)
+        self.strength = configure(QSlider(Qt.Orientation.Horizontal), minimum=1, maximum=STEPS)
         configure(self.strength, value=round(DEFAULT_STRENGTH * STEPS), accessibleName=f"Strength of {name}")
         self.strength.setFixedWidth(90)
         self.value.setFixedWidth(self.fontMetrics().horizontalAdvance("100%" if is_edit else "yes → yes") + 4)
         self.setLayout(row(title, self.strength, self.value, row(*self.buttons.values(), spacing=0), spacing=4))
-        self.strength.setVisible(is_edit)
         self._is_edit = is_edit
         self._group.buttonClicked.connect(self._announce)
         self.strength.valueChanged.connect(self._announce)
@@ -73,7 +72,7 @@ class Switch(QWidget):
         lit.setColor(Role.ButtonText, QColor("white"))
         for direction, button in self.buttons.items():
             button.setPalette(lit if direction and button.isChecked() else QPalette())
-        self.strength.setEnabled(change is not None)
+        self.strength.setVisible(self._is_edit and change is not None)
         if self._is_edit:
             self.value.setText(f"{change.strength:.0%}" if change else "")
         self.changed.emit()

@@ -29,7 +29,7 @@ class TrainingDialog(QDialog):
 
     def __init__(self, window: QWidget, lane: Lane) -> None:
         super().__init__(window)
-        configure(self, windowTitle="Train a pack", minimumWidth=720)
+        configure(self, windowTitle="Train a pack", minimumWidth=720, minimumHeight=380)
         self._lane, self._source, defaults = lane, "", TrainingSettings()
         self.gamma = configure(QDoubleSpinBox(), decimals=3, maximum=10, singleStep=0.01, value=defaults.gamma)
         self.effort = configure(QDoubleSpinBox(), minimum=LEAST_EFFORT, maximum=MOST_EFFORT, value=defaults.effort)
