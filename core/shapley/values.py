@@ -14,6 +14,7 @@ from counterlens.core.game import BATCH
 from counterlens.core.shapley.cube import Cube
 from counterlens.core.shapley.surrogate import plausible_games
 from counterlens.core.tasks import Progress, Task
+from counterlens.core.threads import one_thread
 
 ValueFunction = Callable[[Coalitions], Floats]
 STAGE = "Sharing out the change"
@@ -67,8 +68,9 @@ def _in_rounds(value: ValueFunction, cube: Cube, budget: int, seed: int) -> Task
             worth = np.append(worth, value(cube.coalitions[chosen[start : start + BATCH]]))
         scored = np.append(scored, chosen)
         if len(scored) < cube.size:
-            games = plausible_games(cube, scored, worth, random)
-            estimate = _values_of(cube, games)
+            with one_thread():
+                games = plausible_games(cube, scored, worth, random)
+                estimate = _values_of(cube, games)
             # Chance keeps a round from crowding into one corner, where a few scores would have told as much.
             urgency = cube.influence * (games.std(axis=1) + 1e-12) / random.exponential(size=cube.size) ** 0.5
     return _values_of(cube, worth[np.argsort(scored), None]) if exact or not estimate else estimate

@@ -4,9 +4,9 @@ import itertools
 from collections.abc import Iterator, Sequence
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from counterlens.core.arrays import Floats
+from counterlens.core.threads import one_thread
 
 LEAK = 0.1
 MOMENTUM, SMOOTHING = 0.9, 0.99
@@ -74,10 +74,7 @@ def _adam(values: Floats, gradient: Floats, mean: Floats, square: Floats, rate: 
 
 
 def schedule(steps: int, peak: float) -> Iterator[float]:
-    """A learning rate for each step, which warms up and then falls to zero.
-
-    Meanwhile NumPy keeps to one thread. More gain nothing on matrices this small, and on a busy machine they are slow.
-    """
-    with threadpool_limits(1, "blas"):
+    """A learning rate for each step, which warms up and then falls to zero. Meanwhile NumPy has one thread."""
+    with one_thread():
         for step in range(steps):
             yield peak * min((step + 1) / 30, 1 - step / steps)
