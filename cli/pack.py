@@ -14,7 +14,7 @@ from counterlens.core.attributes.packs.assembly import make_pack, name_at, train
 from counterlens.core.attributes.packs.manifest import PIXEL_RANGES, Manifest
 from counterlens.core.attributes.packs.pack import Pack, load_pack
 from counterlens.core.documents.export import to_json
-from counterlens.core.models.labels import read_labels
+from counterlens.core.models.label_files import read_labels
 
 FILES = {
     "generator": (names.GENERATOR, "one network from z to a picture"),

@@ -7,13 +7,14 @@ from pathlib import Path
 
 from counterlens.cli import parsing
 from counterlens.cli.progress import run_with_bar
-from counterlens.core import InputError, Picture, load_model, read_picture, read_segments
+from counterlens.core import Classifier, InputError, load_model, read_segments
 from counterlens.core.attributes import export, sheets, wording
 from counterlens.core.attributes.collection import explain_each
 from counterlens.core.attributes.explainer import explain_attributes, open_attributes
 from counterlens.core.attributes.explanation import AttributeExplanation
 from counterlens.core.attributes.glance import Glance, take_glance
 from counterlens.core.attributes.packs.pack import Sample
+from counterlens.core.attributes.proposals import Census
 from counterlens.core.attributes.settings import (
     DEFAULT_STRENGTH,
     EDITS,
@@ -24,6 +25,7 @@ from counterlens.core.attributes.settings import (
 )
 from counterlens.core.documents.export import to_json
 from counterlens.core.files import make_folder
+from counterlens.core.images.formats import read_part
 from counterlens.core.segments.scene import checked_crop, chosen_region
 
 CHANGE = re.compile(r"(?P<name>.+)=\s*(?P<direction>up|down)\s*(:\s*(?P<strength>\d*\.?\d+)\s*)?", re.IGNORECASE)
@@ -56,6 +58,8 @@ def add_arguments(parser: parsing.Parser) -> None:
         help="confine them to this name or id; may be repeated",
     )
     add("--region", type=parsing.region, metavar="X,Y,W,H", help="the part of the picture to give the model")
+    add("--page", type=int, default=1, metavar="N", help="of a file with several (default: %(default)s)")
+    add("--offset", type=parsing.offset, metavar="X,Y[,DOWNSAMPLE]", help="where the picture lies on a QuPath slide")
     add("--budget", type=int, metavar="N", default=defaults.budget, help="combinations to score (default: %(default)s)")
     add("--seed", type=int, metavar="N", default=defaults.seed, help="governs every random step (default: %(default)s)")
 
@@ -75,8 +79,9 @@ def execute(options: argparse.Namespace) -> int:
     sources: list[Path | Sample] = [*options.images, *map(Sample, options.sample)]
     if options.glance and (sources or settings.changes or options.towards or options.scored):
         raise InputError("--glance picks its own samples and changes, so give none with it.")
-    if (options.segments or options.only or options.region) and not (len(options.images) == len(sources) == 1):
-        raise InputError("--segments, --only and --region apply to a single IMAGE.")
+    about_one = options.segments or options.only or options.region or options.page != 1
+    if about_one and not (len(options.images) == len(sources) == 1):
+        raise InputError("--segments, --only, --region and --page apply to a single IMAGE.")
     if not sources and not options.glance:
         raise InputError("Give an IMAGE, --sample SEED or --glance.")
     classifier = run_with_bar(load_model(parsing.model_choice(options)))
@@ -84,14 +89,7 @@ def execute(options: argparse.Namespace) -> int:
     if options.out:
         make_folder(options.out)
     if len(sources) == 1:
-        source, crop, region = sources[0], None, None
-        picture = read_picture(source) if isinstance(source, Path) else source
-        if isinstance(picture, Picture):
-            crop = options.region and checked_crop(picture, options.region)
-            mask = options.segments and read_segments(options.segments, picture)
-            region = chosen_region(picture, classifier.profile, mask, options.only, crop)
-        task = explain_attributes(classifier, picture, settings, census=census, crop=crop, region=region)
-        _give_one(run_with_bar(task), options)
+        _give_one(_explain_one(sources[0], classifier, settings, census, options), options)
     elif sources:
         batch = run_with_bar(explain_each(classifier, sources, settings, census))
         if batch.results:
@@ -104,6 +102,22 @@ def execute(options: argparse.Namespace) -> int:
     else:
         raise InputError("--glance needs generated samples; give a pack with --attributes.")
     return 0
+
+
+def _explain_one(
+    source: Path | Sample,
+    classifier: Classifier,
+    settings: AttributeSettings,
+    census: Census | None,
+    options: argparse.Namespace,
+) -> AttributeExplanation:
+    if isinstance(source, Sample):
+        return run_with_bar(explain_attributes(classifier, source, settings, census=census))
+    picture, crop = read_part(source, options.page - 1, options.region)
+    crop = crop and checked_crop(picture, crop)
+    mask = options.segments and read_segments(options.segments, picture, options.offset)
+    region = chosen_region(picture, classifier.profile, mask, options.only, crop)
+    return run_with_bar(explain_attributes(classifier, picture, settings, census=census, crop=crop, region=region))
 
 
 def _change(text: str) -> AttributeChange:

@@ -88,7 +88,7 @@ class Opener(QObject):
     def open_page(self, page: int) -> bool:
         subject = self._workbench.document.subject
         assert subject.picture
-        return self._open_picture(Request(subject.file, part=replace(subject.picture.part, page=page)))
+        return self.open_picture(Request(subject.file, part=replace(subject.picture.part, page=page)))
 
     def choose_region(self) -> None:
         subject = self._workbench.document.subject

@@ -12,13 +12,14 @@ from counterlens.core.attributes.explanation import AttributeExplanation, Outcom
 from counterlens.core.attributes.generated import Generated
 from counterlens.core.attributes.packs.pack import Sample, load_pack
 from counterlens.core.attributes.proposals import Census, propose_edits
-from counterlens.core.attributes.settings import EDITS, AttributeChange, AttributeSettings, direction_of
+from counterlens.core.attributes.settings import EDITS, LOG_ODDS, AttributeChange, AttributeSettings, direction_of
 from counterlens.core.attributes.table import Table, outcome_of
 from counterlens.core.attributes.variations import Request, Variations, request_for
 from counterlens.core.errors import InputError
 from counterlens.core.images.geometry import Box
 from counterlens.core.images.picture import Picture
 from counterlens.core.models.classifier import Classifier
+from counterlens.core.search.goals import Goal, goal_for
 from counterlens.core.search.traces import traces_of
 from counterlens.core.shapley.values import ShapleyValues, shapley_values
 from counterlens.core.tasks import Progress, Task, relayed
@@ -81,7 +82,7 @@ class AttributeExplainer:
         if self._census and present is not None:
             request = yield from self._census.propose(present, target)
         else:
-            request = yield from propose_edits(len(self.variations.names), self._score, target)
+            request = yield from propose_edits(len(self.variations.names), self._score, self._goal(target))
         named = zip(self.variations.names, request, strict=True)
         return tuple(AttributeChange(name, direction_of(amount)) for name, amount in named if amount)
 
@@ -97,6 +98,8 @@ class AttributeExplainer:
         scored = self.predicted.index if target is None else target
         if settings.scored is not None:
             scored = self.classifier.find_class(settings.scored, self.logits)
+        if settings.score == LOG_ODDS and self.predicted.is_raw:
+            raise InputError("This model gives a score on a scale of its own, which has no log-odds.")
         changes = settings.changes or (() if target is None else (yield from self.propose(target)))
         request = request_for(changes, self.variations)
         if not any(request):
@@ -105,7 +108,7 @@ class AttributeExplainer:
             request = yield from self._strengthened(request, target)
         table = Table(self.classifier, self.variations, request, self.logits, scored, settings.score)
         source, pack = self._source, self._census.pack if self._census else None
-        rival = target if scored == self.predicted.index else scored
+        rival = scored if target is None and scored != self.predicted.index else target
 
         @lru_cache(maxsize=1)
         def result(shares: ShapleyValues, settled: bool) -> AttributeExplanation:
@@ -122,6 +125,8 @@ class AttributeExplainer:
                 predicted=self.predicted,
                 outcome=table.outcome,
                 target=None if target is None else self.classifier.prediction(logits[-1], target),
+                class_changed=self._meets(None, logits[-1]) or self._meets(target, logits[-1]),
+                target_reached=target is not None and self._meets(target, logits[-1]),
                 scored=(self.classifier.prediction(logits[0], scored), self.classifier.prediction(logits[-1], scored)),
                 before=shares.before,
                 after=shares.after,
@@ -146,9 +151,16 @@ class AttributeExplainer:
 
     def _target(self, towards: str | int) -> int:
         target = self.classifier.find_class(towards, self.logits)
-        if target == self.predicted.index:
-            raise InputError(f"The model already says “{self.predicted.label}”; choose another class to go towards.")
+        if self._meets(target, self.logits):
+            label = self.classifier.labels.names[target]
+            raise InputError(f"The model already says “{label}”; choose another class to go towards.")
         return target
+
+    def _goal(self, target: int | None) -> Goal:
+        return goal_for(self.classifier.rule, self.logits, target)
+
+    def _meets(self, target: int | None, logits: Floats) -> bool:
+        return bool(self._goal(target).met(logits[None])[0])
 
     def _strengthened(self, request: Request, target: int | None) -> Task[Request]:
         """The mildest step from `request` to full strength that changes the class, or else full strength."""
@@ -156,7 +168,6 @@ class AttributeExplainer:
         steps[0] = request
         for done, step in enumerate(steps.tolist()):
             yield Progress("Strengthening the edits", done, len(steps), "steps")
-            decided = self.classifier.prediction(self._score(request := tuple(step))).index
-            if decided != self.predicted.index and target in (None, decided):
+            if self._meets(target, self._score(request := tuple(step))):
                 break
         return request

@@ -74,6 +74,8 @@ class AttributeExplanation:
     predicted: Prediction
     outcome: Outcome
     target: Prediction | None
+    class_changed: bool
+    target_reached: bool
     scored: tuple[Prediction, Prediction]
     before: float
     after: float
@@ -90,8 +92,9 @@ class AttributeExplanation:
         return tuple(each for each in self.contributions if not each.already_present)
 
     @property
-    def class_changed(self) -> bool:
-        return self.outcome.prediction.index != self.predicted.index
+    def score_kind(self) -> str:
+        """A raw score is never passed off as a probability."""
+        return "raw" if self.predicted.is_raw else self.settings.score
 
     def answers_the_same_as(self, other: "AttributeExplanation") -> bool:
         def question(result: AttributeExplanation) -> tuple[object, ...]:

@@ -11,7 +11,7 @@ from counterlens.core.attributes.explanation import AttributeExplanation
 from counterlens.core.attributes.glance import Glance
 from counterlens.core.attributes.sheets import write_csv
 from counterlens.core.documents.animation import Film
-from counterlens.core.documents.export import to_json
+from counterlens.core.documents.export import score_data, to_json
 from counterlens.core.documents.figures import write_film
 from counterlens.core.files import writing
 from counterlens.core.images.formats import write_png
@@ -28,7 +28,7 @@ def attribute_summary(result: AttributeExplanation) -> dict[str, Any]:
         "notes": [note.text for note in wording.notes(result)],
         "class": result.scored[0].label,
         "class_index": result.scored[0].index,
-        "score": result.settings.score,
+        "score": result.score_kind,
         "score_before": result.before,
         "score_after": result.after,
         "exact": result.exact,
@@ -38,12 +38,12 @@ def attribute_summary(result: AttributeExplanation) -> dict[str, Any]:
         ],
         "side_effects": [each.name for each in outcome.side_effects],
         "out_of_range": outcome.out_of_range,
-        "predicted": asdict(result.predicted),
-        "counterfactual": asdict(outcome.prediction),
+        "predicted": score_data(result.predicted),
+        "counterfactual": score_data(outcome.prediction),
         "class_changed": result.class_changed,
-        "target": result.target and asdict(result.target),
+        "target": result.target and score_data(result.target),
         "attributes": [asdict(reading) for reading in outcome.readings],
-        "steps": [asdict(trace) for trace in result.traces],
+        "steps": [score_data(trace) for trace in result.traces],
         "model_calls": result.model_calls,
         "seconds": result.seconds,
         "settings": asdict(result.settings) | {"attributes": result.pack or result.settings.attributes},

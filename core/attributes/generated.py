@@ -27,7 +27,7 @@ class Generated:
     ) -> None:
         networks = self._networks = pack.networks
         self._predictor, self._profile = pack.predictor(keep_rest), profile
-        picture = pack.picture(source) if isinstance(source, Sample) else source
+        picture = pack.picture(source) if isinstance(source, Sample) else profile.adapt(source)
         self._crop = crop or profile.default_crop(picture)
         self.names = pack.manifest.attributes
         self.original = profile.model_input(picture, self._crop)

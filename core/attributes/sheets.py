@@ -68,7 +68,7 @@ def data_sheet(results: Sequence[AttributeExplanation]) -> Sheet:
     for result in results:
         outcome = result.outcome
         lead: list[Cell] = [result.name, result.predicted.label, outcome.prediction.label, outcome.out_of_range]
-        lead += [result.scored[0].label, result.settings.score, result.before, result.after]
+        lead += [result.scored[0].label, result.score_kind, result.before, result.after]
         for row in result.contributions:
             effects = ["; ".join(f"{e.name} {e.direction}" for e in x.side_effects) for x in (row, outcome)]
             values = [row.strength, row.value, row.standard_error, row.reached, row.already_present]

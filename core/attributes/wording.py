@@ -5,8 +5,23 @@ from collections.abc import Iterable
 from counterlens.core.arrays import Floats
 from counterlens.core.attributes.explanation import AttributeExplanation, Contribution, Outcome, Reading, SideEffect
 from counterlens.core.attributes.packs.manifest import Quality
-from counterlens.core.attributes.settings import LOG_ODDS, Direction
-from counterlens.core.documents.wording import Name, Note, Sentence, count, listed, percent, points, score, scored
+from counterlens.core.attributes.settings import LOG_ODDS, PROBABILITY, Direction
+from counterlens.core.documents.wording import (
+    UNCONFIRMED,
+    Name,
+    Note,
+    Sentence,
+    Verdict,
+    change_of_class,
+    count,
+    listed,
+    percent,
+    points,
+    scored,
+    thresholds,
+)
+from counterlens.core.models import describing
+from counterlens.core.models.describing import class_score
 
 ARROWS: dict[Direction, str] = {"up": "↑", "down": "↓"}
 SCOPE = "This tells you about the model, not about the specimen."
@@ -18,25 +33,38 @@ MOST_NAMED, LONGEST_TITLE = 3, 11
 
 def sentence(result: AttributeExplanation) -> Sentence:
     """The result in one sentence, which leads with the most important finding."""
-    before, after = result.predicted, result.outcome.prediction
+    before, reached = result.predicted, result.target if result.target_reached else None
+    verdict = Verdict(result.model, before, result.outcome.prediction, reached, result.traces)
     if not result.applied:
         return ["Everything asked for is already present, so the picture stays ", *scored(before), "."]
     if result.outcome.out_of_range:
         return ["No believable picture: ", *_changes(result), " leaves the range that the generator knows."]
     if result.class_changed:
         first, *rest = _changes(result)
-        return [first.capitalize(), *rest, " changes ", *scored(before), " to ", *scored(after), "."]
+        return [first.capitalize(), *rest, *change_of_class(verdict), "."]
     (start, end), full = result.scored, ", even at full strength" if result.settings.strengthen else ""
-    whose = ["its score"] if start.index == before.index else [Name(start.label)]
-    moves = f" from {score(start)} to {score(end)}."
-    return ["The class stays ", Name(before.label), f"{full}: ", *_changes(result), " takes ", *whose, moves]
+    whose = ["its score"] if start.index == before.index or start.is_raw else [Name(start.label)]
+    moves = f" from {class_score(start)} to {class_score(end)}"
+    return [
+        "The class stays ",
+        Name(before.label),
+        f"{full}: ",
+        *_changes(result),
+        " takes ",
+        *whose,
+        moves,
+        *thresholds(verdict),
+        ".",
+    ]
 
 
 def notes(result: AttributeExplanation) -> list[Note]:
     """What a careful reader should know besides the sentence, warnings first."""
     found = cautions(result.outcome, edits=result.pack is None)
-    if result.target and result.target.index != result.outcome.prediction.index:
-        found.append(Note(f"It does not reach “{result.target.label}”, which gets {score(result.target)}.", True))
+    if not result.model.profile.confirmed:
+        found.append(Note(UNCONFIRMED, True))
+    if result.target and not result.target_reached:
+        found.append(Note(f"It does not reach “{result.target.label}”.", True))
     if result.pack is None and not result.class_changed and not result.settings.strengthen:
         found.append(Note("Mild edits often move nothing; try strengthening them until the class changes."))
     if not result.exact:
@@ -74,22 +102,26 @@ def status(row: Contribution) -> str:
 
 
 def unit(result: AttributeExplanation) -> str:
-    return "Log-odds" if result.settings.score == LOG_ODDS else "Points"
+    return {LOG_ODDS: "Log-odds", PROBABILITY: "Points"}.get(result.score_kind, "Score")
 
 
 def amount(result: AttributeExplanation, value: float, error: float | None = None) -> str:
     """A change in the result's score."""
     if result.settings.score != LOG_ODDS:
-        return points(value, error)
+        return points(value, error, is_raw=result.predicted.is_raw)
     return f"{value:+z.2f}".replace("-", "−") + ("" if error is None else f" ± {error:.2f}")
 
 
 def level(result: AttributeExplanation, value: float) -> str:
     """The result's score itself."""
-    return amount(result, value) if result.settings.score == LOG_ODDS else percent(value)
+    if result.settings.score == LOG_ODDS:
+        return amount(result, value)
+    return describing.score(value, is_raw=result.predicted.is_raw)
 
 
 def table_title(result: AttributeExplanation) -> str:
+    if result.predicted.is_raw:
+        return "Change in the model's score"
     return f"Change in the {'log-odds' if result.settings.score == LOG_ODDS else 'score'} of {result.scored[0].label}"
 
 

@@ -32,20 +32,20 @@ def contribution_rows(explanation: Explanation, shares: ShapleyValues | None) ->
 
 def summary(explanation: Explanation, shares: ShapleyValues | None = None) -> dict[str, Any]:
     """The result as plain data. It names no folder of the user's machine."""
-    outcome, model = _scored(explanation.outcome), explanation.model
+    outcome, model = score_data(explanation.outcome), explanation.model
     first_class = explanation.traces[0].probabilities
     return {
         "status": explanation.status,
         "sentence": "".join(wording.sentence(explanation)),
         "notes": [note.text for note in wording.notes(explanation)],
-        "predicted": _scored(explanation.predicted),
+        "predicted": score_data(explanation.predicted),
         "counterfactual": outcome if explanation.found else None,
         "closest": None if explanation.found else outcome,
-        "target": explanation.target and _scored(explanation.target),
+        "target": explanation.target and score_data(explanation.target),
         "segments": list(explanation.segments),
         "names": [explanation.scene.name(each) for each in explanation.segments],
         "area": explanation.area,
-        "alternatives": [asdict(each) | {"outcome": _scored(each.outcome)} for each in explanation.alternatives],
+        "alternatives": [asdict(each) | {"outcome": score_data(each.outcome)} for each in explanation.alternatives],
         "all_listed": explanation.all_listed,
         "locked": sorted(explanation.scene.locked),
         "unseen": list(explanation.scene.unseen),
@@ -61,14 +61,14 @@ def summary(explanation: Explanation, shares: ShapleyValues | None = None) -> di
         "score_after": first_class[-1],
         "exact": shares and shares.exact,
         "contributions": contribution_rows(explanation, shares) if shares else [],
-        "steps": [_scored(trace) for trace in explanation.traces],
+        "steps": [score_data(trace) for trace in explanation.traces],
         "settings": asdict(explanation.settings) | {"segmentation": explanation.scene.origin},
         "model": {"name": model.name, "sha256": model.sha256, "profile": asdict(model.profile)},
         "version": version("counterlens"),
     }
 
 
-def _scored(scored: Prediction | Trace) -> dict[str, Any]:
+def score_data(scored: Prediction | Trace) -> dict[str, Any]:
     """A raw score is never passed off as a probability."""
     data = asdict(scored)
     if data.pop("is_raw"):

@@ -3,11 +3,12 @@
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from counterlens.core.models import describing
-from counterlens.core.models.classifier import Prediction
+from counterlens.core.models.classifier import ModelRecord, Prediction
 from counterlens.core.models.describing import percent as percent
-from counterlens.core.search.explanation import Alternative, Checks, Explanation, WhatIf
+from counterlens.core.search.explanation import Alternative, Checks, Explanation, Trace, WhatIf
 from counterlens.core.search.settings import AUTO
 from counterlens.core.segments.replacements import REPLACEMENTS
 from counterlens.core.segments.scene import Scene
@@ -24,6 +25,16 @@ class Name(str):
 
 Sentence = Sequence[str]
 """The pieces of a sentence; join them for plain text."""
+
+
+class Verdict(NamedTuple):
+    """What a sentence needs of a result that is no `Explanation`."""
+
+    model: ModelRecord
+    predicted: Prediction
+    outcome: Prediction
+    target: Prediction | None
+    traces: tuple[Trace, ...]
 
 
 @dataclass(frozen=True)
@@ -58,7 +69,7 @@ def sentence(explanation: Explanation) -> Sentence:
     """The result in one sentence. Only an EdC is worded as a change of class."""
     predicted, outcome, target = explanation.predicted, explanation.outcome, explanation.target
     if explanation.found:
-        return [*_removal(explanation), *_change(explanation), "."]
+        return [*_removal(explanation), *change_of_class(explanation), "."]
     ending = {
         "cancelled": "Stopped before finding",
         "out_of_time": "Time ran out before finding",
@@ -82,7 +93,7 @@ def sentence(explanation: Explanation) -> Sentence:
         f"; the closest picture, without {size}, {still}",
         *scored(outcome),
         *gap,
-        *_rule(explanation),
+        *thresholds(explanation),
         ".",
     ]
 
@@ -136,7 +147,7 @@ def scored(prediction: Prediction) -> Sentence:
     return [Name(prediction.label), f" ({'score ' * prediction.is_raw}{describing.class_score(prediction)})"]
 
 
-def _change(explanation: Explanation) -> Sentence:
+def change_of_class(explanation: Explanation | Verdict) -> Sentence:
     """A multi-label model has no class that gives way to another, only a label that crosses its threshold."""
     trace = next(
         (t for t in explanation.traces if explanation.target and t.index == explanation.target.index),
@@ -148,14 +159,14 @@ def _change(explanation: Explanation) -> Sentence:
             *scored(explanation.predicted),
             " to ",
             *scored(explanation.outcome),
-            *_rule(explanation),
+            *thresholds(explanation),
         ]
     before, after = (describing.class_score(trace.at(step)) for step in (0, -1))
     side, limit = "past" if explanation.target else "below", describing.threshold(trace.threshold, is_raw=False)
     return [" takes ", Name(trace.label), f" from {before} to {after}, {side} its threshold of {limit}"]
 
 
-def _rule(explanation: Explanation) -> Sentence:
+def thresholds(explanation: Explanation | Verdict) -> Sentence:
     """The thresholds that bear on the classes in the sentence."""
     told = (explanation.predicted, explanation.outcome, explanation.target)
     names, rule = explanation.model.labels.names, explanation.model.profile.rule

@@ -21,7 +21,6 @@ from counterlens.core.search.explanation import (
     Explanation,
     Preview,
     Status,
-    Trace,
     WhatIf,
 )
 from counterlens.core.search.goals import Goal, goal_for, target_of

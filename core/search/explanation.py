@@ -1,11 +1,11 @@
 """The result of a search."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
-from counterlens.core.arrays import Floats, Pixels
-from counterlens.core.models.classifier import Classifier, ModelRecord, Prediction
+from counterlens.core.arrays import Pixels
+from counterlens.core.models.classifier import ModelRecord, Prediction
 from counterlens.core.search.irreducibility import Irreducible
 from counterlens.core.search.settings import SearchSettings
 from counterlens.core.segments.scene import Scene
@@ -35,18 +35,6 @@ class Trace:
 
     def at(self, step: int) -> Prediction:
         return Prediction(self.index, self.label, self.probabilities[step], self.threshold, self.is_raw)
-
-
-def traces_of(classifier: Classifier, logits: Floats, classes: Sequence[int]) -> tuple[Trace, ...]:
-    """`classes` along rows of `logits`. The two classes of a raw score share it, and so one trace."""
-    is_raw, values = classifier.rule.is_raw, classifier.probabilities(logits)
-    starts = [classifier.prediction(logits[0], index) for index in ([classifier.rule.positive] if is_raw else classes)]
-    return tuple(
-        Trace(
-            each.index, "Score" if is_raw else each.label, tuple(values[:, each.index].tolist()), each.threshold, is_raw
-        )
-        for each in starts
-    )
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,6 +12,15 @@ def traces_of(classifier: Classifier, logits: Floats, target: int | None) -> tup
     leaders = [classifier.prediction(row).index for row in logits]
     rival = next(each.index for each in classifier.ranking(logits[-1], 2) if each.index != leaders[0])
     classes = list(dict.fromkeys([leaders[0], rival if target is None else target, *reversed(leaders)]))
-    probabilities = classifier.probabilities(logits)
-    names = classifier.labels.names
-    return tuple(Trace(i, names[i], tuple(probabilities[:, i].tolist())) for i in classes[:MAX_TRACES])
+    # The two classes of a raw score share it, and so one trace.
+    is_raw, values = classifier.rule.is_raw, classifier.probabilities(logits)
+    starts = [
+        classifier.prediction(logits[0], index)
+        for index in ([classifier.rule.positive] if is_raw else classes[:MAX_TRACES])
+    ]
+    return tuple(
+        Trace(
+            each.index, "Score" if is_raw else each.label, tuple(values[:, each.index].tolist()), each.threshold, is_raw
+        )
+        for each in starts
+    )

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QInputDialog, QMenu
 
-from counterlens.core import Sample
+from counterlens.core import AttributeExplanation, Sample
 from counterlens.core.attributes import export, sheets
 from counterlens.core.attributes.packs.manifest import MANIFEST
 from counterlens.core.attributes.packs.storage import locate
@@ -74,7 +74,7 @@ class AttributeActions:
         self.training.offer(self._panel.sources.pack)
 
     def save_table(self) -> None:
-        if (results := self._results.shown) and (path := self._window.dialogs.ask_to_save("table.csv", "Table")):
+        if (results := self._exported()) and (path := self._window.dialogs.ask_to_save("table.csv", "Table")):
             self._window.workbench.export(sheets.write_csv(results, path), path)
 
     def save_animation(self) -> None:
@@ -84,13 +84,18 @@ class AttributeActions:
             self._window.workbench.export(write_film(export.attribute_film(result), path), path)
 
     def save_everything(self) -> None:
-        results = self._results.shown
+        results = self._exported()
         glance = self._document.tables.glance if self._results.tabs.currentIndex() == GLANCE else None
         if results and (parent := self._window.dialogs.ask_for_folder("Choose where to make the folder")):
             folder = unused_folder(parent, "attributes")
             one = export.write_attribute_folder(results[0], folder)
             task = one if len(results) == 1 else export.write_joint_folder(results, folder, glance)
             self._window.workbench.export(task, folder)
+
+    def _exported(self) -> list[AttributeExplanation]:
+        """The results in view, under the names that exports give to files."""
+        names = self._window.file_names
+        return [replace(each, name=names(each.name)) if each.sample is None else each for each in self._results.shown]
 
     def _fill_menu(self, menu: QMenu) -> None:
         add_action(menu, "Ask about &Attributes", self._show_tab, "Ctrl+2")

@@ -12,6 +12,7 @@ from counterlens.core import (
     ModelChoice,
     Picture,
     Sample,
+    attribute_summary,
     explain_attributes,
     load_model,
     read_picture,
@@ -253,3 +254,24 @@ def test_names_stay_text_in_a_spreadsheet():
     assert (
         sheets.as_text([["=1+1", "@a", "-b", "+2.5", -0.5, 'x,"y"']], ",") == '\'=1+1,\'@a,\'-b,+2.5,-0.5,"x,""y"""\n'
     )
+
+
+def test_a_raw_score_keeps_its_own_scale(tmp_path):
+    nodes = [("ReduceMean", "image", "mean", {"axes": (1, 2, 3), "keepdims": 0}), ("Unsqueeze", "mean last", "scores")]
+    path = save_model(tmp_path / "raw.onnx", nodes, ["N", 3, 16, 16], last=[1])
+    model = run(load_model(ModelChoice(str(path), "0..255", scores="score", thresholds=(("1", 140),))))
+    result = run(explain_attributes(model, MUTED, AttributeSettings(changes=changes("+Brightness"))))
+    assert result.class_changed and "%" not in said(result)
+    assert sheets.contribution_sheet(result)[1][:2] == ["↑ Brightness", "+38"]
+    assert attribute_summary(result)["score"] == "raw"
+    with pytest.raises(InputError, match="no log-odds"):
+        run(explain_attributes(model, MUTED, replace(result.settings, score="log-odds")))
+
+
+def test_a_further_label_is_reached_while_the_first_one_stays(blood, tmp_path):
+    (tmp_path / "labels.txt").write_text("\n".join(blood.pack.manifest.attributes))
+    judge = str(blood.pack.networks.judge.path)
+    model = run(load_model(ModelChoice(judge, "-1..1", tmp_path / "labels.txt", scores="multi-label-logits")))
+    result = run(explain_attributes(model, CELL, AttributeSettings("blood-cells", towards="Red granules")))
+    assert result.target_reached and result.contributions[0].name == "Red granules"
+    assert said(result).endswith("past its threshold of 50%.")

@@ -12,8 +12,8 @@ from counterlens.core.arrays import Floats, Pixels
 from counterlens.core.attributes.packs.manifest import ENCODER, GENERATOR, JUDGE, MAPPING, SYNTHESIS, Manifest
 from counterlens.core.errors import InputError
 from counterlens.core.images.geometry import Box, Size, resample
+from counterlens.core.models.inputs import DTYPES, possible_ports
 from counterlens.core.models.network import Network
-from counterlens.core.models.ports import DTYPES, InputPort
 from counterlens.core.models.profile import PRESETS, Profile
 
 PICTURES_PER_RUN = 4
@@ -108,7 +108,7 @@ class Networks:
         )
 
     def _look(self, network: Network, pictures: Pixels) -> Floats:
-        port = InputPort.of(network)
+        port = possible_ports(network)[0]
         profile = Profile(port.size or self.size, self._preset.mean, self._preset.deviation)
         outputs = []
         for start in range(0, len(pictures), PICTURES_PER_RUN):
