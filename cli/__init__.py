@@ -5,11 +5,18 @@ import sys
 from importlib.metadata import version
 from pathlib import Path
 
-from counterlens.cli import explain, inspect, pack, profile, shapley
+from counterlens.cli import compare, explain, inspect, pack, profile, shapley
 from counterlens.cli.parsing import Parser
 from counterlens.core import Cancelled, InputError
 
-COMMANDS = {"explain": explain, "shapley": shapley, "pack": pack, "inspect": inspect, "profile": profile}
+COMMANDS = {
+    "explain": explain,
+    "shapley": shapley,
+    "compare": compare,
+    "pack": pack,
+    "inspect": inspect,
+    "profile": profile,
+}
 BAD_INPUT, INTERRUPTED = 2, 130
 
 

@@ -15,24 +15,32 @@ from counterlens.core.shapley.values import ShapleyValues
 
 
 def add_arguments(parser: parsing.Parser) -> None:
-    parser.add_argument("image", type=Path, metavar="IMAGE")
-    parser.add_argument("--page", type=int, default=1, metavar="N", help="the page or frame, from 1")
     parser.add_argument(
         "--out", type=Path, metavar="DIR", help="write result.json, the pictures and the animation here"
     )
+    add_question_options(parser)
+
+
+def add_question_options(parser: parsing.Parser) -> None:
+    parser.add_argument("image", type=Path, metavar="IMAGE")
+    parser.add_argument("--page", type=int, default=1, metavar="N", help="the page or frame, from 1")
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
     parsing.add_model_options(parser)
     parsing.add_search_options(parser)
     parsing.add_segment_options(parser)
 
 
-def execute(options: argparse.Namespace) -> int:
-    settings, segmentation = parsing.search_settings(options), parsing.segmentation(options)
+def make_explainer(options: argparse.Namespace) -> Explainer:
+    segmentation = parsing.segmentation(options)
     picture, crop = read_part(options.image, options.page - 1, options.region)
     mask = options.segments and read_segments(options.segments, picture, options.offset)
     classifier = run_with_bar(load_model(parsing.model_choice(options)))
     scene = make_scene(picture, classifier.profile, segmentation, mask=mask, locked=options.lock, crop=crop)
-    explainer = Explainer(classifier, scene)
+    return Explainer(classifier, scene)
+
+
+def execute(options: argparse.Namespace) -> int:
+    settings, explainer = parsing.search_settings(options), make_explainer(options)
     if options.out:
         make_folder(options.out)  # A folder that cannot be made should fail before the search, not after.
     explanation = run_with_bar(explainer.search(settings))

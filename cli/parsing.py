@@ -77,7 +77,7 @@ def add_search_options(parser: Parser) -> None:
     add = parser.add_argument_group("search").add_argument
     search, segments = SearchSettings(), Segmentation()
     add("--target", metavar="CLASS", help="the class to reach: a label, an index or runner-up (default: any other)")
-    add("--search", **_one_of(SEARCHES), help="default: every set for ten segments or fewer, else paper")
+    add("--search", **_one_of(SEARCHES), help="default: fast, or every set for ten segments or fewer")
     add("--segmentation", **_one_of(METHODS), default=segments.method, help="default: %(default)s")
     add("--detail", type=float, default=segments.detail, help="more segments above 1, fewer below")
     add("--replacement", **_one_of({AUTO: None, **REPLACEMENTS}), default=AUTO, help="default: %(default)s")

@@ -67,6 +67,11 @@ def writing(path: Path) -> Iterator[io.BufferedRandom]:
             partial.unlink()
 
 
+def write_bytes(path: Path, content: bytes) -> None:
+    with writing(path) as file:
+        file.write(content)
+
+
 def unused_folder(parent: Path, name: str) -> Path:
     """A path in `parent` at which nothing can be overwritten."""
     names = itertools.chain([name], (f"{name} {number}" for number in itertools.count(2)))

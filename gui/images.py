@@ -1,8 +1,8 @@
 """Between Qt's images and the arrays of `core`."""
 
 import numpy as np
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QImage, QPainter
+from PySide6.QtCore import QBuffer, Qt
+from PySide6.QtGui import QImage, QImageWriter, QPainter
 
 from counterlens.core import Picture
 from counterlens.core.arrays import Pixels
@@ -21,3 +21,9 @@ def to_picture(image: QImage, name: str) -> Picture:
         painter.drawImage(opaque.rect(), image)
     pixels = np.frombuffer(opaque.constBits(), np.uint8).reshape(image.height(), image.width(), 4)
     return Picture(pixels[..., :3].copy(), name)
+
+
+def to_png(image: QImage) -> bytes:
+    buffer = QBuffer()
+    QImageWriter(buffer, b"png").write(image)
+    return bytes(buffer.data().data())

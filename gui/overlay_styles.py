@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator
 
 from counterlens.core.documents.colours import CYAN, YELLOW, segment_colour
 from counterlens.core.documents.document import Document
+from counterlens.core.documents.marking import EVIDENCE
 from counterlens.core.documents.viewport import CLEAR, Style
 
 OUTLINED = Style(CLEAR, "#ffffff90", "#00000060")
 LOCKED = Style("#30303070", "#ffffff50", "#00000060")
-EVIDENCE = Style(f"{CYAN}48", CYAN, CYAN)
 CLOSEST = Style("#ffffff50", "#ffffff", "#ffffff")
 SELECTED = Style(f"{YELLOW}40", YELLOW, YELLOW)
 HOVERED = Style(f"{YELLOW}70", YELLOW, YELLOW)

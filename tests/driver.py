@@ -54,7 +54,9 @@ class Driver:
 
     def menu_with_file(self, text, path):
         """Choose a menu entry, and type `path` into the file dialog that it opens."""
+        self.give_file(path, lambda: self.menu(text))
 
+    def give_file(self, path, open_dialog):
         def answer():
             dialog = QApplication.activeModalWidget()
             assert isinstance(dialog, QFileDialog)
@@ -62,7 +64,7 @@ class Driver:
             dialog.accept()
 
         self.when_modal(answer)
-        self.menu(text)
+        open_dialog()
         self.activate()
         self.settle()
 

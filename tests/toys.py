@@ -62,7 +62,7 @@ class Stripes:
     """
 
     def __init__(self, count, logits, ids=None):
-        sets = [frozenset(i for i in range(count) if number >> i & 1) for number in range(2**count)]
+        sets = self.sets = [frozenset(i for i in range(count) if number >> i & 1) for number in range(2**count)]
         nodes = [
             ("ReduceMax", "image", "brightness", {"axes": [1, 2], "keepdims": 0}),
             ("Less", "brightness half", "black"),

@@ -8,7 +8,7 @@ from typing import Any
 
 from counterlens.core.documents import wording
 from counterlens.core.documents.figures import write_animation
-from counterlens.core.files import writing
+from counterlens.core.files import write_bytes
 from counterlens.core.images.formats import write_png
 from counterlens.core.models.classifier import Prediction
 from counterlens.core.search.explanation import Explanation, Trace
@@ -47,6 +47,7 @@ def summary(explanation: Explanation, shares: ShapleyValues | None = None) -> di
         "area": explanation.area,
         "alternatives": [asdict(each) | {"outcome": score_data(each.outcome)} for each in explanation.alternatives],
         "all_listed": explanation.all_listed,
+        "smallest": explanation.smallest,
         "locked": sorted(explanation.scene.locked),
         "unseen": list(explanation.scene.unseen),
         "crop": explanation.scene.crop,
@@ -91,6 +92,5 @@ def write_folder(explanation: Explanation, shares: ShapleyValues | None, folder:
     write_png(folder / f"{kept}.png", explanation.pictures[-1], is_model_input=True)
     write_png(folder / "segments.png", explanation.scene.ids)
     (folder / f"{stale}.png").unlink(missing_ok=True)
-    with writing(folder / "result.json") as file:
-        file.write(to_json(summary(explanation, shares)).encode())
+    write_bytes(folder / "result.json", to_json(summary(explanation, shares)).encode())
     yield from write_animation(explanation, folder / "animation.gif")

@@ -68,6 +68,12 @@ class History:
         self.redos.clear()
         self._gesture = gesture
 
+    def rebase(self, subject: Subject) -> None:
+        """With another model, steps back still restore the segments, but no longer the old model or its view."""
+        for steps in (self.undos, self.redos):
+            for index, step in enumerate(list(steps)):
+                steps[index] = replace(step, subject=replace(subject, segmentation=step.subject.segmentation))
+
     def undo(self, state: State) -> State:
         return self._move(state, self.undos, self.redos)
 

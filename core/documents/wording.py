@@ -80,7 +80,7 @@ def sentence(explanation: Explanation) -> Sentence:
     wish = [" a removal that changes ", Name(predicted.label), *([" to ", Name(target.label)] if target else [])]
     if not explanation.segments:
         return [ending, *wish, "."]
-    size = f"{count(len(explanation.segments), 'segment')} ({percent(explanation.area)} of the image)"
+    size = f"{count(len(explanation.segments), 'segment')} ({_area(explanation)})"
     gap = (
         [" and gives ", Name(target.label), f" {describing.class_score(target)}"]
         if target and not target.is_raw
@@ -104,13 +104,17 @@ def notes(explanation: Explanation) -> list[Note]:
         return [*_input_notes(explanation), *([Note(advice)] if (advice := _advice(explanation)) else [])]
     found = _input_notes(explanation)
     found += _fill_notes(explanation, explanation.checks) if explanation.checks else []
+    free = f"the {count(len(_free_segments(explanation)), 'segment')} searched"
     if explanation.all_listed:
         answers = len(explanation.alternatives)
-        found.append(
-            Note(f"Every set was tried: {f'there are {answers} answers' if answers > 1 else 'it is the only answer'}.")
-        )
+        tally = f"There are {answers} answers" if answers > 1 else "This is the only answer"
+        found.append(Note(f"{tally} among {free}, with this fill; every set was tried."))
+    elif explanation.smallest:
+        found.append(Note(f"It is the smallest possible among {free}, with this fill; every smaller set was tried."))
     if explanation.irreducible == "no":
-        found.append(Note("Some of these segments are not needed; the check of all subsets drops them.", True))
+        found.append(
+            Note("Some of these segments are not needed. To drop them, turn on the check of all subsets.", True)
+        )
     elif explanation.irreducible and len(explanation.segments) > 1:
         complete = explanation.irreducible == "all"
         found.append(
@@ -119,6 +123,16 @@ def notes(explanation: Explanation) -> list[Note]:
     if failed := [name for name in explanation.replacements_tried if name != explanation.replacement]:
         found.append(Note(f"The search got nowhere with {_fills(failed, 'or')}."))
     return sorted(found, key=lambda note: not note.warning)
+
+
+def remarks(explanation: Explanation) -> str:
+    """The notes as one paragraph of plain text, with the warnings marked."""
+    texts = [f"⚠ {note.text}" if note.warning else note.text for note in notes(explanation)]
+    return " ".join([*texts, SCOPE] if explanation.found else texts)
+
+
+def scored(prediction: Prediction) -> str:
+    return f"{prediction.label} {describing.class_score(prediction)}"
 
 
 def effort(explanation: Explanation) -> str:
@@ -140,7 +154,8 @@ def what_if_heading(what_if: WhatIf) -> str:
 def step_caption(explanation: Explanation, step: int) -> str:
     if step == 0:
         return "Original"
-    return f"{step} of {len(explanation.segments)}: without {explanation.scene.name(explanation.segments[step - 1])}"
+    name = explanation.scene.name(explanation.segments[step - 1])
+    return f"{step} of {len(explanation.segments)}: {'also ' * (step > 1)}without {name}"
 
 
 def scored(prediction: Prediction) -> Sentence:
@@ -195,14 +210,27 @@ def _removal(explanation: Explanation) -> Sentence:
     if explanation.scene.names.keys().isdisjoint(segments):
         subject = ["this segment" if len(segments) == 1 else f"these {len(segments)} segments"]
     before, after = REPLACEMENTS[explanation.replacement].action.split("{}")
-    return [before, *subject, f" ({percent(explanation.area)} of the image)", after]
+    return [before, *subject, f" ({_area(explanation)})", after]
+
+
+def _area(explanation: Explanation) -> str:
+    return f"{percent(explanation.area)} of the {'region' if explanation.scene.is_region else 'image'}"
 
 
 def _input_notes(explanation: Explanation) -> list[Note]:
     found, scene = [] if explanation.model.profile.confirmed else [Note(UNCONFIRMED, True)], explanation.scene
     if len(scene.segments) <= FEW_SEGMENTS and not scene.names:
         found.append(Note(f"There are only {len(scene.segments)} segments, so any answer is coarse.", True))
+    if spared := len(scene.segments) - len(_free_segments(explanation)):
+        why = "locked" if explanation.settings.only is None else "locked or not selected"
+        found.append(
+            Note(f"The search left out {count(spared, 'segment')} that {'was' if spared == 1 else 'were'} {why}.")
+        )
     return [*found, *_unseen_notes(explanation)]
+
+
+def _free_segments(explanation: Explanation) -> tuple[int, ...]:
+    return explanation.scene.free(explanation.settings.only)
 
 
 def _unseen_notes(explanation: Explanation) -> list[Note]:

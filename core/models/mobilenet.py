@@ -35,46 +35,49 @@ def install(path: Path) -> Task[None]:
     weights = yield from download(WEIGHTS, path.stem)
     names = json.loads((yield from download(CLASS_NAMES, path.stem)))["id2label"]
     yield Progress(f"Preparing {path.stem}")
-    model = _Builder(safetensors.numpy.load(weights)).model()
+    model = Builder(safetensors.numpy.load(weights)).model()
     helper.set_model_props(model, {"synonyms": json.dumps([names[str(index)] for index in range(len(names))])})
     with writing(path) as file:
         file.write(model.SerializeToString())
 
 
-class _Builder:
+class Builder:
     def __init__(self, weights: dict[str, Floats]) -> None:
         self._weights = weights
         self._nodes: list[NodeProto] = []
         self._constants: list[TensorProto] = []
 
-    def model(self) -> ModelProto:
-        x = self._convolve("image", "conv_stem", "bn1", stride=2)
-        x = self._convolve(x, "blocks.0.0.conv_dw", "blocks.0.0.bn1")
-        x = self._convolve(x, "blocks.0.0.conv_pw", "blocks.0.0.bn2", linear=True)
+    def features(self) -> str:
+        x = self.convolve("image", "conv_stem", "bn1", stride=2)
+        x = self.convolve(x, "blocks.0.0.conv_dw", "blocks.0.0.bn1")
+        x = self.convolve(x, "blocks.0.0.conv_pw", "blocks.0.0.bn2", linear=True)
         for stage, (blocks, stride) in enumerate(BLOCKS_AND_STRIDES, start=1):
             x = self._inverted_residual(x, f"blocks.{stage}.0", stride)
             for block in range(1, blocks):
-                x = self._add("Add", x, self._inverted_residual(x, f"blocks.{stage}.{block}", 1))
-        x = self._add("Flatten", self._add("GlobalAveragePool", self._convolve(x, "conv_head", "bn2")))
-        head = [self._constant(self._weights[f"classifier.{part}"]) for part in ("weight", "bias")]
-        self._nodes.append(helper.make_node("Gemm", [x, *head], ["logits"], transB=1))
+                x = self.add("Add", x, self._inverted_residual(x, f"blocks.{stage}.{block}", 1))
+        return self.convolve(x, "conv_head", "bn2")
+
+    def model(self, head: str = "classifier") -> ModelProto:
+        x = self.add("Flatten", self.add("GlobalAveragePool", self.features()))
+        linear = [self._constant(self._weights[f"{head}.{part}"]) for part in ("weight", "bias")]
+        self._nodes.append(helper.make_node("Gemm", [x, *linear], ["logits"], transB=1))
         image = helper.make_tensor_value_info("image", TensorProto.FLOAT, ["N", 3, 224, 224])
         logits = helper.make_tensor_value_info("logits", TensorProto.FLOAT, ["N", 1000])
-        graph = helper.make_graph(self._nodes, "mobilenet-v2", [image], [logits], self._constants)
+        graph = helper.make_graph(self._nodes, "classifier", [image], [logits], self._constants)
         return helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8)
 
     def _inverted_residual(self, x: str, block: str, stride: int) -> str:
-        x = self._convolve(x, f"{block}.conv_pw", f"{block}.bn1")
-        x = self._convolve(x, f"{block}.conv_dw", f"{block}.bn2", stride=stride)
-        return self._convolve(x, f"{block}.conv_pwl", f"{block}.bn3", linear=True)
+        x = self.convolve(x, f"{block}.conv_pw", f"{block}.bn1")
+        x = self.convolve(x, f"{block}.conv_dw", f"{block}.bn2", stride=stride)
+        return self.convolve(x, f"{block}.conv_pwl", f"{block}.bn3", linear=True)
 
-    def _convolve(self, x: str, convolution: str, norm: str, *, stride: int = 1, linear: bool = False) -> str:
+    def convolve(self, x: str, convolution: str, norm: str, *, stride: int = 1, linear: bool = False) -> str:
         """A convolution with its batch norm folded in, then ReLU6 unless `linear`."""
         weights = self._weights
         gain = weights[f"{norm}.weight"] / np.sqrt(weights[f"{norm}.running_var"] + BATCH_NORM_EPSILON)
         kernel = weights[f"{convolution}.weight"] * gain[:, None, None, None]
         bias = weights[f"{norm}.bias"] - weights[f"{norm}.running_mean"] * gain
-        x = self._add(
+        x = self.add(
             "Conv",
             x,
             self._constant(kernel),
@@ -83,9 +86,9 @@ class _Builder:
             pads=[kernel.shape[-1] // 2] * 4,
             group=len(kernel) if convolution.endswith("conv_dw") else 1,
         )
-        return x if linear else self._add("Clip", x, self._constant(0), self._constant(6))
+        return x if linear else self.add("Clip", x, self._constant(0), self._constant(6))
 
-    def _add(self, operator: str, *inputs: str, **attributes: int | list[int]) -> str:
+    def add(self, operator: str, *inputs: str, **attributes: int | list[int]) -> str:
         name = f"node{len(self._nodes)}"
         self._nodes.append(helper.make_node(operator, inputs, [name], name, None, None, None, **attributes))
         return name

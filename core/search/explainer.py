@@ -89,7 +89,7 @@ class Explainer:
             assert isinstance(game.render, Removal)
             reporter = partial(report, f"Searching: {REPLACEMENTS[replacement].title.lower()}")
             limits = settings.max_calls, started + (settings.time_limit or math.inf)
-            return Trial(game, goal, players, self.scene.areas, game.render.salience, reporter, *limits, settings.seed)
+            return Trial(game, goal, players, self.scene.areas, game.render.salience, reporter, *limits)
 
         attempts = Attempts(new_trial, settings)
         return conclude((yield from attempts.run()))
@@ -135,8 +135,7 @@ class Explainer:
         scene = self.scene
         if len(scene.segments) < 2:
             raise InputError("The picture has only one segment; raise the detail or choose another segmentation.")
-        wanted = set(scene.segments if settings.only is None else settings.only)
-        if players := scene.columns(sorted(wanted - scene.locked)):
+        if players := scene.columns(scene.free(settings.only)):
             return players
         if settings.only is None:
             raise InputError("Every segment that the model sees is locked; unlock some for the search to remove.")

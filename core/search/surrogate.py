@@ -6,8 +6,8 @@ from counterlens.core.arrays import Coalitions, Floats
 
 HISTORY, NEIGHBOURS = 400, 64
 """Of the latest scores, only those nearest to the set in hand are used, so that a guess never gets dearer."""
-EXPECTED_GAIN = 2.0
-"""Before any score: removing everything moves the margin by this many times its distance from the boundary."""
+EXPECTED_GAIN = 1.0
+"""Before any score: the share of the way to the boundary that removing everything is guessed to cover."""
 TREND_VARIANCE = 0.5
 JITTER = 1e-4
 

@@ -55,7 +55,6 @@ class Trial:
     report: Callable[["Trial"], Progress]
     max_calls: int
     deadline: float = math.inf
-    seed: int = 0
     patient: bool = True
     answers: list[Removed] = field(default_factory=list)
     subsets_tried: bool = False

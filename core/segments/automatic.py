@@ -127,3 +127,4 @@ METHODS: dict[str, Callable[[Pixels, float, int], Indices]] = {
     "felzenszwalb": _felzenszwalb,
     "squares": _squares,
 }
+SEGMENTATIONS = {"quickshift": "Quickshift", "slic": "SLIC", "felzenszwalb": "Felzenszwalb", "squares": "Squares"}

@@ -16,6 +16,9 @@ from counterlens.core.segments.edits import describe
 from counterlens.core.segments.masks import MaskFile
 from counterlens.core.segments.segment_map import SegmentMap, segment_name
 
+REGION_SHARE = 1 / 3
+"""A crop with less of the picture than this is not spoken of as the image."""
+
 
 @dataclass(frozen=True, eq=False)
 class Scene:
@@ -33,6 +36,7 @@ class Scene:
     crop: Box | None = None
     origin: str = ""
     seconds: float = 0.0
+    is_region: bool = False
 
     def __post_init__(self) -> None:
         if self.ids.shape != self.pixels.shape[:2]:
@@ -42,9 +46,10 @@ class Scene:
     def of(cls, pixels: Pixels, segments: SegmentMap, crop: Box) -> "Scene":
         """The scene for a model that gets `pixels` from the picture's `crop`."""
         ids = segments.ids.sample(crop, Size(pixels.shape[1], pixels.shape[0]))
+        is_region = crop.area < REGION_SHARE * segments.size.width * segments.size.height
         unseen = tuple(sorted(segments.drawn.keys() - set(np.unique(ids).tolist())))
         origin = segments.origin + (f", with {len(segments.drawn)} drawn or imported" if segments.drawn else "")
-        return cls(pixels, ids, segments.names, segments.locked, unseen, crop, origin, segments.seconds)
+        return cls(pixels, ids, segments.names, segments.locked, unseen, crop, origin, segments.seconds, is_region)
 
     @cached_property
     def segments(self) -> tuple[int, ...]:
@@ -60,6 +65,10 @@ class Scene:
     def column_map(self) -> Indices:
         """Each pixel's column in a coalition."""
         return np.searchsorted(self.segments, np.arange(self.segments[-1] + 1)).take(self.ids)
+
+    def free(self, only: Iterable[int] | None = None) -> tuple[int, ...]:
+        """The segments that a search may remove, out of all or of `only` these."""
+        return tuple(sorted(set(self.segments).intersection(self.segments if only is None else only) - self.locked))
 
     def columns(self, segments: Iterable[int]) -> tuple[int, ...]:
         """Where `segments` stand in a coalition. Those that the model does not see are left out."""

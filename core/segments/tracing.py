@@ -14,6 +14,7 @@ from counterlens.core.segments.automatic import enlarged, reduced_copy
 from counterlens.core.segments.runs import Runs
 from counterlens.core.segments.shapes import Point
 
+PINHOLE_SHARE = 0.01
 GRABCUT_SIDE = 240
 GRABCUT_ROUNDS = 3
 NOTHING_STANDS_OUT = "Nothing stands out from its surroundings there; leave more room around it, or use the lasso."
@@ -32,6 +33,10 @@ def wand(picture: Picture, point: Point, tolerance: int) -> Runs:
     )
     found = np.pad(mask[y + 1 : y + h + 1, x + 1 : x + w + 1], 2)
     closed = cv2.morphologyEx(found, cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8))[2:-2, 2:-2]
+    _, gaps, stats, _ = cv2.connectedComponentsWithStats(np.pad(1 - closed, 1, constant_values=1), connectivity=4)
+    is_pinhole = stats[:, cv2.CC_STAT_AREA] < PINHOLE_SHARE * np.count_nonzero(closed)
+    is_pinhole[int(gaps[0, 0])] = False
+    closed[is_pinhole.take(gaps[1:-1, 1:-1].astype(np.int32))] = 1
     return Runs.stretched(closed, Box(x, y, x + w, y + h), picture.size, outside=0)
 
 

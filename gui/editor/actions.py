@@ -10,13 +10,13 @@ from PySide6.QtWidgets import QColorDialog, QMenu
 from counterlens.core.documents.colours import segment_colour
 from counterlens.core.documents.document import Change
 from counterlens.core.segments import cutting, edits
+from counterlens.core.segments.automatic import SEGMENTATIONS
 from counterlens.core.segments.segment_map import Drawn, SegmentMap
 from counterlens.gui.editor.drawing import Brush
 from counterlens.gui.editor.toolbox import Toolbox
 from counterlens.gui.widgets import add_action
 from counterlens.gui.workbench import Workbench
 
-SEGMENTATIONS = {"quickshift": "Quickshift", "slic": "SLIC", "felzenszwalb": "Felzenszwalb", "squares": "Squares"}
 Key = QKeySequence.StandardKey
 
 

@@ -11,7 +11,8 @@ from counterlens.core import Segmentation
 from counterlens.core.documents.document import Change
 from counterlens.core.documents.subject import Request
 from counterlens.core.segments import edits
-from counterlens.gui.editor.actions import SEGMENTATIONS, EditActions
+from counterlens.core.segments.automatic import SEGMENTATIONS
+from counterlens.gui.editor.actions import EditActions
 from counterlens.gui.editor.segment_table import AREA, LOCK, NAME, SegmentTable
 from counterlens.gui.widgets import STRETCH, choice, column, configure, heading, label, row
 from counterlens.gui.workbench import Workbench

@@ -54,7 +54,7 @@ def test_a_target_is_a_label_in_any_case_or_an_index(explain):
 
 def test_without_an_answer_the_closest_picture_stands_in(explain, tmp_path):
     explain(EOSINOPHIL, "--out", tmp_path)
-    status, result = explain(NEUTROPHIL, "--max-calls", 40, "--out", tmp_path)
+    status, result = explain(NEUTROPHIL, "--replacement", "blur", "--max-calls", 40, "--out", tmp_path)
     assert (status, result["status"], result["counterfactual"], result["contributions"]) == (1, "not_found", None, [])
     assert result["closest"]["label"] == "Neutrophil"
     assert (tmp_path / "closest.png").exists()
@@ -116,3 +116,13 @@ def test_a_saved_map_of_segments_gives_the_same_answer_again(explain, tmp_path):
     _, first = explain(EOSINOPHIL, "--segmentation", "slic", "--out", tmp_path)
     _, again = explain(tmp_path / "input.png", "--segments", tmp_path / "segments.png")
     assert (again["segments"], again["area"]) == (first["segments"], first["area"])
+
+
+def test_compare_gives_each_method_its_time_stability_and_verdict(capsys):
+    arguments = ["compare", str(DOTTED), "--model", "blood-cells-flawed", "--samples", "100", "--repeats", "2"]
+    assert main([*arguments, "--json"]) == 0
+    result = json.loads(capsys.readouterr().out)
+    assert [each["name"] for each in result["methods"]] == ["SEDC", "Occlusion", "LIME", "Kernel SHAP"]
+    assert all(each["top"] == result["sedc"]["segments"] and each["seconds"] > 0 for each in result["methods"])
+    main(arguments)
+    assert "Kernel SHAP" in capsys.readouterr().out

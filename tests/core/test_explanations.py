@@ -34,9 +34,9 @@ def test_automatic_replacement_comes_back_to_what_it_left(cells, monkeypatch):
     monkeypatch.setattr(trial, "STALL_ROUNDS", 1)
     monkeypatch.setattr(trial, "STALL_HORIZON", 0)
     picture = read_picture(EOSINOPHIL)
-    result = explain(cells, picture)
+    result = explain(cells, picture, search="paper")
     assert (result.replacements_tried, result.replacement) == (("blur", "inpaint", "mean"), "blur")
-    assert result.segments == explain(cells, picture, replacement="blur").segments
+    assert result.segments == explain(cells, picture, search="paper", replacement="blur").segments
 
 
 @pytest.mark.parametrize("replacement", ["blur", "mean", "random"])

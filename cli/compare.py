@@ -1,0 +1,40 @@
+"""Compare SEDC with LIME, Kernel SHAP and occlusion on one picture."""
+
+import argparse
+from dataclasses import asdict
+
+from counterlens.cli import explain, parsing
+from counterlens.cli.progress import run_with_bar
+from counterlens.core.comparisons.methods import REPEATS, SAMPLES, MethodComparison, compare_methods
+from counterlens.core.comparisons.sheets import comparison_summary
+from counterlens.core.documents.export import summary, to_json
+from counterlens.core.documents.wording import percent
+
+
+def add_arguments(parser: parsing.Parser) -> None:
+    parser.add_argument("--samples", type=int, default=SAMPLES, help="for LIME and Kernel SHAP (default: %(default)s)")
+    parser.add_argument("--repeats", type=int, default=REPEATS, help="runs of each method (default: %(default)s)")
+    explain.add_question_options(parser)
+
+
+def execute(options: argparse.Namespace) -> int:
+    settings = parsing.search_settings(options)
+    task = compare_methods(explain.make_explainer(options), settings, samples=options.samples, repeats=options.repeats)
+    comparison = run_with_bar(task)
+    if options.json:
+        methods = [asdict(method) for method in comparison.methods]
+        print(to_json({"methods": methods, "repeats": comparison.repeats, "sedc": summary(comparison.explanation)}))
+    else:
+        print(_table(comparison))
+    return 0 if comparison.explanation.found else 1
+
+
+def _table(comparison: MethodComparison) -> str:
+    line = "{:12} {:>8} {:>10} {:>18}  {}".format
+    rows = [line("Method", "Seconds", "Stability", "Changes the class", "Top segments")]
+    for each in comparison.methods:
+        top = ", ".join(map(comparison.explanation.scene.name, each.top))
+        rows.append(
+            line(each.name, f"{each.seconds:.2f}", percent(each.stability), percent(each.share_changing_class), top)
+        )
+    return "\n".join([*rows, "", comparison_summary(comparison)])

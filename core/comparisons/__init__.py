@@ -1,0 +1,1 @@
+"""Several answers side by side: other methods, other targets, and other segments and fills."""

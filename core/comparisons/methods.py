@@ -1,0 +1,110 @@
+"""SEDC beside LIME, Kernel SHAP and occlusion, by the protocol of section 4.3.2 of the SEDC paper."""
+
+import time
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from counterlens.core.arrays import Coalitions, Floats
+from counterlens.core.comparisons.attribution import kernel_shap, lime, occlusion
+from counterlens.core.errors import InputError
+from counterlens.core.search.explainer import Explainer
+from counterlens.core.search.explanation import Explanation
+from counterlens.core.search.settings import SearchSettings
+from counterlens.core.shapley.values import ValueFunction
+from counterlens.core.tasks import Progress, Task, check_cancelled
+
+SEDC = "SEDC"
+RANKERS: dict[str, Callable[[ValueFunction, int, int, int], Task[Floats]]] = {
+    "Occlusion": occlusion,
+    "LIME": lime,
+    "Kernel SHAP": kernel_shap,
+}
+SAMPLES, REPEATS = 1000, 3
+
+
+@dataclass(frozen=True)
+class MethodResult:
+    """`weights` (by segment id), `top` and `changes_class` are the first run's; the rest cover all repeats.
+
+    `top` has as many segments as the EdC. `stability` is the share of all segments ever on top that always were.
+    """
+
+    name: str
+    weights: dict[int, float]
+    top: tuple[int, ...]
+    changes_class: bool
+    share_changing_class: float
+    stability: float
+    seconds: float
+
+
+@dataclass(frozen=True, eq=False)
+class MethodComparison:
+    explanation: Explanation
+    methods: tuple[MethodResult, ...]
+    repeats: int
+
+
+def compare_methods(
+    explainer: Explainer, settings: SearchSettings, *, samples: int = SAMPLES, repeats: int = REPEATS
+) -> Task[MethodComparison]:
+    """All on the same segments, with the replacement that SEDC settles on. Progress carries the methods so far."""
+    if samples < 20 or repeats < 2:
+        raise InputError("A comparison needs at least 20 samples, and 2 repeats to tell how stable a method is.")
+    explanation = yield from explainer.search(settings)
+    check_cancelled()
+    settings = replace(settings, replacement=explanation.replacement)
+    comparison = MethodComparison(explanation, (), repeats)
+    for name in (SEDC, *RANKERS):
+        runs = []
+        for seed in range(settings.seed, settings.seed + repeats):
+            # Each run starts with no scores, or the later ones would seem quicker than they are.
+            fresh = Explainer(explainer.classifier, explainer.scene, explainer.logits)
+            started = time.perf_counter()
+            top, weights = yield from _run(name, fresh, explanation, settings, samples, seed)
+            runs.append((top, weights, time.perf_counter() - started))
+        tops = [top for top, *_ in runs]
+        game = explainer.game(settings, settings.replacement)
+        changes = explainer.goal(settings.target).met(game(game.coalitions([*map(explainer.scene.columns, tops)])))
+        weights = runs[0][1] or (yield from _shares(explainer, explanation))
+        seconds = float(np.mean([run[2] for run in runs]))
+        result = MethodResult(name, weights, tops[0], bool(changes[0]), float(changes.mean()), stability(tops), seconds)
+        comparison = replace(comparison, methods=(*comparison.methods, result))
+        yield Progress(f"Compared {name}", provisional=comparison)
+    return comparison
+
+
+def stability(tops: Iterable[Iterable[int]]) -> float:
+    sets = [set(top) for top in tops]
+    return len(set.intersection(*sets)) / len(ever) if (ever := set.union(*sets)) else 1.0
+
+
+def _run(
+    name: str, explainer: Explainer, explanation: Explanation, settings: SearchSettings, samples: int, seed: int
+) -> Task[tuple[tuple[int, ...], dict[int, float]]]:
+    if name == SEDC:
+        return (yield from explainer.search(replace(settings, seed=seed))).segments, {}
+    game, players = explainer.game(settings, settings.replacement), explainer.players(settings)
+
+    def support(rows: Coalitions) -> Floats:
+        """The predicted class's score, less the target's if there is one."""
+        removed = np.zeros((len(rows), game.players), bool)
+        removed[:, players] = rows
+        scores = explainer.classifier.probabilities(game(removed))
+        return scores[:, explanation.predicted.index] - (
+            scores[:, explanation.target.index] if explanation.target else 0
+        )
+
+    ranking = yield from RANKERS[name](support, len(players), samples, seed)
+    weights = {explainer.scene.segments[column]: float(weight) for column, weight in zip(players, ranking, strict=True)}
+    return tuple(sorted(weights, key=lambda each: -weights[each])[: max(len(explanation.segments), 1)]), weights
+
+
+def _shares(explainer: Explainer, explanation: Explanation) -> Task[dict[int, float]]:
+    """An EdC's weights are its segments' Shapley values."""
+    if not explanation.found:
+        return {}
+    shares = yield from explainer.contributions(explanation)
+    return {segment: -value for segment, value in zip(explanation.segments, shares.values, strict=True)}

@@ -1,0 +1,26 @@
+"""Segments and weights drawn onto the model's input, for sheets and reports."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from PIL import Image, ImageColor
+
+from counterlens.core.arrays import Floats, Pixels
+from counterlens.core.documents.colours import BLUE, CYAN, ORANGE
+from counterlens.core.documents.viewport import Overlay, Style
+from counterlens.core.segments.scene import Scene
+
+EVIDENCE = Style(f"{CYAN}48", CYAN, CYAN)
+MOST_TINT = 0.85
+
+
+def marked(scene: Scene, segments: Iterable[int]) -> Pixels:
+    overlay = Image.fromarray(Overlay(scene.mask(segments).astype(np.uint16)).coloured(Style(), [([1], EVIDENCE)]))
+    return np.asarray(Image.alpha_composite(Image.fromarray(scene.pixels).convert("RGBA"), overlay).convert("RGB"))
+
+
+def heat_map(pixels: Pixels, weights: Floats, *, full_at: float | None = None) -> Pixels:
+    """The picture in grey, tinted orange for a positive weight and blue for a negative one."""
+    tint = MOST_TINT * np.abs(weights)[..., None] / (full_at or np.abs(weights).max() or 1)
+    colour = np.where(weights[..., None] > 0, ImageColor.getrgb(ORANGE), ImageColor.getrgb(BLUE))
+    return (pixels.mean(axis=2, keepdims=True) * (1 - tint) + colour * tint).astype(np.uint8)

@@ -1,0 +1,145 @@
+"""Windows that show several answers side by side."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QCloseEvent
+from PySide6.QtWidgets import QGridLayout, QListWidget, QListWidgetItem, QPushButton, QWidget
+
+from counterlens.core import Progress, SearchSettings
+from counterlens.core.comparisons import sheets
+from counterlens.core.comparisons.sheets import Cell, Sheet
+from counterlens.core.documents import wording
+from counterlens.core.documents.document import Change
+from counterlens.core.files import write_bytes
+from counterlens.core.tasks import Task, as_task
+from counterlens.gui.file_dialogs import FileDialogs
+from counterlens.gui.images import to_png
+from counterlens.gui.messages import Banner, ProgressStrip
+from counterlens.gui.results.tile import Tile
+from counterlens.gui.theme import Role
+from counterlens.gui.widgets import STRETCH, as_tooltip, column, configure, heading, label, row
+from counterlens.gui.workbench import Workbench
+from counterlens.gui.worker import Lane
+
+FIRST_TARGETS, MOST_TARGETS = 4, 8
+TITLES = {"targets": "Several Classes", "grid": "Every Segmentation and Fill", "methods": "Compare Methods"}
+LEGEND = "Orange supports the class, and blue speaks against it."
+
+
+class ComparisonWindow(QWidget):
+    """One window for all three comparisons. It has a lane of its own, so the main window stays free."""
+
+    def __init__(
+        self, parent: QWidget, workbench: Workbench, dialogs: FileDialogs, settings: Callable[[], SearchSettings]
+    ) -> None:
+        super().__init__(parent, Qt.WindowType.Window)
+        self._workbench = workbench
+        self._document = workbench.document
+        self._dialogs = dialogs
+        self._settings = settings
+        self._kind = "grid"
+        self.sheet: Sheet | None = None
+        self.lane = Lane(workbench)
+        self.banner, self.summary = Banner(), label(scale=1.1)
+        self._legend = label(LEGEND, role=Role.PlaceholderText)
+        self.targets = configure(QListWidget(), accessibleName="Classes to ask about", maximumWidth=220)
+        self._chooser = QWidget()
+        self._chooser.setLayout(column(heading(f"Why not… (up to {MOST_TARGETS})"), self.targets))
+        self.tiles: dict[tuple[int, int], Tile] = {}
+        self.feature, self._grid, self._page = Tile(), QGridLayout(), QWidget()
+        pictures = row(self._grid, self.feature, spacing=16)
+        pictures.setStretch(0, 5)
+        pictures.setStretch(1, 3)
+        self._page.setLayout(column(self.summary, self._legend, pictures, margin=8))
+        self.again, self.save_button = QPushButton("Compare Again"), QPushButton("Save as PNG…")
+        buttons = row(ProgressStrip(self.lane, self.lane.drop), STRETCH, self.again, self.save_button)
+        body = row(self._chooser, self._page)
+        body.setStretch(1, 1)
+        layout = column(self.banner, body, buttons, margin=8)
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
+        self.again.clicked.connect(self._run)
+        self.save_button.clicked.connect(self._save)
+        self.targets.itemChanged.connect(self._run)
+        self.lane.progressed.connect(self._show_progress)
+        self.lane.failed.connect(self.banner.report)
+        self._document.listen(Change.SCORES, self._list_targets)
+        self._document.listen(Change.SCENE, self._mark_out_of_date)
+
+    def open(self, kind: str) -> None:
+        self._kind = kind
+        self.setWindowTitle(f"{TITLES[kind]} – Counterlens")
+        self._chooser.setVisible(kind == "targets")
+        self._legend.setVisible(kind == "methods")
+        if not self.isVisible() and (parent := self.parentWidget()):
+            self.resize(parent.size() * 0.94)
+        self.show()
+        self.raise_()
+        self._workbench.then(self._run)
+
+    def closeEvent(self, _event: QCloseEvent) -> None:
+        self.lane.drop()
+
+    def _task(self) -> Task[Sheet] | None:
+        explainer, segments, settings = self._document.explainer, self._document.segments, self._settings()
+        if not (explainer and segments):
+            return None
+        if self._kind == "grid":
+            return sheets.grid_sheet(self._document.subject, segments, settings)
+        if self._kind == "methods":
+            return sheets.methods_sheet(explainer, settings)
+        items = map(self.targets.item, range(self.targets.count()))
+        ticked = [item.data(Qt.ItemDataRole.UserRole) for item in items if item.checkState() == Qt.CheckState.Checked]
+        return sheets.targets_sheet(explainer, settings, ticked[:MOST_TARGETS])
+
+    def _run(self) -> None:
+        if task := self._task():
+            self.banner.hide()
+            self._show_sheet(Sheet((0, 0), "", {}))
+            self.lane.start(task, self._show_sheet)
+
+    def _list_targets(self) -> None:
+        self.targets.clear()
+        for rank, prediction in enumerate(self._document.ranking()[1:]):
+            item = QListWidgetItem(wording.scored(prediction))
+            item.setData(Qt.ItemDataRole.UserRole, prediction.index)
+            item.setCheckState(Qt.CheckState.Checked if rank < FIRST_TARGETS else Qt.CheckState.Unchecked)
+            self.targets.addItem(item)
+
+    def _mark_out_of_date(self) -> None:
+        self.lane.drop()
+        self.banner.report("Out of date: the picture, model or segments have changed since. Press Compare Again.")
+
+    def _show_progress(self, progress: Progress) -> None:
+        if isinstance(progress.provisional, Sheet) and progress.provisional is not self.sheet:
+            self._show_sheet(progress.provisional)
+
+    def _show_sheet(self, sheet: Sheet) -> None:
+        if self.sheet is None or sheet.shape != self.sheet.shape:
+            for old in self.tiles.values():
+                old.hide()
+                old.deleteLater()
+            rows, columns = sheet.shape
+            self.tiles = {(down, across): Tile(caption_lines=3) for down in range(rows) for across in range(columns)}
+            for place, tile in self.tiles.items():
+                self._grid.addWidget(tile, *place)
+        self.sheet = sheet
+        self.summary.setText(sheet.summary or "Comparing…")
+        for place, cell in sheet.cells.items():
+            _fill(self.tiles[place], cell)
+        self.feature.setVisible(sheet.feature is not None)
+        if sheet.feature:
+            _fill(self.feature, sheet.feature)
+
+    def _save(self) -> None:
+        if path := self._dialogs.ask_to_save(f"{TITLES[self._kind].lower().replace(' ', '-')}.png", "Picture"):
+            write = partial(write_bytes, path, to_png(self._page.grab().toImage()))
+            self._workbench.export(as_task("Saving the comparison", write), path)
+
+
+def _fill(tile: Tile, cell: Cell) -> None:
+    tile.show_picture(cell.picture, *cell.captions)
+    if cell.remark:
+        tile.setToolTip(as_tooltip(cell.remark))

@@ -1,0 +1,57 @@
+import numpy as np
+from PIL import Image
+from PySide6.QtCore import Qt
+
+from toys import DOT, DOTTED, EOSINOPHIL
+
+
+def test_several_targets_stand_side_by_side(app):
+    app.open(EOSINOPHIL)
+    app.window.method.form.max_calls.setValue(80)
+    app.menu("Several Classes")
+    app.settle()
+    window = app.window.comparisons
+    assert [window.tiles[row, 0].captions[0] for row in (0, 1)] == ["Why not Monocyte?", "Counterfactual"]
+    assert window.sheet.shape == (2, 4)
+    window.targets.item(0).setCheckState(Qt.CheckState.Unchecked)
+    app.settle()
+    assert (window.sheet.shape, window.tiles[0, 0].captions[0]) == ((2, 3), "Why not Neutrophil?")
+
+
+def test_the_grid_agrees_on_the_dot_and_goes_out_of_date(app, tmp_path):
+    app.open(DOTTED, "blood-cells-flawed")
+    app.window.method.form.max_calls.setValue(200)
+    app.menu("Every Segmentation")
+    app.settle()
+    window = app.window.comparisons
+    assert len(window.sheet.cells) == 12
+    assert "the model's evidence" in window.summary.text()
+    orange = np.subtract(*window.sheet.feature.picture[..., ::2].astype(int).transpose(2, 0, 1))
+    assert orange[DOT[::-1]] == orange.max() > 2 * orange[100, 20]
+    app.give_file(tmp_path / "grid.png", window.save_button.click)
+    assert Image.open(tmp_path / "grid.png").width > 900
+    app.drop(EOSINOPHIL)
+    assert window.banner.isVisible()
+
+
+def test_methods_are_compared_and_closing_stops_the_work(app):
+    app.open(DOTTED, "blood-cells-flawed")
+    app.menu("Compare Methods")
+    window = app.window.comparisons
+    app.qtbot.waitUntil(lambda: (1, 1) in window.sheet.cells, timeout=30_000)
+    assert [window.tiles[0, column].captions[0] for column in (0, 1)] == ["SEDC", "Occlusion"]
+    assert window.tiles[1, 0].captions[1] == "The class changes"
+    window.close()
+    assert not window.lane.busy
+
+
+def test_improve_looks_for_a_smaller_answer(app):
+    app.open(EOSINOPHIL)
+    first = app.explain()
+    app.click(app.window.results.improve_button)
+    app.settle()
+    improved = app.document.explanation
+    assert (improved.settings.search, improved.replacement) == ("thorough", first.replacement)
+    assert (len(improved.segments), improved.area) <= (len(first.segments), first.area)
+    assert app.window.results.answers.count() > 1
+    assert app.document.contributions is not None
