@@ -12,6 +12,7 @@ from counterlens.core.attributes.export import attribute_summary, write_attribut
 from counterlens.core.attributes.glance import take_glance
 from counterlens.core.attributes.packs.pack import Sample
 from counterlens.core.attributes.settings import AttributeChange, AttributeSettings
+from counterlens.core.comparisons.methods import compare_methods
 from counterlens.core.documents.export import summary, write_folder
 from counterlens.core.documents.project import read_project, read_segments
 from counterlens.core.errors import InputError
@@ -51,6 +52,7 @@ __all__ = [
     "Size",
     "Stop",
     "attribute_summary",
+    "compare_methods",
     "explain_attributes",
     "load_model",
     "make_scene",

@@ -1,5 +1,6 @@
 """Keeps a copy of unsaved work, and offers it back after a crash."""
 
+import time
 import uuid
 from functools import partial
 from pathlib import Path
@@ -39,8 +40,9 @@ class Autosave(QObject):
             if (lock := _lock_for(path)).tryLock(0):
                 lock.unlock()
                 recover = partial(self._projects.open, path, recovered=True, then=partial(self._adopt, path))
-                offers = {"Recover It": recover, "Discard It": partial(self._discard, path)}
-                self._banner.report("Counterlens closed before some work was saved.", offers)
+                offers = {"Recover It": recover, "Delete It for Good": partial(self._discard, path)}
+                when = time.strftime("%d %B at %H:%M", time.localtime(path.stat().st_mtime))
+                self._banner.report(f"Counterlens closed before your work of {when} was saved.", offers)
                 return
 
     def close(self) -> None:

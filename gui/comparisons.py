@@ -24,7 +24,7 @@ from counterlens.gui.workbench import Workbench
 from counterlens.gui.worker import Lane
 
 FIRST_TARGETS, MOST_TARGETS = 4, 8
-TITLES = {"targets": "Several Classes", "grid": "Every Segmentation and Fill", "methods": "Compare Methods"}
+COMPARISONS = {"targets": "Several Classes", "grid": "Every Segmentation and Fill", "methods": "Compare Methods"}
 LEGEND = "Orange supports the class, and blue speaks against it."
 
 
@@ -70,7 +70,7 @@ class ComparisonWindow(QWidget):
 
     def open(self, kind: str) -> None:
         self._kind = kind
-        self.setWindowTitle(f"{TITLES[kind]} – Counterlens")
+        self.setWindowTitle(f"{COMPARISONS[kind]} – Counterlens")
         self._chooser.setVisible(kind == "targets")
         self._legend.setVisible(kind == "methods")
         if not self.isVisible() and (parent := self.parentWidget()):
@@ -103,7 +103,7 @@ class ComparisonWindow(QWidget):
     def _list_targets(self) -> None:
         self.targets.clear()
         for rank, prediction in enumerate(self._document.ranking()[1:]):
-            item = QListWidgetItem(wording.scored(prediction))
+            item = QListWidgetItem(wording.score_caption(prediction))
             item.setData(Qt.ItemDataRole.UserRole, prediction.index)
             item.setCheckState(Qt.CheckState.Checked if rank < FIRST_TARGETS else Qt.CheckState.Unchecked)
             self.targets.addItem(item)
@@ -134,7 +134,7 @@ class ComparisonWindow(QWidget):
             _fill(self.feature, sheet.feature)
 
     def _save(self) -> None:
-        if path := self._dialogs.ask_to_save(f"{TITLES[self._kind].lower().replace(' ', '-')}.png", "Picture"):
+        if path := self._dialogs.ask_to_save(f"{COMPARISONS[self._kind].lower().replace(' ', '-')}.png", "Picture"):
             write = partial(write_bytes, path, to_png(self._page.grab().toImage()))
             self._workbench.export(as_task("Saving the comparison", write), path)
 

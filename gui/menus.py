@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QMenu, QMessageBox
 
 from counterlens.core.documents.document import Change
 from counterlens.core.examples import EXAMPLES
+from counterlens.gui.comparisons import COMPARISONS
 from counterlens.gui.theme import THEMES
 from counterlens.gui.welcome import example_caption
 from counterlens.gui.widgets import add_action, as_caption, configure
@@ -52,7 +53,7 @@ def _file(menu: QMenu, window: "MainWindow") -> None:
     add_action(export, "&Pictures as PNG…", exporter.figure)
     add_action(export, "All &Files in a Folder…", exporter.everything)
     window.results.export_button.setMenu(export)
-    document.listen(Change.RESULT, lambda: export.setEnabled(document.explanation is not None))
+    document.listen(Change.RESULT | Change.PICTURE, lambda: export.setEnabled(document.is_explained_here))
     numbering = add_action(menu, "&Number Pictures in Exports", lambda: window.set_numbering(numbering.isChecked()))
     configure(numbering, checkable=True, checked=window.file_names.numbered)
     menu.addSeparator()
@@ -98,6 +99,13 @@ def _explain(menu: QMenu, window: "MainWindow") -> None:
     explain = add_action(menu, "&Explain", window.explain, "Ctrl+E", "Ctrl+Return")
     document.listen(Change.SCORES, lambda: explain.setEnabled(document.subject.sight is not None))
     add_action(menu, "&Cancel", window.escape, "Esc")
+    menu.addSeparator()
+    comparisons = QActionGroup(menu, exclusionPolicy=QActionGroup.ExclusionPolicy.None_)
+    for kind, title in COMPARISONS.items():
+        comparisons.addAction(add_action(menu, f"{title}…", partial(window.comparisons.open, kind)))
+    window.method.more_button.setMenu(more := QMenu(window))
+    more.addActions(comparisons.actions())
+    document.listen(Change.SCORES, lambda: comparisons.setEnabled(document.subject.sight is not None))
     menu.addSeparator()
     playback = QActionGroup(menu, exclusionPolicy=QActionGroup.ExclusionPolicy.None_)
     playback.addAction(add_action(menu, "&Play or Pause", lambda: modes.player.toggle(), "F5"))

@@ -61,12 +61,18 @@ class MethodPanel(QScrollArea):
         self.fold = configure(QToolButton(), text="Settings", checkable=True, autoRaise=True)
         self.fold.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.fold.toggled.connect(self._unfold)
+        self.more_button = configure(QToolButton(), text="More Ways to Ask ", autoRaise=True)
+        self.more_button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         why_not = row(self.why_not, self.target, label("?"), spacing=2)
         why_not.setStretch(1, 1)
         question = column(heading("Question"), self.why, why_not, self.only_selection)
         action = column(self.explain_button, self._hint, self.error, self.progress)
         body = QWidget()
-        body.setLayout(column(question, action, self.fold, self.form, STRETCH, margin=10, spacing=8))
+        body.setLayout(
+            column(
+                question, action, row(self.fold, STRETCH, self.more_button), self.form, STRETCH, margin=10, spacing=8
+            )
+        )
         self.setWidget(body)
         self._unfold(False)
         workbench.explanation.failed.connect(self.error.report)
@@ -107,6 +113,7 @@ class MethodPanel(QScrollArea):
         assert editor
         for touched in (target.activated, editor.textEdited):
             touched.connect(lambda _: self.why_not.setChecked(True))
+        editor.returnPressed.connect(self.explain_requested)
         return target
 
     def _reseed(self, seed: int) -> None:
@@ -125,9 +132,14 @@ class MethodPanel(QScrollArea):
         name = ranking[0].label if ranking else "this class"
         name = self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, LONGEST_CLASS_NAME)
         self.why.setText(f"Why {as_caption(name)}?")
+        subject, asked = self._document.subject, self.target.currentText()
         self.target.clear()
         for prediction in ranking[1:]:
             self.target.addItem(prediction.label, prediction.index)
+        # The user's question stands while the model knows that class, even if it has become the model's answer.
+        if self.why_not.isChecked() and subject.classifier and asked in subject.classifier.labels.names:
+            self.target.setCurrentIndex(self.target.findText(asked))
+            self.target.setEditText(asked)
         for control in (self.why, self.why_not, self.target, self.only_selection, self.explain_button):
             control.setEnabled(bool(ranking))
         is_waiting = self._document.subject.classifier is not None

@@ -41,9 +41,7 @@ class Projects(QObject):
         document, picture = self._document, self._document.subject.picture
         if picture is None:
             return
-        if focused := self._window.focusWidget():  # A name that is still being typed belongs in the file.
-            focused.clearFocus()
-            focused.setFocus()
+        self._commit_typing()
         path = document.path
         if ask or path is None:
             path = self._dialogs.ask_to_save((path or Path(picture.name)).stem + SUFFIX, "Counterlens project")
@@ -53,7 +51,8 @@ class Projects(QObject):
 
     def may_discard(self) -> bool:
         """Whether the open work is saved, or the user lets it go. A save that fails keeps it open."""
-        self._workbench.background.finish()
+        self._commit_typing()
+        self._workbench.finish_changes()
         if not self._document.is_modified:
             return True
         box = QMessageBox(self._window, standardButtons=Button.Save | Button.Discard | Button.Cancel)
@@ -70,6 +69,12 @@ class Projects(QObject):
         if stored and (path := self._dialogs.ask_to_open(f"Locate {stored.record.name}", MODEL_FILTER)):
             task = attach_model(self._document.subject, stored, str(path))
             self._workbench.open_instead(task, self._document.attach_model)
+
+    def _commit_typing(self) -> None:
+        """A name that is still being typed is work too."""
+        if focused := self._window.focusWidget():
+            focused.clearFocus()
+            focused.setFocus()
 
     def _load(self, path: Path | None, opened: OpenedProject) -> None:
         self._document.load(opened, path)

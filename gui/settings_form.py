@@ -21,6 +21,7 @@ class SettingsForm(QWidget):
     def __init__(self) -> None:
         super().__init__()
         defaults = SearchSettings()
+        self.search = choice("Search", {"": "Fast", "thorough": "Thorough", "paper": "The paper's"})
         fills = {name: replacement.title for name, replacement in REPLACEMENTS.items()}
         self.replacement = choice("Fill", {AUTO: "Automatic", **fills})
         self.replacement.view().setMinimumWidth(self.replacement.view().sizeHintForColumn(0) + 30)
@@ -34,6 +35,7 @@ class SettingsForm(QWidget):
         self._form = QFormLayout(self)
         self._form.setContentsMargins(0, 0, 0, 0)
         for name, control, tip in (
+            ("Search", self.search, "Thorough goes on to smaller and other answers. The paper's is slower"),
             ("Fill", self.replacement, "What replaces a segment. Automatic tries blur, inpainting, then the mean"),
             ("Colour", self.colour_button, "The colour that replaces a segment"),
             ("Model calls", self.max_calls, "The most pictures that the search may try with each fill"),
@@ -51,6 +53,7 @@ class SettingsForm(QWidget):
 
     def show_settings(self, settings: SearchSettings) -> None:
         self.replacement.setCurrentIndex(self.replacement.findData(settings.replacement))
+        self.search.setCurrentIndex(max(self.search.findData(settings.search), 0))
         self._set_colour(QColor(*settings.colour))
         self.max_calls.setValue(settings.max_calls)
         self.time_limit.setValue(settings.time_limit or 0)
@@ -59,6 +62,7 @@ class SettingsForm(QWidget):
     def search_settings(self, target: str | int | None) -> SearchSettings:
         return SearchSettings(
             target=target,
+            search=self.search.currentData() or None,
             replacement=self.replacement.currentData(),
             colour=(self._colour.red(), self._colour.green(), self._colour.blue()),
             max_calls=self.max_calls.value(),

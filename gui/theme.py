@@ -12,6 +12,7 @@ from counterlens.resources import RESOURCES
 
 Role = QPalette.ColorRole
 THEMES = ("System", "Light", "Dark")
+THEMES_AS_SCHEMES = {"Light": Qt.ColorScheme.Light, "Dark": Qt.ColorScheme.Dark}
 ICON_PIXELS = 72
 LIGHT_AND_DARK = {
     (Role.Window,): ("#f4f5f7", "#26282c"),
@@ -29,6 +30,8 @@ LIGHT_AND_DARK = {
 
 
 def apply_theme(window: QWidget, theme: str) -> None:
+    # Fusion draws the edges of tick boxes by the colour scheme, whatever the palette.
+    QApplication.styleHints().setColorScheme(THEMES_AS_SCHEMES.get(theme, Qt.ColorScheme.Unknown))
     system_is_dark = QApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
     dark = theme == "Dark" or (theme == "System" and system_is_dark)
     palette = QPalette(QColor(LIGHT_AND_DARK[(Role.Window,)][dark]))

@@ -4,7 +4,7 @@ import html
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
-from PySide6.QtCore import QObject, QSize, Qt
+from PySide6.QtCore import QObject, QSize, Qt, QTimer
 from PySide6.QtGui import QAction, QColor, QFont, QKeySequence, QPainter, QPaintEvent, QPalette
 from PySide6.QtWidgets import (
     QBoxLayout,
@@ -108,6 +108,14 @@ def class_choice(name: str) -> QComboBox:
     assert completer
     completer.setFilterMode(Qt.MatchFlag.MatchContains)
     completer.setCompletionMode(QCompleter.CompletionMode.PopupCompletion)
+
+    def close_list_once_named() -> None:
+        """An open list would swallow the next click, which is likely to be on Explain."""
+        is_named = box.findText(box.currentText(), Qt.MatchFlag.MatchFixedString) >= 0
+        if is_named and completer.completionCount() == 1 and (popup := completer.popup()):
+            popup.hide()
+
+    box.editTextChanged.connect(lambda _: QTimer.singleShot(0, box, close_list_once_named))
     return box
 
 

@@ -15,6 +15,7 @@ from counterlens.gui.attributes.panel import AttributePanel
 from counterlens.gui.attributes.results import AttributeResults
 from counterlens.gui.autosave import Autosave
 from counterlens.gui.canvas import Canvas
+from counterlens.gui.comparisons import ComparisonWindow
 from counterlens.gui.editor.actions import EditActions
 from counterlens.gui.editor.exchange import Exchange
 from counterlens.gui.editor.segment_panel import SegmentPanel
@@ -67,6 +68,7 @@ class MainWindow(QMainWindow):
         self.attributes, self.attribute_results = AttributePanel(self.desk), AttributeResults(self.desk)
         self.modes = Modes((self.method, self.results), (self.attributes, self.attribute_results))
         self.attribute_actions = AttributeActions(self)
+        self.comparisons = ComparisonWindow(self, self.workbench, self.dialogs, self.method.settings)
         self._lay_out()
         self._connect()
         self._connect_editor()

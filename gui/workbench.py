@@ -37,6 +37,8 @@ class Workbench(QObject):
         self.document = Document()
         self.preview, self.explanation, self.background = Lane(self), Lane(self), Lane(self, independent=True)
         self._request: Request | None = None
+        self._edits_under_way = 0
+        self._provisional: object = None
         self.preview.busy_changed.connect(self._forget_request)
         self.preview.takes_over = self._ask_for_region
         self.explanation.progressed.connect(self._show_estimates)
@@ -48,13 +50,16 @@ class Workbench(QObject):
 
     def open(self, request: Request, *, gesture: object = None) -> None:
         """Change the picture, model, crop or automatic segments. A request still under way is carried over."""
+        if self._edits_under_way:
+            self.then(partial(self.open, request, gesture=gesture))
+            return
         self._request = self._request.then(request) if self._request else request
         task = prepare(self.document.subject, self._request)
         self.preview.start(task, partial(self._show_subject, self._request, gesture))
 
     def open_instead(self, task: Task[T], on_done: Callable[[T], object]) -> None:
         """Open something that replaces whatever was being opened."""
-        self._request = None
+        self._request, self._edits_under_way = None, 0
         self.preview.start(task, on_done)
 
     def then(self, action: Callable[[], object]) -> None:
@@ -81,22 +86,40 @@ class Workbench(QObject):
             return (segments, editing(segments)) if segments and document.subject.picture is picture else None
 
         def apply(result: tuple[SegmentMap, Edit] | None) -> None:
+            self._edits_under_way -= 1
             if result and result[0] is document.segments:
                 document.edit(title, result[1])
             elif result and document.subject.picture is picture:
                 self.edit_slowly(title, editing)
 
+        self._edits_under_way += 1
         self.preview.queue(as_task(title, work), apply)
+
+    def finish_changes(self) -> None:
+        """Wait for the edits and saves that were asked for."""
+        if self._edits_under_way:
+            self.preview.finish()
+        self.background.finish()
 
     def explain(self, settings: Callable[[], SearchSettings]) -> None:
         """`settings` are read when the search starts, since the classes on offer may change until then."""
         self.then(lambda: self._search(settings()))
 
+    def improve(self) -> None:
+        """Ask the last question again, thoroughly, with the fill that answered it."""
+        if explanation := self.document.explanation:
+            self._search(replace(explanation.settings, search="thorough", replacement=explanation.replacement))
+
+    def share_out(self) -> None:
+        explainer, explanation = self.document.explainer, self.document.explanation
+        if explainer and explanation and explanation.found and self.document.is_current:
+            self.explanation.start(explainer.contributions(explanation), self.document.set_contributions)
+
     def switch_answer(self, alternative: Alternative) -> None:
         explainer, explanation = self.document.explainer, self.document.explanation
         if explainer and explanation and self.document.is_current:
             task = explainer.switch(explanation, alternative)
-            self.explanation.start(task, partial(self._show_explanation, explainer))
+            self.explanation.start(task, self._show_explanation)
 
     def what_if(self, segments: Collection[int], settings: SearchSettings) -> None:
         """With the automatic replacement, the fill that found the last answer is the one worth trying."""
@@ -122,7 +145,7 @@ class Workbench(QObject):
 
     def _search(self, settings: SearchSettings) -> None:
         if explainer := self.document.explainer:
-            self.explanation.start(explainer.search(settings), partial(self._show_explanation, explainer))
+            self.explanation.start(explainer.search(settings), self._show_explanation)
             self.search_started.emit()
 
     def _show_subject(self, request: Request, gesture: object, prepared: Prepared) -> None:
@@ -138,17 +161,20 @@ class Workbench(QObject):
 
     def _forget_request(self, busy: bool) -> None:
         if not busy:
-            self._request = None
+            self._request, self._edits_under_way = None, 0
 
     def _show_what_if(self, explainer: Explainer, what_if: WhatIf) -> None:
         if explainer is self.document.explainer:
             self.document.set_what_if(what_if if what_if.segments else None)
 
-    def _show_explanation(self, explainer: Explainer, explanation: Explanation) -> None:
+    def _show_explanation(self, explanation: Explanation) -> None:
         self.document.set_explanation(explanation)
-        if explanation.found and self.explanation.busy:  # Not after Cancel.
-            self.explanation.start(explainer.contributions(explanation), self.document.set_contributions)
+        self.share_out()
 
     def _show_estimates(self, progress: Progress) -> None:
-        if isinstance(progress.provisional, ShapleyValues):
-            self.document.set_contributions(progress.provisional)
+        if progress.provisional is not self._provisional:
+            self._provisional = progress.provisional
+            if isinstance(progress.provisional, ShapleyValues):
+                self.document.set_contributions(progress.provisional)
+            elif isinstance(progress.provisional, Explanation):
+                self.document.set_explanation(progress.provisional)

@@ -13,6 +13,7 @@ from counterlens.core.attributes.sheets import write_csv
 from counterlens.core.documents.animation import Film
 from counterlens.core.documents.export import score_data, to_json
 from counterlens.core.documents.figures import write_film
+from counterlens.core.documents.wording import warnings
 from counterlens.core.files import writing
 from counterlens.core.images.formats import write_png
 from counterlens.core.tasks import Task
@@ -59,7 +60,13 @@ def joint_summary(results: Sequence[AttributeExplanation], glance: Glance | None
 
 
 def attribute_film(result: AttributeExplanation) -> Film:
-    return Film(result.pictures, result.traces, wording.step_captions(result), "".join(wording.sentence(result)))
+    return Film(
+        result.pictures,
+        result.traces,
+        wording.step_captions(result),
+        "".join(wording.sentence(result)),
+        warnings(wording.notes(result)),
+    )
 
 
 def write_attribute_folder(result: AttributeExplanation, folder: str | Path) -> Task[None]:

@@ -19,7 +19,7 @@ from counterlens.core.segments.edits import describe
 from counterlens.core.segments.replacements import REPLACEMENTS
 from counterlens.core.segments.scene import Scene
 from counterlens.core.segments.segment_map import SegmentMap
-from counterlens.core.tasks import Task, check_cancelled, relayed
+from counterlens.core.tasks import Progress, Task, check_cancelled, relayed
 
 GRID_SEGMENTATIONS = ("quickshift", "slic", "squares")
 GRID_REPLACEMENTS = ("blur", "inpaint", "mean", "random")
@@ -56,7 +56,7 @@ def targets_sheet(explainer: Explainer, settings: SearchSettings, targets: Seque
         result = yield from _showing(sheet, explainer.search(replace(settings, target=target)))
         check_cancelled()
         question = f"Why not {explainer.classifier.labels.names[target]}?"
-        outcome = ("Counterfactual" if result.found else "Closest", wording.scored(result.outcome))
+        outcome = ("Counterfactual" if result.found else "Closest", wording.score_caption(result.outcome))
         after = Cell(result.pictures[-1], (*outcome, REPLACEMENTS[result.replacement].title), _remark(result))
         sheet = replace(sheet, cells={**sheet.cells, (0, column): _evidence(result, question), (1, column): after})
     return sheet

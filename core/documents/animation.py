@@ -22,6 +22,7 @@ class Film:
     traces: tuple[Trace, ...]
     captions: tuple[str, ...]
     title: str
+    warnings: str
 
     @property
     def steps(self) -> int:
@@ -30,7 +31,8 @@ class Film:
 
 def film_of(explanation: Explanation) -> Film:
     captions = tuple(wording.step_caption(explanation, step) for step in range(len(explanation.pictures)))
-    return Film(explanation.pictures, explanation.traces, captions, "".join(wording.sentence(explanation)))
+    title, warnings = "".join(wording.sentence(explanation)), wording.warnings(wording.notes(explanation))
+    return Film(explanation.pictures, explanation.traces, captions, title, warnings)
 
 
 def picture_at(film: Film, position: float) -> Pixels:

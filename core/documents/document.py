@@ -37,7 +37,10 @@ class Change(Flag):
 
 
 class Document:
-    """`revision` counts the changes that are worth saving. `missing_model` is a project's, while it is not found."""
+    """`revision` counts the changes that are worth saving. `is_explained_here`: the result is not the last picture's.
+
+    `missing_model` is a project's, while it is not found.
+    """
 
     def __init__(self) -> None:
         self.subject = Subject()
@@ -53,7 +56,7 @@ class Document:
         self.missing_model: StoredModel | None = None
         self.revision = 0
         self._saved_revision = 0
-        self._explained_here = False
+        self.is_explained_here = False
         self._listeners: list[tuple[Change, Callable[[], object]]] = []
 
     def listen(self, changes: Change, listener: Callable[[], object]) -> None:
@@ -85,16 +88,15 @@ class Document:
         segments = automatic
         if not (new.picture and new.picture.is_same_as(old.picture)):
             self.path, self.missing_model, self.selection = None, None, frozenset()
-            self._explained_here = False
+            self.history, self.is_explained_here = History(), False
             if self.tables.rows and not self.tables.carried:  # They hold the last picture's pixels.
                 self.set_tables(replace(self.tables, rows=()))
         elif self.segments and automatic:
             segments = self.segments.over(automatic)
             self.selection &= frozenset(segments.drawn)
-        if new.picture is not old.picture or new.classifier is not old.classifier:
-            self.history = History()
-        elif self.segments and segments:
             title = "Automatic Segments" if new.sight is old.sight else "Model's View"
+            if new.picture is not old.picture or new.classifier is not old.classifier:
+                title = "Change of Model"
             self.history.record(title, State(old, self.segments), State(new, segments), gesture)
         self._show(new, segments)
 
@@ -125,7 +127,7 @@ class Document:
 
     def set_explanation(self, explanation: Explanation | None, contributions: ShapleyValues | None = None) -> None:
         self.explanation, self.contributions = explanation, contributions
-        self._explained_here = explanation is not None
+        self.is_explained_here = explanation is not None
         self._follow_names()
         self._touch(Change.RESULT | Change.CONTRIBUTIONS)
 
@@ -155,7 +157,7 @@ class Document:
         if subject.model and subject.classifier:
             model = StoredModel(subject.model, subject.classifier.record)
         # A result left over from the previous picture holds that picture's pixels, and must not get into this file.
-        result = (self.explanation, self.contributions) if self._explained_here else (None, None)
+        result = (self.explanation, self.contributions) if self.is_explained_here else (None, None)
         view = (subject.picture, self.segments, subject.segmentation, settings, subject.region)
         return Project(*view, model, *result, self.tables)
 

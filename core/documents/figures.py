@@ -18,6 +18,7 @@ from counterlens.core.tasks import Progress, Task
 
 TILE, GAP, LINE = 320, 20, 24
 INK, FAINT, TRACK = "#1c1c1c", "#5a5a5a", "#e6e6e6"
+WARNING = "#a84300"
 MOST_FRAMES = 48
 # Pillow's own font has only basic Latin, so the usual wide fonts of Linux, macOS and Windows come first.
 FONTS = ("DejaVuSans.ttf", "Arial Unicode.ttf", "segoeui.ttf")
@@ -26,11 +27,8 @@ FONTS = ("DejaVuSans.ttf", "Arial Unicode.ttf", "segoeui.ttf")
 def write_figure(explanation: Explanation, path: Path) -> Task[None]:
     """A PNG of the original, the EdC alone and the counterfactual, with the sentence and its notes."""
     yield Progress("Saving the figure")
-    remarks = " ".join(
-        [*(note.text for note in wording.notes(explanation)), wording.SCOPE if explanation.found else ""]
-    )
     width = 3 * TILE + 4 * GAP
-    footer = _wrap(remarks, width - 2 * GAP, 14)
+    footer = _wrap(f"{wording.remarks(explanation)} Model: {explanation.model.name}.", width - 2 * GAP, 14)
     page, top = _page("".join(wording.sentence(explanation)), width, TILE + LINE * (2 + len(footer)))
     draw = ImageDraw.Draw(page)
     for column, (picture, caption) in enumerate(side_by_side(explanation)):
@@ -51,7 +49,10 @@ def write_film(film: Film, path: Path) -> Task[None]:
     """A looping GIF. The bars glide between steps, but every number shown is the model's own output."""
     steps = film.steps
     per_step = min(max(MOST_FRAMES // max(steps, 1), 1), 5)
-    page, top = _page(film.title, 2 * TILE + 3 * GAP, TILE + LINE + 8)
+    footer = _wrap(film.warnings, 2 * TILE + GAP, 14) if film.warnings else []
+    page, top = _page(film.title, 2 * TILE + 3 * GAP, TILE + LINE * (1 + len(footer)) + 8)
+    for row, line in enumerate(footer, start=1):
+        ImageDraw.Draw(page).text((GAP, top + TILE + 12 + row * LINE), line, WARNING, _font(14))
     positions = [frame / per_step for frame in range(steps * per_step + 1)]
     # One palette for all frames keeps the still parts from flickering, and the file small.
     ends = np.vstack([np.asarray(_frame(film, page, top, at)) for at in (0, steps / 2, steps)])

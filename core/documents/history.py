@@ -12,10 +12,11 @@ from counterlens.core.segments.runs import NOTHING, Runs
 from counterlens.core.segments.segment_map import Drawn, SegmentMap
 
 MAX_STEPS = 200
+MAX_MODELS = 3
 
 
 class State(NamedTuple):
-    """The subject is part of it, since moving the crop or the detail slider is an edit too."""
+    """The subject is part of it, since another crop, model or detail changes the automatic segments."""
 
     subject: Subject
     segments: SegmentMap
@@ -66,19 +67,19 @@ class History:
             before = self.undos.pop().take(before)
         self.undos.append(Step.between(title, after, before))
         self.redos.clear()
+        self._forget_old_models()
         self._gesture = gesture
-
-    def rebase(self, subject: Subject) -> None:
-        """With another model, steps back still restore the segments, but no longer the old model or its view."""
-        for steps in (self.undos, self.redos):
-            for index, step in enumerate(list(steps)):
-                steps[index] = replace(step, subject=replace(subject, segmentation=step.subject.segmentation))
 
     def undo(self, state: State) -> State:
         return self._move(state, self.undos, self.redos)
 
     def redo(self, state: State) -> State:
         return self._move(state, self.redos, self.undos)
+
+    def _forget_old_models(self) -> None:
+        """A step keeps its model loaded, and a model can take gigabytes."""
+        while len({step.subject.classifier for step in self.undos}) > MAX_MODELS:
+            self.undos.popleft()
 
     def _move(self, state: State, source: deque[Step], sink: deque[Step]) -> State:
         step = source.pop()

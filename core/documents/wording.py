@@ -131,7 +131,11 @@ def remarks(explanation: Explanation) -> str:
     return " ".join([*texts, SCOPE] if explanation.found else texts)
 
 
-def scored(prediction: Prediction) -> str:
+def warnings(found: Iterable[Note]) -> str:
+    return " ".join(f"⚠ {note.text}" for note in found if note.warning)
+
+
+def score_caption(prediction: Prediction) -> str:
     return f"{prediction.label} {describing.class_score(prediction)}"
 
 

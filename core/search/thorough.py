@@ -18,7 +18,7 @@ WALKS_BEFORE_PROOF = 4
 WALKING_SHARE = 0.85
 """Of the budget. The rest goes to less area."""
 MOST_OVERLAP = 0.6
-"""Two EdCs count as different if they share at most this much of their joint area."""
+"""Two EdCs count as different if they share at most this much of their segments."""
 
 
 def thorough_search(trial: Trial) -> Task[None]:
@@ -51,7 +51,7 @@ class _Thorough:
             ranked = sorted([*self._kept, place], key=lambda each: (each.size, self._areas @ each.row))
             self._kept = []
             for each in ranked:
-                if len(self._kept) < MOST_ANSWERS and all(self._differ(each, other) for other in self._kept):
+                if len(self._kept) < MOST_ANSWERS and all(_differ(each, other) for other in self._kept):
                     self._kept.append(each)
             known = {frozenset(answer): answer for answer in self._trial.answers}
             self._trial.answers = [
@@ -126,9 +126,10 @@ class _Thorough:
     def _is_smaller(self, rows: Coalitions) -> Mask:
         return rows @ self._areas < self._best.row @ self._areas - 1e-12
 
-    def _differ(self, a: Place, b: Place) -> bool:
-        return bool(self._areas @ (a.row & b.row) <= MOST_OVERLAP * (self._areas @ (a.row | b.row)))
-
 
 def _any_set(rows: Coalitions) -> Mask:
     return np.ones(len(rows), bool)
+
+
+def _differ(a: Place, b: Place) -> bool:
+    return bool(np.count_nonzero(a.row & b.row) <= MOST_OVERLAP * np.count_nonzero(a.row | b.row))

@@ -13,12 +13,12 @@ from counterlens.core.attributes.explanation import Outcome
 from counterlens.core.attributes.packs.manifest import UNTRAINED
 from counterlens.core.attributes.settings import EDITS
 from counterlens.core.documents.document import Change
+from counterlens.core.documents.wording import score_caption
 from counterlens.gui.attributes.desk import Desk
 from counterlens.gui.attributes.options import Options
 from counterlens.gui.attributes.sources import Sources
 from counterlens.gui.attributes.switches import Switches
 from counterlens.gui.messages import Banner
-from counterlens.gui.results.panel import score_caption
 from counterlens.gui.results.tile import Tile
 from counterlens.gui.theme import Role
 from counterlens.gui.widgets import STRETCH, OneLine, as_tooltip, class_choice, column, configure, primary_button, row

@@ -9,11 +9,11 @@ from counterlens.core import AttributeExplanation, Progress
 from counterlens.core.attributes import wording
 from counterlens.core.attributes.export import attribute_film
 from counterlens.core.documents.document import Change
-from counterlens.core.documents.wording import Note, Sentence, count
+from counterlens.core.documents.wording import Note, Sentence, count, score_caption
 from counterlens.gui.attributes.desk import Desk
 from counterlens.gui.attributes.glance_view import GlanceView
 from counterlens.gui.attributes.tables import ComparisonTable, SheetView, WaterfallTable
-from counterlens.gui.results.panel import OUT_OF_DATE, score_caption
+from counterlens.gui.results.panel import OUT_OF_DATE
 from counterlens.gui.results.player import Player
 from counterlens.gui.results.tile import Tile
 from counterlens.gui.theme import Role, ThemeWatcher

@@ -1,5 +1,6 @@
 """The segments as rows: colour and name, area, and lock."""
 
+import math
 from functools import partial
 from typing import Any
 
@@ -36,7 +37,7 @@ class SegmentTable(QAbstractTableModel):
         self._workbench = workbench
         self._document = workbench.document
         self.ids: list[int] = []
-        self._seen: set[int] = set()
+        self._seen: dict[int, float] = {}
         self._document.listen(Change.SEGMENTS, self._reload)
 
     def rowCount(self, parent: Index = ROOT) -> int:
@@ -61,8 +62,7 @@ class SegmentTable(QAbstractTableModel):
             state = Qt.CheckState.Checked if drawn and drawn.locked else Qt.CheckState.Unchecked
             return state if role == Data.CheckStateRole else LOCK_TIP if role == Data.ToolTipRole else None
         if index.column() == AREA:
-            share = segments.ids.areas[segment_id] / (segments.size.width * segments.size.height)
-            return percent(share) if role == Data.DisplayRole else None
+            return (percent(self._seen[segment_id]) if seen else "–") if role == Data.DisplayRole else None
         name = segment_name({segment_id: (drawn or Drawn()).name}, segment_id)
         match role:
             case Data.DisplayRole:
@@ -93,6 +93,8 @@ class SegmentTable(QAbstractTableModel):
         self.beginResetModel()
         present = segments.ids.areas if segments else {}
         drawn = segments.drawn if segments else {}
-        self._seen = set(explainer.scene.segments if explainer else present)
+        self._seen = {each: pixels / math.prod(segments.size) for each, pixels in present.items() if segments}
+        if explainer:  # Shares of what the model sees, as in the results.
+            self._seen = dict(zip(explainer.scene.segments, explainer.scene.areas.tolist(), strict=True))
         self.ids = sorted(present, key=lambda each: (each not in drawn, each not in drawn and each not in self._seen))
         self.endResetModel()

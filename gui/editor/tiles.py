@@ -1,8 +1,9 @@
 """A large picture as a grid of tiles with their scores."""
 
+from collections import Counter
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QDialog, QPushButton, QRadioButton, QWidget
 
@@ -17,12 +18,15 @@ from counterlens.core.search import tiles
 from counterlens.core.segments.shapes import Point
 from counterlens.gui.canvas import Canvas, as_rect
 from counterlens.gui.editor.pointing import ClickTool, Select
+from counterlens.gui.editor.tool import corners
 from counterlens.gui.preferences import Preferences
 from counterlens.gui.widgets import as_tooltip, choice, label, lay_out_dialog, row
 from counterlens.gui.workbench import Workbench
 from counterlens.gui.worker import Lane
 
 WHOLE = "whole"
+GRID = QColor(0, 0, 0, 110)
+LEGEND_ROWS = 8
 
 
 class ScaleDialog(QDialog):
@@ -119,11 +123,28 @@ class Tiles(ClickTool):
             if (rect := to_screen.mapRect(as_rect(tile.box))).intersects(visible):
                 colour = QColor(segment_colour(tile.prediction.index, ""))
                 colour.setAlphaF(0.1 + 0.45 * bar_length(tile.prediction.probability, tile.prediction))
-                painter.fillRect(rect.adjusted(0, 0, -1, -1), colour)
+                painter.fillRect(rect, colour)
+                painter.setPen(GRID)
+                painter.drawRect(rect)
                 if rect.width() > 3.5 * line and rect.height() > 2.2 * line:
                     for shift, ink in ((1, Qt.GlobalColor.black), (0, Qt.GlobalColor.white)):
                         painter.setPen(ink)
                         painter.drawText(rect.translated(shift, shift), Qt.AlignmentFlag.AlignCenter, _caption(tile))
+        if region := self.document.subject.region:
+            self.sketch(painter, corners(Point(region.left, region.top), Point(region.right, region.bottom)))
+        self._paint_legend(painter)
+
+    def _paint_legend(self, painter: QPainter) -> None:
+        metrics = painter.fontMetrics()
+        tally = Counter((tile.prediction.index, tile.prediction.label) for tile in self.tiles)
+        for place, ((index, name), number) in enumerate(tally.most_common(LEGEND_ROWS)):
+            text, line = f" {name}: {number:,} ", metrics.height() + 2
+            swatch = QRect(6, 6 + place * line, line, line)
+            painter.fillRect(swatch, QColor(segment_colour(index, "")))
+            plate = swatch.adjusted(line, 0, metrics.horizontalAdvance(text), 0)
+            painter.fillRect(plate, QColor(0, 0, 0, 170))
+            painter.setPen(Qt.GlobalColor.white)
+            painter.drawText(plate, Qt.AlignmentFlag.AlignVCenter, text)
 
     def _offer(self, request: Request) -> None:
         """A built-in model is known to take whole pictures. Of any other, the user is asked once."""

@@ -7,8 +7,6 @@ from counterlens.core import Progress
 from counterlens.core.documents import wording
 from counterlens.core.documents.animation import evidence_alone, film_of, side_by_side
 from counterlens.core.documents.document import Change
-from counterlens.core.models.classifier import Prediction
-from counterlens.core.models.describing import class_score
 from counterlens.core.search.explanation import Alternative, Explanation, Preview
 from counterlens.gui.results.contribution_table import ContributionTable
 from counterlens.gui.results.player import Player
@@ -18,6 +16,7 @@ from counterlens.gui.widgets import OneLine, as_html, choice, column, configure,
 from counterlens.gui.workbench import Workbench
 
 OUT_OF_DATE = "Out of date: the picture, model or segments have changed since. Press Explain again."
+IMPROVE_TIP = "Go on looking for fewer segments, less area and other answers, until you press Cancel"
 TABLE_TIP = "Shapley values: each segment's fair share of the change in the score"
 
 
@@ -35,7 +34,12 @@ class ResultsPanel(QWidget):
         self.export_button = configure(
             QToolButton(), text="Export ", popupMode=QToolButton.ToolButtonPopupMode.InstantPopup
         )
-        self.answers = configure(choice("Answers", {}), minimumWidth=260, toolTip="Every answer, smallest area first")
+        self.improve_button = configure(QToolButton(), text="Improve", toolTip=IMPROVE_TIP)
+        self.improve_button.clicked.connect(workbench.improve)
+        self.share_button = configure(QToolButton(), text="Finish the Table")
+        self.share_button.clicked.connect(workbench.share_out)
+        self._lane = workbench.explanation
+        self.answers = configure(choice("Answers", {}), minimumWidth=260, toolTip="Other answers, each of them enough")
         self.answers.activated.connect(
             lambda _: workbench.switch_answer(self._alternatives[self.answers.currentIndex()])
         )
@@ -44,7 +48,7 @@ class ResultsPanel(QWidget):
         self.player, self.table = Player(), ContributionTable()
         self._table_title = OneLine(Role.PlaceholderText)
         self._table_box = QWidget(toolTip=TABLE_TIP)
-        self._table_box.setLayout(column(self._table_title, self.table, spacing=2))
+        self._table_box.setLayout(column(self._table_title, self.table, self.share_button, spacing=2))
         views = row(row(*self.tiles), self.player, self._table_box, spacing=18)
         for index, (part, stretch) in enumerate(((self.export_button, 15), (self.player, 14), (self._table_box, 10))):
             views.setStretch(index, stretch)
@@ -52,7 +56,11 @@ class ResultsPanel(QWidget):
             policy.setRetainSizeWhenHidden(True)  # So that the pictures stay put when the result arrives.
             part.setSizePolicy(policy)
         layout = column(
-            self.out_of_date, row(self.sentence, self.answers, self.export_button), self.notes, margin=10, spacing=4
+            self.out_of_date,
+            row(self.sentence, self.answers, self.improve_button, self.export_button),
+            self.notes,
+            margin=10,
+            spacing=4,
         )
         below = QWidget(minimumHeight=130)
         below.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
@@ -64,7 +72,7 @@ class ResultsPanel(QWidget):
         workbench.explanation.busy_changed.connect(self._end_search)
         ThemeWatcher(self, self._show_notes)
         self._document.listen(Change.RESULT, self._show_result)
-        self._document.listen(Change.SCENE, self._show_parts)
+        self._document.listen(Change.SCENE | Change.PICTURE, self._show_parts)
         self._document.listen(Change.CONTRIBUTIONS, self._show_contributions)
 
     def highlight(self, segment_id: int | None) -> None:
@@ -77,14 +85,25 @@ class ResultsPanel(QWidget):
             self.player.pause()
             self.sentence.setText("Searching…")
             scene, (original, removed, best) = explainer.scene, self.tiles
-            original.show_picture(scene.pixels, "Original", score_caption(self._document.ranking(1)[0]))
+            original.show_picture(scene.pixels, "Original", wording.score_caption(self._document.ranking(1)[0]))
             size = wording.count(len(preview.segments), "segment")
             removed.show_picture(evidence_alone(scene, preview.segments), "Removed", size)
-            best.show_picture(preview.picture, "Best so far", score_caption(preview.prediction))
+            best.show_picture(preview.picture, "Best so far", wording.score_caption(preview.prediction))
 
     def _end_search(self, busy: bool) -> None:
         if self._preview and not busy:
             self._show_result()
+        self._show_buttons()
+
+    def _show_buttons(self) -> None:
+        document, explanation = self._document, self._document.explanation
+        is_open = bool(explanation and explanation.found and document.is_current and not self._lane.busy)
+        self.share_button.setVisible(is_open and document.contributions is None)
+        self.improve_button.setVisible(bool(explanation and explanation.found and not self._preview))
+        self.improve_button.setEnabled(
+            is_open and not (explanation and (explanation.all_listed or explanation.smallest))
+        )
+        self.export_button.setEnabled(document.is_explained_here)
 
     def _set_preview(self, preview: Preview | None) -> None:
         self._preview = preview
@@ -98,6 +117,7 @@ class ResultsPanel(QWidget):
         self.out_of_date.setVisible(bool(explanation) and not self._document.is_current)
         self.answers.setVisible(bool(explanation and len(explanation.alternatives) > 1))
         self.answers.setEnabled(self._document.is_current)
+        self._show_buttons()
         self.player.setVisible(bool(explanation))
         self.export_button.setVisible(bool(explanation))
         self._table_box.setVisible(bool(explanation and explanation.found))
@@ -107,7 +127,7 @@ class ResultsPanel(QWidget):
         if explanation := self._document.explanation:
             self.sentence.setText(as_html(wording.sentence(explanation)))
             size = f"{wording.count(len(explanation.segments), 'segment')}, {wording.percent(explanation.area)}"
-            details = (score_caption(explanation.predicted), size, score_caption(explanation.outcome))
+            details = (wording.score_caption(explanation.predicted), size, wording.score_caption(explanation.outcome))
             for tile, (picture, caption), detail in zip(self.tiles, side_by_side(explanation), details, strict=True):
                 tile.show_picture(picture, caption, detail)
             self.player.show_film(film_of(explanation))
@@ -136,7 +156,3 @@ class ResultsPanel(QWidget):
         if explanation := self._document.explanation:
             self._table_title.setText(wording.table_title(explanation))
             self.table.show_contributions(explanation, self._document.contributions)
-
-
-def score_caption(prediction: Prediction) -> str:
-    return f"{prediction.label} {class_score(prediction)}"

@@ -48,10 +48,14 @@ def test_lime_equals_the_lime_package_on_the_same_samples(cells, scene):
     assert fit_lime(~np.array(kept), Counted(cells)(seen)[:, 1]) == pytest.approx(theirs, abs=1e-6)
 
 
+@pytest.mark.filterwarnings("ignore::PendingDeprecationWarning")
 def test_kernel_shap_agrees_with_the_shap_package(cells, scene, value):
-    theirs, ours = shap_weights(Counted(cells), scene, 1, seed=0), run(kernel_shap(value, len(scene.segments), 1000, 0))
+    """Both are estimates, so each is held against a much longer run."""
+    theirs = shap_weights(Counted(cells), scene, 1, seed=0)
+    ours, settled = (run(kernel_shap(value, len(scene.segments), samples, samples)) for samples in (1000, 8000))
     assert ours.sum() == pytest.approx(theirs.sum(), abs=1e-5)
-    assert np.corrcoef(ours, theirs)[0, 1] > 0.95
+    assert np.corrcoef(theirs, settled)[0, 1] > 0.95
+    assert np.linalg.norm(ours - settled) < 1.5 * np.linalg.norm(theirs - settled)
 
 
 def test_stability_is_the_share_of_segments_that_always_come_back():

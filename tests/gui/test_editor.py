@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QDialogButtonBox
 
 from counterlens.core import ModelChoice, read_picture
 from counterlens.core.documents.subject import Request
+from counterlens.core.segments.shapes import Point
 from counterlens.gui.editor.exchange import PlacementDialog
 from counterlens.gui.editor.segment_table import LOCK, NAME
 from counterlens.gui.editor.tiles import ScaleDialog
@@ -181,6 +182,7 @@ def test_a_search_inside_a_small_selection_lists_every_answer(start):
     first, answers = app.explain(), app.window.results.answers
     assert answers.count() == len(first.alternatives) > 1
     assert all(set(each.segments) <= app.document.selection for each in first.alternatives)
+    assert f"among the {len(app.document.selection)} segments searched" in app.window.results.notes.text()
     QTest.keyClick(answers, Qt.Key.Key_Down)
     app.settle()
     assert app.document.explanation.segments == first.alternatives[1].segments
@@ -255,3 +257,29 @@ def test_segments_are_exported_and_imported(app, tmp_path):
     dialog.accept()
     app.settle()
     assert np.array_equal(np.isin(ids(app), list(app.document.segments.drawn)), box(10, 10, 50, 40))
+
+
+def test_an_outline_still_being_found_outlasts_a_new_segmentation(app):
+    app.key("W")
+    tool = app.window.toolbox.current
+    tool.press(Point(*DOT), Qt.KeyboardModifier.NoModifier)
+    tool.release()
+    app.window.segments.detail.setValue(17)
+    app.settle()
+    assert (app.document.subject.segmentation.detail, app.selected_pixels()[DOT[::-1]]) == (2, True)
+
+
+def test_the_question_and_the_history_outlast_another_view_and_model(app):
+    app.key("R")
+    app.drag((10, 10), (50, 40))
+    app.window.method.ask_about(4)
+    asked = app.window.method.settings().target
+    app.key("C")
+    app.drag((10, 25), (90, 60))
+    app.choose(app.window.source.models, "blood-cells")
+    app.settle()
+    assert app.window.method.settings().target == asked
+    app.window.canvas.setFocus()
+    for _ in range(3):
+        app.key("Ctrl+Z")
+    assert (app.document.segments.drawn, app.document.subject.classifier.record.name) == ({}, "blood-cells-flawed")

@@ -4,6 +4,7 @@ import sys
 
 import numpy as np
 import pytest
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QMessageBox, QPushButton
 
 from counterlens.core import ModelChoice, read_project
@@ -69,6 +70,7 @@ def test_a_failed_save_keeps_the_window_open(edited, tmp_path):
 
 CRASH = """
 import os, sys
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 from counterlens.core.documents.subject import Request
 from counterlens.core.examples import EXAMPLES
@@ -109,3 +111,12 @@ def test_a_moved_model_is_located_from_the_message(app, tmp_path):
     assert np.array_equal(app.document.explanation.pictures, pictures)
     app.menu_with_file("Locate the Project", tmp_path / "moved.onnx")
     assert (app.document.is_current, app.window.banner.isVisible()) == (True, False)
+
+
+def test_a_name_still_being_typed_counts_as_unsaved_work(edited, tmp_path):
+    edited.menu_with_file("Save Project", tmp_path / "work")
+    edited.key("F2")
+    QTest.keyClicks(edited.window.segments.name, "ink")
+    edited.answer(Button.Save)
+    assert edited.window.close()
+    assert list(read_project(tmp_path / "work.counterlens").segments.names.values()) == ["ink"]
