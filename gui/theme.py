@@ -12,7 +12,7 @@ from counterlens.resources import RESOURCES
 
 Role = QPalette.ColorRole
 THEMES = ("System", "Light", "Dark")
-THEMES_AS_SCHEMES = {"Light": Qt.ColorScheme.Light, "Dark": Qt.ColorScheme.Dark}
+TICK_BOX_EDGES = ("#d0d3d8", "#9aa0a8")
 ICON_PIXELS = 72
 LIGHT_AND_DARK = {
     (Role.Window,): ("#f4f5f7", "#26282c"),
@@ -30,8 +30,6 @@ LIGHT_AND_DARK = {
 
 
 def apply_theme(window: QWidget, theme: str) -> None:
-    # Fusion draws the edges of tick boxes by the colour scheme, whatever the palette.
-    QApplication.styleHints().setColorScheme(THEMES_AS_SCHEMES.get(theme, Qt.ColorScheme.Unknown))
     system_is_dark = QApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
     dark = theme == "Dark" or (theme == "System" and system_is_dark)
     palette = QPalette(QColor(LIGHT_AND_DARK[(Role.Window,)][dark]))
@@ -43,6 +41,11 @@ def apply_theme(window: QWidget, theme: str) -> None:
     if QApplication.style().name() != "fusion":
         QApplication.setStyle("Fusion")  # The native styles ignore parts of a palette.
     QApplication.setPalette(palette)
+    # Fusion edges a tick box in a darker shade of the window's colour, which vanishes in a dark theme.
+    ticking = QPalette(palette)
+    ticking.setColor(Role.Window, QColor(TICK_BOX_EDGES[dark]))
+    for kind in ("QCheckBox", "QRadioButton", "QTableView", "QListWidget"):
+        QApplication.setPalette(ticking, kind)
     for child in window.findChildren(QObject):
         if isinstance(child, QAction | QAbstractButton) and (name := child.property("icon_name")):
             set_icon(child, name)
