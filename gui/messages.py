@@ -78,7 +78,7 @@ class ProgressStrip(QWidget):
             self.hide()
 
     def _show_progress(self, progress: Progress) -> None:
-        if progress.stage != self._stage[0]:
+        if progress.stage != self._stage[0] or progress.done < self._bar.value():
             self._stage = (progress.stage, time.monotonic())
         left = time_left(progress.done / (progress.total or 1), time.monotonic() - self._stage[1])
         self.stage.setText(f"{progress.stage} ({left})" if left else progress.stage)

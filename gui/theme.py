@@ -45,7 +45,7 @@ def apply_theme(window: QWidget, theme: str) -> None:
     ticking = QPalette(palette)
     ticking.setColor(Role.Window, QColor(TICK_BOX_EDGES[dark]))
     for kind in ("QCheckBox", "QRadioButton", "QTableView", "QListWidget"):
-        QApplication.setPalette(ticking, kind)
+        QApplication.setPalette(ticking, kind)  # type: ignore[arg-type]  # The stub asks for bytes.
     for child in window.findChildren(QObject):
         if isinstance(child, QAction | QAbstractButton) and (name := child.property("icon_name")):
             set_icon(child, name)

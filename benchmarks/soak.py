@@ -1,0 +1,181 @@
+"""Thousands of seeded random actions in the real window, most of them while earlier work is still running.
+
+It fails on any unexpected error, on work that does not end, and on a result shown as current that is not.
+"""
+
+import argparse
+import gc
+import logging
+import os
+import random
+import sys
+import tempfile
+import time
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtCore import QEvent, QPoint, Qt, QTimer
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QDialog, QMessageBox
+from window import gaps_until, wait
+
+from counterlens.core import ModelChoice
+from counterlens.core.documents.project import SUFFIX, save_project
+from counterlens.core.examples import EXAMPLES
+from counterlens.gui.app import prepare_process
+from counterlens.gui.comparisons import COMPARISONS
+from counterlens.gui.window import MainWindow
+from counterlens.gui.worker import Worker
+
+LEFT = Qt.MouseButton.LeftButton
+KEYS = (Qt.KeyboardModifier.NoModifier,) * 3 + (Qt.KeyboardModifier.ShiftModifier, Qt.KeyboardModifier.ControlModifier)
+PATIENCE_SECONDS = 120
+
+
+class Soak:
+    def __init__(self, seed: int, folder: Path) -> None:
+        self.random = random.Random(seed)
+        self.project = folder / f"soak{SUFFIX}"
+        self.tally: Counter[str] = Counter()
+        self.window = self._new_window()
+        self.answerer = QTimer(interval=20)
+        self.answerer.timeout.connect(self._answer_dialog)
+        self.answerer.start()
+
+    def act(self) -> None:
+        """One action, then a pause that is mostly too short for its work to end."""
+        actions = self._actions()
+        (name,) = self.random.choices(list(actions), [weight for weight, _ in actions.values()])
+        self.tally[name] += 1
+        actions[name][1]()
+        wait(self.random.choice([0, 0, 0.002, 0.01, 0.05]))
+        self.check()
+
+    def settle(self) -> None:
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        gaps_until(lambda: not self.window.findChildren(Worker) or time.monotonic() > deadline)
+        assert time.monotonic() < deadline, "some work does not end"
+
+    def check(self) -> None:
+        """Against the model and the segments themselves, not the document's own opinion."""
+        document, results = self.window.workbench.document, self.window.results
+        explanation, subject, segments = document.explanation, document.subject, document.segments
+        if not (explanation and results.player.isVisible()) or results.out_of_date.isVisible():
+            return
+        assert subject.classifier and subject.sight and subject.picture and segments
+        profile, crop = subject.classifier.profile, subject.sight.crop
+        assert np.array_equal(explanation.pictures[0], profile.model_input(subject.picture, crop))
+        assert np.array_equal(explanation.scene.ids, segments.ids.sample(crop, profile.size))
+        assert segments.locked.isdisjoint(explanation.segments)
+        claimed = [explanation.predicted.probability, explanation.outcome.probability]
+        scores = subject.classifier.probabilities(subject.classifier(explanation.pictures[[0, -1]]))
+        assert np.allclose(scores[[0, 1], [explanation.predicted.index, explanation.outcome.index]], claimed, atol=1e-4)
+        if shares := document.contributions:
+            assert len(shares.values) == len(explanation.segments)
+            assert np.isclose(sum(shares.values), np.diff(scores[:, explanation.predicted.index])[0], atol=1e-4)
+        self.tally["(current results checked)"] += 1
+
+    def close(self) -> None:
+        while not self.window.close():
+            pass
+        assert not any(worker.isRunning() for worker in self.window.findChildren(Worker))
+        self.window.deleteLater()
+        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+
+    def _actions(self) -> dict[str, tuple[float, Callable[[], object]]]:
+        window, pick, edits = self.window, self.random.choice, self.window.edit_actions
+        commands = [edits.merge, edits.lock, edits.dissolve, edits.new, *edits.divide.actions()]
+        return {
+            "open a picture": (3, lambda: window.opener.open_files([pick(EXAMPLES).picture])),
+            "open a bad file": (1, lambda: window.opener.open_files([Path(__file__)])),
+            "open a project": (1, lambda: window.opener.open_files([self.project])),
+            "save": (1, self._save),
+            "change model": (3, lambda: window.opener.open_model(ModelChoice(pick(EXAMPLES[:4]).model))),
+            "pick a tool": (8, lambda: pick(window.toolbox.group.actions()).trigger()),
+            "drag": (20, self._drag),
+            "edit the selection": (6, lambda: pick(commands).trigger()),
+            "detail": (2, lambda: window.segments.detail.setValue(self.random.randrange(20))),
+            "undo": (6, edits.undo.trigger),
+            "redo": (2, edits.redo.trigger),
+            "ask": (3, lambda: window.source.class_clicked.emit(self.random.randrange(5))),
+            "explain": (14, window.explain),
+            "improve": (1, window.results.improve_button.click),
+            "compare": (0.5, lambda: window.comparisons.open(pick(list(COMPARISONS)))),
+            "close the comparison": (3, window.comparisons.close),
+            "switch tabs": (2, lambda: window.modes.setCurrentIndex(pick([0, 0, 0, 1]))),
+            "play": (2, window.modes.player.toggle),
+            "zoom": (2, lambda: window.canvas.zoom(pick([0.7, 1.4]))),
+            "cancel": (5, window.escape),
+            "wait": (6, lambda: wait(0.15)),
+            "close": (0.4, self._restart),
+        }
+
+    def _new_window(self) -> MainWindow:
+        window = MainWindow()
+        window.show()
+        window.start(EXAMPLES[0].picture)
+        window.method.form.max_calls.setValue(150)
+        return window
+
+    def _restart(self) -> None:
+        self.close()
+        self.window = self._new_window()
+
+    def _save(self) -> None:
+        bench = self.window.workbench
+        if bench.document.segments:
+            bench.export(
+                save_project(bench.document.to_project(self.window.method.settings()), self.project), self.project
+            )
+
+    def _drag(self) -> None:
+        viewport, draw = self.window.canvas.viewport(), self.random.randrange
+        points = [QPoint(draw(viewport.width()), draw(viewport.height())) for _ in range(draw(1, 5))]
+        if viewport.isVisible():
+            QTest.mousePress(viewport, LEFT, self.random.choice(KEYS), points[0])
+            for point in points[1:]:
+                QTest.mouseMove(viewport, point)
+            QTest.mouseRelease(viewport, LEFT, pos=points[-1])
+
+    def _answer_dialog(self) -> None:
+        dialog = QApplication.activeModalWidget()
+        if isinstance(dialog, QMessageBox):
+            dialog.button(
+                self.random.choice([QMessageBox.StandardButton.Discard, QMessageBox.StandardButton.Cancel])
+            ).click()
+        elif isinstance(dialog, QDialog):
+            dialog.done(self.random.randrange(2))
+
+
+def megabytes() -> int:
+    gc.collect()
+    return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") >> 20
+
+
+class FailOnError(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        print(self.format(record), file=sys.stderr, flush=True)
+        os._exit(1)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--actions", type=int, default=5000)
+    parser.add_argument("--seed", type=int, default=0)
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as data:
+        os.environ["COUNTERLENS_DATA"] = data
+        prepare_process(QApplication([]))
+        logging.getLogger().addHandler(FailOnError(logging.ERROR))
+        sys.excepthook = lambda *error: logging.error("Unexpected", exc_info=error)
+        soak = Soak(options.seed, Path(data))
+        for done in range(1, options.actions + 1):
+            soak.act()
+            if done % 500 == 0:
+                soak.settle()
+                print(f"{done} actions: {megabytes()} MB", flush=True)
+        soak.settle()
+        soak.close()
+        print(dict(soak.tally))
