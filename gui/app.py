@@ -1,7 +1,9 @@
 """Starts the application."""
 
+import ctypes
 import gc
 import os
+import platform
 import signal
 import sys
 from pathlib import Path
@@ -14,6 +16,7 @@ from counterlens.core import InputError
 from counterlens.gui.window import MainWindow
 from counterlens.resources import RESOURCES
 
+M_ARENA_MAX = -8
 DISPLAY_VARIABLES = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
 
 
@@ -26,6 +29,9 @@ def prepare_process(application: QApplication) -> None:
     gc.freeze()
     # Each repaint takes Python's lock many times, and would wait the default 5 ms for a busy worker every time.
     sys.setswitchinterval(0.0005)
+    if platform.libc_ver()[0] == "glibc":
+        # Every task is a new thread, and each heap of its own would keep the peak of all that ever ran on it.
+        ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)
 
 
 def open_window(file: Path | None = None) -> int:
