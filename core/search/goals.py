@@ -105,4 +105,6 @@ def target_of(goal: Goal) -> int | None:
 
 
 def _lead(logits: Floats, index: int) -> Floats:
-    return logits[:, index] - np.delete(logits, index, axis=1).max(axis=1)
+    rivals = logits.copy()
+    rivals[:, index] = -np.inf
+    return logits[:, index] - rivals.max(axis=1)

@@ -42,10 +42,13 @@ class Segmentation:
             raise InputError(f"The seed must be 0 or more, not {self.seed}.")
 
 
-def segment(picture: Picture, crop: Box, input_size: Size, settings: Segmentation) -> SegmentMap:
+def segment(
+    picture: Picture, crop: Box, input_size: Size, settings: Segmentation, *, outside: bool = True
+) -> SegmentMap:
     """Segments for the whole picture, for a model that sees `crop` at `input_size`. Those in the crop count from 1.
 
     The crop is segmented on its own, as in the paper. Otherwise its edge would leave slivers, each costing calls.
+    Without `outside`, for a caller that shows no canvas, all that the model does not see is one segment.
     """
     started = time.perf_counter()
     side = min(max(math.sqrt(input_size.width * input_size.height), SMALLEST_SIDE), PAPER_SIDE)
@@ -53,7 +56,12 @@ def segment(picture: Picture, crop: Box, input_size: Size, settings: Segmentatio
     ids = _layer(picture, box, side, settings, first_id=1)
     if box != picture.box:
         first_id = max(ids.areas.keys() - {NOTHING}) + 1
-        ids = ids.over(_layer(picture, picture.box, SMALLEST_SIDE, settings, first_id))
+        rest = (
+            _layer(picture, picture.box, SMALLEST_SIDE, settings, first_id)
+            if outside
+            else Runs.filled(picture.size, first_id)
+        )
+        ids = ids.over(rest)
     origin = f"{settings.method}, detail {settings.detail:g}, seed {settings.seed}"
     return SegmentMap(ids, ids, {}, origin, time.perf_counter() - started)
 

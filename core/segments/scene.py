@@ -103,7 +103,7 @@ def make_scene(
     """Crop and scale `picture` for a model, and segment whatever `mask` leaves. `locked` holds names or ids."""
     picture = profile.adapt(picture)
     crop = checked_crop(picture, crop) if crop else profile.default_crop(picture)
-    segments = segment(picture, crop, profile.size, segmentation or Segmentation())
+    segments = segment(picture, crop, profile.size, segmentation or Segmentation(), outside=False)
     if mask:
         segments = mask.over(segments)
     if chosen := [each for text in locked for each in segments.find(text)]:
