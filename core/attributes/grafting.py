@@ -44,10 +44,11 @@ class Grafter:
     """`picture` and `reconstruction` have the generator's size."""
 
     def __init__(self, picture: Pixels, reconstruction: Pixels, finder: SubjectFinder | None) -> None:
-        self._reconstruction, self._finder = reconstruction, finder
+        self._reconstruction = reconstruction
+        self._finder = finder and finder.attuned(np.stack([picture, reconstruction]))
         self._scale = min(picture.shape[:2]) / REFERENCE_SIDE
-        if finder:
-            self._subject = finder.find(picture)
+        if finder and self._finder:
+            self._subject = self._finder.find(picture)
             self._hole = self._softened(self._subject, 3)
             self._backdrop = np.full(picture.shape, finder.backdrop(picture, self._subject))
 

@@ -122,8 +122,8 @@ def test_an_attribute_classifier_may_end_in_a_sigmoid(toy_pack, tmp_path):
     nodes = [means, ("Mul", "means gain", "logits"), ("Sigmoid", "logits", "scores")]
     save_model(files["attributes.onnx"], nodes, ["N", 3, 8, 8], gain=np.float32(20))
     run(make_pack(Manifest("soft", NAMES), files, tmp_path / "soft", TOKEN))
-    soft, plain = (signs(run(load_pack(each)).survey.logits) for each in (tmp_path / "soft", toy_pack))
-    assert np.array_equal(soft, plain)
+    soft, plain = (run(load_pack(each)).survey.logits.clip(-5, 5) for each in (tmp_path / "soft", toy_pack))
+    assert soft == pytest.approx(plain, abs=0.01)
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@
 import io
 import zipfile
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 from pathlib import Path
 
@@ -21,6 +21,7 @@ SAMPLES, COLUMNS = 320, 20
 LONGEST_SIDE = 256
 COMPARED_SIDE = 16
 LEAST_MISFIT_LIMIT = 0.85
+SUBJECT_ARRAYS = [field.name for field in fields(SubjectFinder)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,7 +68,7 @@ def take_survey(networks: Networks) -> Task[Survey]:
 
 
 def write_survey(survey: Survey, networks: Networks, path: Path) -> None:
-    subject = vars(survey.subject) if survey.subject else {}
+    subject = {name: getattr(survey.subject, name) for name in SUBJECT_ARRAYS if survey.subject}
     sheet = np.frombuffer(survey.sheet, np.uint8)
     with writing(path) as file:
         np.savez_compressed(
@@ -81,7 +82,7 @@ def read_survey(networks: Networks, path: Path) -> Survey | None:
         with np.load(path) as stored:
             if str(stored["of"]) != _key(networks):
                 return None
-            subject = SubjectFinder(stored["colours"], stored["core"], stored["usual"]) if "core" in stored else None
+            subject = SubjectFinder(*(stored[name] for name in SUBJECT_ARRAYS)) if "core" in stored else None
             return Survey(stored["sheet"].tobytes(), stored["logits"], float(stored["misfit_limit"]), subject)
     except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile, zlib.error):
         return None
