@@ -4,8 +4,8 @@ import html
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
-from PySide6.QtCore import QObject, QSize, Qt, QTimer
-from PySide6.QtGui import QAction, QColor, QFont, QKeySequence, QPainter, QPaintEvent, QPalette
+from PySide6.QtCore import QEvent, QObject, QSize, Qt, QTimer
+from PySide6.QtGui import QAction, QColor, QFont, QKeyEvent, QKeySequence, QPainter, QPaintEvent, QPalette
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
@@ -91,18 +91,29 @@ def icon_button(icon: str, name: str, action: Callable[[], object]) -> QToolButt
     return button
 
 
-def choice(name: str, options: dict[str, str]) -> QComboBox:
+def choice(name: str, options: dict[str, str], kind: type[QComboBox] = QComboBox) -> QComboBox:
     """A list that shows the values of `options` and holds their keys as data. Long entries do not widen it."""
-    box = configure(QComboBox(), accessibleName=name, minimumContentsLength=7)
+    box = configure(kind(), accessibleName=name, minimumContentsLength=7)
     box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
     for key, title in options.items():
         box.addItem(title, key)
     return box
 
 
+class _ClassBox(QComboBox):
+    def event(self, event: QEvent) -> bool:
+        """On Linux a text field claims Ctrl+E for itself, which here should explain."""
+        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
+            is_explain = event.key() == Qt.Key.Key_E and event.modifiers() == Qt.KeyboardModifier.ControlModifier
+            return is_explain or super().event(event)
+        return super().event(event)
+
+
 def class_choice(name: str) -> QComboBox:
     """A list of classes that can be searched by typing."""
-    box = configure(choice(name, {}), editable=True, toolTip="Type to search the classes; the likeliest come first")
+    box = configure(
+        choice(name, {}, _ClassBox), editable=True, toolTip="Type to search the classes; the likeliest come first"
+    )
     box.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
     completer = box.completer()
     assert completer

@@ -132,7 +132,6 @@ class AttributePanel(QWidget):
         self.switches.changed.connect(self._show_preview)
         self.switches.changed.connect(desk.proposal.drop)
         self.towards.activated.connect(lambda index: self._go_towards(self.towards.itemData(index)))
-        self.towards.activated.connect(lambda _: self.explain_button.setFocus())  # A text field would take Ctrl+E.
         self.reset_button.clicked.connect(lambda: self._go_towards(-1))
         self.fold.toggled.connect(self._unfold)
         desk.prepared.connect(self._show_attributes)

@@ -60,7 +60,9 @@ class Switch(QWidget):
 
     def _button(self, direction: Direction | None, tip: str) -> QToolButton:
         text = wording.ARROWS[direction] if direction else "–"
-        button = configure(QToolButton(), text=text, checkable=True, toolTip=tip.capitalize())
+        button = configure(
+            QToolButton(), text=text, checkable=True, autoRaise=direction is not None, toolTip=tip.capitalize()
+        )
         button.setAccessibleName(f"{self.name}: {tip}")
         button.setFixedSize(26, self.fontMetrics().height() + 6)
         self._group.addButton(button, POSITIONS.index(direction))
@@ -72,6 +74,7 @@ class Switch(QWidget):
         lit.setColor(Role.ButtonText, QColor("white"))
         for direction, button in self.buttons.items():
             button.setPalette(lit if direction and button.isChecked() else QPalette())
+            button.setAutoRaise(not button.isChecked())  # Otherwise a dark theme hardly shows which one is pressed.
         self.strength.setVisible(self._is_edit and change is not None)
         if self._is_edit:
             self.value.setText(f"{change.strength:.0%}" if change else "")

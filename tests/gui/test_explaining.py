@@ -181,3 +181,13 @@ def test_the_window_fits_a_small_laptop_with_everything_open(app):
     least = app.window.minimumSizeHint()
     assert least.width() <= 1366
     assert least.height() <= 690
+
+
+def test_ctrl_e_and_return_explain_from_inside_the_class_box(app):
+    app.open(EOSINOPHIL)
+    for keys, wanted in (("Ctrl+E", "Monocyte"), ("Return", "Neutrophil")):
+        app.window.method.target.setFocus()
+        ask_why_not(app, wanted)
+        app.activate()
+        app.key(keys)
+        assert app.document.explanation.target.label == wanted
