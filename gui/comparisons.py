@@ -43,6 +43,7 @@ class ComparisonWindow(QWidget):
         self.sheet: Sheet | None = None
         self.lane = Lane(workbench)
         self.banner, self.summary = Banner(), label(scale=1.1)
+        self.heading = label(bold=True)
         self._legend = label(LEGEND, role=Role.PlaceholderText)
         self.targets = configure(QListWidget(), accessibleName="Classes to ask about", maximumWidth=220)
         self._chooser = QWidget()
@@ -52,13 +53,13 @@ class ComparisonWindow(QWidget):
         pictures = row(self._grid, self.feature, spacing=16)
         pictures.setStretch(0, 5)
         pictures.setStretch(1, 3)
-        self._page.setLayout(column(self.summary, self._legend, pictures, margin=8))
+        self._page.setLayout(column(self.banner, self.heading, self.summary, self._legend, pictures, margin=8))
         self.again, self.save_button = QPushButton("Compare Again"), QPushButton("Save as PNG…")
         buttons = row(ProgressStrip(self.lane, self.lane.drop), STRETCH, self.again, self.save_button)
         body = row(self._chooser, self._page)
         body.setStretch(1, 1)
-        layout = column(self.banner, body, buttons, margin=8)
-        layout.setStretch(1, 1)
+        layout = column(body, buttons, margin=8)
+        layout.setStretch(0, 1)
         self.setLayout(layout)
         self.again.clicked.connect(self._run)
         self.save_button.clicked.connect(self._save)
@@ -86,6 +87,7 @@ class ComparisonWindow(QWidget):
         explainer, segments, settings = self._document.explainer, self._document.segments, self._settings()
         if not (explainer and segments):
             return None
+        self.heading.setText(sheets.sheet_heading(explainer, None if self._kind == "targets" else settings.target))
         if self._kind == "grid":
             return sheets.grid_sheet(self._document.subject, segments, settings)
         if self._kind == "methods":
@@ -98,7 +100,12 @@ class ComparisonWindow(QWidget):
         if task := self._task():
             self.banner.hide()
             self._show_sheet(Sheet((0, 0), "", {}))
-            self.lane.start(task, self._show_sheet)
+            self.save_button.setEnabled(False)
+            self.lane.start(task, self._finish)
+
+    def _finish(self, sheet: Sheet) -> None:
+        self._show_sheet(sheet)
+        self.save_button.setEnabled(True)
 
     def _list_targets(self) -> None:
         self.targets.clear()

@@ -148,7 +148,7 @@ class MainWindow(QMainWindow):
         self.statusBar().addWidget(self._hint, 1)
         attribute_lanes = (self.desk.preview, self.desk.proposal, self.desk.explanation)
         for lane in (self.workbench.preview, self.workbench.background, self.toolbox.tiles.lane, *attribute_lanes):
-            strip = ProgressStrip(lane, lane.drop)
+            strip = ProgressStrip(lane, lane.cancel if lane is self.desk.explanation else lane.drop)
             self.statusBar().addPermanentWidget(strip)
             self.statusBar().setFixedHeight(strip.sizeHint().height() + 4)
             strip.hide()

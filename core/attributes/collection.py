@@ -1,7 +1,7 @@
 """Several pictures as rows of one table."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +15,7 @@ from counterlens.core.attributes.settings import AttributeSettings
 from counterlens.core.errors import InputError
 from counterlens.core.images.formats import read_picture
 from counterlens.core.models.classifier import Classifier
-from counterlens.core.tasks import Progress, Task, relayed
+from counterlens.core.tasks import Cancelled, Progress, Task, relayed
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +29,16 @@ class AttributeTables:
     @property
     def results(self) -> tuple[AttributeExplanation, ...]:
         return self.rows + (self.glance.explanations if self.glance else ())
+
+    @property
+    def spans_pictures(self) -> bool:
+        """Whether the user has gathered rows about several pictures, which one click would not bring back."""
+        return len({row.name for row in self.rows}) > 1
+
+    def with_rows(self, new: Sequence[AttributeExplanation]) -> "AttributeTables":
+        """A new answer to the same question takes the old one's place."""
+        kept = (row for row in self.rows if not any(map(row.answers_the_same_as, new)))
+        return replace(self, rows=(*kept, *new))
 
     def soundness(self) -> Iterator[bool]:
         """What the types alone do not guarantee of tables from a file."""
@@ -62,6 +72,8 @@ def explain_each(
             picture = read_picture(source) if isinstance(source, Path) else source
             task = explain_attributes(classifier, picture, settings, census=census)
             results.append((yield from relayed(task, counted)))
+        except Cancelled:  # The finished rows stand.
+            break
         except InputError as error:
             problems.append(str(error) if source.name in str(error) else f"{source.name}: {error}")
     return Batch(tuple(results), tuple(problems))

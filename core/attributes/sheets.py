@@ -38,12 +38,14 @@ def waterfall(result: AttributeExplanation) -> list[tuple[float, float]]:
 def comparison_sheet(results: Sequence[AttributeExplanation]) -> list[list[str]]:
     """Table 1 of the paper: a row per picture, and a column per attribute."""
     names = list(dict.fromkeys(row.name for result in results for row in result.contributions))
+    several_models = len({result.model.sha256 for result in results}) > 1
     rows = [["Picture", "Before", "After", "Score of", *names, "Also moved"]]
     for result in results:
         cells = {row.name: _cell(result, row) for row in result.contributions}
         after = "out of range" if result.outcome.out_of_range else result.outcome.prediction.label
         score = f"{result.scored[0].label} {wording.course(result)}"
-        lead = [result.name, result.predicted.label, after, score]
+        title = f"{result.name} ({result.model.name})" if several_models else result.name
+        lead = [title, result.predicted.label, after, score]
         rows.append([*lead, *(cells.get(name, "") for name in names), wording.moved(result.outcome.side_effects)])
     return rows
 
@@ -62,7 +64,7 @@ def data_sheet(results: Sequence[AttributeExplanation]) -> Sheet:
         [
             *("picture", "predicted", "counterfactual", "out_of_range", "class", "score", "score_before"),
             *("score_after", "attribute", "direction", "strength", "value", "standard_error", "reached"),
-            *("already_present", "side_effects_alone", "side_effects_together"),
+            *("already_present", "side_effects_alone", "side_effects_together", "model"),
         ]
     ]
     for result in results:
@@ -72,7 +74,7 @@ def data_sheet(results: Sequence[AttributeExplanation]) -> Sheet:
         for row in result.contributions:
             effects = ["; ".join(f"{e.name} {e.direction}" for e in x.side_effects) for x in (row, outcome)]
             values = [row.strength, row.value, row.standard_error, row.reached, row.already_present]
-            rows.append([*lead, row.name, row.direction, *values, *effects])
+            rows.append([*lead, row.name, row.direction, *values, *effects, result.model.name])
     return rows
 
 

@@ -1,5 +1,6 @@
 """SEDC beside LIME, Kernel SHAP and occlusion, by the protocol of section 4.3.2 of the SEDC paper."""
 
+import math
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
@@ -92,10 +93,11 @@ def _run(
         """The predicted class's score, less the target's if there is one."""
         removed = np.zeros((len(rows), game.players), bool)
         removed[:, players] = rows
-        scores = explainer.classifier.probabilities(game(removed))
-        return scores[:, explanation.predicted.index] - (
-            scores[:, explanation.target.index] if explanation.target else 0
-        )
+        logits, target = game(removed), explanation.target
+        if explanation.predicted.is_raw or explainer.classifier.rule.is_multi_label:  # No class gives way to another.
+            return -explainer.goal(settings.target).margin(logits)
+        scores = explainer.classifier.probabilities(logits)
+        return scores[:, explanation.predicted.index] - (scores[:, target.index] if target else 0)
 
     ranking = yield from RANKERS[name](support, len(players), samples, seed)
     weights = {explainer.scene.segments[column]: float(weight) for column, weight in zip(players, ranking, strict=True)}
@@ -107,4 +109,5 @@ def _shares(explainer: Explainer, explanation: Explanation) -> Task[dict[int, fl
     if not explanation.found:
         return {}
     shares = yield from explainer.contributions(explanation)
-    return {segment: -value for segment, value in zip(explanation.segments, shares.values, strict=True)}
+    towards = math.copysign(1, shares.after - shares.before)
+    return {segment: towards * value for segment, value in zip(explanation.segments, shares.values, strict=True)}

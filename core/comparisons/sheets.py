@@ -1,5 +1,6 @@
 """Comparisons as sheets of captioned pictures. Each task's progress carries the sheet so far."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -45,6 +46,15 @@ class Sheet:
     feature: Cell | None = None
 
 
+def sheet_heading(explainer: Explainer, target: str | int | None) -> str:
+    """What was asked of which model, so that a saved sheet stands on its own."""
+    classifier = explainer.classifier
+    says = f"{classifier.record.name} says {wording.score_caption(classifier.prediction(explainer.logits))}."
+    name = classifier.labels.names[target] if isinstance(target, int) else target
+    doubt = "" if classifier.profile.confirmed else f" ⚠ {wording.UNCONFIRMED}"
+    return f"{says}{f' Why not {name}?' if name else ''}{doubt}"
+
+
 def targets_sheet(explainer: Explainer, settings: SearchSettings, targets: Sequence[int]) -> Task[Sheet]:
     """For each target, the evidence above the counterfactual."""
     if not targets:
@@ -53,7 +63,7 @@ def targets_sheet(explainer: Explainer, settings: SearchSettings, targets: Seque
     summary = f"Each column marks what must go for “{predicted}” to become that class, above the picture without it."
     sheet = Sheet((2, len(targets)), summary, {})
     for column, target in enumerate(targets):
-        result = yield from _showing(sheet, explainer.search(replace(settings, target=target)))
+        result = yield from _showing(sheet, explainer.search(replace(settings, target=target)), column, len(targets))
         check_cancelled()
         question = f"Why not {explainer.classifier.labels.names[target]}?"
         outcome = ("Counterfactual" if result.found else "Closest", wording.score_caption(result.outcome))
@@ -74,7 +84,12 @@ def grid_sheet(subject: Subject, segments: SegmentMap, settings: SearchSettings)
         automatic = segment(picture, sight.crop, classifier.profile.size, replace(subject.segmentation, method=method))
         explainer = Explainer(classifier, Scene.of(sight.pixels, segments.over(automatic), sight.crop), sight.logits)
         for column, replacement in enumerate(GRID_REPLACEMENTS):
-            result = yield from _showing(sheet, explainer.search(replace(settings, replacement=replacement, only=None)))
+            result = yield from _showing(
+                sheet,
+                explainer.search(replace(settings, replacement=replacement, only=None)),
+                len(results),
+                math.prod(sheet.shape),
+            )
             check_cancelled()
             results.append(result)
             cell = _evidence(result, f"{SEGMENTATIONS[method]}, {REPLACEMENTS[replacement].title.lower()}")
@@ -96,8 +111,8 @@ def methods_sheet(explainer: Explainer, settings: SearchSettings) -> Task[Sheet]
     return _methods_sheet((yield from relayed(compare_methods(explainer, settings), with_sheet)))
 
 
-def _showing(sheet: Sheet, search: Task[Explanation]) -> Task[Explanation]:
-    return relayed(search, lambda progress: replace(progress, provisional=sheet))
+def _showing(sheet: Sheet, search: Task[Explanation], done: int, total: int) -> Task[Explanation]:
+    return relayed(search, Progress("Searching", done, total, "questions", sheet))
 
 
 def _methods_sheet(comparison: MethodComparison) -> Sheet:
@@ -106,9 +121,9 @@ def _methods_sheet(comparison: MethodComparison) -> Sheet:
         weights = np.array([method.weights.get(each, 0) for each in scene.segments])[scene.column_map]
         facts = (method.name, f"{method.seconds:.2g} s", f"Stability {wording.percent(method.stability)}")
         cells[0, column] = Cell(heat_map(scene.pixels, weights), facts)
-        verdict = "The class changes" if method.changes_class else "The class stays"
+        verdict = "Without them, the class " + ("changes" if method.changes_class else "stays")
         repeats = f"{wording.percent(method.share_changing_class)} of {comparison.repeats} runs change it"
-        cells[1, column] = Cell(marked(scene, method.top), (f"Without its top {len(method.top)}", verdict, repeats))
+        cells[1, column] = Cell(marked(scene, method.top), (f"Its top {len(method.top)}, marked", verdict, repeats))
     return Sheet((2, 1 + len(RANKERS)), comparison_summary(comparison), cells)
 
 
@@ -125,7 +140,10 @@ def _evidence(result: Explanation, title: str) -> Cell:
     if not result.found:
         return Cell(result.scene.pixels, (title, "No answer found"), _remark(result))
     size = f"{wording.count(len(result.segments), 'segment')}, {wording.percent(result.area)}"
-    return Cell(marked(result.scene, result.segments), (title, size, f"→ {result.outcome.label}"), _remark(result))
+    doubt = " ⚠" * any(note.warning for note in wording.notes(result))
+    return Cell(
+        marked(result.scene, result.segments), (title, size, f"→ {result.outcome.label}{doubt}"), _remark(result)
+    )
 
 
 def _remark(result: Explanation) -> str:
@@ -133,18 +151,25 @@ def _remark(result: Explanation) -> str:
 
 
 def _agreement(results: list[Explanation]) -> tuple[str, Cell | None]:
-    masks = [result.scene.mask(result.segments) for result in results if result.found]
-    found = f"{len(masks)} of {len(results)} ways of asking found an answer."
-    if len(masks) < 2:
-        return found, None
-    share = np.mean(masks, axis=0)
-    agreed = float((share >= AGREEING_SHARE).mean())
-    if agreed >= SMALLEST_AGREEMENT:
-        verdict = (
-            f"Two thirds of the answers share {wording.percent(agreed)} of the image. That part is the model's "
-            "evidence, whatever the segments or the fill."
-        )
-    else:
+    """Only what the answers of every fill tried share is called independent of the fill."""
+    found = [result for result in results if result.found]
+    tally = f"{len(found)} of {len(results)} ways of asking found an answer."
+    if len(found) < 2:
+        return tally, None
+    masks = [(result.replacement, result.scene.mask(result.segments)) for result in found]
+    share = np.mean([mask for _, mask in masks], axis=0)
+    agreed = share >= AGREEING_SHARE
+    fills = dict.fromkeys(result.replacement for result in results)
+    dissenting = [fill for fill in fills if not any((mask & agreed).any() for own, mask in masks if own == fill)]
+    if agreed.mean() < SMALLEST_AGREEMENT:
         verdict = "No part is in two thirds of them: the evidence is spread out, or each answer owes much to its fill."
+    else:
+        verdict = f"Two thirds of the answers share {wording.percent(float(agreed.mean()))} of the image"
+        if dissenting:
+            verdict += f", but none with {wording.fills(dissenting, 'or')}, so it depends on the fill."
+        else:
+            verdict += ", with every fill. That points to the model's evidence, and not to a fill's."
+    if blank := sum(bool(result.checks and result.checks.same_as_blank) for result in found):
+        verdict += f" ⚠ {blank} of them end in the class of a blank picture."
     picture = heat_map(results[0].scene.pixels, share, full_at=1)
-    return f"{found} {verdict}", Cell(picture, ("Where the answers agree", "The stronger the orange, the more of them"))
+    return f"{tally} {verdict}", Cell(picture, ("Where the answers agree", "The stronger the orange, the more of them"))

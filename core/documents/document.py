@@ -75,7 +75,9 @@ class Document:
     @property
     def is_modified(self) -> bool:
         """Whether closing would lose work. What one click makes again is none, unless it is part of a project."""
-        return self.revision != self._saved_revision and bool(self.path or (self.segments and self.segments.drawn))
+        gathered = self.tables.spans_pictures and not self.tables.carried
+        is_work = self.path or gathered or (self.segments and self.segments.drawn)
+        return self.revision != self._saved_revision and bool(is_work)
 
     def ranking(self, count: int | None = None) -> list[Prediction]:
         """The model's classes for the picture, best first."""

@@ -33,7 +33,7 @@ def contribution_rows(explanation: Explanation, shares: ShapleyValues | None) ->
 def summary(explanation: Explanation, shares: ShapleyValues | None = None) -> dict[str, Any]:
     """The result as plain data. It names no folder of the user's machine."""
     outcome, model = score_data(explanation.outcome), explanation.model
-    first_class = explanation.traces[0].probabilities
+    first_class = explanation.shared_trace.probabilities
     return {
         "status": explanation.status,
         "sentence": "".join(wording.sentence(explanation)),

@@ -51,8 +51,8 @@ def points(change: float, error: float | None = None, *, is_raw: bool = False) -
 
 
 def table_title(explanation: Explanation) -> str:
-    predicted = explanation.predicted
-    return "Change in the model's score" if predicted.is_raw else f"Change in the score of {predicted.label}"
+    shared = explanation.shared_trace
+    return "Change in the model's score" if shared.is_raw else f"Change in the score of {shared.label}"
 
 
 def count(number: int, noun: str) -> str:
@@ -121,7 +121,7 @@ def notes(explanation: Explanation) -> list[Note]:
             Note("No smaller part of it is enough." if complete else "Putting back any one segment undoes it.")
         )
     if failed := [name for name in explanation.replacements_tried if name != explanation.replacement]:
-        found.append(Note(f"The search got nowhere with {_fills(failed, 'or')}."))
+        found.append(Note(f"The search got nowhere with {fills(failed, 'or')}."))
     return sorted(found, key=lambda note: not note.warning)
 
 
@@ -244,7 +244,7 @@ def _unseen_notes(explanation: Explanation) -> list[Note]:
     return [Note(f"The model does not see {what}: too small at its input size, or outside its crop.", True)]
 
 
-def _fills(names: list[str], conjunction: str) -> str:
+def fills(names: list[str], conjunction: str) -> str:
     return "".join(listed(([REPLACEMENTS[name].title.lower()] for name in names), conjunction))
 
 
@@ -252,11 +252,11 @@ def _fill_notes(explanation: Explanation, checks: Checks) -> list[Note]:
     holds = [name for name, met in checks.other_fills.items() if met]
     fails = [name for name, met in checks.other_fills.items() if not met]
     if not fails:
-        found = [Note(f"It holds with both other fills, {_fills(holds, 'and')}.")]
+        found = [Note(f"It holds with both other fills, {fills(holds, 'and')}.")]
     elif holds:
-        found = [Note(f"It holds with 1 of 2 other fills: with {_fills(holds, 'and')}, but not {_fills(fails, 'or')}.")]
+        found = [Note(f"It holds with 1 of 2 other fills: with {fills(holds, 'and')}, but not {fills(fails, 'or')}.")]
     else:
-        found = [Note(f"It holds with neither {_fills(fails, 'nor')}, so it may depend on the fill.", True)]
+        found = [Note(f"It holds with neither {fills(fails, 'nor')}, so it may depend on the fill.", True)]
     if checks.same_as_blank:
         label = explanation.outcome.label
         found.append(Note(f"A blank picture is also “{label}”, so the fill itself may have added evidence.", True))

@@ -83,12 +83,18 @@ class Classifier:
         if isinstance(wanted, str):
             index = self.labels.find(wanted)
             if index is None and wanted.strip().casefold() == RUNNER_UP:
-                index = self.ranking(logits, 2)[1].index
+                index = self._runner_up(logits)
         else:
             index = int(wanted) if 0 <= wanted < len(logits) else None
         if index is None:
             raise InputError(f"{self.record.name} has no class “{wanted}”; {self.labels.suggest(str(wanted))}.")
         return index
+
+    def _runner_up(self, logits: Floats) -> int:
+        """Of independent labels, the likeliest that is still off."""
+        if self.rule.is_multi_label and (off := np.flatnonzero(self.rule.standing(logits)[:-1] <= 0)).size:
+            return int(off[logits[off].argmax()])
+        return self.ranking(logits, 2)[1].index
 
     def _prediction(self, index: int, probability: float) -> Prediction:
         threshold = self._thresholds.get(self.rule.positive if self.rule.is_raw else index)

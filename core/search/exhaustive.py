@@ -8,8 +8,11 @@ from counterlens.core.tasks import Task
 MOST_PLAYERS = 10
 
 
-def exhaustive_search(trial: Trial) -> Task[None]:
-    """Try the sets by rising size, and list the EdCs by rising area. A set that holds an EdC is not irreducible."""
+def exhaustive_search(trial: Trial, *, fewest_first: bool = False) -> Task[None]:
+    """Try the sets by rising size, and list the EdCs by rising area, or by their number of segments first.
+
+    A set that holds an EdC is not irreducible.
+    """
     trial.patient = trial.subsets_tried = True
     for size in range(1, len(trial.players) + 1):
         every = itertools.combinations(trial.players, size)
@@ -17,5 +20,8 @@ def exhaustive_search(trial: Trial) -> Task[None]:
         if not sets:
             break
         met = trial.goal.met((yield from trial.score(sets)))
-        trial.answers = sorted([*trial.answers, *itertools.compress(sets, met)], key=trial.area)
+        trial.answers = sorted(
+            [*trial.answers, *itertools.compress(sets, met)],
+            key=lambda each: (fewest_first and len(each), trial.area(each)),
+        )
     trial.all_listed = True

@@ -81,7 +81,7 @@ class Explainer:
             if shown != (trial, trial.answer, bool(improving)) and time.perf_counter() - shown_at > PREVIEW_SECONDS:
                 provisional = conclude(Ending.FOUND) if improving else self._preview(trial.game, trial.answer)
                 shown, shown_at = (trial, trial.answer, bool(improving)), time.perf_counter()
-            stage = "Looking for a smaller answer" if improving else stage
+            stage = "Improving" if improving else stage
             return Progress(stage, min(trial.calls, trial.max_calls), trial.max_calls, "model calls", provisional)
 
         def new_trial(replacement: str) -> Trial:
@@ -119,7 +119,7 @@ class Explainer:
         def probability(coalitions: Coalitions) -> Floats:
             removed = np.zeros((len(coalitions), game.players), bool)
             removed[:, columns] = coalitions
-            return self.classifier.probabilities(game(removed))[:, explanation.predicted.index]
+            return self.classifier.probabilities(game(removed))[:, explanation.shared_trace.index]
 
         return (yield from shapley_values(probability, len(columns), seed=explanation.settings.seed))
 

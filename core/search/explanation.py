@@ -104,3 +104,9 @@ class Explanation:
     @property
     def area(self) -> float:
         return self.scene.area(self.segments)
+
+    @property
+    def shared_trace(self) -> Trace:
+        """Whose change the table shares out: the first class's, or that of a label that is to be switched on."""
+        wanted = self.target if self.model.profile.rule.is_multi_label else None
+        return next((each for each in self.traces if wanted and each.index == wanted.index), self.traces[0])

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 from counterlens.core.errors import InputError
 from counterlens.core.search.exhaustive import MOST_PLAYERS, exhaustive_search
@@ -52,5 +53,5 @@ class SearchSettings:
 
     def algorithm(self, players: int) -> Callable[[Trial], Task[None]]:
         if self.search in (None, "thorough") and players <= MOST_PLAYERS:
-            return exhaustive_search
+            return partial(exhaustive_search, fewest_first=self.search == "thorough")
         return SEARCHES[self.search or "fast"]

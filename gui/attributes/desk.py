@@ -143,14 +143,12 @@ class Desk(QObject):
             action()
 
     def _add_row(self, result: AttributeExplanation) -> None:
-        tables = self.document.tables
-        others = (row for row in tables.rows if not row.answers_the_same_as(result))
-        self.document.set_tables(replace(tables, rows=(*others, result)))
+        self.document.set_tables(self.document.tables.with_rows([result]))
         self.explained.emit(result)
 
     def _add_rows(self, batch: Batch) -> None:
         if batch.results:
-            self.document.set_tables(replace(self.document.tables, rows=self.document.tables.rows + batch.results))
+            self.document.set_tables(self.document.tables.with_rows(batch.results))
             self.rows_added.emit()
         if batch.problems:
             more = f" In all, {len(batch.problems)} pictures were left out." if len(batch.problems) > 1 else ""

@@ -275,3 +275,9 @@ def test_a_further_label_is_reached_while_the_first_one_stays(blood, tmp_path):
     result = run(explain_attributes(model, CELL, AttributeSettings("blood-cells", towards="Red granules")))
     assert result.target_reached and result.contributions[0].name == "Red granules"
     assert said(result).endswith("past its threshold of 50%.")
+
+
+def test_a_dark_kitten_on_white_is_no_cell(cells, shared):
+    kitten = read_picture(shared / "real-files" / "models" / "squeezenet-fp16" / "kitten_224.png")
+    with pytest.raises(InputError, match="cannot reproduce"):
+        run(explain_attributes(cells, kitten, AttributeSettings("blood-cells", towards="Basophil")))

@@ -2,12 +2,12 @@ import numpy as np
 import pytest
 from peers import Counted, lime_weights, shap_weights
 
-from counterlens.core import Explainer, SearchSettings, load_model, make_scene, read_picture, run
+from counterlens.core import Explainer, ModelChoice, SearchSettings, load_model, make_scene, read_picture, run
 from counterlens.core.comparisons.attribution import fit_lime, kernel_shap, lime, occlusion
 from counterlens.core.comparisons.methods import compare_methods, stability
 from counterlens.core.segments.replacements import Removal
 from counterlens.core.shapley.values import shapley_values
-from toys import DOT, DOTTED, EOSINOPHIL
+from toys import DOT, DOTTED, EOSINOPHIL, brightness
 
 
 @pytest.fixture(scope="module")
@@ -70,3 +70,14 @@ def test_all_methods_point_at_the_dot():
     for method in comparison.methods:
         assert (method.top, method.changes_class, method.stability) == ((scene.ids[DOT[::-1]],), True, 1)
         assert method.weights[method.top[0]] > 0.5
+
+
+@pytest.mark.parametrize(("threshold", "colour"), [(60, (0, 0, 0)), (90, (255, 255, 255))])
+def test_a_raw_score_is_ranked_towards_its_threshold_from_either_side(tmp_path, threshold, colour):
+    path = brightness(tmp_path / "m.onnx", [100], [0], side=32)
+    model = run(load_model(ModelChoice(str(path), "0..1", positive="flaw", thresholds=(("", threshold),))))
+    explainer = Explainer(model, make_scene(read_picture(EOSINOPHIL), model.profile))
+    settings = SearchSettings(target="runner-up", replacement="colour", colour=colour)
+    for method in run(compare_methods(explainer, settings, samples=200, repeats=2)).methods:
+        assert method.changes_class
+        assert min(method.weights[each] for each in method.top) > 0

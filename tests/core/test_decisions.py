@@ -7,12 +7,24 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from counterlens.core import Explainer, InputError, Scene, SearchSettings, read_picture, run, summary, write_folder
+from counterlens.core import (
+    Explainer,
+    InputError,
+    ModelChoice,
+    Scene,
+    SearchSettings,
+    load_model,
+    make_scene,
+    read_picture,
+    run,
+    summary,
+    write_folder,
+)
 from counterlens.core.models.classifier import Prediction
 from counterlens.core.models.describing import class_score
 from counterlens.core.models.rule import Rule
 from counterlens.core.search.goals import goal_for
-from toys import brightness, load
+from toys import NEUTROPHIL, brightness, load
 
 BANDS = Scene(np.full((8, 8, 3), 255, np.uint8), np.tile(np.arange(8, dtype=np.uint16), (8, 1)))
 
@@ -91,3 +103,13 @@ def test_the_margin_is_positive_exactly_where_the_goal_is_met(seed, scores, targ
     assert np.array_equal(goal.met(logits), goal.margin(logits) > 0)
     if scores == "logits":
         assert np.array_equal(rule.standing(logits)[:, 1] > 0, rule.probabilities(logits)[:, 1] >= 0.1)
+
+
+def test_a_label_that_is_switched_on_is_the_runner_up_and_is_what_the_table_shares_out(tmp_path):
+    path = brightness(tmp_path / "m.onnx", [20, 10, -20], [-10, -3, 10], last="Sigmoid", side=32)
+    model = run(load_model(ModelChoice(str(path), "0..1")))
+    explainer = Explainer(model, make_scene(read_picture(NEUTROPHIL), model.profile))
+    result = run(explainer.search(SearchSettings(target="runner-up", replacement="colour")))
+    shares = run(explainer.contributions(result))
+    assert (result.target.index, shares.after) == (2, pytest.approx(result.target.probability))
+    assert shares.before < 0.5 <= shares.after

@@ -41,3 +41,8 @@ def test_the_search_keeps_to_a_selection_and_needs_something_to_remove():
     toy.explainer = Explainer(toy.classifier, replace(toy.scene, locked=frozenset(range(4))))
     with pytest.raises(InputError, match="locked"):
         toy.search()
+
+
+def test_thorough_puts_fewer_segments_before_less_area():
+    toy = Stripes(5, lambda removed: [-1 if removed >= {0, 1} or 2 in removed else 9, 0], ids=[0, 1, 2, 2, 2])
+    assert (toy.search(search=None).segments, toy.search(search="thorough").segments) == ((0, 1), (2,))

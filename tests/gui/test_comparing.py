@@ -25,7 +25,7 @@ def test_the_grid_agrees_on_the_dot_and_goes_out_of_date(app, tmp_path):
     app.settle()
     window = app.window.comparisons
     assert len(window.sheet.cells) == 12
-    assert "the model's evidence" in window.summary.text()
+    assert "with every fill" in window.summary.text()
     orange = np.subtract(*window.sheet.feature.picture[..., ::2].astype(int).transpose(2, 0, 1))
     assert orange[DOT[::-1]] == orange.max() > 2 * orange[100, 20]
     app.give_file(tmp_path / "grid.png", window.save_button.click)
@@ -40,7 +40,7 @@ def test_methods_are_compared_and_closing_stops_the_work(app):
     window = app.window.comparisons
     app.qtbot.waitUntil(lambda: (1, 1) in window.sheet.cells, timeout=30_000)
     assert [window.tiles[0, column].captions[0] for column in (0, 1)] == ["SEDC", "Occlusion"]
-    assert window.tiles[1, 0].captions[1] == "The class changes"
+    assert window.tiles[1, 0].captions[1] == "Without them, the class changes"
     window.close()
     assert not window.lane.busy
 

@@ -46,7 +46,9 @@ def misfit(picture: Pixels, reconstruction: Pixels) -> float:
         cv2.resize(each, (COMPARED_SIDE, COMPARED_SIDE), interpolation=cv2.INTER_AREA).astype(np.float32)
         for each in (picture, reconstruction)
     )
-    return float(np.linalg.norm(made - wanted) / (np.linalg.norm(wanted - wanted.mean(axis=(0, 1))) + 1))
+    # Against the weaker contrast of the two, or any dark thing on a light ground would pass.
+    contrast = min(float(np.linalg.norm(each - each.mean(axis=(0, 1)))) for each in (wanted, made))
+    return float(np.linalg.norm(made - wanted) / (contrast + 1))
 
 
 def take_survey(networks: Networks) -> Task[Survey]:
