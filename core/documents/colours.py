@@ -17,3 +17,9 @@ SEGMENTS = (ORANGE, GREEN, PURPLE, BLUE, VERMILION, SKY, "#882255", "#999933")
 def segment_colour(segment_id: int, chosen: str) -> str:
     """The colour that the user chose for a drawn segment, if it is one, or else one of ours."""
     return chosen if re.fullmatch("#[0-9a-fA-F]{6}", chosen) else SEGMENTS[segment_id % len(SEGMENTS)]
+
+
+def cell_colour(is_right: bool, strength: float) -> str:
+    """A confusion matrix's cell: blue for right and orange for wrong, and always light enough for dark text."""
+    share = 0.15 + 0.65 * strength
+    return "#" + bytes(round(255 + share * (v - 255)) for v in bytes.fromhex((SKY if is_right else ORANGE)[1:])).hex()

@@ -19,3 +19,10 @@ class FileNames:
         number = self._numbers.setdefault(path, len(self._numbers) + 1)
         # DICOM files are often named by an identifier with dots in it, whose end is no suffix.
         return f"picture-{number:04}{path.suffix if path.suffix.lower() in SUFFIXES else ''}"
+
+    def conceal(self, file: str, mask: str | None, message: str) -> tuple[str, str]:
+        """A path within a study's folder, and a message that may name that file or its mask."""
+        if not self.numbered:
+            return file, message
+        message = message.replace(mask, "Its mask") if mask else message
+        return self(file), message.replace(PurePath(file).name, self(file))

@@ -75,8 +75,12 @@ def read_segments(path: str | Path, picture: Picture, placement: Placement | Non
     if path.suffix.lower() != SUFFIX:
         region = picture.part.region
         return read_mask(path, picture.size, picture.name, placement or (region and Placement(region.left, region.top)))
-    segments = read_project(path).segments
-    check_size(path.name, segments.size, picture.size)
+    return segments_of(read_project(path), path.name, picture)
+
+
+def segments_of(project: Project, name: str, picture: Picture) -> MaskFile:
+    segments = project.segments
+    check_size(name, segments.size, picture.size)
     return MaskFile(segments.ids, {each: segments.drawn.get(each, Drawn()) for each in segments.ids.areas})
 
 

@@ -46,7 +46,8 @@ class Network:
         except Exception as error:  # The runtime's errors share no narrower base class.
             raise InputError(_why_unloadable(path, weights, error)) from error
         # Two trainings of one network can differ in their weights files alone.
-        for each in filter(os.path.isfile, weights):
+        self.files = [path, *filter(os.path.isfile, weights)]
+        for each in self.files[1:]:
             with reading(each) as file:
                 hashlib.file_digest(file, lambda: digest)
         self.sha256 = digest.hexdigest()

@@ -1,0 +1,1 @@
+"""Reports on one picture or a study, as HTML or PDF."""

@@ -1,0 +1,51 @@
+"""A report as one HTML file that loads nothing and runs nothing."""
+
+import base64
+from html import escape
+from string import Template
+
+from counterlens.core.arrays import Pixels
+from counterlens.core.documents.wording import Name
+from counterlens.core.reports.blocks import Block, Cell, Gallery, Heading, Paragraph, Report, Table
+from counterlens.core.studies.thumbnails import jpeg
+from counterlens.resources import RESOURCES
+
+
+def render(report: Report) -> bytes:
+    page = Template((RESOURCES / "reports" / "page.html").read_text(encoding="utf-8"))
+    body = "\n".join(map(_block, report.blocks))
+    text = page.substitute(title=escape(report.title), subtitle=escape(report.subtitle), body=body)
+    return text.encode(errors="backslashreplace")
+
+
+def _block(block: Block) -> str:
+    match block:
+        case Heading(text):
+            return f"<h2>{escape(text)}</h2>"
+        case Paragraph(pieces, tone):
+            text = "".join(f"<b>{escape(p)}</b>" if isinstance(p, Name) else escape(p) for p in pieces)
+            return f'<p class="{tone}">{text}</p>'
+        case Table(header, rows, numbers_from):
+            lines = [f"<tr>{''.join(_cell(cell, at, numbers_from) for at, cell in enumerate(row))}</tr>" for row in rows]
+            head = "".join(_cell(cell, at, numbers_from, "th") for at, cell in enumerate(header))
+            start = f"<table><thead><tr>{head}</tr></thead>" if header else '<table class="facts">'
+            return f'<div class="scroll">{start}<tbody>{"".join(lines)}</tbody></table></div>'
+        case Gallery(figures, columns):
+            items = (
+                f"<figure>{_image(each.picture, ', '.join(each.caption))}<figcaption>"
+                f"{''.join(f'<span>{escape(line)}</span>' for line in each.caption)}</figcaption></figure>"
+                for each in figures
+            )
+            return f'<div class="gallery" style="--columns: {columns}">{"".join(items)}</div>'
+
+
+def _cell(cell: str | Cell, column: int, numbers_from: int | None, tag: str = "td") -> str:
+    cell = Cell(cell) if isinstance(cell, str) else cell
+    kind = ' class="number"' if numbers_from is not None and column >= numbers_from else ""
+    style = f' style="background: {cell.colour}"' if cell.colour else ""
+    content = escape(cell.text) if cell.picture is None else _image(cell.picture, cell.text)
+    return f"<{tag}{kind}{style}>{content}</{tag}>"
+
+
+def _image(pixels: Pixels, description: str) -> str:
+    return f'<img alt="{escape(description)}" src="data:image/jpeg;base64,{base64.b64encode(jpeg(pixels)).decode()}">'

@@ -1,0 +1,64 @@
+"""What a report is made of. Blocks hold plain text, which each format escapes as it writes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from counterlens.core.arrays import Pixels
+from counterlens.core.documents.wording import Sentence
+
+Tone = Literal["plain", "lead", "faint", "warning"]
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: str
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    """One that `introduces` the next block stays on its page."""
+
+    pieces: Sentence
+    tone: Tone = "plain"
+    introduces: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Cell:
+    """A table's cell with a background colour, or a small picture that `text` describes."""
+
+    text: str
+    colour: str = ""
+    picture: Pixels | None = None
+
+
+@dataclass(frozen=True)
+class Table:
+    """Columns from `numbers_from` on are centred. With no `header`, it is a list of names and values."""
+
+    header: Sequence[str]
+    rows: Sequence[Sequence[str | Cell]]
+    numbers_from: int | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Figure:
+    picture: Pixels
+    caption: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Gallery:
+    figures: Sequence[Figure]
+    columns: int
+
+
+Block = Heading | Paragraph | Table | Gallery
+
+
+@dataclass(frozen=True)
+class Report:
+    title: str
+    subtitle: str
+    blocks: Sequence[Block]

@@ -1,0 +1,96 @@
+"""The parts that every report has, and writing one."""
+
+from collections.abc import Iterable
+from datetime import date
+from importlib.metadata import version
+from pathlib import Path
+
+from counterlens.core.documents.wording import Note
+from counterlens.core.errors import InputError
+from counterlens.core.files import writing
+from counterlens.core.images.geometry import Box
+from counterlens.core.models import describing
+from counterlens.core.models.classifier import ModelRecord
+from counterlens.core.models.rule import SCORES
+from counterlens.core.reports import as_html
+from counterlens.core.reports.blocks import Block, Heading, Paragraph, Report
+from counterlens.core.search.settings import SearchSettings
+from counterlens.core.segments.replacements import REPLACEMENTS
+
+FORMATS = (".html", ".htm", ".pdf")
+SEGMENTS_SHOW = (
+    "The picture is divided into segments, and some are replaced by a fill until the model decides otherwise. "
+    "Those segments are the evidence: without them, the model would not have said what it said.",
+    "It is one change that is enough. Other segments may matter too, and other sets may work as well.",
+    "The fill can itself look like a class to the model, so each answer is checked with two other fills.",
+    "Where nothing was found, an answer may still exist: the search tries only so many sets.",
+)
+ATTRIBUTES_SHOW = (
+    "An attribute table changes chosen properties of the picture, and shares out the change in the score among them. "
+    "The changed pictures are artificial, and other properties may have moved as well.",
+)
+NEVER_SHOWS = "All of this is about the model, not the specimen. It does not show that the model is right, or safe to use."
+
+Fact = tuple[str, str]
+
+
+def check_format(path: Path) -> None:
+    if path.suffix.lower() not in FORMATS:
+        raise InputError(f"A report's name ends in .html or .pdf, and {path.name} does not.")
+
+
+def write_report(report: Report, path: Path) -> None:
+    """As HTML or PDF, by the suffix."""
+    check_format(path)
+    if path.suffix.lower() == ".pdf":
+        from counterlens.core.reports import as_pdf  # ReportLab is slow to import.
+
+        content = as_pdf.render(report)
+    else:
+        content = as_html.render(report)
+    with writing(path) as file:
+        file.write(content)
+
+
+def byline(model: ModelRecord) -> str:
+    return f"Model {model.name} · Counterlens {version('counterlens')} · {date.today().isoformat()}"
+
+
+def note_blocks(notes: Iterable[Note]) -> list[Block]:
+    return [Paragraph([note.text], "warning" if note.warning else "faint") for note in notes]
+
+
+def scope(*paragraphs: str) -> list[Block]:
+    return [Heading("What this shows, and what it does not"), *(Paragraph([p]) for p in (*paragraphs, NEVER_SHOWS))]
+
+
+def model_facts(model: ModelRecord) -> list[Fact]:
+    profile, rule, deep = model.profile, model.profile.rule, model.profile.deep
+    limits = [
+        f"{model.labels.names[index]} from {describing.threshold(value, is_raw=rule.is_raw)}"
+        for index, value in rule.thresholds
+    ]
+    return [
+        ("Model", model.name),
+        ("Model's SHA-256", model.sha256),
+        ("Input", f"{profile.size.width}×{profile.size.height}, {describing.preparation(profile)}, {profile.resampling}"),
+        ("Pixels beyond 8 bits", f"{deep.low:g} to {deep.high:g}" if deep.mode == "range" else deep.mode),
+        ("Scores", SCORES[rule.scores] + (f", from the output {profile.output}" if profile.output else "")),
+        ("Thresholds", "; ".join(limits) or ("50% for each label" if rule.is_multi_label else "None")),
+    ]
+
+
+def search_facts(settings: SearchSettings, replacement: str | None) -> list[Fact]:
+    fill = REPLACEMENTS[replacement].title if replacement else "Not chosen yet"
+    fill += " #{:02x}{:02x}{:02x}".format(*settings.colour) if replacement == "colour" else ""
+    return [
+        ("Fill", fill + (", chosen automatically" if replacement and replacement != settings.replacement else "")),
+        ("Search", (settings.search or "default") + (", with all subsets checked" if settings.check_subsets else "")),
+        ("Most model calls", f"{settings.max_calls:,} per picture and fill"),
+        ("Time limit", f"{settings.time_limit:g} s per picture" if settings.time_limit else "None"),
+        ("Seed", str(settings.seed)),
+    ]
+
+
+def region_fact(box: Box | None) -> Fact:
+    return "Region", f"{box.width:g}×{box.height:g} at {box.left:g}, {box.top:g}" if box else "The model's usual crop"

@@ -1,0 +1,135 @@
+"""The report on a study. It stays small enough to send, however large the study."""
+
+from collections.abc import Iterator, Sequence
+
+
+from counterlens.core.arrays import Pixels
+from counterlens.core.documents.colours import cell_colour
+from counterlens.core.documents.naming import FileNames
+from counterlens.core.documents.wording import count
+from counterlens.core.reports import common
+from counterlens.core.reports.blocks import Block, Cell, Figure, Gallery, Heading, Paragraph, Report, Table
+from counterlens.core.studies import thumbnails, wording
+from counterlens.core.studies.findings import Findings
+from counterlens.core.studies.rows import Row, Selection
+
+COLUMNS, MOST_GROUPS, MOST_CLASSES, MOST_GALLERIES, MOST_PROBLEMS = 6, 6, 30, 10, 30
+MAP_SIDE = 112
+
+
+class StudyReport:
+    def __init__(self, findings: Findings, names: FileNames) -> None:
+        self._findings, self._manifest, self._names = findings, findings.manifest, names
+        by_class = findings.by_class
+        self._classes = sorted(by_class, key=lambda index: (-by_class[index].mistakes, -by_class[index].pictures))
+
+    def build(self) -> Report:
+        findings, manifest = self._findings, self._manifest
+        blocks = [
+            Paragraph([wording.headline(findings)], "lead"),
+            *common.note_blocks(wording.notes(findings)),
+            *self._groups(),
+            *self._confusion(),
+            *self._by_class(),
+            *self._galleries(),
+            *self._problems(),
+            *common.scope(*common.SEGMENTS_SHOW),
+            *self._settings(),
+        ]
+        title = "Study" if self._names.numbered else f"Study of {manifest.plan.folder.name}"
+        return Report(title, f"{wording.question(manifest)} · {common.byline(manifest.model)}", blocks)
+
+    def _groups(self) -> Iterator[Block]:
+        groups = self._findings.groups[:MOST_GROUPS]
+        yield Heading("Recurring evidence")
+        yield Paragraph([wording.RECURRING if groups else wording.NO_GROUPS], "faint", bool(groups))
+        for number, group in enumerate(groups, start=1):
+            sentence = wording.group_sentence(group, self._manifest)
+            yield Paragraph([f"{number}. ", *sentence, " ", wording.group_remark(group)], introduces=True)
+            yield self._gallery(group.rows[:COLUMNS], "highlighted")
+
+    def _confusion(self) -> Iterator[Block]:
+        confusion, names = self._findings.confusion, self._manifest.classes
+
+        def cell(truth: int, said: int) -> Cell:
+            number = confusion.counts[truth, said]
+            return Cell(f"{number:,}", cell_colour(truth == said, confusion.strength(truth, said))) if number else Cell("")
+
+        if classes := confusion.classes:
+            yield Heading("Which classes are confused")
+            yield Paragraph([wording.confusion_remark(self._findings)], "faint", introduces=True)
+            rows: list[list[str | Cell]] = [[names[true], *(cell(true, said) for said in classes)] for true in classes]
+            yield Table(["True class", *(names[index] for index in classes)], rows, 1)
+
+    def _by_class(self) -> Iterator[Block]:
+        rows: list[list[str | Cell]] = []
+        for index in sorted(self._classes[:MOST_CLASSES]):
+            figures, name = self._findings.by_class[index], self._manifest.classes[index]
+            where = Cell(f"Where the evidence for {name} lies", picture=thumbnails.heat_map(figures.coverage, MAP_SIDE))
+            rows.append([*wording.class_cells(name, figures), where if figures.found else "–"])
+        if rows:
+            yield from (Heading("By class"), Paragraph([wording.BY_CLASS], "faint", introduces=True))
+            yield Table(wording.CLASS_HEADER, rows, 1)
+            yield from _left_out(len(self._classes) - len(rows), "Further classes")
+
+    def _galleries(self) -> Iterator[Block]:
+        classes = [index for index in self._classes if self._findings.by_class[index].found]
+        for index in classes[:MOST_GALLERIES]:
+            rows = Selection(predicted=index, status="found").of(self._findings.rows)
+            mistakes, right = [row for row in rows if row.mistake], [row for row in rows if not row.mistake]
+            shown = _spread(mistakes, max(COLUMNS // 2, COLUMNS - len(right)))
+            shown += _spread(right, COLUMNS - len(shown))
+            yield Heading(f"Evidence for {self._manifest.classes[index]}")
+            remark = f"{len(shown)} of {count(len(rows), 'picture')}: the evidence highlighted, and below it replaced."
+            yield Paragraph([remark], "faint", introduces=True)
+            pairs = [(self._picture(row, "highlighted"), self._picture(row, "replaced"), row) for row in shown]
+            figures = [Figure(thumbnails.stacked(top, bottom), self._caption(row)) for top, bottom, row in pairs]
+            yield Gallery(figures, COLUMNS)
+        yield from _left_out(len(classes) - MOST_GALLERIES, "Further classes")
+
+    def _problems(self) -> Iterator[Block]:
+        if rows := [row for row in self._findings.rows if row.error]:
+            yield Heading("Files that could not be studied")
+            cells = [self._names.conceal(row.file, row.mask, row.error) for row in rows[:MOST_PROBLEMS]]
+            yield Table(("File", "Reason"), cells)
+            yield from _left_out(len(rows) - MOST_PROBLEMS, "Further files")
+
+    def _settings(self) -> Iterator[Block]:
+        manifest, plan = self._manifest, self._manifest.plan
+        automatic, drawn = plan.segmentation, sum(bool(row.mask) for row in self._findings.rows)
+        source = "From a table" if plan.truth else "From the names of the folders"
+        facts = [
+            ("Question", wording.question(manifest)),
+            ("True classes", source if self._findings.overall.judged else "Not known"),
+            *common.model_facts(manifest.model),
+            common.region_fact(plan.region),
+            ("Automatic segments", f"{automatic.method}, detail {automatic.detail:g}, seed {automatic.seed}"),
+            ("Drawn segments", "One map for all pictures" if plan.segments else f"For {count(drawn, 'picture')}"),
+            *([("Map's SHA-256", manifest.segments_sha256)] if manifest.segments_sha256 else []),
+            *([("Offset on the slide", ", ".join(f"{each:g}" for each in plan.offset))] if plan.offset else []),
+            ("Locked by name", ", ".join(plan.locked) or "None"),
+            *common.search_facts(plan.search, manifest.replacement),
+            ("Counterlens", manifest.app_version),
+        ]
+        yield from (Heading("Settings"), Table((), facts))
+
+    def _gallery(self, rows: Sequence[Row], view: str) -> Gallery:
+        return Gallery([Figure(self._picture(row, view), self._caption(row)) for row in rows], COLUMNS)
+
+    def _picture(self, row: Row, view: str) -> Pixels:
+        return thumbnails.read_view(self._findings.store.picture(row.file), view)
+
+    def _caption(self, row: Row) -> list[str]:
+        lines = [wording.caption(row, self._manifest)[1], wording.verdict(row, self._manifest), self._names(row.file)]
+        return list(filter(None, lines))
+
+
+def _spread(rows: Sequence[Row], most: int) -> list[Row]:
+    """From the smallest EdC to the largest, so that the sample does not flatter."""
+    ordered, number = sorted(rows, key=lambda row: row.area), min(most, len(rows))
+    return [ordered[(2 * at + 1) * len(rows) // (2 * number)] for at in range(number)]
+
+
+def _left_out(number: int, what: str) -> Iterator[Block]:
+    if number > 0:
+        yield Paragraph([f"{what} in the study's full results: {number:,}."], "faint")

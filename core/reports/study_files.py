@@ -1,0 +1,87 @@
+"""A study written out: as a report, or in full as CSV or JSON."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from counterlens.core.attributes.sheets import as_text
+from counterlens.core.documents.naming import FileNames
+from counterlens.core.files import writing
+from counterlens.core.reports import common
+from counterlens.core.reports.study import StudyReport
+from counterlens.core.studies import store, wording
+from counterlens.core.studies.findings import Findings, read_findings
+from counterlens.core.tasks import Progress, Task, check_cancelled
+
+COLUMNS = (
+    *("file", "status", "truth", "predicted", "predicted_score", "mistake", "counterfactual", "counterfactual_score"),
+    *("segments", "area", "replacement", "irreducible", "group", "model_calls", "seconds", "sentence", "notes", "error"),
+)
+
+
+def finish_study(out: str | Path, names: FileNames | None = None) -> Task[Findings]:
+    """Write the table and the report into the study's own folder."""
+    findings = yield from read_findings(out)
+    names = names or FileNames()
+    for name in (store.TABLE, store.REPORT):
+        yield from export_study(findings, findings.store.folder / name, names)
+    return findings
+
+
+def export_study(findings: Findings, path: str | Path, names: FileNames | None = None) -> Task[None]:
+    """As HTML, PDF, CSV or JSON, by the suffix of `path`."""
+    yield Progress("Writing the report")
+    path, names = Path(path), names or FileNames()
+    if path.suffix.lower() not in (".csv", ".json"):
+        common.write_report(StudyReport(findings, names).build(), path)
+        return
+    with writing(path) as file:
+        for text in (_table if path.suffix.lower() == ".csv" else _json)(findings, _lines(findings, names)):
+            file.write(text.encode())
+
+
+def _lines(findings: Findings, names: FileNames) -> Iterator[dict[str, Any]]:
+    """One at a time, since all of them would fill the memory."""
+    groups = {row.file: number for number, group in enumerate(findings.groups, start=1) for row in group.rows}
+    files = {row.file for row in findings.rows}  # A running study may have more by now.
+    for line in findings.store.read(dict[str, Any]):
+        check_cancelled()
+        if line.get("file") in files:
+            line["group"] = groups.get(line["file"])
+            line["file"], reason = names.conceal(line["file"], line["mask"], line.get("error", ""))
+            line |= ({"error": reason} if reason else {}) | ({"mask": bool(line["mask"])} if names.numbered else {})
+            yield {key: value for key, value in line.items() if key not in ("appearance", "stamp")}
+
+
+def _table(_: Findings, lines: Iterator[dict[str, Any]]) -> Iterator[str]:
+    yield "\ufeff" + as_text([COLUMNS], ",")  # The mark tells Excel the encoding.
+    for line in lines:
+        for key in ("truth", "predicted", "counterfactual"):
+            told = line.get(key) or {}
+            line |= {key: told.get("label"), f"{key}_score": told.get("score", told.get("probability"))}
+        is_found = line["status"] == "found"
+        line |= {"segments": "; ".join(line["names"])} if is_found else {"segments": None, "area": None}
+        line["notes"] = " ".join(line.get("notes", ()))
+        yield as_text([[line.get(key) for key in COLUMNS]], ",")
+
+
+def _json(findings: Findings, lines: Iterator[dict[str, Any]]) -> Iterator[str]:
+    manifest = findings.manifest
+    head = {
+        "sentence": wording.headline(findings),
+        "notes": [note.text for note in wording.notes(findings)],
+        "finished": findings.is_finished,
+        "replacement": manifest.replacement,
+        "model": {"name": manifest.model.name, "sha256": manifest.model.sha256},
+        "version": manifest.app_version,
+        "groups": [
+            {"class": manifest.classes[g.predicted], "pictures": len(g.rows), "mistakes": g.mistakes}
+            | {"elsewhere": g.elsewhere}
+            for g in findings.groups
+        ],
+    }
+    yield json.dumps(head).removesuffix("}") + ', "results": ['
+    for number, line in enumerate(lines):
+        yield f"{',' if number else ''}\n{json.dumps(line)}"
+    yield "\n]}\n"

@@ -1,0 +1,1 @@
+"""Many pictures: running a study, resuming it, and summing it up."""

@@ -1,0 +1,131 @@
+"""A study on a Dask cluster. The model goes to each worker once, and each picture with its task."""
+
+import tempfile
+import time
+import warnings
+from collections.abc import Iterator
+from concurrent.futures import Future
+from contextlib import contextmanager, suppress
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from distributed import Client, KilledWorker, WorkerPlugin, get_worker
+
+from counterlens.core.errors import InputError, first_line
+from counterlens.core.files import reading
+from counterlens.core.models.classifier import Classifier
+from counterlens.core.models.network import Network
+from counterlens.core.models.runner import Runner
+from counterlens.core.studies.crews import Crew
+from counterlens.core.studies.examining import Job, Outcome, examine
+from counterlens.core.studies.plan import StudyPlan
+from counterlens.core.tasks import run
+
+CONNECT_SECONDS, RECOUNT_SECONDS = 10, 2
+
+Parcel = tuple[str, bytes]
+"""A file's name and content."""
+
+
+class Kit(WorkerPlugin):
+    """The scheduler hands this to every worker, also to one that joins or restarts later."""
+
+    def __init__(self, plan: StudyPlan, classifier: Classifier) -> None:
+        network = classifier.network
+        self.plan, self.record, self.version = plan, classifier.record, version("counterlens")
+        self.files = [_packed(path, network.path.parent) for path in network.files]
+
+    def setup(self, worker: Any) -> None:
+        if (own := version("counterlens")) != self.version:
+            raise InputError(f"a worker has Counterlens {own}, and this machine {self.version}")
+        self.folder = tempfile.TemporaryDirectory(dir=worker.local_directory, ignore_cleanup_errors=True)
+        paths = [_unpacked(each, Path(self.folder.name)) for each in self.files]
+        record = self.record
+        runner = Runner(Network(paths[0]), record.profile.size)
+        self.classifier = Classifier(runner, record.profile, record.labels, name=record.name)
+
+    def teardown(self, worker: Any) -> None:
+        if hasattr(self, "folder"):
+            self.folder.cleanup()
+
+
+class Cluster:
+    def __init__(self, client: Any, plan: StudyPlan, name: str) -> None:
+        self._client, self._plan, self._name = client, plan, name
+        self._threads, self._counted = 0, -float("inf")
+
+    @property
+    def room(self) -> int:
+        if time.monotonic() - self._counted > RECOUNT_SECONDS:
+            with self._connected():
+                self._threads, self._counted = sum(self._client.nthreads().values()), time.monotonic()
+        return 2 * max(self._threads, 1)
+
+    def submit(self, job: Job) -> Any:
+        picture, mask = job.item.paths(self._plan)
+        try:
+            parcels = _packed(picture, picture.parent), mask and _packed(mask, mask.parent)
+        except InputError as error:
+            failed: Future[Outcome] = Future()
+            failed.set_result(Outcome.failure(job, str(error), picture.parent))
+            return failed
+        with self._connected(), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Sending large graph")  # Scattered data would die with its worker.
+            return self._client.submit(_examine, self._name, job, *parcels, pure=False)
+
+    def outcome(self, job: Job, future: Any) -> Outcome:
+        with self._connected():
+            try:
+                return future.result()
+            except KilledWorker:
+                return Outcome.failure(job, "Every worker that tried this picture died, perhaps for lack of memory.")
+
+    @contextmanager
+    def _connected(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:  # Dask's errors share no narrower base class.
+            raise InputError(
+                f"The cluster failed: {first_line(error)}. The results so far are kept; run the study again to go on."
+            ) from error
+
+
+@contextmanager
+def connect(address: str, plan: StudyPlan, classifier: Classifier, name: str) -> Iterator[Crew]:
+    """A study that was killed leaves its kit behind; under the same `name`, resuming replaces and then removes it."""
+    if not address.strip():  # Dask would start a cluster of its own.
+        raise InputError("The scheduler's address is empty; give one such as tcp://127.0.0.1:8786.")
+    try:
+        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError, TypeError, RuntimeError) as error:
+        raise InputError(f"Cannot reach a Dask scheduler at {address}: {first_line(error)}.") from error
+    with client:
+        try:
+            try:
+                client.register_plugin(Kit(plan, classifier), name=name)
+            except Exception as error:
+                raise InputError(f"The cluster's workers cannot load the model: {first_line(error)}.") from error
+            yield Cluster(client, plan, name)
+        finally:
+            with suppress(Exception):  # The scheduler may be gone.
+                client.unregister_worker_plugin(name)
+
+
+def _examine(name: str, job: Job, picture: Parcel, mask: Parcel | None) -> Outcome:
+    kit = get_worker().plugins[name]
+    with tempfile.TemporaryDirectory(dir=kit.folder.name) as folder:
+        paths = _unpacked(picture, Path(folder)), _unpacked(mask, Path(folder, "mask")) if mask else None
+        return run(examine(kit.plan, kit.classifier, job, *paths))
+
+
+def _packed(path: Path, within: Path) -> Parcel:
+    with reading(path) as file:
+        return path.relative_to(within).as_posix(), file.read()
+
+
+def _unpacked(parcel: Parcel, folder: Path) -> Path:
+    path = folder / parcel[0]
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(parcel[1])
+    return path

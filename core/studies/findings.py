@@ -1,0 +1,103 @@
+"""A study summed up: by class, as a confusion matrix, and as recurring evidence."""
+
+import statistics
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from counterlens.core.arrays import Floats
+from counterlens.core.studies.appearance import coverage
+from counterlens.core.studies.plan import Manifest
+from counterlens.core.studies.recurring import Group, recurring_evidence
+from counterlens.core.studies.rows import STATUSES, Row
+from counterlens.core.studies.store import Store
+from counterlens.core.tasks import Progress, Task
+
+MOST_CONFUSED = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Figures:
+    """`area` is the median of the EdCs, `seconds` that of all searches, and `coverage` where the EdCs lie."""
+
+    pictures: int
+    judged: int
+    mistakes: int
+    searched: int
+    found: int
+    area: float | None
+    seconds: float | None
+    coverage: Floats
+
+    @classmethod
+    def of(cls, rows: Sequence[Row]) -> "Figures":
+        searched, found = [row for row in rows if row.searched], [row for row in rows if row.found]
+        return cls(
+            pictures=len(rows),
+            judged=sum(row.mistake is not None for row in rows),
+            mistakes=sum(bool(row.mistake) for row in rows),
+            searched=len(searched),
+            found=len(found),
+            area=statistics.median(row.area for row in found) if found else None,
+            seconds=statistics.median(row.seconds for row in searched) if searched else None,
+            coverage=coverage([row.appearance for row in found if row.appearance]),
+        )
+
+
+@dataclass(frozen=True)
+class Confusion:
+    """`counts` are by true and predicted class. `classes` are those to show: all, or those most often confused."""
+
+    counts: Counter[tuple[int, int]]
+    classes: tuple[int, ...]
+    is_complete: bool
+
+    @classmethod
+    def of(cls, rows: Sequence[Row]) -> "Confusion":
+        counts = Counter((row.truth.index, row.predicted.index) for row in rows if row.truth and row.predicted)
+        pairs = sorted(counts, key=lambda pair: (pair[0] == pair[1], -counts[pair], pair))
+        classes = list(dict.fromkeys(index for pair in pairs for index in pair))
+        return cls(counts, tuple(sorted(classes[:MOST_CONFUSED])), len(classes) <= MOST_CONFUSED)
+
+    def strength(self, truth: int, predicted: int) -> float:
+        """From 0 to 1, to shade a cell. Mistakes have a scale of their own, or the right answers would drown them."""
+        alike = [count for pair, count in self.counts.items() if (pair[0] == pair[1]) == (truth == predicted)]
+        return (self.counts[truth, predicted] / max(alike, default=1)) ** 0.5
+
+
+@dataclass(frozen=True, eq=False)
+class Findings:
+    """`by_class` goes by the model's class, since that is what an EdC is evidence for."""
+
+    store: Store
+    manifest: Manifest
+    rows: list[Row]
+    overall: Figures
+    by_class: dict[int, Figures]
+    confusion: Confusion
+    groups: list[Group]
+
+    @property
+    def is_finished(self) -> bool:
+        return len(self.rows) >= self.manifest.pictures
+
+
+def read_findings(out: str | Path) -> Task[Findings]:
+    """All that the study in `out` has found so far. It may still be running. Raises `InputError`."""
+    yield Progress("Reading the results")
+    store = Store(Path(out))
+    manifest = store.manifest()
+    rows = sorted((row for row in store.read(Row) if _is_sound(row, manifest)), key=lambda row: row.file)
+    classes = defaultdict(list)
+    for row in rows:
+        if row.predicted:
+            classes[row.predicted.index].append(row)
+    by_class = {index: Figures.of(classes[index]) for index in sorted(classes)}
+    yield Progress("Grouping the evidence")
+    return Findings(store, manifest, rows, Figures.of(rows), by_class, Confusion.of(rows), recurring_evidence(rows))
+
+
+def _is_sound(row: Row, manifest: Manifest) -> bool:
+    classes = [each.index for each in (row.truth, row.predicted, row.counterfactual) if each]
+    return row.status in STATUSES and all(0 <= index < len(manifest.classes) for index in classes)

@@ -1,0 +1,107 @@
+"""What a study is asked to do, and the record of it that its folder keeps."""
+
+from dataclasses import dataclass, field, fields, replace
+from pathlib import Path
+
+from counterlens.core.errors import InputError
+from counterlens.core.images.geometry import Box
+from counterlens.core.models.catalog import BUILT_IN, ModelChoice
+from counterlens.core.models.classifier import RUNNER_UP, Classifier, ModelRecord
+from counterlens.core.search.settings import SearchSettings
+from counterlens.core.segments.automatic import Segmentation
+from counterlens.core.segments.masks import Placement
+
+TRUE_CLASS = "true-class"
+"""A target that stands for each picture's own true class. "true" means the same, unless a class is called so."""
+
+
+@dataclass(frozen=True)
+class StudyPlan:
+    """`truth` is a table of true classes; without one, they are read from the names of the folders.
+
+    `segments` is one mask or project for all pictures. Otherwise each takes the one beside it, if `masks_beside`.
+    """
+
+    folder: Path
+    model: ModelChoice
+    search: SearchSettings = field(default_factory=SearchSettings)
+    segmentation: Segmentation = field(default_factory=Segmentation)
+    truth: Path | None = None
+    segments: Path | None = None
+    masks_beside: bool = True
+    offset: Placement | None = None
+    locked: tuple[str, ...] = ()
+    region: Box | None = None
+    contributions: bool = False
+
+    def settled(self, classifier: Classifier) -> "StudyPlan":
+        """With whole paths and one spelling of the target, so that equal plans compare equal. Raises `InputError`."""
+        return replace(
+            self,
+            folder=self.folder.resolve(),
+            truth=self.truth and self.truth.resolve(),
+            segments=self.segments and self.segments.resolve(),
+            search=replace(self.search, target=_settled_target(self.search.target, classifier)),
+            model=ModelChoice(self.model.source if self.is_built_in else str(classifier.network.path)),
+        )
+
+    @property
+    def is_built_in(self) -> bool:
+        return self.model.source in BUILT_IN
+
+
+@dataclass(frozen=True)
+class Manifest:
+    """`replacement` is the one used throughout, once it is chosen. `notes` are about the true classes."""
+
+    plan: StudyPlan
+    model: ModelRecord
+    classes: tuple[str, ...]
+    segments_sha256: str | None
+    pictures: int
+    notes: tuple[str, ...]
+    app_version: str
+    replacement: str | None = None
+
+    @property
+    def settings(self) -> SearchSettings:
+        return replace(self.plan.search, replacement=self.replacement or self.plan.search.replacement)
+
+    @property
+    def model_choice(self) -> ModelChoice:
+        return replace(self.plan.model, record=self.model)
+
+    def differences(self, other: "Manifest") -> list[str]:
+        """What would make the results of the two studies incomparable."""
+        ours, theirs = self._essentials(), other._essentials()
+        return [name for name in ours if ours[name] != theirs[name]]
+
+    def _essentials(self) -> dict[str, object]:
+        plan, model = self.plan, self.model
+        return {
+            "model": model.sha256,
+            "model set-up": replace(model.profile, confirmed=False),
+            "class names": self.classes,
+            **{each.name.replace("_", " "): getattr(plan.search, each.name) for each in fields(plan.search)},
+            "segmentation": plan.segmentation,
+            "drawn segments": (self.segments_sha256, plan.masks_beside, plan.offset, plan.locked),
+            "region": plan.region,
+            "contributions": plan.contributions,
+            "version of Counterlens": self.app_version,
+        }
+
+
+def _settled_target(target: str | int | None, classifier: Classifier) -> str | int | None:
+    if target is None:
+        return None
+    wanted, labels = str(target).strip().casefold(), classifier.labels
+    index = labels.find(target) if isinstance(target, str) else target
+    if wanted == "true" and index is not None:
+        raise InputError(f"“{target}” is also a class of this model; give {index} for that class, or {TRUE_CLASS}.")
+    if wanted in ("true", TRUE_CLASS):
+        return TRUE_CLASS
+    if index is None and wanted == RUNNER_UP:
+        return RUNNER_UP
+    if index is None or not 0 <= index < len(labels.names):
+        raise InputError(f"{classifier.record.name} has no class “{target}”; {labels.suggest(str(target))}.")
+    return index

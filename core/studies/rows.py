@@ -1,0 +1,94 @@
+"""A study's results as views need them, and choosing among them."""
+
+import math
+import sys
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+import msgspec
+
+from counterlens.core.studies.appearance import Appearance
+
+STATUSES = {
+    "found": "Found",
+    "not_found": "Not found",
+    "out_of_time": "Out of time",
+    "skipped": "Not searched",
+    "error": "Bad file",
+}
+
+
+class Class(msgspec.Struct, frozen=True, gc=False):
+    index: int
+
+
+class Row(msgspec.Struct, frozen=True, gc=False):
+    """The little of a line of results.jsonl that stays in memory."""
+
+    file: str
+    status: str
+    mask: str | None = None
+    truth: Class | None = None
+    predicted: Class | None = None
+    counterfactual: Class | None = None
+    mistake: bool | None = None
+    sentence: str = ""
+    error: str = ""
+    area: float = 0.0
+    seconds: float = 0.0
+    appearance: Appearance | None = None
+
+    def __post_init__(self) -> None:
+        msgspec.structs.force_setattr(self, "status", sys.intern(self.status))
+        msgspec.structs.force_setattr(self, "sentence", sys.intern(self.sentence))
+
+    @property
+    def found(self) -> bool:
+        return self.status == "found"
+
+    @property
+    def searched(self) -> bool:
+        return self.status not in ("skipped", "error")
+
+
+def _index(of: Class | None) -> float:
+    return of.index if of else math.inf
+
+
+ORDERS: dict[str, tuple[str, Callable[[Row], tuple[float, ...]]]] = {
+    "mistakes": ("Mistakes first", lambda row: (not row.mistake, not row.found)),
+    "name": ("By name", lambda _: ()),
+    "predicted": ("By the model's class", lambda row: (_index(row.predicted),)),
+    "truth": ("By true class", lambda row: (_index(row.truth),)),
+    "smallest": ("Smallest first", lambda row: (not row.found, row.area)),
+    "largest": ("Largest first", lambda row: (not row.found, -row.area)),
+    "status": ("By status", lambda row: (list(STATUSES).index(row.status),)),
+}
+SIZES = {"small": ("Under 10%", 0, 0.1), "medium": ("10% to 50%", 0.1, 0.5), "large": ("Over 50%", 0.5, math.inf)}
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Which rows to show, and in which order. None allows any; `size` is a key of `SIZES`, and `order` of `ORDERS`."""
+
+    predicted: int | None = None
+    truth: int | None = None
+    mistake: bool | None = None
+    status: str | None = None
+    size: str | None = None
+    files: frozenset[str] | None = None
+    order: str = "mistakes"
+
+    def of(self, rows: Iterable[Row]) -> list[Row]:
+        """Rows that tie keep their order."""
+        return sorted(filter(self._allows, rows), key=ORDERS[self.order][1])
+
+    def _allows(self, row: Row) -> bool:
+        return (
+            self.predicted in (None, _index(row.predicted))
+            and self.truth in (None, _index(row.truth))
+            and self.mistake in (None, row.mistake)
+            and self.status in (None, row.status)
+            and (self.size is None or (row.found and SIZES[self.size][1] <= row.area < SIZES[self.size][2]))
+            and (self.files is None or row.file in self.files)
+        )

@@ -1,0 +1,160 @@
+"""Runs a study, or goes on with it."""
+
+import hashlib
+import random
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from importlib.metadata import version
+from pathlib import Path
+
+from counterlens.core.documents.wording import listed
+from counterlens.core.errors import InputError
+from counterlens.core.files import reading
+from counterlens.core.models.catalog import load_model
+from counterlens.core.models.classifier import Classifier
+from counterlens.core.search.settings import AUTO, AUTO_ORDER
+from counterlens.core.studies import truth, wording
+from counterlens.core.studies.crews import Crew, Workers
+from counterlens.core.studies.examining import Job, Outcome
+from counterlens.core.studies.inventory import Item, list_pictures
+from counterlens.core.studies.plan import TRUE_CLASS, Manifest, StudyPlan
+from counterlens.core.studies.store import Entry, Store, readable
+from counterlens.core.tasks import Progress, Task
+
+SAMPLE_SIZES, PICTURES_PER_SAMPLE, MOST_SCANNED = (4, 16), 25, 2000
+
+
+def run_study(plan: StudyPlan, out: str | Path, workers: Workers | None = None) -> Task[None]:
+    """Explain every picture that `out` has no current result for. Raises `InputError`.
+
+    Each result is stored as it finishes, so cancelling loses only the pictures under way.
+    """
+    store, workers = Store(Path(out)), workers or Workers()
+    classifier = yield from load_model(plan.model)
+    plan = plan.settled(classifier)
+    yield Progress("Listing the pictures")
+    items, notes = inventory(plan, classifier, store.folder)
+    files = [readable(item.file) for item in items]
+    classes, app = classifier.labels.names, version("counterlens")
+    manifest = Manifest(plan, classifier.record, classes, _sha256(plan.segments), len(items), notes, app)
+    with store.claimed():
+        done = {entry.file: entry.stamp for entry in store.read(Entry) if entry.status != "error"}
+        if store.exists:
+            manifest = _resumed(store, manifest, done.keys() <= set(files))
+        todo = [item for item, file in zip(items, files, strict=True) if done.get(file) != item.stamp(plan.folder)]
+        del done
+        name = hashlib.sha256(f"{store.folder.resolve()!r} {manifest.plan!r}".encode()).hexdigest()
+        with workers.hire(plan, classifier, f"counterlens-{name}") as crew:
+            store.write_manifest(manifest)
+            stale = {readable(item.file) for item in todo}
+            store.keep([file for file in files if file not in stale])
+            del stale
+            yield from Run(store, manifest, workers, crew).work(todo)
+        store.keep(files)
+
+
+def inventory(plan: StudyPlan, classifier: Classifier, out: Path) -> tuple[list[Item], tuple[str, ...]]:
+    """The pictures with their true classes, and notes on those."""
+    items = list_pictures(plan, out)
+    files, labels = [item.file for item in items], classifier.labels
+    known = (
+        truth.from_table(plan.truth, files, labels) if plan.truth else truth.from_folders(plan.folder, files, labels)
+    )
+    if plan.search.target == TRUE_CLASS and not known.classes:
+        raise InputError(
+            "No picture has a true class; put them in folders named after the model's classes, or give a table."
+        )
+    return [replace(item, truth=known.classes.get(item.file)) for item in items], known.notes
+
+
+class Run:
+    def __init__(self, store: Store, manifest: Manifest, workers: Workers, crew: Crew) -> None:
+        self._store, self._manifest, self._workers, self._crew = store, manifest, workers, crew
+        self._plan = manifest.plan
+
+    def work(self, todo: list[Item]) -> Task[None]:
+        replacement, total = self._manifest.settings.replacement, self._manifest.pictures
+        sample: list[Outcome] = []
+        if replacement == AUTO:
+            replacement, sample = yield from self._choose_replacement(todo)
+        self._store.write_manifest(replace(self._manifest, replacement=replacement))
+        for each in sample:
+            self._keep(each)
+        sampled = {each.job.item for each in sample}
+        todo = [item for item in todo if item not in sampled]
+        finished, seconds, then = 0, 0.0, time.monotonic()
+        for outcome in self._outcomes(todo, replacement):
+            if outcome:
+                self._keep(outcome)
+                finished += 1
+            is_paused, now = self._workers.paused.is_set(), time.monotonic()
+            seconds, then = seconds + (0 if is_paused else now - then), now
+            left = wording.time_left(seconds, finished, len(todo) - finished)
+            stage = "Paused" if is_paused else "Explaining"
+            yield Progress(stage, total - len(todo) + finished, total, f"pictures{left and ', '}{left}")
+
+    def _choose_replacement(self, items: Sequence[Item]) -> Task[tuple[str, list[Outcome]]]:
+        """The fill that finds most EdCs in a sample, the earliest among equals, with its outcomes on that sample."""
+        size = min(max(len(items) // PICTURES_PER_SAMPLE, SAMPLE_SIZES[0]), SAMPLE_SIZES[1])
+        shuffled = random.Random(self._plan.search.seed).sample(items, min(len(items), MOST_SCANNED))
+        best, kept = AUTO_ORDER[0], list[Outcome]()
+        for start in range(0, len(shuffled), size):
+            if len(kept) < size:
+                tried = yield from self._try(shuffled[start : start + size], best, len(kept), size)
+                kept += [each for each in tried if each.facts["status"] not in ("skipped", "error")]
+        sample = [each.job.item for each in kept[:size]]
+        for name in AUTO_ORDER[1:]:
+            if _found(kept[:size]) < len(sample):
+                tried = yield from self._try(sample, name, 0, size)
+                if _found(tried) > _found(kept[:size]):
+                    best, kept = name, tried
+        return best, kept
+
+    def _try(self, items: Sequence[Item], replacement: str, done: int, size: int) -> Task[list[Outcome]]:
+        outcomes = {}
+        for outcome in self._outcomes(items, replacement):
+            if outcome:
+                outcomes[outcome.job.item] = outcome
+                done += outcome.facts["status"] != "skipped"
+            stage = "Paused" if self._workers.paused.is_set() else wording.trying(replacement)
+            yield Progress(stage, min(done, size), size, "sample pictures")
+        return [outcomes[item] for item in items]
+
+    def _outcomes(self, items: Sequence[Item], replacement: str) -> Iterator[Outcome | None]:
+        jobs = (Job(item, item.stamp(self._plan.folder), replacement) for item in items)
+        return self._workers.outcomes(self._crew, jobs)
+
+    def _keep(self, outcome: Outcome) -> None:
+        item, facts = outcome.job.item, outcome.facts
+        true = None if item.truth is None else {"index": item.truth, "label": self._manifest.classes[item.truth]}
+        lead = {"file": readable(item.file), "mask": item.mask and readable(item.mask), "truth": true}
+        reason = {"error": readable(facts["error"])} if "error" in facts else {}
+        self._store.add(lead | facts | reason | {"stamp": outcome.job.stamp}, outcome.strip)
+
+
+def _found(outcomes: Sequence[Outcome]) -> int:
+    return sum(each.facts["status"] == "found" for each in outcomes)
+
+
+def _resumed(store: Store, new: Manifest, has_the_same_pictures: bool) -> Manifest:
+    """A folder may have moved, but must then hold every picture that has a result."""
+    old = store.manifest()
+    differences = old.differences(new)
+    if old.plan.folder != new.plan.folder and not has_the_same_pictures:
+        differences.append("folder of pictures")
+    if not differences:
+        return replace(new, replacement=old.replacement)
+    if not any(entry.status != "error" for entry in store.read(Entry)):
+        return new
+    raise InputError(
+        f"The study in {store.folder} differs in its {''.join(listed([each] for each in differences))}, so its "
+        "results would not compare; use the same as before, or another folder for the results."
+    )
+
+
+def _sha256(path: Path | None) -> str | None:
+    if path is None:
+        return None
+    with reading(path) as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -1,0 +1,123 @@
+"""A study's folder. docs/studies.md describes the format."""
+
+import hashlib
+import json
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+
+from counterlens.core.errors import InputError, first_line
+from counterlens.core.files import make_folder, read_text, reading, writing
+from counterlens.core.studies.plan import Manifest
+
+T = TypeVar("T")
+MANIFEST, RESULTS, PICTURES = "counterlens-study.json", "results.jsonl", "pictures"
+TABLE, REPORT, ATTRIBUTE_TABLE = "results.csv", "report.html", "attributes.csv"
+KIND, VERSION = "Counterlens study", 1
+
+
+class Entry(msgspec.Struct):
+    """What resuming needs of a line."""
+
+    file: str
+    stamp: str
+    status: str
+
+
+def readable(file: str) -> str:
+    """A name that is not valid Unicode, as Linux allows, with its odd bytes spelled out."""
+    return os.fsencode(file).decode(errors="backslashreplace")
+
+
+class Store:
+    """A result counts once its line is whole, and its picture is written first, so a kill at any moment is safe."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.results = folder / RESULTS
+
+    @property
+    def exists(self) -> bool:
+        return (self.folder / MANIFEST).is_file()
+
+    def manifest(self) -> Manifest:
+        if not self.exists:
+            raise InputError(f"{self.folder} holds no study: it has no {MANIFEST}.")
+        try:
+            fields = json.loads(read_text(self.folder / MANIFEST))
+            if fields["version"] > VERSION:
+                raise InputError(f"The study in {self.folder} was made by a newer Counterlens; update to open it.")
+            return msgspec.convert(fields, Manifest, dec_hook=lambda wanted, value: wanted(value))
+        except (ValueError, LookupError, TypeError) as error:
+            raise InputError(f"{self.folder / MANIFEST} is damaged ({first_line(error)}).") from error
+
+    def write_manifest(self, manifest: Manifest) -> None:
+        fields = msgspec.to_builtins(manifest, enc_hook=str)
+        with writing(self.folder / MANIFEST) as file:
+            file.write(json.dumps({"kind": KIND, "version": VERSION, **fields}, indent=2).encode())
+
+    @contextmanager
+    def claimed(self) -> Iterator[None]:
+        """Keep others from writing here. The system frees the lock of a process that dies."""
+        import filelock
+
+        names = (RESULTS, TABLE, REPORT, ATTRIBUTE_TABLE, PICTURES)
+        if not self.exists and (taken := [name for name in names if (self.folder / name).exists()]):
+            raise InputError(f"{self.folder} already holds {taken[0]}, which is no study's; choose another folder.")
+        make_folder(self.folder)
+        lock = filelock.FileLock(self.folder / ".lock", thread_local=False)
+        try:
+            lock.acquire(blocking=False)
+        except filelock.Timeout as error:
+            raise InputError(f"The study in {self.folder} is running already.") from error
+        except OSError as error:
+            raise InputError(f"Cannot write in {self.folder}: {first_line(error)}.") from error
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def picture(self, file: str) -> Path:
+        return self.folder / PICTURES / f"{hashlib.sha256(file.encode()).hexdigest()[:20]}.jpg"
+
+    def add(self, line: dict[str, Any], strip: bytes) -> None:
+        try:
+            if strip:
+                make_folder(self.folder / PICTURES)
+                self.picture(line["file"]).write_bytes(strip)
+            with self.results.open("ab") as file:
+                file.write(msgspec.json.encode(line) + b"\n")
+        except OSError as error:
+            raise InputError(f"Cannot write in {self.folder}: {first_line(error)}.") from error
+
+    def read(self, kind: type[T]) -> Iterator[T]:
+        return (each for each, _ in self._lines(kind))
+
+    def keep(self, files: Sequence[str]) -> None:
+        """Rewrite the results with just the last whole line of each of `files`, in their order."""
+        starts = {entry.file: start for entry, start in self._lines(Entry)}
+        with writing(self.results) as new:
+            if starts:
+                with reading(self.results) as old:
+                    for name in filter(starts.__contains__, files):
+                        old.seek(starts.pop(name))
+                        new.write(old.readline())
+        for name in starts:
+            self.picture(name).unlink(missing_ok=True)
+
+    def _lines(self, kind: type[T]) -> Iterator[tuple[T, int]]:
+        if not self.results.exists():
+            return
+        decoder, start = msgspec.json.Decoder(kind), 0
+        with reading(self.results) as file:
+            for line in file:
+                try:
+                    if line.endswith(b"\n"):
+                        yield decoder.decode(line), start
+                except ValueError:
+                    pass  # Torn by a power cut. Its picture is studied again.
+                start += len(line)

@@ -1,0 +1,58 @@
+"""The small pictures that a study keeps, so that its gallery and report need neither the model nor the folder."""
+
+import io
+from pathlib import Path
+
+import cv2
+import numpy as np
+from PIL import Image, ImageColor
+
+from counterlens.core.arrays import Floats, Mask, Pixels
+from counterlens.core.documents.colours import BLUE, CYAN
+
+SIDE = 160
+VIEWS = {"highlighted": "Evidence highlighted", "replaced": "Evidence replaced", "original": "Original"}
+"""The pictures of a strip, from the left."""
+
+
+def reduced(pixels: Pixels, side: int = SIDE) -> Pixels:
+    height, width = pixels.shape[:2]
+    scale = min(side / max(height, width), 1)
+    size = max(round(width * scale), 1), max(round(height * scale), 1)
+    return np.asarray(cv2.resize(pixels, size, interpolation=cv2.INTER_AREA))
+
+
+def highlighted(pixels: Pixels, region: Mask) -> Pixels:
+    """The region as it is, outlined from outside so that nothing in it is hidden, and the rest dimmed."""
+    inside = region.astype(np.uint8)
+    reach = 2 * max(round(max(region.shape) / 110), 1) + 1
+    rim = cv2.dilate(inside, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (reach, reach))) > inside
+    shown = np.where(region[..., None], pixels, cv2.convertScaleAbs(pixels, alpha=0.62))
+    shown[rim] = ImageColor.getrgb(CYAN)
+    return shown
+
+
+def jpeg(pixels: Pixels) -> bytes:
+    content = io.BytesIO()
+    Image.fromarray(pixels).save(content, "JPEG", quality=88, subsampling=0)
+    return content.getvalue()
+
+
+def strip(original: Pixels, region: Mask | None, replaced: Pixels) -> bytes:
+    return jpeg(np.hstack([original if region is None else highlighted(original, region), replaced, original]))
+
+
+def read_view(path: Path, view: str) -> Pixels | None:
+    """None if the file is gone or damaged."""
+    try:
+        with Image.open(path, formats=["JPEG"]) as image:
+            return np.array_split(np.asarray(image.convert("RGB")), len(VIEWS), axis=1)[list(VIEWS).index(view)]
+    except OSError:
+        return None
+
+
+def heat_map(coverage: Floats, side: int) -> Pixels:
+    """From white where no EdC lies to blue where most do."""
+    share = cv2.resize(coverage / (coverage.max() or 1), (side, side), interpolation=cv2.INTER_LINEAR)[..., None]
+    shown = (255 + share * (np.array(ImageColor.getrgb(BLUE)) - 255)).astype(np.uint8)
+    return np.asarray(cv2.rectangle(shown, (0, 0), (side - 1, side - 1), (190, 190, 190)))

@@ -1,0 +1,124 @@
+"""A study in plain words. The window, the command line and the reports all say the same."""
+
+import math
+from collections import Counter
+
+from counterlens.core.documents.wording import UNCONFIRMED, Name, Note, Sentence, count, percent
+from counterlens.core.models.classifier import RUNNER_UP
+from counterlens.core.segments.replacements import REPLACEMENTS
+from counterlens.core.studies.findings import Figures, Findings
+from counterlens.core.studies.plan import TRUE_CLASS, Manifest
+from counterlens.core.studies.recurring import Group
+from counterlens.core.studies.rows import STATUSES, Row
+
+TARGETS = {
+    TRUE_CLASS: "Why not the true class? (mistakes only)",
+    "": "Why this class, and not any other?",
+    RUNNER_UP: "Why not the runner-up?",
+}
+RECURRING = (
+    "Removed regions that look alike, ranked by the mistakes they explain. "
+    "A mark that has nothing to do with the subject is a shortcut that the model has learnt."
+)
+NO_GROUPS = "No three removed regions look alike."
+CONFUSION = "Rows are the true classes, and columns what the model says."
+NO_TRUTH = "No true classes are known. Name the folders after the classes, or give a table."
+BY_CLASS = "By what the model says. Size and time are medians. The map is darker where more of the evidence lies."
+CLASS_HEADER = ("Class", "Pictures", "Wrong", "Found", "Size", "Time", "Where")
+
+
+def question(manifest: Manifest) -> str:
+    target = manifest.plan.search.target
+    return f"Why not {manifest.classes[target]}?" if isinstance(target, int) else TARGETS[target or ""]
+
+
+def headline(findings: Findings) -> str:
+    figures = findings.overall
+    text = f"Of {count(figures.pictures, 'picture')}, "
+    if figures.judged:
+        known = "" if figures.judged == figures.pictures else f" of the {figures.judged:,} that could be checked"
+        text += f"the model gets {figures.mistakes:,}{known} wrong. "
+    else:
+        text += f"{figures.searched:,} {'was' if figures.searched == 1 else 'were'} searched. "
+    if figures.area is None:
+        return text + ("No counterfactual was found." if figures.searched else "There was nothing to search for.")
+    return text + (
+        f"A counterfactual was found for {figures.found:,} of the {figures.searched:,} searched, "
+        f"typically by removing {percent(figures.area)} of the image."
+    )
+
+
+def notes(findings: Findings) -> list[Note]:
+    manifest, statuses = findings.manifest, Counter(row.status for row in findings.rows)
+    found = [Note(text, True) for text in manifest.notes]
+    if not findings.is_finished:
+        found.append(Note(f"Unfinished: {len(findings.rows):,} of {manifest.pictures:,} pictures are done.", True))
+    if statuses["error"]:
+        found.append(Note(f"{count(statuses['error'], 'file')} could not be studied.", True))
+    if not manifest.model.profile.confirmed:
+        found.append(Note(UNCONFIRMED, True))
+    if manifest.replacement:
+        found.append(Note(f"The fill throughout is {REPLACEMENTS[manifest.replacement].title.lower()}."))
+    return found
+
+
+def group_sentence(group: Group, manifest: Manifest) -> Sentence:
+    size = count(len(group.rows), "picture")
+    if group.mistakes:
+        size = count(group.mistakes, "mistake") + ("" if group.mistakes == len(group.rows) else f" in {size}")
+    return ["Evidence for ", Name(manifest.classes[group.predicted]), f": {size}."]
+
+
+def group_remark(group: Group) -> str:
+    if group.elsewhere is None:
+        return ""
+    return f"This look shows in {percent(group.elsewhere)} of the pictures that the model puts in other classes."
+
+
+def class_cells(name: str, figures: Figures) -> list[str]:
+    """All of `CLASS_HEADER` but the map."""
+    return [
+        name,
+        f"{figures.pictures:,}",
+        f"{figures.mistakes:,}" if figures.judged else "–",
+        f"{percent(figures.found / figures.searched)} of {figures.searched:,}" if figures.searched else "–",
+        "–" if figures.area is None else percent(figures.area),
+        "–" if figures.seconds is None else f"{figures.seconds:.2f} s",
+    ]
+
+
+def confusion_remark(findings: Findings) -> str:
+    confusion = findings.confusion
+    if not confusion.classes:
+        return NO_TRUTH
+    return CONFUSION + ("" if confusion.is_complete else f" These are the {len(confusion.classes)} most confused.")
+
+
+def caption(row: Row, manifest: Manifest) -> tuple[str, str]:
+    """Two short lines under a picture: what the model says, and what the search made of it."""
+    names = manifest.classes
+    if row.predicted is None:
+        return STATUSES[row.status], ""
+    said = names[row.predicted.index]
+    if row.found and row.counterfactual:
+        return said, f"→ {names[row.counterfactual.index]} ({percent(row.area)})"
+    return said, STATUSES[row.status]
+
+
+def verdict(row: Row, manifest: Manifest) -> str:
+    if row.truth is None or row.mistake is None:
+        return ""
+    return f"Wrong: it is {manifest.classes[row.truth.index]}" if row.mistake else "Right"
+
+
+def trying(replacement: str) -> str:
+    return f"Choosing the fill: {REPLACEMENTS[replacement].title.lower()}"
+
+
+def time_left(seconds: float, finished: int, remaining: int) -> str:
+    """At the pace of this run, and empty until that can be told."""
+    if seconds < 2 or not finished or not remaining:
+        return ""
+    left = seconds * remaining / finished
+    amount = f"{math.ceil(left)} s" if left < 90 else f"{left / 60:.0f} min" if left < 5400 else f"{left / 3600:.1f} h"
+    return f"about {amount} left"
