@@ -73,10 +73,10 @@ def model_choice(options: argparse.Namespace) -> ModelChoice:
     )
 
 
-def add_search_options(parser: Parser) -> None:
+def add_search_options(parser: Parser, targets: str = "a label, an index or runner-up") -> None:
     add = parser.add_argument_group("search").add_argument
     search, segments = SearchSettings(), Segmentation()
-    add("--target", metavar="CLASS", help="the class to reach: a label, an index or runner-up (default: any other)")
+    add("--target", metavar="CLASS", help=f"the class to reach: {targets} (default: any other)")
     add("--search", **_one_of(SEARCHES), help="default: fast, or every set for ten segments or fewer")
     add("--segmentation", **_one_of(METHODS), default=segments.method, help="default: %(default)s")
     add("--detail", type=float, default=segments.detail, help="more segments above 1, fewer below")

@@ -117,7 +117,7 @@ def _table(table: Table) -> platypus.Table:
 
 def _image(pixels: Pixels, side: float) -> platypus.Image:
     height, width = pixels.shape[:2]
-    scale = side / max(height, width)
+    scale = side / max(height / 2.1, width)  # A pair, one above the other, still fills its column.
     return platypus.Image(io.BytesIO(jpeg(pixels)), width * scale, height * scale)
 
 

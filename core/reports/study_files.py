@@ -37,7 +37,7 @@ def export_study(findings: Findings, path: str | Path, names: FileNames | None =
         common.write_report(StudyReport(findings, names).build(), path)
         return
     with writing(path) as file:
-        for text in (_table if path.suffix.lower() == ".csv" else _json)(findings, _lines(findings, names)):
+        for text in (_table if path.suffix.lower() == ".csv" else json_pieces)(findings, names):
             file.write(text.encode())
 
 
@@ -54,9 +54,9 @@ def _lines(findings: Findings, names: FileNames) -> Iterator[dict[str, Any]]:
             yield {key: value for key, value in line.items() if key not in ("appearance", "stamp")}
 
 
-def _table(_: Findings, lines: Iterator[dict[str, Any]]) -> Iterator[str]:
+def _table(findings: Findings, names: FileNames) -> Iterator[str]:
     yield "\ufeff" + as_text([COLUMNS], ",")  # The mark tells Excel the encoding.
-    for line in lines:
+    for line in _lines(findings, names):
         for key in ("truth", "predicted", "counterfactual"):
             told = line.get(key) or {}
             line |= {key: told.get("label"), f"{key}_score": told.get("score", told.get("probability"))}
@@ -66,7 +66,7 @@ def _table(_: Findings, lines: Iterator[dict[str, Any]]) -> Iterator[str]:
         yield as_text([[line.get(key) for key in COLUMNS]], ",")
 
 
-def _json(findings: Findings, lines: Iterator[dict[str, Any]]) -> Iterator[str]:
+def json_pieces(findings: Findings, names: FileNames) -> Iterator[str]:
     manifest = findings.manifest
     head = {
         "sentence": wording.headline(findings),
@@ -82,6 +82,6 @@ def _json(findings: Findings, lines: Iterator[dict[str, Any]]) -> Iterator[str]:
         ],
     }
     yield json.dumps(head).removesuffix("}") + ', "results": ['
-    for number, line in enumerate(lines):
+    for number, line in enumerate(_lines(findings, names)):
         yield f"{',' if number else ''}\n{json.dumps(line)}"
     yield "\n]}\n"

@@ -42,13 +42,17 @@ def strip(original: Pixels, region: Mask | None, replaced: Pixels) -> bytes:
     return jpeg(np.hstack([original if region is None else highlighted(original, region), replaced, original]))
 
 
-def read_view(path: Path, view: str) -> Pixels | None:
-    """None if the file is gone or damaged."""
+def read_view(path: Path, view: str) -> Pixels:
+    """Plain grey if the file is gone or damaged."""
     try:
         with Image.open(path, formats=["JPEG"]) as image:
             return np.array_split(np.asarray(image.convert("RGB")), len(VIEWS), axis=1)[list(VIEWS).index(view)]
     except OSError:
-        return None
+        return np.full((SIDE, SIDE, 3), 128, np.uint8)
+
+
+def stacked(top: Pixels, bottom: Pixels) -> Pixels:
+    return np.vstack([top, np.full_like(top[:3], 255), bottom])
 
 
 def heat_map(coverage: Floats, side: int) -> Pixels:
