@@ -5,7 +5,7 @@ import sys
 from importlib.metadata import version
 from pathlib import Path
 
-from counterlens.cli import compare, explain, inspect, pack, profile, shapley
+from counterlens.cli import compare, explain, inspect, pack, profile, shapley, study
 from counterlens.cli.parsing import Parser
 from counterlens.core import Cancelled, InputError
 
@@ -13,6 +13,7 @@ COMMANDS = {
     "explain": explain,
     "shapley": shapley,
     "compare": compare,
+    "study": study,
     "pack": pack,
     "inspect": inspect,
     "profile": profile,

@@ -11,6 +11,8 @@ from counterlens.core.documents import wording
 from counterlens.core.documents.export import contribution_rows, summary, to_json, write_folder
 from counterlens.core.files import make_folder
 from counterlens.core.images.formats import read_part
+from counterlens.core.reports.common import check_format
+from counterlens.core.reports.picture import write_picture_report
 from counterlens.core.shapley.values import ShapleyValues
 
 
@@ -18,6 +20,7 @@ def add_arguments(parser: parsing.Parser) -> None:
     parser.add_argument(
         "--out", type=Path, metavar="DIR", help="write result.json, the pictures and the animation here"
     )
+    parser.add_argument("--report", type=Path, metavar="FILE", help="write a report to this .html or .pdf file")
     add_question_options(parser)
 
 
@@ -40,6 +43,8 @@ def make_explainer(options: argparse.Namespace) -> Explainer:
 
 
 def execute(options: argparse.Namespace) -> int:
+    if options.report:
+        check_format(options.report)
     settings, explainer = parsing.search_settings(options), make_explainer(options)
     if options.out:
         make_folder(options.out)  # A folder that cannot be made should fail before the search, not after.
@@ -50,6 +55,8 @@ def execute(options: argparse.Namespace) -> int:
             shares = run_with_bar(explainer.contributions(explanation))
     if options.out:
         run_with_bar(write_folder(explanation, shares, options.out))
+    if options.report:
+        run_with_bar(write_picture_report(options.report, options.image.name, explanation, shares))
     print(to_json(summary(explanation, shares)) if options.json else _report(explanation, shares))
     return 0 if explanation.found else 1
 

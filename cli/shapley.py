@@ -67,7 +67,7 @@ def add_arguments(parser: parsing.Parser) -> None:
 def execute(options: argparse.Namespace) -> int:
     settings = AttributeSettings(
         attributes=options.attributes,
-        changes=tuple(map(_change, options.change)),
+        changes=tuple(map(read_change, options.change)),
         towards=options.towards,
         scored=options.scored,
         score=options.score,
@@ -120,7 +120,7 @@ def _explain_one(
     return run_with_bar(explain_attributes(classifier, picture, settings, census=census, crop=crop, region=region))
 
 
-def _change(text: str) -> AttributeChange:
+def read_change(text: str) -> AttributeChange:
     if not (found := CHANGE.fullmatch(text)):
         raise InputError(f"“{text}” is no change; write NAME=up or NAME=down, or for a photo edit also NAME=up:0.5.")
     direction: Direction = "up" if found["direction"].lower() == "up" else "down"

@@ -6,8 +6,10 @@ from pathlib import Path
 
 from counterlens.cli import parsing
 from counterlens.cli.progress import run_with_bar
-from counterlens.core import Cancelled, InputError
+from counterlens.cli.shapley import read_change
+from counterlens.core import AttributeSettings, Cancelled, InputError
 from counterlens.core.documents.naming import FileNames
+from counterlens.core.reports.common import check_format
 
 MOST_GROUPS = 3
 
@@ -28,10 +30,13 @@ def add_arguments(parser: parsing.Parser) -> None:
     parsing.add_model_options(parser)
     parsing.add_search_options(parser, targets="a label, an index, runner-up, or true for mistakes alone")
     parsing.add_segment_options(parser)
+    add = parser.add_argument_group("an attribute table for each picture searched").add_argument
+    add("--attributes", metavar="blood-cells|edits|PACK", help="a pack, or plain photo edits")
+    add("--change", action="append", default=[], metavar="NAME=up|down", help="default: proposed towards --target")
 
 
 def execute(options: argparse.Namespace) -> int:
-    from counterlens.core.reports.common import check_format  # Other commands should not wait for these.
+    # Other commands should not wait for these.
     from counterlens.core.reports.study_files import export_study, finish_study, json_pieces
     from counterlens.core.studies import store, wording
     from counterlens.core.studies.crews import Workers
@@ -40,6 +45,9 @@ def execute(options: argparse.Namespace) -> int:
 
     if options.report:
         check_format(options.report)
+    if options.change and not options.attributes:
+        raise InputError("--change needs --attributes.")
+    changes = tuple(map(read_change, options.change))
     plan = StudyPlan(
         options.folder,
         parsing.model_choice(options),
@@ -52,6 +60,7 @@ def execute(options: argparse.Namespace) -> int:
         locked=tuple(options.lock),
         region=options.region,
         contributions=options.contributions,
+        attributes=AttributeSettings(options.attributes, changes, seed=options.seed) if options.attributes else None,
     )
     try:
         run_with_bar(run_study(plan, options.out, Workers(options.workers, options.scheduler)))

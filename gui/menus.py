@@ -41,6 +41,9 @@ def _file(menu: QMenu, window: "MainWindow") -> None:
     recent.aboutToShow.connect(partial(_list_recent, recent, window))
     examples.aboutToShow.connect(partial(_list_examples, examples, window))
     menu.addSeparator()
+    add_action(menu, "Study a &Folder…", window.studies.ask, "Ctrl+Shift+F")
+    add_action(menu, "Open a S&tudy…", window.studies.ask_to_open)
+    menu.addSeparator()
     for action in (
         add_action(menu, "&Save Project", window.projects.save, Key.Save),
         add_action(menu, "Save Project &As…", partial(window.projects.save, ask=True), "Ctrl+Shift+S"),
@@ -52,6 +55,7 @@ def _file(menu: QMenu, window: "MainWindow") -> None:
     add_action(export, "&Animation as GIF…", exporter.animation)
     add_action(export, "&Pictures as PNG…", exporter.figure)
     add_action(export, "All &Files in a Folder…", exporter.everything)
+    window.studies.add_reports(export)
     window.results.export_button.setMenu(export)
     document.listen(Change.RESULT | Change.PICTURE, lambda: export.setEnabled(document.is_explained_here))
     numbering = add_action(menu, "&Number Pictures in Exports", lambda: window.set_numbering(numbering.isChecked()))

@@ -1,5 +1,6 @@
 """Every way to open something: dialogs, drops, pastes, recent files and examples."""
 
+import os
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -35,6 +36,7 @@ def local_files(data: QMimeData) -> list[Path]:
 class Opener(QObject):
     refused = Signal(str)
     mask_dropped = Signal(object)
+    folder_dropped = Signal(object)
 
     def __init__(
         self, window: QWidget, workbench: Workbench, preferences: Preferences, dialogs: FileDialogs, projects: Projects
@@ -72,7 +74,10 @@ class Opener(QObject):
             then()
 
     def open_files(self, paths: list[Path]) -> None:
-        """A project, or else the first picture, model and file of outlines among `paths`."""
+        """A project, or else the first picture, model and file of outlines among `paths`. A folder is studied."""
+        if os.path.isdir(paths[0]):  # noqa: PTH112 (never raises)
+            self.folder_dropped.emit(paths[0].absolute())
+            return
         kinds = {project.SUFFIX: "project", ".onnx": "model", ".ort": "model"} | dict.fromkeys(
             masks.JSON_SUFFIXES, "mask"
         )

@@ -31,6 +31,7 @@ from counterlens.gui.preferences import Preferences
 from counterlens.gui.projects import Projects
 from counterlens.gui.results.panel import ResultsPanel
 from counterlens.gui.source_panel import SourcePanel
+from counterlens.gui.studies.actions import StudyActions
 from counterlens.gui.theme import THEMES, Role, apply_theme
 from counterlens.gui.welcome import Welcome
 from counterlens.gui.widgets import OneLine, column, configure, row
@@ -67,6 +68,7 @@ class MainWindow(QMainWindow):
         self.desk = Desk(self.workbench)
         self.attributes, self.attribute_results = AttributePanel(self.desk), AttributeResults(self.desk)
         self.modes = Modes((self.method, self.results), (self.attributes, self.attribute_results))
+        self.studies = StudyActions(self)
         self.attribute_actions = AttributeActions(self)
         self.comparisons = ComparisonWindow(self, self.workbench, self.dialogs, self.method.settings)
         self._lay_out()
@@ -128,6 +130,7 @@ class MainWindow(QMainWindow):
         for name, splitter in self._splitters.items():
             self.preferences.set(name, splitter.saveState())
         self.modes.pause()
+        self.studies.close()
         self.workbench.shut_down()
         self.autosave.close()
         event.accept()
@@ -168,6 +171,7 @@ class MainWindow(QMainWindow):
         source.model_chosen.connect(self.opener.open_model)
         source.class_clicked.connect(lambda rank: self.modes.question.ask_about(rank))
         self.modes.currentChanged.connect(self._show_picture)
+        self.opener.folder_dropped.connect(self.studies.open)
         self.welcome.example_chosen.connect(self.show_example)
         self.method.explain_requested.connect(self.explain)
         canvas.hovered.connect(results.highlight)

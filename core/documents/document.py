@@ -179,7 +179,7 @@ class Document:
         self.history = History()
         self._show(subject, self.segments)
 
-    def mark_saved(self, path: Path, revision: int) -> None:
+    def mark_saved(self, path: Path | None, revision: int) -> None:
         self.path, self._saved_revision = path, revision
         self._announce(Change.FILE)
 

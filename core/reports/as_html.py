@@ -26,7 +26,9 @@ def _block(block: Block) -> str:
             text = "".join(f"<b>{escape(p)}</b>" if isinstance(p, Name) else escape(p) for p in pieces)
             return f'<p class="{tone}">{text}</p>'
         case Table(header, rows, numbers_from):
-            lines = [f"<tr>{''.join(_cell(cell, at, numbers_from) for at, cell in enumerate(row))}</tr>" for row in rows]
+            lines = [
+                f"<tr>{''.join(_cell(cell, at, numbers_from) for at, cell in enumerate(row))}</tr>" for row in rows
+            ]
             head = "".join(_cell(cell, at, numbers_from, "th") for at, cell in enumerate(header))
             start = f"<table><thead><tr>{head}</tr></thead>" if header else '<table class="facts">'
             return f'<div class="scroll">{start}<tbody>{"".join(lines)}</tbody></table></div>'

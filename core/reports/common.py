@@ -1,10 +1,11 @@
 """The parts that every report has, and writing one."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import date
 from importlib.metadata import version
 from pathlib import Path
 
+from counterlens.core.attributes.settings import AttributeSettings
 from counterlens.core.documents.wording import Note
 from counterlens.core.errors import InputError
 from counterlens.core.files import writing
@@ -29,7 +30,9 @@ ATTRIBUTES_SHOW = (
     "An attribute table changes chosen properties of the picture, and shares out the change in the score among them. "
     "The changed pictures are artificial, and other properties may have moved as well.",
 )
-NEVER_SHOWS = "All of this is about the model, not the specimen. It does not show that the model is right, or safe to use."
+NEVER_SHOWS = (
+    "All of this is about the model, not the specimen. It does not show that the model is right, or safe to use."
+)
 
 Fact = tuple[str, str]
 
@@ -60,7 +63,8 @@ def note_blocks(notes: Iterable[Note]) -> list[Block]:
     return [Paragraph([note.text], "warning" if note.warning else "faint") for note in notes]
 
 
-def scope(*paragraphs: str) -> list[Block]:
+def scope(*, segments: bool, attributes: bool) -> list[Block]:
+    paragraphs = SEGMENTS_SHOW * segments + ATTRIBUTES_SHOW * attributes
     return [Heading("What this shows, and what it does not"), *(Paragraph([p]) for p in (*paragraphs, NEVER_SHOWS))]
 
 
@@ -73,7 +77,10 @@ def model_facts(model: ModelRecord) -> list[Fact]:
     return [
         ("Model", model.name),
         ("Model's SHA-256", model.sha256),
-        ("Input", f"{profile.size.width}×{profile.size.height}, {describing.preparation(profile)}, {profile.resampling}"),
+        (
+            "Input",
+            f"{profile.size.width}×{profile.size.height}, {describing.preparation(profile)}, {profile.resampling}",
+        ),
         ("Pixels beyond 8 bits", f"{deep.low:g} to {deep.high:g}" if deep.mode == "range" else deep.mode),
         ("Scores", SCORES[rule.scores] + (f", from the output {profile.output}" if profile.output else "")),
         ("Thresholds", "; ".join(limits) or ("50% for each label" if rule.is_multi_label else "None")),
@@ -89,6 +96,24 @@ def search_facts(settings: SearchSettings, replacement: str | None) -> list[Fact
         ("Most model calls", f"{settings.max_calls:,} per picture and fill"),
         ("Time limit", f"{settings.time_limit:g} s per picture" if settings.time_limit else "None"),
         ("Seed", str(settings.seed)),
+    ]
+
+
+def attribute_facts(settings: AttributeSettings, pack_sha256: str | None, classes: Sequence[str]) -> list[Fact]:
+    towards, scored = (classes[each] if isinstance(each, int) else each for each in (settings.towards, settings.scored))
+    changes = [f"{c.name} {c.direction}" + ("" if pack_sha256 else f" by {c.strength:g}") for c in settings.changes]
+    options = {
+        f"towards {towards}": towards,
+        f"score of {scored}": scored,
+        settings.score: True,
+        "other attributes may follow": not settings.keep_rest,
+        "strengthened": settings.strengthen,
+        f"at most {settings.budget:,} combinations, seed {settings.seed}": True,
+    }
+    return [
+        ("Attributes", f"{Path(settings.attributes).name}, SHA-256 {pack_sha256}" if pack_sha256 else "Photo edits"),
+        ("Changes", "; ".join(changes) or "Proposed for the picture"),
+        ("Table", ", ".join(text for text, applies in options.items() if applies)),
     ]
 
 

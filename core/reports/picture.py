@@ -1,6 +1,6 @@
 """The report on one picture."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from importlib.metadata import version
 from pathlib import Path
 
@@ -8,9 +8,14 @@ import cv2
 import numpy as np
 
 from counterlens.core.arrays import Pixels
+from counterlens.core.attributes import wording as attribute_wording
+from counterlens.core.attributes.explanation import AttributeExplanation
+from counterlens.core.attributes.sheets import contribution_sheet
 from counterlens.core.documents import wording
 from counterlens.core.documents.animation import side_by_side
 from counterlens.core.documents.export import contribution_rows
+from counterlens.core.documents.wording import Name
+from counterlens.core.models.classifier import NO_LABEL, Prediction
 from counterlens.core.models.describing import class_score
 from counterlens.core.reports import common
 from counterlens.core.reports.blocks import Block, Figure, Gallery, Heading, Paragraph, Report, Table
@@ -23,20 +28,49 @@ FIGURE_SIDE, MOST_ANSWERS = 512, 20
 
 
 def write_picture_report(
-    path: str | Path, name: str, explanation: Explanation | None, shares: ShapleyValues | None = None
+    path: str | Path,
+    name: str,
+    explanation: Explanation | None,
+    shares: ShapleyValues | None = None,
+    tables: Sequence[AttributeExplanation] = (),
 ) -> Task[None]:
-    """As HTML or PDF, by the suffix of `path`. `name` is what to call the picture."""
+    """An EdC, attribute tables or both, as HTML or PDF by the suffix of `path`. `name` is what to call the picture."""
     yield Progress("Writing the report")
-    assert explanation
-    blocks = [*_evidence(explanation, shares), *common.scope(*common.SEGMENTS_SHOW), *_settings(explanation)]
-    common.write_report(Report(f"Explanation of {name}", common.byline(explanation.model), blocks), Path(path))
+    model = (explanation or tables[0]).model
+    facts = [*common.model_facts(model), *(_search_facts(explanation) if explanation else ())]
+    for table in tables:
+        facts += common.attribute_facts(table.settings, table.pack_sha256, (*model.labels.names, NO_LABEL))
+    blocks = [
+        *(_evidence(explanation, shares) if explanation else ()),
+        *(block for table in tables for block in _attributes(table)),
+        *common.scope(segments=explanation is not None, attributes=bool(tables)),
+        Heading("Settings"),
+        Table((), [*facts, ("Counterlens", version("counterlens"))]),
+    ]
+    common.write_report(Report(f"Explanation of {name}", common.byline(model), blocks), Path(path))
+
+
+def _attributes(table: AttributeExplanation) -> Iterator[Block]:
+    yield from (Heading("Attributes"), Paragraph(attribute_wording.sentence(table), "lead", introduces=True))
+    ends = (
+        (table.pictures[0], "Original", table.predicted),
+        (table.outcome.picture, "Changed", table.outcome.prediction),
+    )
+    yield Gallery([Figure(_enlarged(each), [title, _said(said)]) for each, title, said in ends], 3)
+    yield from common.note_blocks(attribute_wording.notes(table))
+    header, *rows = contribution_sheet(table)
+    yield from (Paragraph([Name(attribute_wording.table_title(table))], introduces=True), Table(header, rows, 1))
+
+
+def _said(prediction: Prediction) -> str:
+    return f"{prediction.label} ({'score ' * prediction.is_raw}{class_score(prediction)})"
 
 
 def _evidence(explanation: Explanation, shares: ShapleyValues | None) -> Iterator[Block]:
     yield Paragraph(wording.sentence(explanation), "lead")
     (original, first), (_, second), (changed, third) = side_by_side(explanation)
     region = _enlarged(explanation.scene.mask(explanation.segments) * np.uint8(255)) > 127
-    said = [f"{each.label} {class_score(each)}" for each in (explanation.predicted, explanation.outcome)]
+    said = [_said(each) for each in (explanation.predicted, explanation.outcome)]
     figures = [
         Figure(_enlarged(original), [first, said[0]]),
         Figure(highlighted(_enlarged(original), region), [second, f"{wording.percent(explanation.area)} of the image"]),
@@ -68,25 +102,22 @@ def _segments(explanation: Explanation, shares: ShapleyValues | None) -> Iterato
     remark = "Each row has the scores once that segment and those above it are gone."
     if shares:
         unit = "" if is_raw else ", in percentage points"
-        remark += f" The share is the segment's part of the {wording.table_title(explanation)[0].lower()}"
-        remark += f"{wording.table_title(explanation)[1:]}{unit} (its Shapley value)."
+        change = wording.table_title(explanation).replace("Change", "change", 1)
+        remark += f" The share is the segment's part of the {change}{unit} (its Shapley value)."
     yield Paragraph([remark], "faint")
 
 
-def _settings(explanation: Explanation) -> Iterator[Block]:
+def _search_facts(explanation: Explanation) -> list[common.Fact]:
     scene, settings, target = explanation.scene, explanation.settings, explanation.target
-    facts = [
+    return [
         ("Question", f"Why not {target.label}?" if target else f"Why {explanation.predicted.label}?"),
-        *common.model_facts(explanation.model),
         common.region_fact(scene.crop),
         ("Segments", f"{len(scene.segments)}: {scene.origin}"),
         ("Locked", ", ".join(map(scene.name, sorted(scene.locked))) or "None"),
         ("Searched", "All unlocked segments" if settings.only is None else ", ".join(map(scene.name, settings.only))),
         *common.search_facts(settings, explanation.replacement),
         ("Effort", wording.effort(explanation)),
-        ("Counterlens", version("counterlens")),
     ]
-    yield from (Heading("Settings"), Table((), facts))
 
 
 def _enlarged(pixels: Pixels) -> Pixels:

@@ -1,7 +1,7 @@
 """The report on a study. It stays small enough to send, however large the study."""
 
 from collections.abc import Iterator, Sequence
-
+from dataclasses import astuple
 
 from counterlens.core.arrays import Pixels
 from counterlens.core.documents.colours import cell_colour
@@ -9,12 +9,12 @@ from counterlens.core.documents.naming import FileNames
 from counterlens.core.documents.wording import count
 from counterlens.core.reports import common
 from counterlens.core.reports.blocks import Block, Cell, Figure, Gallery, Heading, Paragraph, Report, Table
-from counterlens.core.studies import thumbnails, wording
+from counterlens.core.studies import attributes, thumbnails, wording
 from counterlens.core.studies.findings import Findings
 from counterlens.core.studies.rows import Row, Selection
 
 COLUMNS, MOST_GROUPS, MOST_CLASSES, MOST_GALLERIES, MOST_PROBLEMS = 6, 6, 30, 10, 30
-MAP_SIDE = 112
+MOST_SHARES, MAP_SIDE = 100, 112
 
 
 class StudyReport:
@@ -31,9 +31,10 @@ class StudyReport:
             *self._groups(),
             *self._confusion(),
             *self._by_class(),
+            *self._attributes(),
             *self._galleries(),
             *self._problems(),
-            *common.scope(*common.SEGMENTS_SHOW),
+            *common.scope(segments=True, attributes=bool(findings.shares)),
             *self._settings(),
         ]
         title = "Study" if self._names.numbered else f"Study of {manifest.plan.folder.name}"
@@ -53,7 +54,9 @@ class StudyReport:
 
         def cell(truth: int, said: int) -> Cell:
             number = confusion.counts[truth, said]
-            return Cell(f"{number:,}", cell_colour(truth == said, confusion.strength(truth, said))) if number else Cell("")
+            return (
+                Cell(f"{number:,}", cell_colour(truth == said, confusion.strength(truth, said))) if number else Cell("")
+            )
 
         if classes := confusion.classes:
             yield Heading("Which classes are confused")
@@ -71,6 +74,12 @@ class StudyReport:
             yield from (Heading("By class"), Paragraph([wording.BY_CLASS], "faint", introduces=True))
             yield Table(wording.CLASS_HEADER, rows, 1)
             yield from _left_out(len(self._classes) - len(rows), "Further classes")
+
+    def _attributes(self) -> Iterator[Block]:
+        if rows := self._findings.shares:
+            yield from (Heading("Attributes"), Paragraph([attributes.REMARK], "faint", introduces=True))
+            yield Table(attributes.HEADER, rows[:MOST_SHARES], 2)
+            yield from _left_out(len(rows) - MOST_SHARES, "Further rows")
 
     def _galleries(self) -> Iterator[Block]:
         classes = [index for index in self._classes if self._findings.by_class[index].found]
@@ -106,9 +115,14 @@ class StudyReport:
             ("Automatic segments", f"{automatic.method}, detail {automatic.detail:g}, seed {automatic.seed}"),
             ("Drawn segments", "One map for all pictures" if plan.segments else f"For {count(drawn, 'picture')}"),
             *([("Map's SHA-256", manifest.segments_sha256)] if manifest.segments_sha256 else []),
-            *([("Offset on the slide", ", ".join(f"{each:g}" for each in plan.offset))] if plan.offset else []),
+            *([("Offset on the slide", ", ".join(f"{each:g}" for each in astuple(plan.offset)))] if plan.offset else []),
             ("Locked by name", ", ".join(plan.locked) or "None"),
             *common.search_facts(plan.search, manifest.replacement),
+            *(
+                common.attribute_facts(plan.attributes, manifest.pack_sha256, manifest.classes)
+                if plan.attributes
+                else []
+            ),
             ("Counterlens", manifest.app_version),
         ]
         yield from (Heading("Settings"), Table((), facts))

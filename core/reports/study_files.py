@@ -1,5 +1,6 @@
 """A study written out: as a report, or in full as CSV or JSON."""
 
+import codecs
 import json
 from collections.abc import Iterator
 from pathlib import Path
@@ -10,13 +11,24 @@ from counterlens.core.documents.naming import FileNames
 from counterlens.core.files import writing
 from counterlens.core.reports import common
 from counterlens.core.reports.study import StudyReport
-from counterlens.core.studies import store, wording
+from counterlens.core.studies import attributes, store, wording
 from counterlens.core.studies.findings import Findings, read_findings
 from counterlens.core.tasks import Progress, Task, check_cancelled
 
 COLUMNS = (
     *("file", "status", "truth", "predicted", "predicted_score", "mistake", "counterfactual", "counterfactual_score"),
-    *("segments", "area", "replacement", "irreducible", "group", "model_calls", "seconds", "sentence", "notes", "error"),
+    *(
+        "segments",
+        "area",
+        "replacement",
+        "irreducible",
+        "group",
+        "model_calls",
+        "seconds",
+        "sentence",
+        "notes",
+        "error",
+    ),
 )
 
 
@@ -26,6 +38,10 @@ def finish_study(out: str | Path, names: FileNames | None = None) -> Task[Findin
     names = names or FileNames()
     for name in (store.TABLE, store.REPORT):
         yield from export_study(findings, findings.store.folder / name, names)
+    if findings.manifest.plan.attributes:
+        with writing(findings.store.folder / store.ATTRIBUTE_TABLE) as file:
+            file.write(codecs.BOM_UTF8)
+            file.writelines(as_text([row], ",").encode() for row in attributes.data_rows(_lines(findings, names)))
     return findings
 
 

@@ -104,11 +104,15 @@ def make_scene(
     picture = profile.adapt(picture)
     crop = checked_crop(picture, crop) if crop else profile.default_crop(picture)
     segments = segment(picture, crop, profile.size, segmentation or Segmentation(), outside=False)
+    return Scene.of(profile.model_input(picture, crop), with_own_segments(segments, mask, locked), crop)
+
+
+def with_own_segments(segments: SegmentMap, mask: MaskFile | None, locked: Iterable[str]) -> SegmentMap:
     if mask:
         segments = mask.over(segments)
     if chosen := [each for text in locked for each in segments.find(text)]:
         segments = describe(segments, chosen, locked=True).segments
-    return Scene.of(profile.model_input(picture, crop), segments, crop)
+    return segments
 
 
 def chosen_region(

@@ -6,19 +6,21 @@ import warnings
 from collections.abc import Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 from distributed import Client, KilledWorker, WorkerPlugin, get_worker
 
+from counterlens.core.attributes.packs.storage import opened
 from counterlens.core.errors import InputError, first_line
 from counterlens.core.files import reading
 from counterlens.core.models.classifier import Classifier
 from counterlens.core.models.network import Network
 from counterlens.core.models.runner import Runner
 from counterlens.core.studies.crews import Crew
-from counterlens.core.studies.examining import Job, Outcome, examine
+from counterlens.core.studies.examining import Examiner, Job, Outcome
 from counterlens.core.studies.plan import StudyPlan
 from counterlens.core.tasks import run
 
@@ -31,9 +33,13 @@ Parcel = tuple[str, bytes]
 class Kit(WorkerPlugin):
     """The scheduler hands this to every worker, also to one that joins or restarts later."""
 
-    def __init__(self, plan: StudyPlan, classifier: Classifier) -> None:
-        network = classifier.network
-        self.plan, self.record, self.version = plan, classifier.record, version("counterlens")
+    def __init__(self, examiner: Examiner) -> None:
+        network, attributes = examiner.classifier.network, examiner.plan.attributes
+        self.plan, self.record, self.version = examiner.plan, examiner.classifier.record, version("counterlens")
+        self.pack: list[Parcel] = []
+        if attributes and examiner.census:
+            with opened(attributes.attributes) as folder:
+                self.pack = [_packed(path, folder) for path in folder.iterdir() if path.is_file()]
         self.files = [_packed(path, network.path.parent) for path in network.files]
 
     def setup(self, worker: Any) -> None:
@@ -41,9 +47,11 @@ class Kit(WorkerPlugin):
             raise InputError(f"a worker has Counterlens {own}, and this machine {self.version}")
         self.folder = tempfile.TemporaryDirectory(dir=worker.local_directory, ignore_cleanup_errors=True)
         paths = [_unpacked(each, Path(self.folder.name)) for each in self.files]
-        record = self.record
+        plan, record = self.plan, self.record
+        if plan.attributes and (pack := [_unpacked(each, Path(self.folder.name, "pack")) for each in self.pack]):
+            plan = replace(plan, attributes=replace(plan.attributes, attributes=str(pack[0].parent)))
         runner = Runner(Network(paths[0]), record.profile.size)
-        self.classifier = Classifier(runner, record.profile, record.labels, name=record.name)
+        self.examiner = run(Examiner.of(plan, Classifier(runner, record.profile, record.labels, name=record.name)))
 
     def teardown(self, worker: Any) -> None:
         if hasattr(self, "folder"):
@@ -92,7 +100,7 @@ class Cluster:
 
 
 @contextmanager
-def connect(address: str, plan: StudyPlan, classifier: Classifier, name: str) -> Iterator[Crew]:
+def connect(address: str, examiner: Examiner, name: str) -> Iterator[Crew]:
     """A study that was killed leaves its kit behind; under the same `name`, resuming replaces and then removes it."""
     if not address.strip():  # Dask would start a cluster of its own.
         raise InputError("The scheduler's address is empty; give one such as tcp://127.0.0.1:8786.")
@@ -103,10 +111,10 @@ def connect(address: str, plan: StudyPlan, classifier: Classifier, name: str) ->
     with client:
         try:
             try:
-                client.register_plugin(Kit(plan, classifier), name=name)
+                client.register_plugin(Kit(examiner), name=name)
             except Exception as error:
                 raise InputError(f"The cluster's workers cannot load the model: {first_line(error)}.") from error
-            yield Cluster(client, plan, name)
+            yield Cluster(client, examiner.plan, name)
         finally:
             with suppress(Exception):  # The scheduler may be gone.
                 client.unregister_worker_plugin(name)
@@ -114,9 +122,10 @@ def connect(address: str, plan: StudyPlan, classifier: Classifier, name: str) ->
 
 def _examine(name: str, job: Job, picture: Parcel, mask: Parcel | None) -> Outcome:
     kit = get_worker().plugins[name]
+    assert isinstance(kit, Kit)
     with tempfile.TemporaryDirectory(dir=kit.folder.name) as folder:
         paths = _unpacked(picture, Path(folder)), _unpacked(mask, Path(folder, "mask")) if mask else None
-        return run(examine(kit.plan, kit.classifier, job, *paths))
+        return run(kit.examiner.examine(job, *paths))
 
 
 def _packed(path: Path, within: Path) -> Parcel:

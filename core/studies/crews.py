@@ -10,9 +10,7 @@ from threading import Event
 from typing import Any, Protocol
 
 from counterlens.core.errors import InputError
-from counterlens.core.models.classifier import Classifier
-from counterlens.core.studies.examining import Job, Outcome, examine
-from counterlens.core.studies.plan import StudyPlan
+from counterlens.core.studies.examining import Examiner, Job, Outcome
 from counterlens.core.tasks import Stop, run
 
 MOST_USUAL_THREADS, MOST_THREADS = 8, 256
@@ -41,21 +39,21 @@ class Workers:
         if self.count is not None and not 1 <= self.count <= MOST_THREADS:
             raise InputError(f"The number of workers must be from 1 to {MOST_THREADS}, not {self.count}.")
 
-    def hire(self, plan: StudyPlan, classifier: Classifier, name: str) -> AbstractContextManager[Crew]:
+    def hire(self, examiner: Examiner, name: str) -> AbstractContextManager[Crew]:
         if self.scheduler is None:
-            return _threads(plan, classifier, self.count or min(os.cpu_count() or 1, MOST_USUAL_THREADS))
+            return _threads(examiner, self.count or min(os.cpu_count() or 1, MOST_USUAL_THREADS))
         try:
             from counterlens.core.studies.cluster import connect
         except ModuleNotFoundError as error:
             raise InputError("A scheduler needs Dask; install Counterlens with its “cluster” extra.") from error
-        return connect(self.scheduler, plan, classifier, name)
+        return connect(self.scheduler, examiner, name)
 
     def outcomes(self, crew: Crew, jobs: Iterable[Job]) -> Iterator[Outcome | None]:
         """Outcomes as they finish, and None now and then, so that the caller can report and be stopped."""
         waiting = iter(jobs)
         upcoming = next(waiting, None)
         finished: queue.SimpleQueue[tuple[Job, Future[Any]]] = queue.SimpleQueue()
-        under_way = set()
+        under_way: set[Future[Any]] = set()
         while upcoming or under_way:
             while upcoming and len(under_way) < crew.room and not self.paused.is_set():
                 future = crew.submit(upcoming)
@@ -74,15 +72,15 @@ class Workers:
 class Threads:
     """ONNX Runtime and OpenCV release Python's lock, and threads share one model and work in a frozen app."""
 
-    def __init__(self, plan: StudyPlan, classifier: Classifier, count: int) -> None:
+    def __init__(self, examiner: Examiner, count: int) -> None:
         self.room = count
-        self._plan, self._classifier = plan, classifier
+        self._examiner = examiner
         self._pool = ThreadPoolExecutor(count, "study")
         self._stops: dict[Job, Stop] = {}
 
     def submit(self, job: Job) -> Future[Outcome]:
         stop = self._stops[job] = Stop()
-        task = examine(self._plan, self._classifier, job, *job.item.paths(self._plan))
+        task = self._examiner.examine(job, *job.item.paths(self._examiner.plan))
         return self._pool.submit(run, task, stop=stop)
 
     def outcome(self, job: Job, future: Future[Outcome]) -> Outcome:
@@ -97,8 +95,8 @@ class Threads:
 
 
 @contextmanager
-def _threads(plan: StudyPlan, classifier: Classifier, count: int) -> Iterator[Crew]:
-    crew = Threads(plan, classifier, count)
+def _threads(examiner: Examiner, count: int) -> Iterator[Crew]:
+    crew = Threads(examiner, count)
     try:
         yield crew
     finally:

@@ -8,8 +8,11 @@ from typing import Any
 import numpy as np
 
 from counterlens.core.arrays import Pixels
+from counterlens.core.attributes.explainer import explain_attributes, open_attributes
+from counterlens.core.attributes.export import attribute_summary
+from counterlens.core.attributes.proposals import Census
 from counterlens.core.documents import project
-from counterlens.core.documents.export import scored, summary
+from counterlens.core.documents.export import score_data, summary
 from counterlens.core.errors import InputError, first_line
 from counterlens.core.images.formats import read_part
 from counterlens.core.images.geometry import Box
@@ -63,45 +66,69 @@ def read_inputs(plan: StudyPlan, path: Path, mask: Path | None) -> tuple[Picture
     return picture, crop, project.read_segments(mask, picture, plan.offset) if mask else None
 
 
-def examine(plan: StudyPlan, classifier: Classifier, job: Job, path: Path, mask: Path | None) -> Task[Outcome]:
-    """Whatever goes wrong with a picture is its outcome, and never ends the study."""
-    folders = [each.parent for each in (path, mask) if each]
-    try:
-        return (yield from _examine(plan, classifier, job, path, mask))
-    except Cancelled:
-        raise
-    except InputError as error:
-        return Outcome.failure(job, str(error), *folders)
-    except Exception as error:
-        return Outcome.failure(job, f"Something unexpected went wrong: {first_line(error)}.", *folders)
+@dataclass(frozen=True)
+class Examiner:
+    """A plan with its loaded model and pack. Any number of threads may use one."""
 
+    plan: StudyPlan
+    classifier: Classifier
+    census: Census | None
 
-def _examine(plan: StudyPlan, classifier: Classifier, job: Job, path: Path, mask_path: Path | None) -> Task[Outcome]:
-    picture, crop, mask = read_inputs(plan, path, mask_path)
-    picture, truth = classifier.profile.adapt(picture), job.item.truth
-    pixels = classifier.profile.model_input(picture, crop and checked_crop(picture, crop))
-    logits = classifier(pixels[None])[0]
+    @classmethod
+    def of(cls, plan: StudyPlan, classifier: Classifier) -> Task["Examiner"]:
+        census = (yield from open_attributes(classifier, plan.attributes.attributes)) if plan.attributes else None
+        return cls(plan, classifier, census)
 
-    def is_said(target: str | int) -> bool:
-        return bool(goal_for(classifier.rule, logits, classifier.find_class(target, logits)).met(logits[None])[0])
+    def examine(self, job: Job, path: Path, mask: Path | None) -> Task[Outcome]:
+        """Whatever goes wrong with a picture is its outcome, and never ends the study."""
+        folders = [each.parent for each in (path, mask) if each]
+        try:
+            return (yield from self._examine(job, *read_inputs(self.plan, path, mask)))
+        except Cancelled:
+            raise
+        except InputError as error:
+            return Outcome.failure(job, str(error), *folders)
+        except Exception as error:
+            return Outcome.failure(job, f"Something unexpected went wrong: {first_line(error)}.", *folders)
 
-    facts: dict[str, Any] = {"mistake": None if truth is None else not is_said(truth)}
-    settings = replace(settings_for(job.item, plan.search), replacement=job.replacement)
-    explanation = None
-    if plan.search.target == TRUE_CLASS and truth is None:
-        facts |= {"status": "skipped", "sentence": "Not searched: its true class is not known."}
-    elif settings.target is not None and is_said(settings.target):
-        label = classifier.labels.names[classifier.find_class(settings.target, logits)]
-        facts |= {"status": "skipped", "sentence": f"Not searched: the model already says {label}."}
-    else:
-        scene = make_scene(picture, classifier.profile, plan.segmentation, mask=mask, locked=plan.locked, crop=crop)
-        explainer = Explainer(classifier, scene, logits)
-        explanation = yield from explainer.search(settings)
-        shares = (yield from explainer.contributions(explanation)) if plan.contributions and explanation.found else None
-        facts |= summary(explanation, shares)
-    facts["predicted"] = scored(classifier.prediction(logits))
-    looks, strip = _pictures(pixels, explanation)
-    return Outcome(job, facts | {"appearance": looks}, strip)
+    def _examine(self, job: Job, picture: Picture, crop: Box | None, mask: MaskFile | None) -> Task[Outcome]:
+        plan, classifier, truth = self.plan, self.classifier, job.item.truth
+        picture = classifier.profile.adapt(picture)
+        pixels = classifier.profile.model_input(picture, crop and checked_crop(picture, crop))
+        logits = classifier(pixels[None])[0]
+
+        def is_said(target: str | int) -> bool:
+            return bool(goal_for(classifier.rule, logits, classifier.find_class(target, logits)).met(logits[None])[0])
+
+        facts: dict[str, Any] = {"mistake": None if truth is None else not is_said(truth)}
+        settings = replace(settings_for(job.item, plan.search), replacement=job.replacement)
+        explanation = None
+        if plan.search.target == TRUE_CLASS and truth is None:
+            facts |= {"status": "skipped", "sentence": "Not searched: its true class is not known."}
+        elif settings.target is not None and is_said(settings.target):
+            label = classifier.labels.names[classifier.find_class(settings.target, logits)]
+            facts |= {"status": "skipped", "sentence": f"Not searched: the model already says {label}."}
+        else:
+            scene = make_scene(picture, classifier.profile, plan.segmentation, mask=mask, locked=plan.locked, crop=crop)
+            explainer = Explainer(classifier, scene, logits)
+            explanation = yield from explainer.search(settings)
+            is_wanted = plan.contributions and explanation.found
+            facts |= summary(explanation, (yield from explainer.contributions(explanation)) if is_wanted else None)
+            facts |= yield from self._attributes(picture, crop, settings.target)
+        facts["predicted"] = score_data(classifier.prediction(logits))
+        looks, strip = _pictures(pixels, explanation)
+        return Outcome(job, facts | {"appearance": looks}, strip)
+
+    def _attributes(self, picture: Picture, crop: Box | None, target: str | int | None) -> Task[dict[str, Any]]:
+        if not (settings := self.plan.attributes):
+            return {}
+        if not settings.changes and settings.towards is None:
+            settings = replace(settings, towards=target)
+        try:
+            table = yield from explain_attributes(self.classifier, picture, settings, census=self.census, crop=crop)
+        except InputError as error:  # The search's result still stands.
+            return {"attribute_error": str(error).replace(picture.name, "The picture")}
+        return {"attributes": {key: value for key, value in attribute_summary(table).items() if key != "picture"}}
 
 
 def _pictures(pixels: Pixels, explanation: Explanation | None) -> tuple[appearance.Appearance, bytes]:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from counterlens.core.arrays import Floats
 from counterlens.core.studies.appearance import coverage
+from counterlens.core.studies.attributes import mean_shares
 from counterlens.core.studies.plan import Manifest
 from counterlens.core.studies.recurring import Group, recurring_evidence
 from counterlens.core.studies.rows import STATUSES, Row
@@ -68,7 +69,7 @@ class Confusion:
 
 @dataclass(frozen=True, eq=False)
 class Findings:
-    """`by_class` goes by the model's class, since that is what an EdC is evidence for."""
+    """`by_class` goes by the model's class, since that is what an EdC is evidence for. `shares` sum up attributes."""
 
     store: Store
     manifest: Manifest
@@ -77,6 +78,7 @@ class Findings:
     by_class: dict[int, Figures]
     confusion: Confusion
     groups: list[Group]
+    shares: list[list[str]]
 
     @property
     def is_finished(self) -> bool:
@@ -95,7 +97,8 @@ def read_findings(out: str | Path) -> Task[Findings]:
             classes[row.predicted.index].append(row)
     by_class = {index: Figures.of(classes[index]) for index in sorted(classes)}
     yield Progress("Grouping the evidence")
-    return Findings(store, manifest, rows, Figures.of(rows), by_class, Confusion.of(rows), recurring_evidence(rows))
+    groups = recurring_evidence(rows)
+    return Findings(store, manifest, rows, Figures.of(rows), by_class, Confusion.of(rows), groups, mean_shares(rows))
 
 
 def _is_sound(row: Row, manifest: Manifest) -> bool:

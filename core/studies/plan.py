@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 
+from counterlens.core.attributes.packs.storage import known_packs
+from counterlens.core.attributes.settings import EDITS, AttributeSettings
 from counterlens.core.errors import InputError
 from counterlens.core.images.geometry import Box
 from counterlens.core.models.catalog import BUILT_IN, ModelChoice
@@ -20,6 +22,7 @@ class StudyPlan:
     """`truth` is a table of true classes; without one, they are read from the names of the folders.
 
     `segments` is one mask or project for all pictures. Otherwise each takes the one beside it, if `masks_beside`.
+    `attributes` adds a table for each picture searched; if it names no change or class, towards the search's target.
     """
 
     folder: Path
@@ -33,21 +36,24 @@ class StudyPlan:
     locked: tuple[str, ...] = ()
     region: Box | None = None
     contributions: bool = False
+    attributes: AttributeSettings | None = None
 
     def settled(self, classifier: Classifier) -> "StudyPlan":
         """With whole paths and one spelling of the target, so that equal plans compare equal. Raises `InputError`."""
+        attributes = self.attributes
+        if attributes and not attributes.changes and attributes.towards is None and self.search.target is None:
+            raise InputError("An attribute table needs changes to make, or a target class to go towards.")
+        if attributes and attributes.attributes not in (EDITS, *known_packs()):
+            attributes = replace(attributes, attributes=str(Path(attributes.attributes).resolve()))
         return replace(
             self,
             folder=self.folder.resolve(),
             truth=self.truth and self.truth.resolve(),
             segments=self.segments and self.segments.resolve(),
             search=replace(self.search, target=_settled_target(self.search.target, classifier)),
-            model=ModelChoice(self.model.source if self.is_built_in else str(classifier.network.path)),
+            model=ModelChoice(self.model.source if self.model.source in BUILT_IN else str(classifier.network.path)),
+            attributes=attributes,
         )
-
-    @property
-    def is_built_in(self) -> bool:
-        return self.model.source in BUILT_IN
 
 
 @dataclass(frozen=True)
@@ -58,6 +64,7 @@ class Manifest:
     model: ModelRecord
     classes: tuple[str, ...]
     segments_sha256: str | None
+    pack_sha256: str | None
     pictures: int
     notes: tuple[str, ...]
     app_version: str
@@ -87,6 +94,7 @@ class Manifest:
             "drawn segments": (self.segments_sha256, plan.masks_beside, plan.offset, plan.locked),
             "region": plan.region,
             "contributions": plan.contributions,
+            "attribute table": plan.attributes and replace(plan.attributes, attributes=self.pack_sha256 or EDITS),
             "version of Counterlens": self.app_version,
         }
 

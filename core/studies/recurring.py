@@ -66,7 +66,7 @@ def recurring_evidence(rows: Sequence[Row]) -> list[Group]:
 def _clusters(looks: Sequence[Appearance], rarity: Floats) -> Iterator[tuple[Indices, Floats]]:
     """Takes out the densest neighbourhood, again and again. Centres come from a sample, so time grows in proportion."""
     sample = _vectors(_spread(looks, MOST_COMPARED), rarity)
-    centres = []
+    centres: list[Floats] = []
     while len(centres) < GROUPS_PER_CLASS and len(sample) >= FEWEST_MEMBERS:
         check_cancelled()
         centre = sample[np.maximum(sample @ sample.T - ALIKE, 0).sum(axis=1).argmax()]

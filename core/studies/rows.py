@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import msgspec
 
+from counterlens.core.attributes.settings import Direction
 from counterlens.core.studies.appearance import Appearance
 
 STATUSES = {
@@ -20,6 +21,21 @@ STATUSES = {
 
 class Class(msgspec.Struct, frozen=True, gc=False):
     index: int
+
+
+class Share(msgspec.Struct, frozen=True, gc=False):
+    name: str
+    direction: Direction
+    value: float
+    reached: bool
+    already_present: bool
+
+
+class Table(msgspec.Struct, frozen=True, gc=False, rename={"scored": "class"}):
+    scored: str
+    score: str
+    out_of_range: bool
+    contributions: tuple[Share, ...]
 
 
 class Row(msgspec.Struct, frozen=True, gc=False):
@@ -37,6 +53,8 @@ class Row(msgspec.Struct, frozen=True, gc=False):
     area: float = 0.0
     seconds: float = 0.0
     appearance: Appearance | None = None
+    attributes: Table | None = None
+    attribute_error: str = ""
 
     def __post_init__(self) -> None:
         msgspec.structs.force_setattr(self, "status", sys.intern(self.status))

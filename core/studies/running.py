@@ -16,7 +16,7 @@ from counterlens.core.models.classifier import Classifier
 from counterlens.core.search.settings import AUTO, AUTO_ORDER
 from counterlens.core.studies import truth, wording
 from counterlens.core.studies.crews import Crew, Workers
-from counterlens.core.studies.examining import Job, Outcome
+from counterlens.core.studies.examining import Examiner, Job, Outcome
 from counterlens.core.studies.inventory import Item, list_pictures
 from counterlens.core.studies.plan import TRUE_CLASS, Manifest, StudyPlan
 from counterlens.core.studies.store import Entry, Store, readable
@@ -36,8 +36,10 @@ def run_study(plan: StudyPlan, out: str | Path, workers: Workers | None = None) 
     yield Progress("Listing the pictures")
     items, notes = inventory(plan, classifier, store.folder)
     files = [readable(item.file) for item in items]
-    classes, app = classifier.labels.names, version("counterlens")
-    manifest = Manifest(plan, classifier.record, classes, _sha256(plan.segments), len(items), notes, app)
+    examiner = yield from Examiner.of(plan, classifier)
+    hashes = _sha256(plan.segments), examiner.census.pack.sha256 if examiner.census else None
+    classes = classifier.labels.names
+    manifest = Manifest(plan, classifier.record, classes, *hashes, len(items), notes, version("counterlens"))
     with store.claimed():
         done = {entry.file: entry.stamp for entry in store.read(Entry) if entry.status != "error"}
         if store.exists:
@@ -45,7 +47,7 @@ def run_study(plan: StudyPlan, out: str | Path, workers: Workers | None = None) 
         todo = [item for item, file in zip(items, files, strict=True) if done.get(file) != item.stamp(plan.folder)]
         del done
         name = hashlib.sha256(f"{store.folder.resolve()!r} {manifest.plan!r}".encode()).hexdigest()
-        with workers.hire(plan, classifier, f"counterlens-{name}") as crew:
+        with workers.hire(examiner, f"counterlens-{name}") as crew:
             store.write_manifest(manifest)
             stale = {readable(item.file) for item in todo}
             store.keep([file for file in files if file not in stale])

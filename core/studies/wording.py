@@ -48,13 +48,15 @@ def headline(findings: Findings) -> str:
     )
 
 
-def notes(findings: Findings) -> list[Note]:
+def notes(findings: Findings, *, is_running: bool = False) -> list[Note]:
     manifest, statuses = findings.manifest, Counter(row.status for row in findings.rows)
     found = [Note(text, True) for text in manifest.notes]
-    if not findings.is_finished:
+    if not findings.is_finished and not is_running:
         found.append(Note(f"Unfinished: {len(findings.rows):,} of {manifest.pictures:,} pictures are done.", True))
     if statuses["error"]:
         found.append(Note(f"{count(statuses['error'], 'file')} could not be studied.", True))
+    if refusals := [row.attribute_error for row in findings.rows if row.attribute_error]:
+        found.append(Note(f"No attribute table for {count(len(refusals), 'picture')}. {refusals[0]}", True))
     if not manifest.model.profile.confirmed:
         found.append(Note(UNCONFIRMED, True))
     if manifest.replacement:

@@ -131,6 +131,7 @@ class AttributeActions:
         add_action(exports, "&Table as CSV…", self.save_table)
         animation = add_action(exports, "&Animation of the Changes…", self.save_animation)
         add_action(exports, "&Everything in a Folder…", self.save_everything)
+        self._window.studies.add_reports(exports)
         self._results.export_button.setMenu(exports)
 
         def enable_exports() -> None:

@@ -1,0 +1,46 @@
+"""A study's attribute tables: summed up by class, and in full for a spreadsheet."""
+
+import statistics
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from counterlens.core.attributes.sheets import Cell
+from counterlens.core.attributes.wording import ARROWS
+from counterlens.core.documents.wording import points
+from counterlens.core.studies.rows import Row
+
+HEADER = ("Score of", "Change", "Pictures", "Reached", "Mean share")
+REMARK = "Each change's share of the change in a class's score, in percentage points unless it has a scale of its own."
+TABLE_KEYS = ("class", "score", "score_before", "score_after", "out_of_range")
+CHANGE_KEYS = ("name", "direction", "strength", "value", "standard_error", "reached", "already_present")
+
+
+def mean_shares(rows: Sequence[Row]) -> list[list[str]]:
+    """The rows under `HEADER`, the strongest first within a class. What was already so, or is unreal, is left out."""
+    shares = defaultdict(list)
+    is_raw = False
+    for table in (row.attributes for row in rows if row.attributes and not row.attributes.out_of_range):
+        is_raw = table.score != "probability"
+        for share in table.contributions:
+            if not share.already_present:
+                shares[table.scored, f"{ARROWS[share.direction]} {share.name}"].append(share)
+    means = {key: statistics.fmean(each.value for each in shares[key]) for key in shares}
+    return [
+        [
+            *key,
+            f"{len(shares[key]):,}",
+            f"{sum(each.reached for each in shares[key]):,}",
+            points(means[key], is_raw=is_raw),
+        ]
+        for key in sorted(shares, key=lambda key: (key[0], -abs(means[key])))
+    ]
+
+
+def data_rows(lines: Iterable[dict[str, Any]]) -> Iterator[list[Cell]]:
+    """A header, then a row per picture and change."""
+    yield ["file", *TABLE_KEYS, "attribute", *CHANGE_KEYS[1:]]
+    for line in lines:
+        if table := line.get("attributes"):
+            for share in table["contributions"]:
+                yield [line["file"], *(table[key] for key in TABLE_KEYS), *(share[key] for key in CHANGE_KEYS)]

@@ -1,0 +1,1 @@
+"""Studies of whole folders, each in a window of its own."""

@@ -1,0 +1,121 @@
+"""Studies and reports in the main window. Their modules load on first use, so that the window starts quickly."""
+
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QMenu, QWidget
+
+from counterlens.core import InputError
+from counterlens.core.documents.project import OpenedProject
+from counterlens.gui.widgets import add_action
+
+if TYPE_CHECKING:
+    from counterlens.core.studies.plan import Manifest, StudyPlan
+    from counterlens.core.studies.rows import Row
+    from counterlens.gui.studies.window import StudyWindow
+    from counterlens.gui.window import MainWindow
+
+REPORT_KINDS = {".html": "Web page", ".pdf": "PDF"}
+
+
+class StudyActions:
+    def __init__(self, window: "MainWindow") -> None:
+        self._window, self._document = window, window.workbench.document
+        self.windows: dict[Path, StudyWindow] = {}
+
+    def ask(self, folder: Path | None = None) -> None:
+        self._window.workbench.then(partial(self._ask, folder))
+
+    def ask_to_open(self) -> None:
+        if folder := self._window.dialogs.ask_for_folder("Open the folder with a study's results"):
+            self.open(folder, or_ask=False)
+
+    def open(self, folder: Path, *, or_ask: bool = True) -> None:
+        """Show the study in `folder`, or else offer to study the pictures in it."""
+        from counterlens.core.studies.store import Store
+
+        store = Store(folder)
+        if or_ask and not store.exists:
+            self.ask(folder)
+            return
+        try:
+            store.manifest()
+        except InputError as error:
+            self._window.banner.report(str(error))
+        else:
+            self._show(folder).refresh()
+
+    def close(self) -> None:
+        for window in list(self.windows.values()):
+            window.close()
+
+    def add_reports(self, menu: QMenu) -> None:
+        add_action(menu, "Report as &HTML…", partial(self._report, ".html"))
+        add_action(menu, "Report as P&DF…", partial(self._report, ".pdf"))
+
+    def _report(self, suffix: str) -> None:
+        """On the open picture, with those of its results that are up to date."""
+        from counterlens.core.reports.picture import write_picture_report
+
+        window, document, picture = self._window, self._document, self._document.subject.picture
+        explanation = document.explanation if document.is_current else None
+        own = [each for each in document.tables.rows if picture and each.name == picture.name]
+        tables = [each for each in own if document.is_table_current(each)]
+        if not picture or not (explanation or tables):
+            window.banner.report("The open picture has no result that is up to date; press Explain first.")
+        elif path := window.dialogs.ask_to_save(f"report{suffix}", REPORT_KINDS[suffix]):
+            name = window.file_names(picture.name)
+            window.workbench.export(write_picture_report(path, name, explanation, document.contributions, tables), path)
+
+    def _ask(self, folder: Path | None) -> None:
+        from counterlens.gui.studies.dialog import StudyDialog
+
+        window, subject = self._window, self._document.subject
+        if subject.classifier is None:
+            window.banner.report("Choose a model on the left first; the study will use it.")
+            return
+        question = window.attributes.settings_for_others()
+        attributes = question if question.changes or question.towards is not None else None
+        dialog = StudyDialog(window, window.dialogs, subject, window.method.form.search_settings(None), attributes)
+        dialog.folder.edit.setText(str(folder or ""))
+        dialog.accepted.connect(lambda: self._start(dialog.plan(), dialog.results_folder()))
+        dialog.open()
+
+    def _start(self, plan: "StudyPlan", out: Path) -> None:
+        window = self._show(out)
+        if not window.run_bar.lane.busy:
+            window.run(plan)
+
+    def _show(self, out: Path) -> "StudyWindow":
+        from counterlens.gui.studies.window import StudyWindow
+
+        out = out.resolve()
+        if out not in self.windows:
+            made = self.windows[out] = StudyWindow(out, self._window.preferences, self._window.file_names)
+            made.picture_wanted.connect(self._open_picture)
+            made.closed.connect(partial(self.windows.pop, out))
+        _bring_forward(self.windows[out])
+        return self.windows[out]
+
+    def _open_picture(self, manifest: "Manifest", row: "Row") -> None:
+        from counterlens.core.studies.reopening import reopen
+
+        _bring_forward(self._window)
+        if self._window.projects.may_discard():
+            self._window.workbench.open_instead(reopen(manifest, row), self._load)
+
+    def _load(self, opened: OpenedProject) -> None:
+        self._document.load(opened, None)
+        self._document.mark_saved(None, self._document.revision)  # It is all still in the study's files.
+        self._window.modes.setCurrentIndex(0)
+        self._window.method.show_settings(opened.project.settings)
+        self._window.explain()
+
+
+def _bring_forward(window: QWidget) -> None:
+    window.setWindowState(window.windowState() & ~Qt.WindowState.WindowMinimized)
+    window.show()
+    window.raise_()
+    window.activateWindow()

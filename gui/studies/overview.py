@@ -1,0 +1,176 @@
+"""Beside the gallery: recurring evidence, the confusion matrix and the classes. A click on any filters the gallery."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QSize, Qt, Signal
+from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap
+from PySide6.QtWidgets import QHeaderView, QLabel, QListWidget, QListWidgetItem, QTableView, QTabWidget, QWidget
+
+from counterlens.core.arrays import Floats
+from counterlens.core.documents.colours import cell_colour
+from counterlens.core.studies import attributes, thumbnails, wording
+from counterlens.core.studies.findings import Findings
+from counterlens.core.studies.recurring import Group
+from counterlens.gui.images import to_image
+from counterlens.gui.studies.gallery import TOP, Index, load_picture
+from counterlens.gui.theme import Role
+from counterlens.gui.widgets import as_tooltip, column, configure, label
+
+Data = Qt.ItemDataRole
+EXAMPLES, EXAMPLE_SIDE, MAP_SIDE, GAP = 3, 76, 44, 3
+
+
+class Cells(QAbstractTableModel):
+    """Text, with a colour for some cells and a map for others."""
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.header: Sequence[str] = ()
+        self.rows: Sequence[Sequence[str]] = ()
+        self.colours: dict[tuple[int, int], str] = {}
+        self.maps: dict[tuple[int, int], Floats] = {}
+
+    def rowCount(self, parent: Index = TOP) -> int:
+        return 0 if parent.isValid() else len(self.rows)
+
+    def columnCount(self, parent: Index = TOP) -> int:
+        return 0 if parent.isValid() else len(self.header)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Data.DisplayRole) -> Any:
+        if orientation == Qt.Orientation.Horizontal and role in (Data.DisplayRole, Data.ToolTipRole):
+            return self.header[section] if role == Data.DisplayRole else as_tooltip(self.header[section])
+        return None
+
+    def data(self, index: Index, role: int = Data.DisplayRole) -> Any:
+        cell = index.row(), index.column()
+        text = self.rows[cell[0]][cell[1]]
+        match role:
+            case Data.DisplayRole:
+                return text
+            case Data.ToolTipRole if text:
+                return as_tooltip(text)
+            case Data.TextAlignmentRole if cell[1]:
+                return Qt.AlignmentFlag.AlignCenter
+            case Data.BackgroundRole | Data.ForegroundRole if cell in self.colours:
+                return QColor(self.colours[cell] if role == Data.BackgroundRole else "#1c1e21")
+            case Data.DecorationRole if cell in self.maps:
+                return to_image(thumbnails.heat_map(self.maps[cell], MAP_SIDE))
+        return None
+
+
+class Sheet(QTableView):
+    def __init__(self, name: str, row_height: int) -> None:
+        super().__init__()
+        configure(self, accessibleName=name, wordWrap=False, tabKeyNavigation=False)
+        self.cells = Cells(self)
+        self.setModel(self.cells)
+        self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+        self.verticalHeader().hide()
+        self.verticalHeader().setDefaultSectionSize(row_height)
+        self.horizontalHeader().setResizeContentsPrecision(20)
+        self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        configure(self.horizontalHeader(), stretchLastSection=True, maximumSectionSize=170, highlightSections=False)
+        self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideRight)
+
+    def show_cells(self, header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+        position = self.verticalScrollBar().value()
+        self.cells.beginResetModel()
+        self.cells.header, self.cells.rows = header, rows
+        self.cells.endResetModel()
+        self.verticalScrollBar().setValue(position)
+
+
+class Overview(QTabWidget):
+    """`chosen` carries the model's class, the true class and the files to show; None stands for any."""
+
+    chosen = Signal(object, object, object)
+
+    def __init__(self) -> None:
+        super().__init__(documentMode=True)
+        self._findings: Findings | None = None
+        self.groups = configure(QListWidget(), accessibleName="Recurring evidence", wordWrap=True, spacing=3)
+        self.groups.setIconSize(QSize(EXAMPLES * (EXAMPLE_SIDE + GAP), EXAMPLE_SIDE))
+        self.groups.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.matrix, self.classes = Sheet("Confusion matrix", 40), Sheet("Classes", MAP_SIDE + 8)
+        self.classes.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        self.shares = Sheet("Attributes", 26)
+        self._group_remark = self._add("Recurring Evidence", self.groups, wording.RECURRING)
+        self._matrix_remark = self._add("Confusion", self.matrix, wording.CONFUSION)
+        self._add("Classes", self.classes, wording.BY_CLASS)
+        self._add("Attributes", self.shares, attributes.REMARK)
+        self.setTabVisible(self.count() - 1, False)
+        for view, slot in ((self.groups, self._group), (self.matrix, self._cell), (self.classes, self._class)):
+            view.clicked.connect(slot)
+            view.activated.connect(slot)
+
+    def show_findings(self, findings: Findings) -> None:
+        self._findings = findings
+        self._show_groups(findings)
+        self._show_matrix(findings)
+        names, figures = findings.manifest.classes, findings.by_class
+        last = len(wording.CLASS_HEADER) - 1
+        self.classes.cells.maps = {(y, last): each.coverage for y, each in enumerate(figures.values()) if each.found}
+        self.classes.show_cells(
+            wording.CLASS_HEADER, [[*wording.class_cells(names[i], figures[i]), ""] for i in figures]
+        )
+        self.shares.show_cells(attributes.HEADER, findings.shares)
+        self.setTabVisible(self.count() - 1, findings.manifest.plan.attributes is not None)
+
+    def clear_choice(self) -> None:
+        for view in (self.groups, self.matrix, self.classes):
+            view.clearSelection()
+
+    def _add(self, title: str, view: QWidget, remark: str) -> QLabel:
+        page, text = QWidget(), label(remark, role=Role.PlaceholderText)
+        page.setLayout(column(text, view, margin=4))
+        self.addTab(page, title)
+        return text
+
+    def _show_groups(self, findings: Findings) -> None:
+        position = self.groups.verticalScrollBar().value()
+        self.groups.clear()
+        for group in findings.groups:
+            text = f"{''.join(wording.group_sentence(group, findings.manifest))}\n{wording.group_remark(group)}"
+            self.groups.addItem(QListWidgetItem(self._examples(findings, group), text.strip()))
+        self.groups.verticalScrollBar().setValue(position)
+        self._group_remark.setText(wording.RECURRING if findings.groups else wording.NO_GROUPS)
+
+    def _examples(self, findings: Findings, group: Group) -> QIcon:
+        ratio = self.devicePixelRatioF()
+        strip, side = QPixmap(self.groups.iconSize() * ratio), round(EXAMPLE_SIDE * ratio)
+        strip.fill(Qt.GlobalColor.transparent)
+        with QPainter(strip) as painter:
+            for at, row in enumerate(group.rows[:EXAMPLES]):
+                picture = load_picture(findings.store.picture(row.file), "highlighted", side)
+                painter.drawPixmap(at * (side + GAP), 0, picture)
+        icon = QIcon(strip)
+        icon.addPixmap(strip, QIcon.Mode.Selected)  # Qt would tint it, and colour is the evidence.
+        return icon
+
+    def _show_matrix(self, findings: Findings) -> None:
+        confusion, names = findings.confusion, findings.manifest.classes
+        classes, counts = confusion.classes, confusion.counts
+        self.matrix.cells.colours = {
+            (y, x): cell_colour(true == said, confusion.strength(true, said))
+            for y, true in enumerate(classes)
+            for x, said in enumerate(classes, start=1)
+            if counts[true, said]
+        }
+        rows = [[names[t], *(f"{counts[t, said]:,}" if counts[t, said] else "" for said in classes)] for t in classes]
+        self.matrix.show_cells(["True class", *(names[index] for index in classes)] if classes else [], rows)
+        self._matrix_remark.setText(wording.confusion_remark(findings))
+
+    def _group(self, index: QModelIndex) -> None:
+        assert self._findings
+        group = self._findings.groups[index.row()]
+        self.chosen.emit(group.predicted, None, frozenset(row.file for row in group.rows))
+
+    def _cell(self, index: QModelIndex) -> None:
+        assert self._findings
+        classes = self._findings.confusion.classes
+        self.chosen.emit(classes[index.column() - 1] if index.column() else None, classes[index.row()], None)
+
+    def _class(self, index: QModelIndex) -> None:
+        assert self._findings
+        self.chosen.emit(list(self._findings.by_class)[index.row()], None, None)
