@@ -32,6 +32,10 @@ def _stencil(kind: str) -> Floats:
     elif kind == "ink":
         cv2.line(drawing, (2, 2), (14, 14), (255,), 2)
         cv2.line(drawing, (2, 14), (14, 2), (255,), 2)
+    elif kind == "hair":
+        cv2.polylines(drawing, [np.array([(x, 8 + round(6 * np.sin(x / 1.7))) for x in range(SIDE)])], False, (255,))
+    elif kind == "highlighter":
+        drawing[2:6, 1:-1] = drawing[11:15, 1:-1] = 255
     else:
         drawing[2:-2, 2:-2] = np.kron(np.random.default_rng(0).integers(0, 2, (7, 7)), np.full((2, 2), 255))[1:, 1:]
     return drawing / 255
@@ -43,6 +47,8 @@ MARKS = {
     "scratch": ((255, 255, 255), 0.9),
     "ink": ((40, 30, 150), 0.8),
     "barcode": ((90, 55, 30), 0.9),
+    "hair": ((60, 40, 25), 0.85),
+    "highlighter": ((235, 215, 0), 0.6),
 }
 """Each kind's colour and opacity."""
 

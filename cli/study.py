@@ -7,9 +7,20 @@ from pathlib import Path
 from counterlens.cli import parsing
 from counterlens.cli.progress import run_with_bar
 from counterlens.cli.shapley import read_change
-from counterlens.core import AttributeSettings, Cancelled, InputError
+from counterlens.core import (
+    AttributeSettings,
+    Cancelled,
+    InputError,
+    StudyPlan,
+    Workers,
+    export_study,
+    finish_study,
+    run_study,
+)
 from counterlens.core.documents.naming import FileNames
 from counterlens.core.reports.common import check_format
+from counterlens.core.reports.study_files import json_pieces
+from counterlens.core.studies import store, wording
 
 MOST_GROUPS = 3
 
@@ -36,13 +47,6 @@ def add_arguments(parser: parsing.Parser) -> None:
 
 
 def execute(options: argparse.Namespace) -> int:
-    # Other commands should not wait for these.
-    from counterlens.core.reports.study_files import export_study, finish_study, json_pieces
-    from counterlens.core.studies import store, wording
-    from counterlens.core.studies.crews import Workers
-    from counterlens.core.studies.plan import StudyPlan
-    from counterlens.core.studies.running import run_study
-
     if options.report:
         check_format(options.report)
     if options.change and not options.attributes:

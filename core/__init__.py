@@ -23,11 +23,17 @@ from counterlens.core.images.header import Part, Region
 from counterlens.core.images.picture import Picture
 from counterlens.core.models.catalog import ModelChoice, load_model
 from counterlens.core.models.classifier import Classifier
+from counterlens.core.reports.picture import write_picture_report
+from counterlens.core.reports.study_files import export_study, finish_study
 from counterlens.core.search.explainer import Explainer
 from counterlens.core.search.explanation import Explanation
 from counterlens.core.search.settings import SearchSettings
 from counterlens.core.segments.automatic import Segmentation
 from counterlens.core.segments.scene import Scene, make_scene
+from counterlens.core.studies.crews import Workers
+from counterlens.core.studies.findings import read_findings
+from counterlens.core.studies.plan import StudyPlan
+from counterlens.core.studies.running import run_study
 from counterlens.core.tasks import Cancelled, Progress, Stop, run
 
 __all__ = [
@@ -51,18 +57,25 @@ __all__ = [
     "Segmentation",
     "Size",
     "Stop",
+    "StudyPlan",
+    "Workers",
     "attribute_summary",
     "compare_methods",
     "explain_attributes",
+    "export_study",
+    "finish_study",
     "load_model",
     "make_scene",
     "open_attributes",
+    "read_findings",
     "read_picture",
     "read_project",
     "read_segments",
     "run",
+    "run_study",
     "summary",
     "take_glance",
     "write_attribute_folder",
     "write_folder",
+    "write_picture_report",
 ]

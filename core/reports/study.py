@@ -113,9 +113,16 @@ class StudyReport:
             *common.model_facts(manifest.model),
             common.region_fact(plan.region),
             ("Automatic segments", f"{automatic.method}, detail {automatic.detail:g}, seed {automatic.seed}"),
-            ("Drawn segments", "One map for all pictures" if plan.segments else f"For {count(drawn, 'picture')}"),
+            (
+                "Drawn segments",
+                "One map for all pictures" if plan.segments else f"For {count(drawn, 'picture')}" if drawn else "None",
+            ),
             *([("Map's SHA-256", manifest.segments_sha256)] if manifest.segments_sha256 else []),
-            *([("Offset on the slide", ", ".join(f"{each:g}" for each in astuple(plan.offset)))] if plan.offset else []),
+            *(
+                [("Offset on the slide", ", ".join(f"{each:g}" for each in astuple(plan.offset)))]
+                if plan.offset
+                else []
+            ),
             ("Locked by name", ", ".join(plan.locked) or "None"),
             *common.search_facts(plan.search, manifest.replacement),
             *(
@@ -134,7 +141,7 @@ class StudyReport:
         return thumbnails.read_view(self._findings.store.picture(row.file), view)
 
     def _caption(self, row: Row) -> list[str]:
-        lines = [wording.caption(row, self._manifest)[1], wording.verdict(row, self._manifest), self._names(row.file)]
+        lines = [*wording.caption(row, self._manifest)[1:], wording.verdict(row, self._manifest), self._names(row.file)]
         return list(filter(None, lines))
 
 

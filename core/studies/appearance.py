@@ -1,8 +1,9 @@
 """What a removed region looks like and where it lies, in a few bytes that can be compared across pictures.
 
-Each pixel is a word: its colour, and how it stands out from its surroundings. No network is involved.
+Each pixel is put into words for its colour, and for how it stands out from its surroundings.
 """
 
+import math
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,11 +13,15 @@ import numpy as np
 
 from counterlens.core.arrays import Floats, Indices, Mask, Pixels
 
-LIGHTNESS_STEPS = (50, 100, 150, 195, 232)
-CHROMA_STEPS = (-40, -22, -8, 8, 22, 40)
-CONTRAST_STEPS = (-45, -14, 14, 45)
+COLOUR = ((50, 100, 150, 195, 232), (-40, -22, -8, 8, 22, 40), (-40, -22, -8, 8, 22, 40))
+"""Where one word ends and the next begins, in 8-bit L, a and b."""
+CONTRAST = ((-130, -85, -45, -14, 14, 45, 85), (-14, -5, 6, 15), (-14, -5, 6, 15))
+"""The same for their difference from the surroundings, which a sheer mark has on any ground."""
+TEXTURE = (*COLOUR, (-45, -14, 14, 45))
+"""A colour together with the difference in L."""
+SIZES = [math.prod(len(edges) + 1 for edges in steps) for steps in (COLOUR, CONTRAST, TEXTURE)]
+WORDS = sum(SIZES)
 SURROUNDINGS = 9
-WORDS = (len(LIGHTNESS_STEPS) + 1) * (len(CHROMA_STEPS) + 1) ** 2 * (len(CONTRAST_STEPS) + 1)
 FEWEST_PIXELS = 3
 GRID = 16
 
@@ -35,7 +40,7 @@ def describe(pixels: Pixels, region: Mask | None) -> Appearance:
     present = np.packbits(np.bincount(words.ravel(), minlength=WORDS) >= FEWEST_PIXELS).tobytes()
     if region is None:
         return Appearance(present)
-    counts = np.bincount(words[region], minlength=WORDS)
+    counts = np.bincount(words[region].ravel(), minlength=WORDS)
     amounts = np.where(counts >= FEWEST_PIXELS, 16 * np.log1p(counts), 0).astype(np.uint8)
     place = cv2.resize(region.astype(np.uint8) * 255, (GRID, GRID), interpolation=cv2.INTER_AREA)
     return Appearance(present, zlib.compress(amounts.tobytes()), zlib.compress(place.tobytes()))
@@ -61,14 +66,16 @@ def coverage(looks: Sequence[Appearance]) -> Floats:
 
 
 def _words(pixels: Pixels) -> Indices:
-    lightness, green_red, blue_yellow = cv2.split(cv2.cvtColor(pixels, cv2.COLOR_RGB2LAB))
-    contrast = lightness.astype(np.int16) - cv2.medianBlur(lightness, SURROUNDINGS)
-    words = np.zeros(lightness.shape, np.intp)
-    for values, steps, zero in (
-        (lightness, LIGHTNESS_STEPS, 0),
-        (green_red, CHROMA_STEPS, 128),
-        (blue_yellow, CHROMA_STEPS, 128),
-        (contrast + 255, CONTRAST_STEPS, 255),
-    ):
-        words = words * (len(steps) + 1) + np.digitize(np.arange(511) - zero, steps).take(values)
+    """Three words for each pixel, H×W×3."""
+    lab = cv2.cvtColor(pixels, cv2.COLOR_RGB2LAB)
+    colour = lab.astype(np.int16) - np.array([0, 128, 128], np.int16)
+    contrast = lab.astype(np.int16) - cv2.medianBlur(lab, SURROUNDINGS)
+    words = _word(colour, COLOUR), _word(contrast, CONTRAST), _word(np.dstack([colour, contrast[..., 0]]), TEXTURE)
+    return np.dstack(words) + np.cumsum([0, *SIZES[:-1]])
+
+
+def _word(values: Indices, steps: Sequence[Sequence[int]]) -> Indices:
+    words = np.zeros(values.shape[:2], np.intp)
+    for channel, edges in enumerate(steps):
+        words = words * (len(edges) + 1) + np.digitize(np.arange(-255, 256), edges).take(values[..., channel] + 255)
     return words

@@ -22,7 +22,7 @@ from counterlens.core.studies.plan import TRUE_CLASS, Manifest, StudyPlan
 from counterlens.core.studies.store import Entry, Store, readable
 from counterlens.core.tasks import Progress, Task
 
-SAMPLE_SIZES, PICTURES_PER_SAMPLE, MOST_SCANNED = (4, 16), 25, 2000
+SAMPLE_SIZES, PICTURES_PER_SAMPLE, MOST_SCANNED = (8, 16), 25, 2000
 
 
 def run_study(plan: StudyPlan, out: str | Path, workers: Workers | None = None) -> Task[None]:

@@ -62,7 +62,11 @@ def from_table(path: Path, files: Sequence[str], labels: Labels) -> Truth:
     ]
     if not any(counts):
         raise InputError(f"{path.name} lists none of the pictures; it needs a column of file names and one of classes.")
-    lines, count = max(zip(readings, counts, strict=True), key=lambda pair: max(pair[1].values(), default=0))
+    merits = [
+        (max(count.values(), default=0), sum(find(cell) is not None for _, row in lines[:100] for cell in row))
+        for lines, count in zip(readings, counts, strict=True)
+    ]
+    lines, count = readings[best := merits.index(max(merits))], counts[best]
     width = max(len(row) for _, row in lines)
     lines = [(number, row + [""] * (width - len(row))) for number, row in lines]
     # A column of row numbers may match "1.png" too, so a column that spells the names out wins a tie.

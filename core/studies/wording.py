@@ -34,12 +34,9 @@ def question(manifest: Manifest) -> str:
 
 def headline(findings: Findings) -> str:
     figures = findings.overall
-    text = f"Of {count(figures.pictures, 'picture')}, "
+    text = f"The study has {count(figures.pictures, 'picture')}. "
     if figures.judged:
-        known = "" if figures.judged == figures.pictures else f" of the {figures.judged:,} that could be checked"
-        text += f"the model gets {figures.mistakes:,}{known} wrong. "
-    else:
-        text += f"{figures.searched:,} {'was' if figures.searched == 1 else 'were'} searched. "
+        text = f"The model is wrong about {figures.mistakes:,} of {count(figures.judged, 'picture')}. "
     if figures.area is None:
         return text + ("No counterfactual was found." if figures.searched else "There was nothing to search for.")
     return text + (
@@ -96,21 +93,19 @@ def confusion_remark(findings: Findings) -> str:
     return CONFUSION + ("" if confusion.is_complete else f" These are the {len(confusion.classes)} most confused.")
 
 
-def caption(row: Row, manifest: Manifest) -> tuple[str, str]:
-    """Two short lines under a picture: what the model says, and what the search made of it."""
+def caption(row: Row, manifest: Manifest) -> tuple[str, str, str]:
+    """Short lines under a picture: what the model says, what the search made of it, and by removing how much."""
     names = manifest.classes
     if row.predicted is None:
-        return STATUSES[row.status], ""
+        return STATUSES[row.status], "", ""
     said = names[row.predicted.index]
     if row.found and row.counterfactual:
-        return said, f"→ {names[row.counterfactual.index]} ({percent(row.area)})"
-    return said, STATUSES[row.status]
+        return said, f"→ {names[row.counterfactual.index]}", f"{percent(row.area)} removed"
+    return said, STATUSES[row.status], ""
 
 
 def verdict(row: Row, manifest: Manifest) -> str:
-    if row.truth is None or row.mistake is None:
-        return ""
-    return f"Wrong: it is {manifest.classes[row.truth.index]}" if row.mistake else "Right"
+    return f"Truly {manifest.classes[row.truth.index]}" if row.truth and row.mistake else ""
 
 
 def trying(replacement: str) -> str:

@@ -1,4 +1,4 @@
-"""Studies and reports in the main window. Their modules load on first use, so that the window starts quickly."""
+"""Studies and reports in the main window. Their windows load on first use, so that the window starts quickly."""
 
 from functools import partial
 from pathlib import Path
@@ -9,11 +9,14 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from counterlens.core import InputError
 from counterlens.core.documents.project import OpenedProject
+from counterlens.core.reports.picture import write_picture_report
+from counterlens.core.studies.plan import Manifest, StudyPlan
+from counterlens.core.studies.reopening import reopen
+from counterlens.core.studies.rows import Row
+from counterlens.core.studies.store import Store
 from counterlens.gui.widgets import add_action
 
 if TYPE_CHECKING:
-    from counterlens.core.studies.plan import Manifest, StudyPlan
-    from counterlens.core.studies.rows import Row
     from counterlens.gui.studies.window import StudyWindow
     from counterlens.gui.window import MainWindow
 
@@ -34,8 +37,6 @@ class StudyActions:
 
     def open(self, folder: Path, *, or_ask: bool = True) -> None:
         """Show the study in `folder`, or else offer to study the pictures in it."""
-        from counterlens.core.studies.store import Store
-
         store = Store(folder)
         if or_ask and not store.exists:
             self.ask(folder)
@@ -57,8 +58,6 @@ class StudyActions:
 
     def _report(self, suffix: str) -> None:
         """On the open picture, with those of its results that are up to date."""
-        from counterlens.core.reports.picture import write_picture_report
-
         window, document, picture = self._window, self._document, self._document.subject.picture
         explanation = document.explanation if document.is_current else None
         own = [each for each in document.tables.rows if picture and each.name == picture.name]
@@ -83,7 +82,7 @@ class StudyActions:
         dialog.accepted.connect(lambda: self._start(dialog.plan(), dialog.results_folder()))
         dialog.open()
 
-    def _start(self, plan: "StudyPlan", out: Path) -> None:
+    def _start(self, plan: StudyPlan, out: Path) -> None:
         window = self._show(out)
         if not window.run_bar.lane.busy:
             window.run(plan)
@@ -99,9 +98,7 @@ class StudyActions:
         _bring_forward(self.windows[out])
         return self.windows[out]
 
-    def _open_picture(self, manifest: "Manifest", row: "Row") -> None:
-        from counterlens.core.studies.reopening import reopen
-
+    def _open_picture(self, manifest: Manifest, row: Row) -> None:
         _bring_forward(self._window)
         if self._window.projects.may_discard():
             self._window.workbench.open_instead(reopen(manifest, row), self._load)

@@ -17,7 +17,7 @@ from counterlens.gui.widgets import as_tooltip, configure
 
 Index = QModelIndex | QPersistentModelIndex
 TOP = QModelIndex()
-SIDE, PADDING, LINES, KEPT_PICTURES = 132, 6, 3, 400
+SIDE, PADDING, LINES, KEPT_PICTURES = 128, 6, 4, 400
 
 
 def load_picture(path: Path, view: str, side: int) -> QPixmap:
@@ -126,13 +126,11 @@ class Tile(QStyledItemDelegate):
             picture = gallery.picture(findings.store.picture(row.file), gallery.view, round(SIDE * ratio))
             picture.setDevicePixelRatio(ratio)
             gallery.style().drawItemPixmap(painter, frame, Qt.AlignmentFlag.AlignCenter, picture)
-        said, outcome = wording.caption(row, findings.manifest)
+        lines = wording.caption(row, findings.manifest)
         last = wording.verdict(row, findings.manifest) if row.mistake else PurePosixPath(row.file).name
-        roles = Role.Text, Role.PlaceholderText, Role.BrightText if row.mistake else Role.PlaceholderText
-        for number, (text, role) in enumerate(zip((said, outcome, last), roles, strict=True)):
-            line = QRect(0, frame.bottom() + 4 + number * metrics.height(), 0, metrics.height())
-            line.setLeft(option.rect.left() + 1)
-            line.setRight(option.rect.right() - 1)
+        roles = Role.Text, Role.Text, Role.PlaceholderText, Role.BrightText if row.mistake else Role.PlaceholderText
+        for number, (text, role) in enumerate(zip((*lines, last), roles, strict=True)):
+            line = QRect(frame.left() - 4, frame.bottom() + 4 + number * metrics.height(), SIDE + 8, metrics.height())
             painter.setPen(colours.color(Role.HighlightedText if is_selected else role))
             shortened = metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, line.width())
             painter.drawText(line, Qt.AlignmentFlag.AlignCenter, shortened)

@@ -1,0 +1,121 @@
+import csv
+import json
+import os
+from html.parser import HTMLParser
+
+import pytest
+from pypdf import PdfReader
+
+import folders
+import toys
+from counterlens.core import (
+    AttributeChange,
+    AttributeSettings,
+    Explainer,
+    SearchSettings,
+    explain_attributes,
+    export_study,
+    finish_study,
+    make_scene,
+    read_picture,
+    run,
+    run_study,
+    write_picture_report,
+)
+from counterlens.core.documents.naming import FileNames
+
+CLASSES = ("=1+1", "<b>bad &amp; <i>")
+
+
+class Page(HTMLParser):
+    def __init__(self, path):
+        super().__init__()
+        self.text, self.tags, self.links = "", [], []
+        self.feed(path.read_text(encoding="utf-8"))
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.append(tag)
+        self.links += [value for name, value in attributes if name in ("src", "href")]
+
+    def handle_data(self, data):
+        self.text += data
+
+
+def text_of(path):
+    text = Page(path).text if path.suffix == ".html" else " ".join(p.extract_text() for p in PdfReader(path).pages)
+    return " ".join(text.split())
+
+
+@pytest.fixture
+def findings(tmp_path):
+    if os.name == "nt":
+        pytest.skip("Windows allows no angle brackets in a name")
+    plan = folders.spotted(tmp_path, 12, CLASSES)
+    (plan.folder / "@Smith <i>.png").write_bytes(b"")
+    run(run_study(plan, tmp_path / "out"))
+    return run(finish_study(tmp_path / "out"))
+
+
+@pytest.mark.parametrize("suffix", [".html", ".pdf"])
+def test_a_study_report_says_it_all_and_names_stay_text(findings, tmp_path, suffix):
+    run(export_study(findings, tmp_path / f"report{suffix}"))
+    text = text_of(tmp_path / f"report{suffix}")
+    for wanted in (
+        "wrong about 4 of 12 pictures",
+        f"Evidence for {CLASSES[1]}: 4 mistakes",
+        "@Smith <i>.png",
+        findings.manifest.model.sha256,
+        f"Counterlens {findings.manifest.app_version}",
+        "not the specimen",
+        "squares, detail 0.4",
+    ):
+        assert wanted in text
+    assert str(tmp_path) not in text
+
+
+def test_the_page_loads_nothing(findings):
+    page = Page(findings.store.folder / "report.html")
+    assert page.tags.count("img") > 4
+    assert all(link.startswith("data:") for link in page.links)
+    assert {"script", "i", "iframe"}.isdisjoint(page.tags)
+    assert "url(" not in page.text
+
+
+def test_no_cell_is_a_formula(findings):
+    with (findings.store.folder / "results.csv").open(encoding="utf-8-sig", newline="") as file:
+        rows = list(csv.DictReader(file))
+    assert len(rows) == 13
+    assert not any(cell.startswith(("=", "@")) for row in rows for cell in row.values())
+    assert {(row["truth"], row["counterfactual"], row["group"]) for row in rows if row["mistake"] == "True"} == {
+        ("'=1+1", "'=1+1", "1")
+    }
+
+
+@pytest.mark.parametrize("suffix", [".html", ".csv", ".json"])
+def test_numbered_exports_name_no_file(findings, tmp_path, suffix):
+    run(export_study(findings, tmp_path / f"numbered{suffix}", FileNames(numbered=True)))
+    text = (tmp_path / f"numbered{suffix}").read_text(encoding="utf-8")
+    assert "picture-0001.png" in text
+    assert "Smith" not in text
+    assert "/004.png" not in text
+
+
+def test_json_has_every_picture(findings, tmp_path):
+    run(export_study(findings, tmp_path / "all.json"))
+    data = json.loads((tmp_path / "all.json").read_text())
+    assert [each["file"] for each in data["results"]] == [row.file for row in findings.rows]
+    assert data["groups"] == [{"class": CLASSES[1], "pictures": 4, "mistakes": 4, "elsewhere": 0}]
+
+
+@pytest.mark.parametrize("suffix", [".html", ".pdf"])
+@pytest.mark.parametrize("calls", [1500, 1])
+def test_a_report_on_one_picture(cells, tmp_path, suffix, calls):
+    picture = read_picture(toys.EOSINOPHIL)
+    explainer = Explainer(cells, make_scene(picture, cells.profile))
+    explanation = run(explainer.search(SearchSettings(max_calls=calls)))
+    shares = run(explainer.contributions(explanation)) if explanation.found else None
+    table = run(explain_attributes(cells, picture, AttributeSettings(changes=(AttributeChange("Brightness", "down"),))))
+    run(write_picture_report(tmp_path / f"one{suffix}", "<b>.png", explanation, shares, [table]))
+    text = text_of(tmp_path / f"one{suffix}")
+    assert all(each in text for each in ("Explanation of <b>.png", "Brightness", cells.record.sha256))
+    assert ("Counterfactual" in text, "Shapley" in text, "Closest" in text) == (calls > 1, calls > 1, calls == 1)

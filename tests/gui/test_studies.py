@@ -1,0 +1,115 @@
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+
+import folders
+import toys
+from counterlens.core import ModelChoice, run, run_study
+from counterlens.gui.studies.dialog import StudyDialog
+from counterlens.gui.worker import Worker
+from driver import LEFT
+
+
+@pytest.fixture
+def plan(tmp_path):
+    return folders.spotted(tmp_path, 12, ("clean", "R&D =1"))
+
+
+def settled(app):
+    (window,) = app.window.studies.windows.values()
+    app.qtbot.waitUntil(lambda: not window.findChildren(Worker), timeout=60_000)
+    return window
+
+
+def start_study(app, plan):
+    app.window.opener.open_model(plan.model)
+    app.window.opener.open_files([plan.folder])
+    app.settle()
+    dialog = app.window.findChild(StudyDialog)
+    dialog.target.setCurrentIndex(dialog.target.findData("true-class"))
+    app.click(dialog.start_button)
+    return next(iter(app.window.studies.windows.values()))
+
+
+def open_study(app, plan, out):
+    run(run_study(plan, out))
+    app.menu_with_file("Open a Study", out)
+    return settled(app)
+
+
+def click(view, *cell, twice=False):
+    centre = view.visualRect(view.model().index(*cell)).center()
+    QTest.mouseClick(view.viewport(), LEFT, pos=centre)
+    if twice:
+        QTest.mouseDClick(view.viewport(), LEFT, pos=centre)
+
+
+def test_a_dropped_folder_is_studied_beside_itself(app, plan):
+    start_study(app, plan)
+    window = settled(app)
+    assert "wrong about 4 of 12" in window.headline.text()
+    assert (plan.folder.with_name("pictures study") / "report.html").exists()
+    assert [row.mistake for row in window.gallery.rows] == [True] * 4 + [False] * 8
+    assert window.minimumSizeHint().width() <= 1366
+    assert not window.resume_button.isVisible()
+
+
+def test_pause_cancel_and_resume(app, tmp_path):
+    window = start_study(app, folders.spotted(tmp_path, 45))
+    app.click(window.run_bar.pause_button)
+    app.qtbot.waitUntil(lambda: window.run_bar.text.text().startswith("Paused"), timeout=60_000)
+    app.click(window.run_bar.cancel_button)
+    assert "Unfinished" in settled(app).notes.text()
+    app.click(window.resume_button)
+    assert len(settled(app).gallery.rows) == 45
+
+
+def test_a_study_that_cannot_start_says_why(app, plan):
+    for folder in list(plan.folder.iterdir()):
+        folder.rename(folder.with_name(f"batch {len(folder.name)}"))
+    start_study(app, plan)
+    assert "No picture has a true class" in settled(app).banner.message.text()
+
+
+def test_groups_cells_and_classes_filter_the_gallery(app, plan, tmp_path):
+    window = open_study(app, plan, tmp_path / "out")
+    overview, mistakes = window.overview, [f"clean/{n:03}.png" for n in (1, 4, 7, 10)]
+
+    def shown():
+        return [row.file for row in window.gallery.rows]
+
+    click(overview.groups, 0, 0)
+    assert shown() == mistakes
+    app.click(window.filters.clear_button)
+    assert len(shown()) == 12
+    overview.setCurrentIndex(1)
+    click(overview.matrix, 0, 2)
+    assert shown() == mistakes
+    click(overview.matrix, 1, 1)
+    assert (shown(), window.detail.text()) == ([], "No picture fits these filters.")
+    overview.setCurrentIndex(2)
+    click(overview.classes, 1, 0)
+    assert len(shown()) == 8
+
+
+def test_a_double_click_gives_the_same_answer_in_the_editor(app, plan, tmp_path):
+    window = open_study(app, plan, tmp_path / "out")
+    click(window.gallery, 1, 0, twice=True)
+    app.settle()
+    assert app.document.subject.picture.name == "004.png"
+    assert app.sentence == window.gallery.rows[1].sentence
+    assert app.sentence in window.detail.text()
+    QTest.keyClick(window.gallery, Qt.Key.Key_Right)
+    assert window.gallery.current.file == "clean/007.png"
+
+
+def test_the_report_on_the_open_picture(app, tmp_path):
+    app.window.opener.open_model(ModelChoice("blood-cells-flawed"))
+    app.window.opener.open_files([toys.DOTTED])
+    app.window.explain()
+    app.settle()
+    app.window.set_numbering(True)
+    app.menu_with_file("Report as HTML", tmp_path / "report.html")
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert "changes <b>Basophil</b>" in page
+    assert "dotted" not in page
