@@ -29,12 +29,17 @@ from counterlens.core.studies.inventory import Item
 from counterlens.core.studies.plan import TRUE_CLASS, StudyPlan
 from counterlens.core.tasks import Cancelled, Task
 
+TRIAL_CALLS = 250
+
 
 @dataclass(frozen=True)
 class Job:
+    """A trial only asks whether `replacement` leads to an EdC quickly."""
+
     item: Item
     stamp: str
     replacement: str
+    is_trial: bool = False
 
 
 @dataclass(frozen=True)
@@ -111,6 +116,11 @@ class Examiner:
         else:
             scene = make_scene(picture, classifier.profile, plan.segmentation, mask=mask, locked=plan.locked, crop=crop)
             explainer = Explainer(classifier, scene, logits)
+            if job.is_trial:
+                quick = replace(
+                    settings, search=None, check_subsets=False, max_calls=min(settings.max_calls, TRIAL_CALLS)
+                )
+                return Outcome(job, {"status": (yield from explainer.search(quick)).status})
             explanation = yield from explainer.search(settings)
             is_wanted = plan.contributions and explanation.found
             facts |= summary(explanation, (yield from explainer.contributions(explanation)) if is_wanted else None)

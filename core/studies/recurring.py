@@ -16,7 +16,7 @@ from counterlens.core.studies.rows import Row
 from counterlens.core.tasks import check_cancelled
 
 T = TypeVar("T")
-ALIKE = 0.22
+ALIKE = 0.25
 """The cosine from which a region belongs to a group."""
 SHOWS = 0.6
 """The share of a group's look that a picture must hold to show it."""

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from counterlens.core.documents.project import OpenedProject, Project, StoredModel, attach_model
 from counterlens.core.documents.subject import Sight, Subject
-from counterlens.core.segments.scene import with_own_segments
 from counterlens.core.segments.automatic import segment
+from counterlens.core.segments.scene import with_own_segments
 from counterlens.core.studies.examining import read_inputs, settings_for
 from counterlens.core.studies.inventory import Item
 from counterlens.core.studies.plan import Manifest
@@ -26,7 +26,9 @@ def reopen(manifest: Manifest, row: Row) -> Task[OpenedProject]:
     picture.pyramid  # noqa: B018 (made here, and not at the first redraw)
     sight = Sight.of(picture, subject.classifier, region)
     assert sight
-    segments = with_own_segments(segment(picture, sight.crop, manifest.model.profile.size, plan.segmentation), mask, plan.locked)
+    segments = with_own_segments(
+        segment(picture, sight.crop, manifest.model.profile.size, plan.segmentation), mask, plan.locked
+    )
     settings = settings_for(item, manifest.settings)
     if row.status == "skipped":
         settings = replace(settings, target=None)

@@ -77,14 +77,9 @@ class Run:
 
     def work(self, todo: list[Item]) -> Task[None]:
         replacement, total = self._manifest.settings.replacement, self._manifest.pictures
-        sample: list[Outcome] = []
         if replacement == AUTO:
-            replacement, sample = yield from self._choose_replacement(todo)
+            replacement = yield from self._choose_replacement(todo)
         self._store.write_manifest(replace(self._manifest, replacement=replacement))
-        for each in sample:
-            self._keep(each)
-        sampled = {each.job.item for each in sample}
-        todo = [item for item in todo if item not in sampled]
         finished, seconds, then = 0, 0.0, time.monotonic()
         for outcome in self._outcomes(todo, replacement):
             if outcome:
@@ -96,35 +91,32 @@ class Run:
             stage = "Paused" if is_paused else "Explaining"
             yield Progress(stage, total - len(todo) + finished, total, f"pictures{left and ', '}{left}")
 
-    def _choose_replacement(self, items: Sequence[Item]) -> Task[tuple[str, list[Outcome]]]:
-        """The fill that finds most EdCs in a sample, the earliest among equals, with its outcomes on that sample."""
-        size = min(max(len(items) // PICTURES_PER_SAMPLE, SAMPLE_SIZES[0]), SAMPLE_SIZES[1])
+    def _choose_replacement(self, items: Sequence[Item]) -> Task[str]:
+        """The fill that finds most EdCs in a sample of the pictures that need a search; the earliest among equals."""
         shuffled = random.Random(self._plan.search.seed).sample(items, min(len(items), MOST_SCANNED))
-        best, kept = AUTO_ORDER[0], list[Outcome]()
-        for start in range(0, len(shuffled), size):
-            if len(kept) < size:
-                tried = yield from self._try(shuffled[start : start + size], best, len(kept), size)
-                kept += [each for each in tried if each.facts["status"] not in ("skipped", "error")]
-        sample = [each.job.item for each in kept[:size]]
+        size = min(max(len(items) // PICTURES_PER_SAMPLE, SAMPLE_SIZES[0]), SAMPLE_SIZES[1])
+        first: dict[Item, bool] = {}
+        while shuffled and (lacking := size - len(first)):
+            first |= yield from self._try(shuffled[:lacking], AUTO_ORDER[0], len(first), size)
+            del shuffled[:lacking]
+        found = {AUTO_ORDER[0]: sum(first.values())}
         for name in AUTO_ORDER[1:]:
-            if _found(kept[:size]) < len(sample):
-                tried = yield from self._try(sample, name, 0, size)
-                if _found(tried) > _found(kept[:size]):
-                    best, kept = name, tried
-        return best, kept
+            if max(found.values()) < len(first):
+                found[name] = sum((yield from self._try(list(first), name, 0, len(first))).values())
+        return max(found, key=found.__getitem__)
 
-    def _try(self, items: Sequence[Item], replacement: str, done: int, size: int) -> Task[list[Outcome]]:
-        outcomes = {}
-        for outcome in self._outcomes(items, replacement):
-            if outcome:
-                outcomes[outcome.job.item] = outcome
-                done += outcome.facts["status"] != "skipped"
+    def _try(self, items: Sequence[Item], replacement: str, done: int, size: int) -> Task[dict[Item, bool]]:
+        """For each of `items` that needs a search, whether it finds an EdC."""
+        found = {}
+        for outcome in self._outcomes(items, replacement, is_trial=True):
+            if outcome and outcome.facts["status"] not in ("skipped", "error"):
+                found[outcome.job.item] = outcome.facts["status"] == "found"
             stage = "Paused" if self._workers.paused.is_set() else wording.trying(replacement)
-            yield Progress(stage, min(done, size), size, "sample pictures")
-        return [outcomes[item] for item in items]
+            yield Progress(stage, done + len(found), size, "sample pictures")
+        return found
 
-    def _outcomes(self, items: Sequence[Item], replacement: str) -> Iterator[Outcome | None]:
-        jobs = (Job(item, item.stamp(self._plan.folder), replacement) for item in items)
+    def _outcomes(self, items: Sequence[Item], replacement: str, *, is_trial: bool = False) -> Iterator[Outcome | None]:
+        jobs = (Job(item, item.stamp(self._plan.folder), replacement, is_trial) for item in items)
         return self._workers.outcomes(self._crew, jobs)
 
     def _keep(self, outcome: Outcome) -> None:
@@ -133,10 +125,6 @@ class Run:
         lead = {"file": readable(item.file), "mask": item.mask and readable(item.mask), "truth": true}
         reason = {"error": readable(facts["error"])} if "error" in facts else {}
         self._store.add(lead | facts | reason | {"stamp": outcome.job.stamp}, outcome.strip)
-
-
-def _found(outcomes: Sequence[Outcome]) -> int:
-    return sum(each.facts["status"] == "found" for each in outcomes)
 
 
 def _resumed(store: Store, new: Manifest, has_the_same_pictures: bool) -> Manifest:

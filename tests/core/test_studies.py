@@ -34,7 +34,7 @@ from counterlens.core import (
 )
 from counterlens.core.documents.project import Project, write_project
 from counterlens.core.images.geometry import Box
-from counterlens.core.segments.scene import make_segments
+from counterlens.core.segments.automatic import segment
 from counterlens.core.studies.appearance import describe
 from counterlens.core.studies.recurring import recurring_evidence
 from counterlens.core.studies.rows import Class, Row, Selection
@@ -130,7 +130,7 @@ def test_masks_and_projects_beside_the_pictures(plan, out):
     outline(clean / "001.json", "whole", 0, 0, 31, 30)
     Image.fromarray(np.tile(np.uint8([1] * 16 + [2] * 16), (32, 1))).save(clean / "004_mask.png")
     picture, profile, crop = read_picture(clean / "007.png"), run(load_model(plan.model)).profile, Box(0, 0, 32, 32)
-    halves = make_segments(picture, crop, profile, Segmentation("squares", 0.1), None, ())
+    halves = segment(picture, crop, profile.size, Segmentation("squares", 0.1))
     write_project(Project(picture, halves, Segmentation(), SearchSettings(), crop), clean / "007.counterlens")
     study(asking(plan, replacement="mean"), out)
     lines = {line["file"]: line for line in folders.results(out)}

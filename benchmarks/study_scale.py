@@ -1,0 +1,123 @@
+"""A study's pace, its memory as it grows, and its gallery: python benchmarks/study_scale.py pace|memory|gallery ..."""
+
+import argparse
+import itertools
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+
+import shortcuts
+from counterlens.core import (
+    Explainer,
+    ModelChoice,
+    SearchSettings,
+    StudyPlan,
+    Workers,
+    finish_study,
+    load_model,
+    make_scene,
+    read_picture,
+    run,
+    run_study,
+)
+from counterlens.core.documents.naming import FileNames
+from material import pictures, with_dot
+
+MODEL = "blood-cells-flawed"
+
+
+def pace(source: Path, work: Path, count: int, model: str) -> None:
+    """The whole study, with loading, thumbnails and report, against bare searches with the model loaded."""
+    for number, (picture, _) in enumerate(pictures(source, count)):
+        shortcuts.save(work, "pictures", str(number), picture.pixels)
+    classifier, settings = run(load_model(model)), SearchSettings(replacement="blur", max_calls=300)
+
+    def one_by_one(_: str) -> None:
+        for path in (work / "pictures").iterdir():
+            run(Explainer(classifier, make_scene(read_picture(path), classifier.profile)).search(settings))
+
+    def study(name: str) -> None:
+        workers = Workers(1 if "one worker" in name else None)
+        run(run_study(StudyPlan(work / "pictures", ModelChoice(model), settings), work / name, workers))
+        run(finish_study(work / name))
+
+    for name in ("explain", "study", "study with one worker", "explain again"):
+        started = time.perf_counter()
+        (study if "study" in name else one_by_one)(name)
+        print(f"{name}: {1000 * (time.perf_counter() - started) / count:.0f} ms per picture")
+
+
+def memory(source: Path, work: Path) -> None:
+    """Peak memory of `counterlens study --target true`. Every twentieth cell has the pen dot."""
+    random, cells = np.random.default_rng(0), list(pictures(source, 1000))
+    for count in (1000, 10_000):
+        for number, (cell, label) in zip(range(count), itertools.cycle(cells)):
+            pixels = cell.pixels if number % 20 else with_dot(cell, random)[0].pixels
+            shortcuts.save(work / str(count), str(label), str(number), pixels)
+        command = [
+            "study",
+            str(work / str(count)),
+            "--model",
+            MODEL,
+            "--target",
+            "true",
+            "--out",
+            f"{work}/{count}-out",
+        ]
+        process = subprocess.Popen([sys.executable, str(Path(__file__).parents[1] / "main.py"), *command])
+        print(f"{count:,} pictures: {os.wait4(process.pid, 0)[2].ru_maxrss / 1024:.0f} MB")
+
+
+def gallery(study: Path) -> None:
+    """The longest gap between ticks of a 1 ms timer, while every page of the gallery is shown once."""
+    from PySide6.QtCore import QTimer
+    from PySide6.QtWidgets import QApplication
+
+    from counterlens.gui.app import prepare_process
+    from counterlens.gui.preferences import Preferences
+    from counterlens.gui.studies.window import StudyWindow
+
+    application = QApplication([])
+    prepare_process(application)
+    window = StudyWindow(study, Preferences(), FileNames())
+    window.show()
+    window.refresh()
+    bar, ticks = window.gallery.verticalScrollBar(), list[float]()
+
+    def scroll() -> None:
+        if bar.maximum():
+            ticks.append(time.perf_counter())
+            if bar.value() == bar.maximum():
+                application.exit()
+            bar.setValue(bar.value() + bar.pageStep())
+            window.gallery.viewport().repaint()
+
+    timer = QTimer(interval=1)
+    timer.timeout.connect(scroll)
+    timer.start()
+    application.exec()
+    gaps = 1000 * np.diff(ticks)
+    print(
+        f"{len(window.gallery.rows):,} pictures, {len(gaps)} pages: median {np.median(gaps):.0f}, most {max(gaps):.0f} ms"
+    )
+    window.close()
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("what", choices=["pace", "memory", "gallery"])
+    parser.add_argument("source", type=Path, help="pictures, or for the gallery a study")
+    parser.add_argument("work", type=Path, nargs="?", help="an empty folder")
+    parser.add_argument("--count", type=int, default=40)
+    parser.add_argument("--model", default=MODEL)
+    options = parser.parse_args()
+    if options.what == "pace":
+        pace(options.source, options.work, options.count, options.model)
+    elif options.what == "memory":
+        memory(options.source, options.work)
+    else:
+        gallery(options.source)
