@@ -101,9 +101,8 @@ def gallery(study: Path) -> None:
     timer.start()
     application.exec()
     gaps = 1000 * np.diff(ticks)
-    print(
-        f"{len(window.gallery.rows):,} pictures, {len(gaps)} pages: median {np.median(gaps):.0f}, most {max(gaps):.0f} ms"
-    )
+    print(f"{len(window.gallery.rows):,} pictures on {len(gaps)} pages:", end=" ")
+    print(f"median {np.median(gaps):.0f} ms, at most {max(gaps):.0f} ms")
     window.close()
 
 

@@ -69,7 +69,7 @@ def _words(pixels: Pixels) -> Indices:
     """Three words for each pixel, H×W×3."""
     lab = cv2.cvtColor(pixels, cv2.COLOR_RGB2LAB)
     colour = lab.astype(np.int16) - np.array([0, 128, 128], np.int16)
-    contrast = lab.astype(np.int16) - cv2.medianBlur(lab, SURROUNDINGS)
+    contrast = np.subtract(lab, cv2.medianBlur(lab, SURROUNDINGS), dtype=np.int16)
     words = _word(colour, COLOUR), _word(contrast, CONTRAST), _word(np.dstack([colour, contrast[..., 0]]), TEXTURE)
     return np.dstack(words) + np.cumsum([0, *SIZES[:-1]])
 

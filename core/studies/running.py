@@ -80,6 +80,7 @@ class Run:
         if replacement == AUTO:
             replacement = yield from self._choose_replacement(todo)
         self._store.write_manifest(replace(self._manifest, replacement=replacement))
+        random.Random(0).shuffle(todo)  # The first results and the time left should speak for the whole folder.
         finished, seconds, then = 0, 0.0, time.monotonic()
         for outcome in self._outcomes(todo, replacement):
             if outcome:

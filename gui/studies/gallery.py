@@ -5,7 +5,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, QRect, QSize, Qt, Signal
-from PySide6.QtGui import QPainter, QPixmap, QShortcut
+from PySide6.QtGui import QMouseEvent, QPainter, QPixmap, QShortcut
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from counterlens.core.studies import thumbnails, wording
@@ -59,7 +59,6 @@ class Gallery(QListView):
         self.setModel(self._rows)
         self.setItemDelegate(Tile(self))
         self.selectionModel().currentChanged.connect(lambda: self.chosen.emit(self.current))
-        self.doubleClicked.connect(self.open_current)
         for key in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             QShortcut(key, self, self.open_current, context=Qt.ShortcutContext.WidgetShortcut)
 
@@ -95,6 +94,11 @@ class Gallery(QListView):
             self.executeDelayedItemsLayout()
             self.verticalScrollBar().setValue(position)
         self.chosen.emit(self.current)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        """Qt's own signal stays silent if new results arrived between the two clicks."""
+        if event.button() == Qt.MouseButton.LeftButton and self.indexAt(event.position().toPoint()).isValid():
+            self.open_current()
 
     def updateGeometries(self) -> None:
         super().updateGeometries()

@@ -70,7 +70,7 @@ class Sheet(QTableView):
         self.verticalHeader().setDefaultSectionSize(row_height)
         self.horizontalHeader().setResizeContentsPrecision(20)
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
-        configure(self.horizontalHeader(), stretchLastSection=True, maximumSectionSize=170, highlightSections=False)
+        configure(self.horizontalHeader(), maximumSectionSize=170, highlightSections=False)
         self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideRight)
 
     def show_cells(self, header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
@@ -79,6 +79,12 @@ class Sheet(QTableView):
         self.cells.header, self.cells.rows = header, rows
         self.cells.endResetModel()
         self.verticalScrollBar().setValue(position)
+
+    def sizeHintForColumn(self, column: int) -> int:
+        """Room to spare is shared among the columns."""
+        hint, header = super().sizeHintForColumn, self.horizontalHeader()
+        needs = [max(hint(each), header.sectionSizeHint(each)) for each in range(len(self.cells.header))]
+        return needs[column] + max(self.viewport().width() - sum(needs), 0) // len(needs)
 
 
 class Overview(QTabWidget):
