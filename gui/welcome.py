@@ -32,6 +32,7 @@ class Welcome(QWidget):
         content = column(
             label("Why did the model say that?", scale=2, bold=True),
             label(promise, role=Role.PlaceholderText, scale=1.15),
+            label("To find what a model gets wrong, drop a whole folder.", role=Role.PlaceholderText, scale=1.15),
             column(heading("Generated blood cells"), row(*cells, STRETCH)),
             column(heading("Photos"), row(*photos, STRETCH)),
             spacing=14,

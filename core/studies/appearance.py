@@ -1,6 +1,7 @@
 """What a removed region looks like and where it lies, in a few bytes that can be compared across pictures.
 
-Each pixel is put into words for its colour, and for how it stands out from its surroundings.
+Each pixel is put into words for its colour, and for how it stands out from its surroundings. Studies store the
+words, so changing them means a new version of that format.
 """
 
 import math
@@ -33,6 +34,14 @@ class Appearance:
     present: bytes
     region: bytes = b""
     place: bytes = b""
+
+    def __post_init__(self) -> None:
+        try:
+            sizes = [len(zlib.decompress(each)) for each in (self.region, self.place) if each]
+        except zlib.error as error:
+            raise ValueError("damaged") from error
+        if len(self.present) != math.ceil(WORDS / 8) or sizes not in ([], [WORDS, GRID * GRID]):
+            raise ValueError("damaged")
 
 
 def describe(pixels: Pixels, region: Mask | None) -> Appearance:

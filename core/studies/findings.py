@@ -103,4 +103,9 @@ def read_findings(out: str | Path) -> Task[Findings]:
 
 def _is_sound(row: Row, manifest: Manifest) -> bool:
     classes = [each.index for each in (row.truth, row.predicted, row.counterfactual) if each]
-    return row.status in STATUSES and all(0 <= index < len(manifest.classes) for index in classes)
+    has_region = bool(row.appearance and row.appearance.region)
+    return (
+        row.status in STATUSES
+        and row.found == has_region
+        and all(0 <= index < len(manifest.classes) for index in classes)
+    )

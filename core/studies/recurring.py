@@ -49,17 +49,20 @@ def recurring_evidence(rows: Sequence[Row]) -> list[Group]:
         return []
     reference = _spread(seen, 2 * MOST_COMPARED)
     present, classes = present_words([looks for *_, looks in reference]), np.array([each[1] for each in reference])
-    rarity = np.log((len(present) + 2) / (present.sum(axis=0) + 1)).astype(np.float32)
     found: dict[int, list[tuple[Row, Appearance]]] = defaultdict(list)
     for row, predicted, looks in seen:
         if row.found:
             found[predicted].append((row, looks))
     groups = []
     for predicted, candidates in found.items():
+        # A shortcut may be on most pictures, but then not on those that the model puts in other classes.
+        others = present[classes != predicted]
+        usual = others if len(others) >= FEWEST_MEMBERS else present
+        rarity = np.log((len(usual) + 2) / (usual.sum(axis=0) + 1)).astype(np.float32)
         for members, centre in _clusters([looks for _, looks in candidates], rarity):
             chosen = tuple(candidates[at][0] for at in members)
             mistakes = sum(bool(row.mistake) for row in chosen)
-            groups.append(Group(predicted, chosen, mistakes, _share_showing(present[classes != predicted], centre)))
+            groups.append(Group(predicted, chosen, mistakes, _share_showing(others, centre)))
     return sorted(groups, key=lambda group: group.rank, reverse=True)[:MOST_GROUPS]
 
 

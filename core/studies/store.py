@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-import os
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,25 +12,28 @@ import msgspec
 
 from counterlens.core.errors import InputError, first_line
 from counterlens.core.files import make_folder, read_text, reading, writing
+from counterlens.core.studies.appearance import Appearance
 from counterlens.core.studies.plan import Manifest
 
 T = TypeVar("T")
 MANIFEST, RESULTS, PICTURES = "counterlens-study.json", "results.jsonl", "pictures"
 TABLE, REPORT, ATTRIBUTE_TABLE = "results.csv", "report.html", "attributes.csv"
 KIND, VERSION = "Counterlens study", 1
+PATIENCE = 10
 
 
 class Entry(msgspec.Struct):
-    """What resuming needs of a line."""
+    """What resuming needs of a line. `appearance` is read only to see that it is whole."""
 
     file: str
     stamp: str
     status: str
+    appearance: Appearance | None = None
 
 
 def readable(file: str) -> str:
     """A name that is not valid Unicode, as Linux allows, with its odd bytes spelled out."""
-    return os.fsencode(file).decode(errors="backslashreplace")
+    return file.encode(errors="backslashreplace").decode()
 
 
 class Store:
@@ -99,6 +102,16 @@ class Store:
 
     def keep(self, files: Sequence[str]) -> None:
         """Rewrite the results with just the last whole line of each of `files`, in their order."""
+        for _ in range(PATIENCE):
+            try:
+                return self._rewrite(files)
+            except InputError as error:
+                if not isinstance(error.__cause__, PermissionError):
+                    raise
+                time.sleep(0.5)  # Windows cannot replace a file while the study's window reads it.
+        return self._rewrite(files)
+
+    def _rewrite(self, files: Sequence[str]) -> None:
         starts = {entry.file: start for entry, start in self._lines(Entry)}
         with writing(self.results) as new:
             if starts:
@@ -119,5 +132,5 @@ class Store:
                     if line.endswith(b"\n"):
                         yield decoder.decode(line), start
                 except ValueError:
-                    pass  # Torn by a power cut. Its picture is studied again.
+                    pass  # Damaged, as by a power cut. Its picture is studied again.
                 start += len(line)

@@ -95,10 +95,10 @@ def test_other_targets(plan, out, target, searched):
 
 def test_auto_takes_the_fill_that_works_for_all_pictures(tmp_path, out):
     plan = folders.spotted(tmp_path, 9)
-    wide = np.full((32, 32, 3), 0, np.uint8)
-    wide[:, :24] = (255, 0, 0)  # Blurring leaves it red, and only the mean is dull enough.
+    wide = np.zeros((32, 32, 3), np.uint8)
+    wide[:, :16] = (255, 0, 0)  # Far from its edge, blurring leaves it red.
     Image.fromarray(wide).save(plan.folder / "clean" / "wide.png")
-    findings = study(asking(plan, max_calls=200), out)
+    findings = study(replace(plan, segmentation=Segmentation("squares", 0.1)), out)
     assert findings.manifest.replacement != "blur"
     assert findings.overall.found == 4
     assert {line["replacement"] for line in folders.results(out) if "replacement" in line} == {
@@ -164,6 +164,15 @@ def test_a_cancelled_study_goes_on_without_loss_or_repeats(plan, out, tmp_path):
     assert folders.results(out) == folders.results(tmp_path / "alone")
 
 
+def test_a_damaged_line_is_made_again(plan, out):
+    study(plan, out)
+    whole, path = folders.results(out), out / "results.jsonl"
+    path.write_text(path.read_text().replace('"region":"eJ', '"region":"AA', 1).replace('"status"', "\0", 1))
+    assert 10 <= len(run(read_findings(out)).rows) < 12
+    study(plan, out)
+    assert folders.results(out) == whole
+
+
 def test_nothing_starts_while_paused(plan, out):
     workers, seen = Workers(), []
     workers.paused.set()
@@ -226,6 +235,24 @@ def test_a_class_called_true_is_not_guessed_at(tmp_path, out):
     with pytest.raises(InputError, match="true-class"):
         study(plan, out)
     assert study(asking(plan, target="true-class"), out).overall.found == 2
+
+
+@pytest.mark.parametrize(
+    ("gains", "offsets", "options"),
+    [
+        ([50], [0], {"scores": "score", "thresholds": (("", 21.7),)}),
+        ([-90, 90], [39, -39], {"scores": "multi-label-logits"}),
+    ],
+)
+def test_mistakes_follow_the_decision_rule(plan, out, tmp_path, gains, offsets, options):
+    dim = np.full((32, 32, 3), 100, np.uint8)
+    dim[:8, :16] = 255
+    Image.fromarray(dim).save(plan.folder / "clean" / "glare.png")
+    model = toys.brightness(tmp_path / "rule.onnx", gains, offsets, side=32)
+    plan = replace(asking(plan, replacement="colour"), model=replace(plan.model, source=str(model), **options))
+    run(run_study(plan, out))
+    glare = next(row for row in run(finish_study(out)).rows if "glare" in row.file)
+    assert (glare.mistake, glare.found, glare.counterfactual.index) == (True, True, 0)
 
 
 def test_attribute_tables_over_a_folder(plan, out):
