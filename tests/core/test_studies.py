@@ -240,7 +240,7 @@ def test_a_class_called_true_is_not_guessed_at(tmp_path, out):
 @pytest.mark.parametrize(
     ("gains", "offsets", "options"),
     [
-        ([50], [0], {"scores": "score", "thresholds": (("", 21.7),)}),
+        ([50], [0], {"scores": "score", "positive": "faulty", "thresholds": (("", 21.7),)}),
         ([-90, 90], [39, -39], {"scores": "multi-label-logits"}),
     ],
 )
