@@ -18,6 +18,8 @@ from counterlens.core.studies.running import run_study
 from material import pictures, with_dot
 
 TOWARDS_THE_TRUTH = SearchSettings(target="true")
+QUICKLY = SearchSettings(target="true", replacement="mean", max_calls=150)
+"""Many misfiled cells have no EdC, and would each spend the whole of a larger budget."""
 
 
 class Line(msgspec.Struct):
@@ -61,7 +63,7 @@ def two_shortcuts(cells: Path, work: Path, count: int, seed: int, marks: list[st
             label = honest.ranking(honest(cell.pixels[None])[0], 2)[1].label
         pixels = shortcuts.marked(cell.pixels, kind, random) if kind in marks else cell.pixels
         shortcuts.save(work / "cells", str(label), f"{kind}-{number}", pixels)
-    plan = StudyPlan(work / "cells", shortcuts.model_with_shortcuts(work, classes), TOWARDS_THE_TRUTH)
+    plan = StudyPlan(work / "cells", shortcuts.model_with_shortcuts(work, classes), QUICKLY)
     run(run_study(plan, work / "study"))
     findings = run(read_findings(work / "study"))
     print(classes, findings.manifest.replacement, "mistakes:", _kinds(row.file for row in findings.rows if row.mistake))
