@@ -46,9 +46,10 @@ def pace(source: Path, work: Path, count: int, model: str) -> None:
         run(finish_study(work / name))
 
     for name in ("explain", "study", "study with one worker", "explain again"):
-        started = time.perf_counter()
+        started, used = time.perf_counter(), time.process_time()
         (study if "study" in name else one_by_one)(name)
-        print(f"{name}: {1000 * (time.perf_counter() - started) / count:.0f} ms per picture")
+        wall, cpu = (1000 * seconds / count for seconds in (time.perf_counter() - started, time.process_time() - used))
+        print(f"{name}: {wall:.0f} ms per picture, {cpu:.0f} ms of processor time")
 
 
 def memory(source: Path, work: Path) -> None:

@@ -21,7 +21,7 @@ ALIKE = 0.25
 SHOWS = 0.6
 """The share of a group's look that a picture must hold to show it."""
 FEWEST_MEMBERS, GROUPS_PER_CLASS, MOST_GROUPS = 3, 8, 12
-MOST_COMPARED, REFINEMENTS = 1000, 4
+MOST_COMPARED, MOST_REFERENCES, REFINEMENTS = 400, 1000, 4
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ def recurring_evidence(rows: Sequence[Row]) -> list[Group]:
     seen = [(row, row.predicted.index, row.appearance) for row in rows if row.predicted and row.appearance]
     if not seen:
         return []
-    reference = _spread(seen, 2 * MOST_COMPARED)
+    reference = _spread(seen, MOST_REFERENCES)
     present, classes = present_words([looks for *_, looks in reference]), np.array([each[1] for each in reference])
     found: dict[int, list[tuple[Row, Appearance]]] = defaultdict(list)
     for row, predicted, looks in seen:
@@ -98,7 +98,8 @@ def _unit(vectors: Floats) -> Floats:
 
 
 def _share_showing(present: Mask, centre: Floats) -> float | None:
-    return float(np.mean(present @ centre**2 >= SHOWS)) if len(present) else None
+    weights = centre**2
+    return float(np.mean([weights[row].sum() >= SHOWS for row in present])) if len(present) else None
 
 
 def _spread(items: Sequence[T], most: int) -> list[T]:
