@@ -106,7 +106,7 @@ def beside_cfnow(bench: Bench) -> Row:
 
 
 def many_segments(bench: Bench) -> Row:
-    scene = counterlens.make_scene(bench.picture, bench.model.profile, counterlens.Segmentation(detail=7.5))
+    scene = counterlens.make_scene(bench.picture, bench.model.profile, counterlens.Segmentation(detail=15))
     rows = {search: bench.search(lambda: scene, search=search, max_calls=20_000) for search in ("paper", "fast")}
     return {name: row | {"players": len(scene.segments)} for name, row in rows.items()}
 

@@ -57,7 +57,13 @@ def _file(menu: QMenu, window: "MainWindow") -> None:
     add_action(export, "All &Files in a Folder…", exporter.everything)
     window.studies.add_reports(export)
     window.results.export_button.setMenu(export)
-    document.listen(Change.RESULT | Change.PICTURE, lambda: export.setEnabled(document.is_explained_here))
+
+    def enable_export() -> None:
+        """The attribute tables have a menu of their own, and this one must not save a result that is not shown."""
+        export.setEnabled(document.is_explained_here and not window.modes.asks_attributes)
+
+    document.listen(Change.RESULT | Change.PICTURE, enable_export)
+    window.modes.currentChanged.connect(lambda _: enable_export())
     numbering = add_action(menu, "&Number Pictures in Exports", lambda: window.set_numbering(numbering.isChecked()))
     configure(numbering, checkable=True, checked=window.file_names.numbered)
     menu.addSeparator()

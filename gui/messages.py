@@ -56,7 +56,7 @@ class ProgressStrip(QWidget):
         self.cancel_button.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self.cancel_button.clicked.connect(cancel)
         if stacked:
-            self.setLayout(column(self._bar, row(column(self.stage, self.count, spacing=0), self.cancel_button)))
+            self.setLayout(column(self.stage, self._bar, row(self.count, self.cancel_button), spacing=3))
         else:
             self.stage.setMinimumWidth(200)
             self.count.setMinimumWidth(150)

@@ -29,9 +29,11 @@ def click_through(window, _file):
         if examples:
             window.welcome.buttons[examples.pop(0)].click()
         else:
+            timer.stop()
             window.close()
 
-    QTimer(window, interval=50, timeout=go_on).start()
+    timer = QTimer(window, interval=50, timeout=go_on)
+    timer.start()
 
 
 MainWindow.start = click_through

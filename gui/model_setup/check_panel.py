@@ -14,7 +14,7 @@ from counterlens.core.models.rule import read_score
 from counterlens.core.models.setup import find_label
 from counterlens.gui.messages import ProgressStrip
 from counterlens.gui.theme import Role
-from counterlens.gui.widgets import STRETCH, button, choice, column, configure, label, row
+from counterlens.gui.widgets import STRETCH, button, class_choice, column, configure, label, row
 from counterlens.gui.worker import Lane
 
 INVITATION = "Give a few pictures of known classes, or the score that your own system gave the picture on the right."
@@ -35,7 +35,7 @@ class CheckPanel(QWidget):
         self._scored: list[Known] = []
         self._matches: list[Match] = []
         self._names: tuple[str, ...] = ()
-        self.known_class = configure(choice("Known class", {}), editable=True)
+        self.known_class = configure(class_choice("Known class"), toolTip="Type to search the classes")
         self.known_class.setInsertPolicy(self.known_class.InsertPolicy.NoInsert)
         self.score = configure(QLineEdit(), placeholderText="e.g. 93%", accessibleName="Its score", maximumWidth=80)
         self.pictures_button = button("Add pictures of it…", lambda: self._check(self._add_pictures))

@@ -40,8 +40,9 @@ class ContributionTable(QTreeWidget):
         self.setItemDelegateForColumn(BAR, BarDelegate(self))
         for column in (AREA, VALUE):
             self.header().setSectionResizeMode(column, QHeaderView.ResizeMode.ResizeToContents)
-        self.header().setMinimumSectionSize(30)
-        self.header().setDefaultSectionSize(40)
+        self.header().setStretchLastSection(False)
+        self.header().setSectionResizeMode(BAR, QHeaderView.ResizeMode.Stretch)
+        self.header().setMinimumSectionSize(20)
         self.setColumnWidth(NAME, 105)
         self._items: dict[int, QTreeWidgetItem] = {}
         self.itemEntered.connect(self._point_at)
