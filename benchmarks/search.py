@@ -146,7 +146,8 @@ def report(case: str, rows: list[Row]) -> None:
         own = {key: np.array([row[name][key] for row in rows]) for key in rows[0][name] if key != "top"}
         parts = [f"found {own['found'].sum():.4g}"]
         parts += [f"{key} median {np.median(own[key]):.4g} mean {own[key].mean():.4g}" for key in ("seconds", "calls")]
-        parts.append(f"segments {np.mean([row[name]['segments'] for row in solved_by_all]):.3g} where all found")
+        shared = {key: np.mean([row[name][key] for row in solved_by_all]) for key in ("segments", "calls")}
+        parts.append(f"where all found, segments {shared['segments']:.3g} and calls {shared['calls']:.4g}")
         parts += [f"{key} mean {own[key].mean():.3g}" for key in ("with checks", "stability", "players") if key in own]
         if "runtime seconds" in own:
             parts.append(f"inside the runtime {own['runtime seconds'].sum() / own['search seconds'].sum():.0%}")

@@ -9,6 +9,7 @@ from counterlens.core.arrays import Coalitions, Floats, Indices, Mask
 from counterlens.core.search.surrogate import Surrogate
 from counterlens.core.search.trial import Removed, Trial
 from counterlens.core.tasks import Task
+from counterlens.core.threads import one_thread
 
 PER_ROUND = 2
 BOLDNESS = np.linspace(0, 1.5, 24)[:, None]
@@ -120,8 +121,9 @@ class Walker:
 
     def _gains(self, here: Place) -> tuple[Floats, Floats]:
         """What each segment is guessed to add to the margin around `here`, and how doubtful that is."""
-        self._surrogate.focus(here.row)
-        margins, doubts = self._surrogate.guess_flips()
+        with one_thread():
+            self._surrogate.focus(here.row)
+            margins, doubts = self._surrogate.guess_flips()
         return np.where(self.banned, -np.inf, np.where(here.row, here.margin - margins, margins - here.margin)), doubts
 
     def _propose(self, gains: Floats, doubts: Floats, size: int) -> Coalitions:
@@ -131,7 +133,8 @@ class Walker:
 
     def _pick(self, rows: Coalitions) -> tuple[Coalitions, Floats]:
         """The new sets likeliest to meet the goal, and by how many standard deviations each is guessed to."""
-        margins, doubts = self._surrogate.guess(rows)
+        with one_thread():
+            margins, doubts = self._surrogate.guess(rows)
         hopes = margins / doubts
         picked: dict[bytes, Indices] = {}
         for index in np.argsort(-hopes, kind="stable"):
