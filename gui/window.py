@@ -22,6 +22,7 @@ from counterlens.gui.editor.segment_panel import SegmentPanel
 from counterlens.gui.editor.toolbox import Toolbox
 from counterlens.gui.exporting import Exporter
 from counterlens.gui.file_dialogs import FileDialogs
+from counterlens.gui.help.menu import Help
 from counterlens.gui.menus import build_menus
 from counterlens.gui.messages import Banner, ProgressStrip
 from counterlens.gui.method_panel import MethodPanel
@@ -74,6 +75,7 @@ class MainWindow(QMainWindow):
         self._lay_out()
         self._connect()
         self._connect_editor()
+        self.help = Help(self)
         build_menus(self)
         self.workbench.document.listen(Change.PICTURE, self._show_picture)
         self.workbench.document.listen(Change.FILE, self._show_title)

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).resolve().parents[1]
-PACKAGED = ("cli", "core", "gui", "resources", "training")
+PACKAGED = ("cli", "core", "docs", "gui", "resources", "training")
 
 
 def files_in(folder):

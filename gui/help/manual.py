@@ -1,0 +1,83 @@
+"""The manual's window: the pages of docs/, the shortcuts and, in an installed bundle, the licences."""
+
+from PySide6.QtCore import QUrl
+from PySide6.QtGui import QCursor
+from PySide6.QtWidgets import QApplication, QDialog, QLineEdit, QListWidget, QMainWindow, QToolTip
+
+from counterlens.gui.help.page import DOCS, Page
+from counterlens.gui.help.shortcuts import shortcuts_page
+from counterlens.gui.widgets import column, configure, row
+
+SHORTCUTS, LICENCES = "shortcuts.md", "LICENCES.txt"
+FIRST_PAGES = ("tutorial", "window", "shortcuts", "models", "editor", "attributes", "packs", "studies", "reports")
+LAST_PAGES = ("command-line", "python", "methods", "figures", "architecture", "LICENCES")
+
+
+class Manual(QDialog):
+    def __init__(self, window: QMainWindow) -> None:
+        super().__init__(window)
+        self.setWindowTitle("Counterlens Manual")
+        texts = {
+            path.name: path.read_text(encoding="utf-8") for path in DOCS.iterdir() if path.suffix in (".md", ".txt")
+        }
+        texts[SHORTCUTS] = shortcuts_page(window)
+        self._texts = {name: texts[name] for name in sorted(texts, key=_place)}
+        self.search = configure(QLineEdit(), placeholderText="Search", accessibleName="Search", clearButtonEnabled=True)
+        self.contents = configure(QListWidget(), spacing=2, accessibleName="Pages", wordWrap=True)
+        self.contents.addItems([text.partition("\n")[0].lstrip("# ") for text in self._texts.values()])
+        self.page = Page()
+        for side in (self.search, self.contents):
+            side.setFixedWidth(210)
+        self.setLayout(row(column(self.search, self.contents), self.page, margin=8))
+        self.resize(min(1060, window.width()), window.height() - 40)
+        self.contents.currentRowChanged.connect(self._show_row)
+        self.page.anchorClicked.connect(self._follow)
+        self.search.textChanged.connect(self._filter)
+        self.search.returnPressed.connect(self._find_next)
+
+    def open_page(self, name: str | None = None) -> None:
+        """With no name, the page that was open last."""
+        self.show()
+        self.activateWindow()
+        if name:
+            self.search.clear()
+        self.contents.setCurrentRow(list(self._texts).index(name) if name else max(self.contents.currentRow(), 0))
+
+    def _show_row(self, index: int) -> None:
+        name, text = list(self._texts.items())[index]
+        if name.endswith(".md"):
+            self.page.show_markdown(text)
+        else:
+            self.page.setPlainText(text)
+        self.page.find(self.search.text())
+
+    def _follow(self, link: QUrl) -> None:
+        if link.isRelative() and link.path() in ("", *self._texts):
+            self.open_page(link.path())
+            self.page.go_to(link.fragment())
+        else:
+            QApplication.clipboard().setText(link.toString())
+            QToolTip.showText(QCursor.pos(), "This is not part of the manual. Its address has been copied.", self)
+
+    def _filter(self, words: str) -> None:
+        found = [index for index, text in enumerate(self._texts.values()) if words.casefold() in text.casefold()]
+        for index in range(self.contents.count()):
+            self.contents.setRowHidden(index, index not in found)
+        if found and self.contents.currentRow() not in found:
+            self.contents.setCurrentRow(found[0])
+        else:
+            self._find_first()
+
+    def _find_next(self) -> None:
+        if not self.page.find(self.search.text()):
+            self._find_first()
+
+    def _find_first(self) -> None:
+        self.page.moveCursor(self.page.textCursor().MoveOperation.Start)
+        self.page.find(self.search.text())
+
+
+def _place(name: str) -> tuple[int, str]:
+    """Pages that are not listed come between the first and the last."""
+    order, stem = [*FIRST_PAGES, "", *LAST_PAGES], name.partition(".")[0]
+    return order.index(stem if stem in order else ""), name
