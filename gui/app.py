@@ -9,10 +9,12 @@ import sys
 from pathlib import Path
 
 from pyqtgraph.util.garbage_collector import GarbageCollector
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
 from counterlens.core import InputError
+from counterlens.gui.faults import LOG, Faults
 from counterlens.gui.window import MainWindow
 from counterlens.resources import RESOURCES
 
@@ -34,13 +36,25 @@ def prepare_process(application: QApplication) -> None:
         ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)
 
 
+def has_display() -> bool:
+    return sys.platform != "linux" or any(map(os.environ.get, DISPLAY_VARIABLES))
+
+
 def open_window(file: Path | None = None) -> int:
-    if sys.platform == "linux" and not any(map(os.environ.get, DISPLAY_VARIABLES)):
+    if not has_display():
         raise InputError("There is no display to open the window on; see counterlens --help for the commands.")
     application = QApplication(sys.argv[:1])
     prepare_process(application)
-    window = MainWindow()
+    faults = Faults(application)
+    try:
+        window = MainWindow()
+    except Exception:
+        LOG.exception("The window could not be made")
+        application.exec()  # Until the dialog is closed.
+        return 1
+    faults.keep_work = window.autosave.write_now
     signal.signal(signal.SIGINT, lambda *_: window.close())
     window.show()
-    window.start(file)
+    window.help.tour.offer()
+    QTimer.singleShot(0, lambda: window.start(file))  # Inside the event loop, where an error ends nothing.
     return application.exec()

@@ -45,6 +45,13 @@ class Autosave(QObject):
                 self._banner.report(f"Counterlens closed before your work of {when} was saved.", offers)
                 return
 
+    def write_now(self) -> bool:
+        """After an unexpected error, when the lanes cannot be relied on. Says whether there was unsaved work."""
+        if self._document.is_modified:
+            self._claim()
+            write_project(self._document.to_project(self._projects.settings()), self.path)
+        return self._document.is_modified
+
     def close(self) -> None:
         self.timer.stop()
         self._remove()

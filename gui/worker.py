@@ -1,6 +1,7 @@
 """Runs the tasks of `core` off the window's thread."""
 
 import logging
+import sys
 import time
 from collections import deque
 from collections.abc import Callable
@@ -38,6 +39,13 @@ class Worker(QThread):
         except Exception as error:
             logging.getLogger(__name__).exception("A task failed")
             self.error = InputError(f"Something unexpected went wrong: {first_line(error)}. Your work is unchanged.")
+
+    def deliver(self) -> None:
+        """An error here must not leave the lane busy for ever, since saving waits its turn in one."""
+        try:
+            self.on_done(self.result)
+        except Exception as error:
+            sys.excepthook(type(error), error, error.__traceback__)
 
     def _report(self, progress: Progress) -> None:
         now, (then, stage) = time.monotonic(), self._last_report
@@ -121,7 +129,7 @@ class Lane(QObject):
             return
         self._current = None
         if worker.error is None:
-            worker.on_done(worker.result)
+            worker.deliver()
         elif not self._independent:
             self._waiting.clear()
         if isinstance(worker.error, InputError) and not self.takes_over(worker.error):
