@@ -49,9 +49,14 @@ def _open_window(arguments: list[str]) -> int:
     )
     parser.add_argument("file", nargs="?", type=Path, metavar="FILE", help="a file to open in the window")
     parser.add_argument("--version", action="version", version=f"Counterlens {version('counterlens')}")
+    parser.add_argument("--self-test", action="store_true", help="check that this copy works, in its real window")
     options, rest = parser.parse_known_args(arguments)
     if rest:
         raise InputError(f"“{arguments[0]}” is not a command; the commands are {', '.join(COMMANDS)}.")
+    if options.self_test:
+        from counterlens.gui.self_test import self_test
+
+        return self_test()
     from counterlens.gui.app import open_window  # Commands must work where Qt cannot load.
 
     return open_window(options.file)
