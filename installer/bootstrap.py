@@ -3,6 +3,7 @@
 python3 installer/bootstrap.py [ARGUMENTS]    the window, or any command of `counterlens`
 python3 installer/bootstrap.py test [...]     the tests; further arguments go to pytest
 python3 installer/bootstrap.py check          ruff, mypy and import-linter
+python3 installer/bootstrap.py build [...]    this system's installers, into dist/
 """
 
 import hashlib
@@ -28,13 +29,15 @@ def main(arguments: list[str]) -> int:
     if sys.version_info < (3, 11):  # noqa: UP036 (this script is what an older Python would be given)
         sys.exit("Counterlens needs Python 3.11 or later.")
     command = arguments[0] if arguments else ""
-    developing = command in ("test", "check")
+    developing = command in ("test", "check", "build")
     install_system_packages(QT_PACKAGES + (TEST_PACKAGES if developing else []))
     install_project("[dev]" if developing else "")
     if command == "test":
         return subprocess.call([PYTHON, "-m", "pytest", *arguments[1:]], cwd=ROOT)
     if command == "check":
         return check()
+    if command == "build":
+        return subprocess.call([PYTHON, ROOT / "installer" / "release.py", *arguments[1:]])
     return subprocess.call([PYTHON, ROOT / "main.py", *arguments])
 
 

@@ -33,7 +33,9 @@ class BuiltIn:
 
     @property
     def path(self) -> Path:
-        return (data_folder() if self.download_megabytes else RESOURCES) / "models" / f"{self.name}.onnx"
+        """The installers carry even the models that are otherwise downloaded."""
+        carried = RESOURCES / "models" / f"{self.name}.onnx"
+        return carried if carried.exists() else data_folder() / "models" / carried.name
 
     @property
     def needs_download(self) -> bool:

@@ -9,6 +9,7 @@ import pytest
 from huggingface_hub import constants
 
 from counterlens.core import Cancelled, InputError, Stop, load_model, run
+from counterlens.core.models.catalog import BUILT_IN
 from counterlens.core.models.hub import HubFile, download
 
 CONTENT = bytes(range(250)) * 4000
@@ -85,3 +86,12 @@ def test_no_network_is_named_as_the_cause(monkeypatch):
 def test_a_present_model_never_calls_the_hub(mobilenet, hub):
     assert run(load_model("mobilenet-v2")).labels.names[245] == "French bulldog"
     assert hub.headers == []
+
+
+def test_a_carried_model_is_not_downloaded(tmp_path, monkeypatch):
+    monkeypatch.setattr("counterlens.core.models.catalog.RESOURCES", tmp_path)
+    model, carried = BUILT_IN["mobilenet-v2"], tmp_path / "models" / "mobilenet-v2.onnx"
+    assert model.needs_download
+    carried.parent.mkdir()
+    carried.touch()
+    assert model.path == carried and not model.needs_download

@@ -1,0 +1,53 @@
+"""Builds this system's downloads into dist/, from the wheel. Run it as `python3 installer/bootstrap.py build`."""
+
+import argparse
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import venv
+from pathlib import Path
+
+from bootstrap import CONSTRAINTS, PROGRAMS, ROOT
+from downloads import BUNDLE, COMMAND, DIST, DOWNLOADS, WORK
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="bootstrap.py build", description=__doc__)
+    parser.add_argument("--only", choices=["bundle", *DOWNLOADS], help="one download, or just the uncompressed bundle")
+    only = parser.parse_args().only
+    freeze(install_wheel())
+    subprocess.check_call([COMMAND, "--self-test"])
+    print(f"Built and tested {BUNDLE}")
+    DIST.mkdir(exist_ok=True)
+    for name, make in DOWNLOADS.items():
+        if only in (None, name):
+            download = make()
+            print(f"Built {download} ({download.stat().st_size / 1e6:.1f} MB)")
+
+
+def install_wheel() -> Path:
+    """The Python of a new environment. PyInstaller would bundle any optional library that it found in a used one."""
+    environment = WORK / "environment"
+    venv.create(environment, clear=True, symlinks=os.name != "nt")
+    python = environment / PROGRAMS.name / "python"
+    with tempfile.TemporaryDirectory() as folder:
+        # By way of the source archive, so that nothing left from an earlier build gets into the wheel.
+        subprocess.check_call([sys.executable, "-m", "build", "--quiet", "--no-isolation", "--outdir", folder, ROOT])
+        wheel = next(Path(folder).glob("*.whl"))
+        install = ["install", "--quiet", "--no-compile", "--constraint", str(CONSTRAINTS), str(wheel), "pyinstaller"]
+        subprocess.check_call([sys.executable, "-m", "pip", "--python", environment, *install])
+    return python
+
+
+def freeze(python: Path) -> None:
+    shutil.rmtree(BUNDLE.parent, ignore_errors=True)
+    options = ["--clean", "--log-level=WARN", f"--workpath={WORK / 'freezing'}", f"--distpath={BUNDLE.parent}"]
+    variables = os.environ | {"PYTHONPATH": "", "COUNTERLENS_DATA": str(WORK / "data")}
+    specification = ROOT / "installer" / "counterlens.spec"
+    subprocess.check_call([python, "-m", "PyInstaller", *options, specification], cwd=WORK, env=variables)
+
+
+if __name__ == "__main__":
+    main()
