@@ -21,12 +21,15 @@ from counterlens.resources import RESOURCES
 Entry = tuple[str, str, str]
 """PyInstaller's record of a file: its place in the bundle, its source and its kind."""
 
-PACKAGE = RESOURCES.parent
-UNUSED_MODULES = [
+PACKAGE, PARTS = RESOURCES.parent, ("cli", "core", "gui")
+UNWANTED_MODULES = [
     "counterlens.training",  # Needs PyTorch.
     "huggingface_hub",  # Every built-in model is carried, so nothing is downloaded.
     "readline",  # Under the GPL.
-    *("curses", "sqlite3", "tkinter", "setuptools", "pygments", "imageio", "networkx", "onnx.reference"),
+]
+# Our libraries name these, in code that we do not run.
+DISPENSABLE_MODULES = [
+    *("curses", "tkinter", "setuptools", "pygments", "imageio", "networkx", "onnx.reference"),
     *("PySide6.QtNetwork", "PySide6.QtDBus", "pyqtgraph.opengl", "pyqtgraph.examples"),
     *(f"scipy.{name}" for name in ("integrate", "interpolate", "io", "optimize", "signal", "stats")),
     *(f"skimage.{name}" for name in ("feature", "future", "graph", "io", "metrics", "registration", "restoration")),
@@ -49,8 +52,15 @@ X11_HELPERS = [f"libxcb-{name}.so*" for name in ("cursor", "icccm", "image", "ke
 
 
 def modules() -> list[str]:
-    ours = [each for name in ("cli", "core", "gui") for each in collect_submodules(f"counterlens.{name}")]
+    ours = [each for name in PARTS for each in collect_submodules(f"counterlens.{name}")]
     return [*ours, *_codecs()]
+
+
+def unused_modules() -> list[str]:
+    imported = {name for text in _our_code() for name in re.findall(r"^ *(?:import|from) ([\w.]+)", text, re.M)}
+    return UNWANTED_MODULES + [
+        name for name in DISPENSABLE_MODULES if not any(each.startswith(name) for each in imported)
+    ]
 
 
 def data() -> list[tuple[str, str]]:
@@ -79,10 +89,14 @@ def draw_icon(path: Path) -> str:
     return str(path)
 
 
+def _our_code() -> list[str]:
+    return [path.read_text(encoding="utf-8") for name in PARTS for path in (PACKAGE / name).rglob("*.py")]
+
+
 def _codecs() -> set[str]:
     """imagecodecs loads each of its codecs on first use. These are the ones that tifffile or we name."""
-    sources = [*PACKAGE.rglob("*.py"), Path(str(files("tifffile")), "tifffile.py")]
-    names = {name for path in sources for name in re.findall(r"imagecodecs\.(\w+)", path.read_text(encoding="utf-8"))}
+    code = [*_our_code(), files("tifffile").joinpath("tifffile.py").read_text(encoding="utf-8")]
+    names = {name for text in code for name in re.findall(r"imagecodecs\.(\w+)", text)}
     used = {imagecodecs.imagecodecs._ATTRIBUTES.get(name) for name in names}
     behind_the_others = {"_shared", "_shared_cython", "_ljpeg"}
     return set(filter(find_spec, (f"imagecodecs.{name}" for name in used | behind_the_others if name)))

@@ -12,10 +12,10 @@ from downloads import WORK
 licences = WORK / "LICENCES.txt"
 icon = contents.draw_icon(WORK / "counterlens.ico") if sys.platform != "linux" else None
 found = Analysis(
-    [Path(SPECPATH, "entry.py")],
+    [Path(SPECPATH).parent / "main.py"],
     hiddenimports=contents.modules(),
     datas=contents.data(),
-    excludes=contents.UNUSED_MODULES,
+    excludes=contents.unused_modules(),
 )
 found.binaries, found.datas = contents.trim(found.binaries, found.datas)
 sources = [Path(source) for _, source, _ in found.pure + found.binaries + found.datas if source]
