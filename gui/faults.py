@@ -5,13 +5,14 @@ import logging
 import platform
 import sys
 import threading
+import time
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
 from importlib.metadata import version
 
 from PySide6.QtCore import QObject, Qt, Signal
-from PySide6.QtWidgets import QApplication, QMessageBox
+from PySide6.QtWidgets import QMessageBox
 
 from counterlens.core.errors import first_line
 from counterlens.core.files import data_folder
@@ -19,6 +20,8 @@ from counterlens.gui.widgets import configure
 
 LOG = logging.getLogger("counterlens")
 LOG_BYTES = 1_000_000
+QUIET_SECONDS = 30
+"""An error in painting comes again with every frame, and the user needs time to save."""
 
 
 class Faults(QObject):
@@ -34,7 +37,7 @@ class Faults(QObject):
         self.keep_work: Callable[[], bool] = lambda: False
         self.path = data_folder() / "errors.log"
         self.dialog: QMessageBox | None = None
-        self._shown: set[str] = set()
+        self._quiet_until: dict[str, float] = {}
         self._is_logging = False
         with suppress(OSError):  # A full or read-only disk must not stop the app.
             self._open_log()
@@ -50,21 +53,23 @@ class Faults(QObject):
         handler = logging.FileHandler(self.path, encoding="utf-8", errors="backslashreplace")
         source = f"Counterlens {version('counterlens')} on {platform.system()} {platform.release()}"
         handler.setFormatter(logging.Formatter(f"%(asctime)s {source}: %(message)s"))
-        # An error in painting comes again with every frame.
-        handler.addFilter(lambda record: not record.exc_info or _place(record.exc_info[1]) not in self._shown)
+        handler.addFilter(lambda record: not record.exc_info or self._is_news(record.exc_info[1]))
         LOG.addHandler(handler)
         assert handler.stream
         faulthandler.enable(handler.stream)  # A crash inside a library leaves its trace there too.
         self._is_logging = True
 
+    def _is_news(self, error: BaseException | None) -> bool:
+        return time.monotonic() >= self._quiet_until.get(_place(error), 0)
+
     def _report(self, error: BaseException) -> None:
-        if _place(error) in self._shown:
-            return
-        self._shown.add(_place(error))
-        if self.dialog and self.dialog.isVisible():
+        is_news = self._is_news(error)
+        self._quiet_until[_place(error)] = time.monotonic() + QUIET_SECONDS
+        if not is_news or (self.dialog and self.dialog.isVisible()):
             return
         log = f"The details are in {self.path}. " if self._is_logging else ""
-        self.dialog = QMessageBox(QMessageBox.Icon.Warning, "Unexpected error", "", parent=QApplication.activeWindow())
+        # With no parent, since the window or dialog in front may be what is broken, or about to be deleted.
+        self.dialog = QMessageBox(QMessageBox.Icon.Warning, "Unexpected error", "")
         configure(
             self.dialog,
             textFormat=Qt.TextFormat.PlainText,

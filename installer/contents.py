@@ -69,7 +69,8 @@ def data() -> list[tuple[str, str]]:
         run(load_model(name))
     models = [(str(model.path), "counterlens/resources/models") for model in BUILT_IN.values()]
     pictures = [(str(each.picture), str(each.picture.parent.relative_to(PACKAGE.parent))) for each in EXAMPLES]
-    return [*collect_data_files("counterlens"), *models, *pictures, *copy_metadata("counterlens")]
+    fonts = collect_data_files("reportlab", includes=["fonts/Vera*.ttf"])  # Another of its fonts is under the GPL.
+    return [*collect_data_files("counterlens"), *fonts, *models, *pictures, *copy_metadata("counterlens")]
 
 
 def trim(binaries: list[Entry], datas: list[Entry]) -> tuple[list[Entry], list[Entry]]:

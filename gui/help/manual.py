@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QApplication, QDialog, QLineEdit, QListWidget, QMa
 
 from counterlens.gui.help.page import DOCS, Page
 from counterlens.gui.help.shortcuts import shortcuts_page
+from counterlens.gui.theme import ThemeWatcher
 from counterlens.gui.widgets import column, configure, row
 
 SHORTCUTS, LICENCES = "shortcuts.md", "LICENCES.txt"
@@ -30,7 +31,8 @@ class Manual(QDialog):
             side.setFixedWidth(210)
         self.setLayout(row(column(self.search, self.contents), self.page, margin=8))
         self.resize(min(1060, window.width()), window.height() - 40)
-        self.contents.currentRowChanged.connect(self._show_row)
+        self.contents.currentRowChanged.connect(self._show_page)
+        ThemeWatcher(self.page, self._show_page)
         self.page.anchorClicked.connect(self._follow)
         self.search.textChanged.connect(self._filter)
         self.search.returnPressed.connect(self._find_next)
@@ -43,12 +45,14 @@ class Manual(QDialog):
             self.search.clear()
         self.contents.setCurrentRow(list(self._texts).index(name) if name else max(self.contents.currentRow(), 0))
 
-    def _show_row(self, index: int) -> None:
+    def _show_page(self) -> None:
+        if (index := self.contents.currentRow()) < 0:
+            return
         name, text = list(self._texts.items())[index]
         if name.endswith(".md"):
             self.page.show_markdown(text)
         else:
-            self.page.setPlainText(text)
+            self.page.show_text(text)
         self.page.find(self.search.text())
 
     def _follow(self, link: QUrl) -> None:

@@ -33,12 +33,18 @@ class Page(QTextBrowser):
 
     def show_markdown(self, text: str) -> None:
         self.document().clear()  # Its pictures were scaled for an earlier width.
+        text = text.replace("```\n\n|", "```\n\n&nbsp;\n\n|")  # Qt garbles a table that follows code directly.
         self.document().setMarkdown(text, Feature.MarkdownDialectGitHub | Feature.MarkdownNoHTML)
         for frame in self.document().rootFrame().childFrames():
             if isinstance(frame, QTextTable):
                 self._style_table(frame)
         for block in self._blocks():
             self._style_block(block)
+        self.moveCursor(QTextCursor.MoveOperation.Start)
+
+    def show_text(self, text: str) -> None:
+        self.document().clear()
+        self.document().setPlainText(text)
         self.moveCursor(QTextCursor.MoveOperation.Start)
 
     def go_to(self, anchor: str) -> None:

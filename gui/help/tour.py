@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QPoint, QRect, Qt, QTimer
-from PySide6.QtWidgets import QFrame, QWidget
+from PySide6.QtGui import QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QWidget
 
-from counterlens.core.documents.colours import BLUE
 from counterlens.core.documents.document import Change
 from counterlens.core.examples import EXAMPLES
 from counterlens.gui.theme import Role
@@ -56,19 +56,26 @@ def _steps(window: "MainWindow") -> list[Step]:
     ]
 
 
-class Tour(QFrame):
+class Outlined(QWidget):
+    def paintEvent(self, _event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.setPen(QPen(self.palette().highlight(), 6))  # Half of it falls outside.
+            painter.drawRect(self.rect())
+
+
+class Tour(Outlined):
     """A card beside an outlined part of the window. Before the first step, the card only offers the tour."""
 
     def __init__(self, window: "MainWindow") -> None:
         super().__init__(window)
-        self.setObjectName("tour")
         self._window, self._steps, self._index = window, _steps(window), -1
-        self.setStyleSheet(f"#tour {{ border: 2px solid {BLUE}; border-radius: 6px; background: palette(base) }}")
+        self.setAutoFillBackground(True)
+        self.setBackgroundRole(Role.Base)
         self.title, self.text, self._count = label(bold=True, scale=1.15), label(), label(role=Role.PlaceholderText)
         self.leave, self.next = button("", self.end), button("", self._go_on)
         self._count.setWordWrap(False)
         self.setLayout(column(self.title, self.text, row(self._count, STRETCH, self.leave, self.next), margin=12))
-        self._outline = configure(QFrame(window), styleSheet=f"border: 3px solid {BLUE}; border-radius: 4px")
+        self._outline = Outlined(window)
         self._outline.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self._follow = QTimer(self, interval=100)  # Panels move as results arrive and splitters are dragged.
         self._follow.timeout.connect(self._place)
