@@ -20,11 +20,11 @@ Section = tuple[str, str]
 def gather(sources: Iterable[Path]) -> str:
     """`sources` are the files that go into the bundle. Stops the build if a library has no licence to show."""
     bundled = {os.path.normpath(path) for path in sources}
-    credits = sorted((ROOT / "resources").rglob("CREDITS.md"))
+    credits = sorted(path for name in ("CREDITS.md", "*LICENSE") for path in (ROOT / "resources").rglob(name))
     sections = [
         ("Counterlens", _read(ROOT / "LICENSE")),
         ("Notes on the parts", _read(TEXTS / "NOTES.md")),
-        *((f"Models and pictures: {path.parent.name}", _read(path)) for path in credits),
+        *((f"Models and pictures: {path.relative_to(ROOT).as_posix()}", _read(path)) for path in credits),
         (f"Python {sys.version.split()[0]}", _python_licence()),
         *_libraries(bundled),
         *_debian_packages(bundled),
