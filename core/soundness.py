@@ -10,10 +10,11 @@ from PIL import Image
 from pydicom import Dataset, uid
 from pydicom.encaps import encapsulate
 
-from counterlens.core import AttributeExplanation, Classifier, Explanation, Segmentation, make_scene, read_picture
+from counterlens.core import AttributeExplanation, Classifier, Explanation, Segmentation, make_scene, read_picture, run
 from counterlens.core.arrays import Pixels
 from counterlens.core.examples import EXAMPLES
 from counterlens.core.images.formats import write_png
+from counterlens.core.reports.picture import write_picture_report
 from counterlens.core.segments.automatic import METHODS, segment
 from counterlens.core.shapley.values import ShapleyValues
 
@@ -41,6 +42,12 @@ def check_attributes(result: AttributeExplanation, classifier: Classifier, folde
     require(result.class_changed, "the attributes did not change the class")
     _check_class(result.outcome.picture, result.outcome.prediction.index, classifier, folder)
     _check_sum((each.value for each in result.contributions), result.after - result.before)
+
+
+def check_reports(result: Explanation, folder: Path) -> None:
+    for name, mark in (("report.pdf", b"%%EOF"), ("report.html", result.outcome.label.encode())):
+        run(write_picture_report(folder / name, "Example", result))
+        require(mark in (folder / name).read_bytes(), f"{name} is not whole")
 
 
 def check_segmentations() -> None:

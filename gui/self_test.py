@@ -54,6 +54,7 @@ class _Session:
             if not model.needs_download or getattr(sys, "frozen", False):  # An installer must carry every model.
                 example = next(each for each in EXAMPLES if each.model == name)
                 yield f"Segments, with {name}", partial(self._explain_segments, example)
+        yield "Reports", self._write_reports
         yield "Attributes, with the blood-cell pack", self._explain_attributes
         yield "Every way to segment", soundness.check_segmentations
         yield "Picture formats", partial(soundness.check_decoders, self._folder)
@@ -85,6 +86,11 @@ class _Session:
         if not (result and shares and model and self._document.is_current and self.window.results.isVisible()):
             raise Unsound("no result was shown")
         soundness.check_evidence(result, shares, model, self._folder)
+
+    def _write_reports(self) -> None:
+        if not (result := self._document.explanation):
+            raise Unsound("there is no result to report")
+        soundness.check_reports(result, self._folder)
 
     def _explain_attributes(self) -> None:
         window = self.window
