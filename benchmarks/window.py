@@ -46,7 +46,7 @@ def wait(seconds: float) -> list[float]:
 
 
 def measure(window: MainWindow, picture: Path, model: str, repeats: int) -> None:
-    gaps, cancels = [], []
+    gaps, freed, cancels = [], [], []
     form = window.method.form
     for repeat in range(repeats):
         window.workbench.open(Request(picture, ModelChoice(model)))
@@ -63,11 +63,16 @@ def measure(window: MainWindow, picture: Path, model: str, repeats: int) -> None
         window.method.explain_button.click()
         gaps += wait(0.2 + 0.1 * repeat)
         if window.method.progress.isVisible():
+            clicked = time.perf_counter()
             window.method.progress.cancel_button.click()
-            cancels.append(sum(until_idle(window)))
+            gaps += gaps_until(lambda: not window.method.progress.isVisible())
+            freed.append(1000 * (time.perf_counter() - clicked))
+            gaps += until_idle(window)
+            cancels.append(1000 * (time.perf_counter() - clicked))
     print(
         f"{picture.name}, {model}: longest stall {max(gaps):.0f} ms, 99th percentile {np.percentile(gaps, 99):.0f} ms; "
-        f"from Cancel to the closest picture at most {max(cancels, default=np.nan):.0f} ms ({len(cancels)} times)"
+        f"from Cancel to a free window at most {max(freed, default=np.nan):.0f} ms, "
+        f"and to the closest picture at most {max(cancels, default=np.nan):.0f} ms ({len(cancels)} times)"
     )
 
 

@@ -29,12 +29,13 @@ class Game:
         self._score = score
         self._logits: dict[bytes, Floats] = {} if original is None else {_keys(self.coalitions([()]))[0]: original}
 
-    def __call__(self, coalitions: Coalitions) -> Floats:
+    def __call__(self, coalitions: Coalitions, pictures: Pixels | None = None) -> Floats:
+        """`pictures` spares the rendering, for a caller that has done it already."""
         keys = _keys(coalitions)
         unseen = list({key: row for row, key in enumerate(keys) if key not in self._logits}.values())
         for start in range(0, len(unseen), BATCH):
             rows = unseen[start : start + BATCH]
-            logits = self._score(self.render(coalitions[rows]))
+            logits = self._score(self.render(coalitions[rows]) if pictures is None else pictures[rows])
             self._logits.update(zip((keys[row] for row in rows), logits, strict=True))
             self.calls += len(rows)
         return np.stack([self._logits[key] for key in keys])

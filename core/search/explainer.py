@@ -182,8 +182,9 @@ class Explainer:
         """The fields of an explanation that depend on which set it tells of. `proved`: no subset meets the goal."""
         game, goal = self.game(settings, replacement), self.goal(settings.target)
         steps = game.coalitions([removed[:count] for count in range(len(removed) + 1)])
+        pictures = game.render(steps)
         with uninterrupted():  # A stopped search still shows what it has.
-            logits = game(steps)
+            logits = game(steps, pictures)
         irreducible: Irreducible | None = None
         checks = None
         if is_met := goal.met(logits)[-1]:
@@ -193,7 +194,7 @@ class Explainer:
         target = target_of(goal)
         return {
             "segments": self._ids(removed),
-            "pictures": game.render(steps),
+            "pictures": pictures,
             "traces": traces_of(self.classifier, logits, target),
             "outcome": self.classifier.prediction(logits[-1], target if is_met else None),
             "target": None if target is None else self.classifier.prediction(logits[-1], target),

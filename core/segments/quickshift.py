@@ -4,8 +4,6 @@ The picture is padded and flattened, so that a neighbour at any offset is a plai
 """
 
 import math
-from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 
 import numpy as np
 
@@ -33,12 +31,7 @@ def quickshift(pixels: Pixels, *, kernel_size: float, ratio: float, seed: int) -
     shifts, spans = down * (width + 2 * reach) + across, down**2 + across**2
 
     density = np.full(colours.shape[1], -np.inf)
-    # Always two halves, since the order of a sum shows in its last digits, and those can decide a tie.
-    halves = [(shifts[shifts > 0][half::2], spans[shifts > 0][half::2]) for half in (0, 1)]
-    weigh = partial(_density, colours, kernel_size, inside[0], inside[-1] + 1)
-    with ThreadPoolExecutor(1) as helper:
-        other = helper.submit(weigh, *halves[1])
-        density[inside] = (weigh(*halves[0]) + other.result())[inside]
+    density[inside] = _density(colours, shifts, spans, kernel_size, inside[0], inside[-1] + 1)[inside]
     density[inside] += np.random.default_rng(seed).normal(scale=1e-5, size=len(inside))  # Breaks ties on flat ground.
     parents = _parents(colours, density, inside, shifts, spans)
     while not np.array_equal(grandparents := parents[parents], parents):
@@ -55,12 +48,12 @@ def _lab(pixels: Pixels) -> Floats:
     return np.einsum("ij,jhw->ihw", XYZ_ROOTS_TO_LAB, roots).astype(np.float32)
 
 
-def _density(colours: Floats, kernel_size: float, start: int, stop: int, shifts: Indices, spans: Indices) -> Floats:
+def _density(colours: Floats, shifts: Indices, spans: Indices, kernel_size: float, start: int, stop: int) -> Floats:
     """The sum of Gaussian weights over each pixel's window. A pair's weight is computed once and serves both ends."""
     scaled = colours / np.float32(math.sqrt(2) * kernel_size)
     density = np.zeros(colours.shape[1], np.float32)
     weight, difference = np.empty((2, stop - start), np.float32)
-    for shift, span in zip(shifts, spans, strict=True):
+    for shift, span in zip(shifts[shifts > 0], spans[shifts > 0], strict=True):
         check_cancelled()
         weight.fill(-span / (2 * kernel_size**2))
         for plane in scaled:
