@@ -46,7 +46,8 @@ def test_the_app_attempts_no_connection_and_leaves_no_telemetry(watch, data_fold
     output, attempts, files = watch(Path(__file__).with_name("use_the_app.py"), model)
     assert f"The window explained {model}" in output
     assert (attempts, files) == ([], [])
-    assert {path.name for path in data_folder.rglob("*.*")} <= {"window.ini", "mobilenet-v2.onnx"}
+    assert {path.name for path in data_folder.rglob("*.*")} <= {"window.ini", "mobilenet-v2.onnx", "errors.log"}
+    assert (data_folder / "errors.log").read_text() == ""
 
 
 def test_the_watch_sees_a_connection_and_a_stray_file(watch):
