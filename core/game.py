@@ -40,6 +40,12 @@ class Game:
             self.calls += len(rows)
         return np.stack([self._logits[key] for key in keys])
 
+    def among(self, columns: tuple[int, ...], coalitions: Coalitions) -> Floats:
+        """Logits for coalitions of only the players in `columns`; the others stay out."""
+        rows = np.zeros((len(coalitions), self.players), bool)
+        rows[:, columns] = coalitions
+        return self(rows)
+
     def coalitions(self, sets: list[tuple[int, ...]]) -> Coalitions:
         """Sets of player numbers as boolean rows."""
         rows = np.zeros((len(sets), self.players), bool)

@@ -91,9 +91,7 @@ def _run(
 
     def support(rows: Coalitions) -> Floats:
         """The predicted class's score, less the target's if there is one."""
-        removed = np.zeros((len(rows), game.players), bool)
-        removed[:, players] = rows
-        logits, target = game(removed), explanation.target
+        logits, target = game.among(players, rows), explanation.target
         if explanation.predicted.is_raw or explainer.classifier.rule.is_multi_label:  # No class gives way to another.
             return -explainer.goal(settings.target).margin(logits)
         scores = explainer.classifier.probabilities(logits)

@@ -8,8 +8,6 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-import numpy as np
-
 from counterlens.core.arrays import Coalitions, Floats
 from counterlens.core.errors import InputError
 from counterlens.core.game import Game, Scorer
@@ -117,9 +115,7 @@ class Explainer:
         columns = self.scene.columns(explanation.segments)
 
         def probability(coalitions: Coalitions) -> Floats:
-            removed = np.zeros((len(coalitions), game.players), bool)
-            removed[:, columns] = coalitions
-            return self.classifier.probabilities(game(removed))[:, explanation.shared_trace.index]
+            return self.classifier.probabilities(game.among(columns, coalitions))[:, explanation.shared_trace.index]
 
         return (yield from shapley_values(probability, len(columns), seed=explanation.settings.seed))
 
