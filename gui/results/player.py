@@ -43,7 +43,7 @@ class Player(QWidget):
         views.setStretch(1, 3)
         controls = row(self.back_button, self.play_button, self.next_button, self.slider, self.caption, spacing=4)
         controls.setStretch(3, 1)
-        controls.setStretch(4, 1)
+        controls.setStretch(4, 2)
         self.setLayout(column(views, controls, spacing=2))
 
     @property
