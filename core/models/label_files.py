@@ -3,7 +3,6 @@
 import ast
 import json
 import re
-import unicodedata
 import warnings
 from collections import Counter
 from pathlib import Path
@@ -13,6 +12,7 @@ from counterlens.core.errors import InputError, first_line
 from counterlens.core.files import read_text
 from counterlens.core.models.label_tables import SYNSET, in_index_order, names_in_lines
 from counterlens.core.models.labels import Labels
+from counterlens.core.names import TERMINAL_CODE, plain_name
 
 MAX_MEGABYTES = 16
 MAX_CLASSES = 100_000
@@ -29,6 +29,7 @@ def read_labels(path: Path) -> Labels:
 
 
 def parse_labels(text: str, source: str, suffix: str = "") -> Labels:
+    text = TERMINAL_CODE.sub("", text)  # They would hide the numbers and the structure too.
     try:
         if "\0" in text:
             raise InputError("it is not text")
@@ -46,7 +47,7 @@ def parse_labels(text: str, source: str, suffix: str = "") -> Labels:
             raise InputError(f"class {names.index('')} has no name")
     except InputError as error:
         raise InputError(f"{source} cannot be read as class names: {error}.") from error
-    return Labels(tuple(unicodedata.normalize("NFC", name) for name in names))
+    return Labels(tuple(names))
 
 
 def names_in_data(data: object) -> list[str]:
@@ -76,7 +77,7 @@ def _name(entry: Any) -> str:
     name = _field(entry, NAME_KEYS) if isinstance(entry, dict) else entry
     if type(name) not in (str, int):
         raise InputError(f"“{str(entry)[:40]}” is not a name")
-    return " ".join(str(name).encode(errors="replace").decode().split())
+    return plain_name(str(name))
 
 
 def _field(entry: object, keys: tuple[str, ...]) -> Any:

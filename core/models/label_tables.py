@@ -5,6 +5,7 @@ import re
 from collections import Counter
 
 from counterlens.core.errors import InputError, first_line
+from counterlens.core.names import plain_name
 
 SYNSET = re.compile(r"n\d{8}")
 AFTER_SYNSET = re.compile(r"^n\d{8}[\s,;:]+(?=\S)")
@@ -129,7 +130,7 @@ def _is_heading(row: Row) -> bool:
 
 
 def _clean(name: str) -> str:
-    name = " ".join(name.split())
+    name = plain_name(name)
     if len(name) > 1 and name[0] == name[-1] and name[0] in "\"'":
         name = name[1:-1].replace('""', '"')
     elif name.count('"') == 1 and not name.endswith(tuple(f'{digit}"' for digit in range(10))):  # Inches stay.

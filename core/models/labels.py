@@ -1,11 +1,11 @@
 """Class names: fitting them to a model, and finding the class that a user means."""
 
 import difflib
-import unicodedata
 from collections import Counter
 from dataclasses import dataclass
 
 from counterlens.core.errors import InputError
+from counterlens.core.names import plain_name
 
 IMAGENET_CLASSES = 1000
 PLACEHOLDERS = ("background", "dummy", "unused", "unknown", "none", "")
@@ -54,10 +54,10 @@ class Labels:
 
     def find(self, text: str) -> int | None:
         """The class that `text` names in any letter case, or else numbers. Raises `InputError` if it names several."""
-        text = unicodedata.normalize("NFC", text)  # macOS stores a folder's accents apart from their letters.
-        wanted = text.strip().casefold()
+        plain = plain_name(text)
+        wanted = plain.casefold()
         matches = (
-            [i for i, name in enumerate(self.names) if name == text]
+            [i for i, name in enumerate(self.names) if name in (text, plain)]
             or [i for i, name in enumerate(self.names) if name.casefold() == wanted]
             or [i for i, others in enumerate(self.aliases) if wanted in map(str.casefold, others)]
             or [i for i, name in enumerate(self.names) if wanted in name.casefold().split(", ")]

@@ -12,6 +12,7 @@ from counterlens.core.errors import InputError
 from counterlens.core.models.label_files import MAX_CLASSES
 from counterlens.core.models.network import Network
 from counterlens.core.models.rule import BOUNDED, SCORES, SINGLE
+from counterlens.core.names import plain_name
 
 if TYPE_CHECKING:
     from counterlens.core.models.graph import Graph
@@ -78,7 +79,8 @@ def score_ports(network: Network, outputs: list[Any], pictures: int) -> list[Out
         scores = _kind(rows, last)
         if scores in BOUNDED or getattr(output, "dtype", None) != np.uint8:
             labels = keys or (graph().names(max(rows.shape[1], 2)) if has_text else ())
-            ports.append(OutputPort(name, position, rows.shape[1], scores, keys, tuple(map(str, labels))))
+            plain = tuple(plain_name(str(label)) for label in labels)
+            ports.append(OutputPort(name, position, rows.shape[1], scores, keys, plain))
     has_boxes = any(len(shape) == 3 and shape[1] > 1 and shape[2] == 4 for shape in shapes)
     if not ports or has_boxes or any(map(BOXES.search, names)):
         raise InputError(f"{network.path.name} is not an image classifier: {_what_else(names, shapes)}.")

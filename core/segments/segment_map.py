@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from counterlens.core.errors import InputError
 from counterlens.core.images.geometry import Size
+from counterlens.core.names import plain_name
 from counterlens.core.segments.runs import NOTHING, Runs
 
 MAX_SEGMENTS = 10_000
@@ -53,8 +54,8 @@ class SegmentMap:
 
     def find(self, text: str) -> frozenset[int]:
         """The segments with this name in any letter case, or else with this id."""
-        wanted = text.strip().casefold()
-        named = [each for each, name in self.names.items() if name.casefold() == wanted]
+        wanted = plain_name(text).casefold()
+        named = [each for each, name in self.names.items() if plain_name(name).casefold() == wanted]
         if found := frozenset(named or [each for each in self.ids.areas if str(each) == wanted]):
             return found
         names = ", ".join(list(dict.fromkeys(self.names.values()))[:20])

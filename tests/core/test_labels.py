@@ -22,6 +22,9 @@ def read(tmp_path, text, suffix=".txt", encoding="utf-8"):
         (".txt", "1. tench, Tinca tinca\n2. blé\n3. 20 km/h"),
         (".txt", '0,tench, Tinca tinca\n1,blé\n2,20 km/h"'),
         (".txt", "{0: 'tench, Tinca tinca',\n 2: '20 km/h', 1: 'blé',}"),
+        (".txt", "\x1b[0m\x1b[01;34mtench, Tinca tinca\x1b[0m\n\x1b[01;34mblé\x1b[0m\n20 km/h\a\n\x1b[m"),
+        (".txt", "\x1b[32m0\x1b[m\x1b[K:tench, Tinca tinca\n\x1b[32m1\x1b[m:blé\n\x1b[32m2\x1b[m:20 km/h"),
+        (".json", r'["\u001b[31mtench, Tinca tinca\u001b[0m", "ble\u0301", "20\u0008km/h"]'),
         (".py", "names = ['tench, Tinca tinca', 'blé', '20 km/h']"),
         (".json", '["tench, Tinca tinca", "blé", "20 km/h"]'),
         (

@@ -82,6 +82,11 @@ def test_labelme_groups_join_shapes_and_the_background_stays_open(tmp_path):
     assert (regions(mask), mask.layer.at(30, 5)) == ([("a", 4), ("a", 50)], NOTHING)
 
 
+def test_a_regions_name_is_plain_text(tmp_path):
+    shape = {"label": " \x1b[31mble\u0301\x1b[0m\n\ud83d", "points": [[0, 0], [1, 1]], "shape_type": "rectangle"}
+    assert regions(read_mask(saved(tmp_path, {"shapes": [shape]}), SIZE)) == [("blé ?", 4)]
+
+
 def test_coco_polygons_and_both_kinds_of_run_lengths_agree(tmp_path):
     # Columns 2 and 3, rows 5 to 24. The string holds 65, 20, 10, then 20 and 1085 as changes of 0 and 1075.
     forms = [

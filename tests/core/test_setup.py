@@ -70,6 +70,12 @@ def test_a_hugging_face_config_is_followed(tmp_path, folder, processor, expected
     assert summary(channel_means(tmp_path / folder / "m.onnx", ["N", 3, "H", "W"])) == (*expected, True, "a")
 
 
+def test_names_in_a_config_can_be_typed(tmp_path):
+    (tmp_path / "config.json").write_text(json.dumps({"label_names": ["\x1b[1ma\x1b[0m", "ble\u0301", "c"]}))
+    labels = load(channel_means(tmp_path / "m.onnx")).labels
+    assert (labels.names, labels.find("BLÉ")) == (("a", "blé", "c"), 1)
+
+
 @pytest.mark.parametrize(("side", "names", "is_ours"), [(8, "abc", True), (9, "abc", False), (8, "ab", False)])
 def test_a_timm_config_is_followed_unless_it_is_another_models(tmp_path, side, names, is_ours):
     config = {"input_size": [3, side, side], "interpolation": "bicubic", "crop_pct": 0.95}

@@ -56,7 +56,7 @@ def read(content: Any, name: str, size: Size | None, picture_name: str) -> MaskF
     file = msgspec.convert(content, File, strict=False)
     image = _choose(file.images, name, picture_name) if picture_name else file.images[0]
     size = check_size(name, Size(image.width, image.height), size)
-    names = {str(category.id): category.name.strip() for category in file.categories}
+    names = {str(category.id): category.name for category in file.categories}
     annotations = [each for each in file.annotations if str(each.image_id) == str(image.id)]
     check_count(name, len(annotations))
     regions = [Region(Drawn(names.get(str(each.category_id), "")), _shape(each, size)) for each in annotations]

@@ -78,7 +78,7 @@ def _name(feature: Feature) -> str:
     kind = properties.classification
     if isinstance(kind, dict):
         kind = kind.get("name") or ": ".join(msgspec.convert(kind.get("names", []), list[str]))
-    return str(properties.name or kind or "").strip()
+    return str(properties.name or kind or "")
 
 
 def _polygons(geometry: Geometry) -> list[list[Floats]]:

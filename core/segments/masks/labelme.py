@@ -55,7 +55,7 @@ def read(content: Any, name: str, size: Size | None) -> MaskFile:
 
 
 def _about(shape: Shape) -> Drawn:
-    return Drawn(str(shape.label).strip(), locked=(shape.flags or {}).get("locked", False))
+    return Drawn(str(shape.label), locked=(shape.flags or {}).get("locked", False))
 
 
 def _draw(shape: Shape, size: Size) -> Runs:

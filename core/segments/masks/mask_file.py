@@ -1,8 +1,7 @@
 """What every mask format is read into."""
 
-import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, NamedTuple
 
 import msgspec
@@ -10,13 +9,12 @@ import msgspec
 from counterlens.core.errors import InputError
 from counterlens.core.images.geometry import Size
 from counterlens.core.images.header import MAX_PIXELS
+from counterlens.core.names import plain_name
 from counterlens.core.segments.runs import Runs, stack
 from counterlens.core.segments.segment_map import MAX_SEGMENTS, Drawn, SegmentMap
 
 Coordinate = Annotated[float, msgspec.Meta(ge=-1e8, le=1e8)]
 Side = Annotated[int, msgspec.Meta(ge=1, le=MAX_PIXELS)]
-HALF_CHARACTER = re.compile(r"[\ud800-\udfff]")
-"""JSON can spell these, but no text can be saved with them."""
 
 
 class Region(NamedTuple):
@@ -36,10 +34,9 @@ class MaskFile:
         """Later regions lie on top."""
         if not any(region.shape.area for region in regions):
             raise InputError(f"{name} holds no region that covers a pixel of the picture.")
-        if any(HALF_CHARACTER.search(region.about.name) for region in regions):
-            raise InputError(f"{name} has a damaged character in the name of a region.")
         layers = [Runs.filled(shape.size, number).within(shape) for number, (_, shape) in enumerate(regions, start=1)]
-        return cls(stack(layers), {number: region.about for number, region in enumerate(regions, start=1)})
+        described = (replace(about, name=plain_name(about.name)) for about, _ in regions)
+        return cls(stack(layers), dict(enumerate(described, start=1)))
 
     def over(self, segments: SegmentMap) -> SegmentMap:
         """These regions in place of whatever was drawn, with the automatic segments between them."""
