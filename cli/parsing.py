@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
 import argparse
+import math
 import re
 from collections.abc import Mapping
 from pathlib import Path
@@ -126,6 +127,8 @@ def offset(text: str) -> Placement:
 
 def region(text: str) -> Box:
     x, y, width, height = map(float, text.split(","))
+    if not math.isfinite(x + y + width + height):
+        raise ValueError(text)
     return Box(x, y, x + width, y + height)
 
 
@@ -146,7 +149,7 @@ def class_score(text: str) -> tuple[str, float]:
 
 
 def colour(text: str) -> Colour:
-    red, green, blue, *_ = ImageColor.getrgb(text)
+    red, green, blue, *_ = bytes(ImageColor.getrgb(text))  # Pillow itself lets "rgb(300,0,0)" pass.
     return red, green, blue
 
 

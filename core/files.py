@@ -19,6 +19,11 @@ def data_folder() -> Path:
     return Path(os.environ.get("COUNTERLENS_DATA") or user_data_path("Counterlens", appauthor=False))
 
 
+def is_file(path: Path) -> bool:
+    """Unlike `Path.is_file`, this never raises, not even for a path in another user's folder."""
+    return os.path.isfile(path)  # noqa: PTH113
+
+
 @contextmanager
 def reading(path: Path) -> Iterator[io.BufferedReader]:
     """Open `path`, or say why that is not possible."""
@@ -52,7 +57,7 @@ def make_folder(path: Path) -> None:
 @contextmanager
 def writing(path: Path) -> Iterator[io.BufferedRandom]:
     """A file that takes the place of `path` only once it is complete, so that a crash or a full disk loses nothing."""
-    partial = path.with_name(f".{uuid.uuid4().hex}.partial")
+    partial = path.parent / f".{uuid.uuid4().hex}.partial"
     make_folder(path.parent)
     try:
         with partial.open("w+b") as file:

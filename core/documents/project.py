@@ -10,6 +10,7 @@ from counterlens.core.attributes.collection import AttributeTables
 from counterlens.core.documents.archive import read_archive, write_archive
 from counterlens.core.documents.subject import Sight, Subject
 from counterlens.core.errors import InputError
+from counterlens.core.files import is_file
 from counterlens.core.images.geometry import Box
 from counterlens.core.images.picture import Picture
 from counterlens.core.models.catalog import BUILT_IN, ModelChoice
@@ -88,7 +89,7 @@ def save_project(project: Project, path: str | Path) -> Task[None]:
     """A file at `path` that this version cannot read may still be of value, and is not replaced."""
     path = Path(path)
     yield Progress("Saving the project")
-    if path.is_file() and path.stat().st_size:
+    if is_file(path) and path.stat().st_size:
         try:
             read_project(path)
         except InputError as error:
@@ -125,7 +126,7 @@ def attach_model(subject: Subject, stored: StoredModel, source: str) -> Task[Sub
     path = built_in.path if built_in else Path(source)
     if built_in and built_in.needs_download:
         raise InputError(f"This project's model, {source}, is not downloaded yet; choose it on the left to do so.")
-    if not path.is_file():
+    if not is_file(path):
         raise InputError(f"This project's model, {record.name}, is no longer at {path}.")
     network = Network(path)
     if network.sha256 != record.sha256:

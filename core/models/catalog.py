@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from counterlens.core.errors import InputError
-from counterlens.core.files import data_folder
+from counterlens.core.files import data_folder, is_file
 from counterlens.core.models.choice import ModelChoice
 from counterlens.core.models.classifier import Classifier
 from counterlens.core.models.labels import Labels
@@ -73,7 +73,7 @@ def open_model(choice: ModelChoice | str) -> Task[Setup]:
         yield from mobilenet.install(built_in.path)
     yield Progress("Loading the model")
     path = built_in.path if built_in else Path(choice.source).absolute()
-    if not path.exists():
+    if not is_file(path):
         raise InputError(f"There is no model file {choice.source}; the built-in models are {', '.join(BUILT_IN)}.")
     network = Network(path)
     return set_up(network, choice, built_in.stated(network) if built_in else None)

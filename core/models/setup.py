@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from counterlens.core.errors import InputError
+from counterlens.core.files import is_file
 from counterlens.core.models.choice import ModelChoice
 from counterlens.core.models.classifier import Classifier, ModelRecord, output_named
 from counterlens.core.models.inputs import possible_ports
@@ -133,7 +134,7 @@ def _fits(labels: Labels, port: OutputPort) -> bool:
 def _profile_file(choice: ModelChoice) -> ModelRecord | None:
     if choice.preprocess is None or choice.preprocess.lower() in PRESETS:
         return None
-    if not Path(choice.preprocess).exists():
+    if not is_file(Path(choice.preprocess)):
         raise InputError(f"“{choice.preprocess}” is neither a profile file nor one of {', '.join(PRESETS)}.")
     return read_profile(Path(choice.preprocess))
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from counterlens.core.errors import InputError
-from counterlens.core.files import read_text
+from counterlens.core.files import is_file, read_text
 from counterlens.core.images.geometry import Size
 from counterlens.core.models.label_files import MAX_MEGABYTES, names_in_data, parse_labels, read_labels
 from counterlens.core.models.labels import Labels
@@ -41,7 +41,9 @@ def read_stated(network: Network, fixed: Size | None) -> Stated:
     metadata = {key.casefold(): value for key, value in network.metadata.items()}
     if task := OTHER_TASKS.get(metadata.get("task", "")):
         raise InputError(f"{path.name} is not an image classifier: it says that it was trained for {task}.")
-    folder = path.parent.parent if path.parent.name == "onnx" and not _has_config(path.parent) else path.parent
+    folder = path.parent
+    if folder.name == "onnx" and not is_file(folder / "config.json"):
+        folder = folder.parent
     readers: list[tuple[str, Callable[[], Facts]]] = [
         ("config.json", lambda: _config(_json(folder / "config.json"))),
         ("preprocessor_config.json", lambda: _hugging_face(_json(folder / "preprocessor_config.json"))),
@@ -65,10 +67,6 @@ def read_stated(network: Network, fixed: Size | None) -> Stated:
 
 def _of_profile(facts: Facts) -> Facts:
     return {key: value for key, value in facts.items() if key not in ("labels", "scores")}
-
-
-def _has_config(folder: Path) -> bool:
-    return (folder / "config.json").exists()
 
 
 def _json(path: Path) -> Any:

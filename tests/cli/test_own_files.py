@@ -52,6 +52,21 @@ def test_a_checked_profile_confirms_the_results(command, tmp_path):
     assert "unconfirmed" not in command(*explain, profile)
 
 
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (("profile", "--out", "."), "Cannot write"),
+        (("profile", "--preprocess", "x" * 300), "neither a profile file"),
+        (("profile", "--model", "x" * 300), "no model file"),
+        (("explain", EOSINOPHIL, "--region", "nan,0,5,5"), "invalid region"),
+        (("explain", EOSINOPHIL, "--colour", "rgb(300,0,0)"), "invalid colour"),
+    ],
+)
+def test_an_impossible_value_is_named(command, tmp_path, monkeypatch, arguments, cause):
+    monkeypatch.chdir(tmp_path)
+    assert cause in command(arguments[0], "--model", "blood-cells", *arguments[1:], status=2)
+
+
 def test_a_slide_needs_a_region(command, tmp_path):
     base = write_slide(slide := tmp_path / "slide.tif")
     model = ("--model", brightness(tmp_path / "m.onnx", [50, 0], [-10, 0], side=32), "--preprocess", "0..1")

@@ -69,6 +69,13 @@ def test_a_moved_or_changed_model_is_noticed_and_can_be_located(tmp_path):
     assert run(open_project(path)).problem is None
 
 
+def test_a_project_opens_even_if_its_models_path_cannot_be_looked_at(tmp_path):
+    project = read_project(VERSION_1)
+    elsewhere = replace(project.model, choice=ModelChoice("x" * 300))
+    run(save_project(replace(project, model=elsewhere), tmp_path / "p"))
+    assert "no longer at" in run(open_project(tmp_path / "p")).problem
+
+
 def altered(path, change):
     with zipfile.ZipFile(VERSION_1) as old, zipfile.ZipFile(path, "w") as new:
         for name in old.namelist():
