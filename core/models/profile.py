@@ -14,6 +14,8 @@ from counterlens.core.models.rule import Rule
 
 Triple = tuple[float, float, float]
 MAX_INPUT_SIDE = 4096
+LARGEST_UNIT_VALUE = 2
+"""A mean or deviation above this was meant for values from 0 to 255, and would make every picture look alike."""
 RESAMPLINGS = ("nearest", "lanczos", "bilinear", "bicubic", "box", "hamming")
 """In the order of Pillow's numbers for them."""
 
@@ -114,6 +116,8 @@ def from_unit_range(values: Sequence[float]) -> Triple:
     """One or three means or deviations as training code gives them, for values from 0 to 1, in 0..255 units."""
     if len(values) not in (1, 3):
         raise InputError(f"Give one mean and deviation, or three for red, green and blue, not {len(values)}.")
+    if (largest := max(values)) > LARGEST_UNIT_VALUE:
+        raise InputError(f"A mean and a deviation are for values from 0 to 1; divide {largest:g} by 255.")
     red, green, blue = (255 * float(value) for value in list(values) * (3 // len(values)))
     return red, green, blue
 

@@ -58,6 +58,7 @@ def test_a_checked_profile_confirms_the_results(command, tmp_path):
         (("profile", "--out", "."), "Cannot write"),
         (("profile", "--preprocess", "x" * 300), "neither a profile file"),
         (("profile", "--model", "x" * 300), "no model file"),
+        (("profile", "--mean", "123.7,116.3,103.5", "--std", "58"), "divide 123.7 by 255"),
         (("explain", EOSINOPHIL, "--region", "nan,0,5,5"), "invalid region"),
         (("explain", EOSINOPHIL, "--colour", "rgb(300,0,0)"), "invalid colour"),
     ],
