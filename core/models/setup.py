@@ -7,6 +7,7 @@ from pathlib import Path
 
 from counterlens.core.errors import InputError
 from counterlens.core.files import is_file
+from counterlens.core.images.geometry import Size
 from counterlens.core.models.choice import ModelChoice
 from counterlens.core.models.classifier import Classifier, ModelRecord, output_named
 from counterlens.core.models.inputs import possible_ports
@@ -53,41 +54,38 @@ class Setup:
 
 
 def set_up(network: Network, choice: ModelChoice, built_in: Stated | None = None) -> Setup:
+    """The user's options outrank a profile, and that outranks what the model's files state."""
     name = choice.source if built_in else network.path.name
     stated = built_in or read_stated(network, possible_ports(network)[0].size)
     record = _profile_file(choice) or choice.record or remembered(network.sha256)
-    size = choice.size or (record.profile.size if record else stated.profile.get("size"))
-    runner = Runner(network, size and Profile(size).size)
+    runner = Runner(network, _known_size(choice, record, stated))
     given = read_labels(choice.labels) if choice.labels else None
-    known = given or (record.labels if record else stated.labels)
     output = choice.output or (record and record.profile.output)
-    port = output_named(runner, output) if output else obvious_port(runner.outputs, len(known.names) if known else 0)
-    questions = {"size": not (size or runner.input.size), "output": not port}
-    port = port or runner.outputs[0]
+    known = given or (record.labels if record else stated.labels)
+    chosen = output_named(runner, output) if output else obvious_port(runner.outputs, len(known.names) if known else 0)
+    port = chosen or runner.outputs[0]
     if stated.labels and not _fits(stated.labels, port):  # Such files belong to another model in the same folder.
         stated = Stated() if "config.json" in stated.sources else replace(stated, labels=None)
-    if record:
-        base = replace(record.profile, confirmed=record.profile.confirmed and record.sha256 == network.sha256)
-    else:
-        base = _stated_profile(runner, stated, port)
-    profile = _prepared(replace(base, size=size or base.size), choice, stated)
+
+    base = _recorded_profile(record, network) if record else _stated_profile(runner, stated, port)
     kept = record.labels if record and (record.sha256 != network.sha256 or _fits(record.labels, port)) else None
     named = given or kept or stated.labels or (Labels(port.names) if port.names else None)
     scores = choice.scores or (base.rule.scores if base.output in (None, port.name) else port.scores)
     labels, positive = name_classes(named, port, scores, choice.positive, name)
-    rule = base.rule if base.rule.scores == scores else Rule(scores)
-    if positive is not None and positive != rule.positive:
-        rule = Rule(scores, positive=positive)
+    rule = _chosen_rule(base.rule, scores, positive)
     if choice.thresholds:
-        rule = with_thresholds(rule, labels, choice.thresholds)
+        rule = _with_thresholds(rule, labels, choice.thresholds)
+    profile = replace(_prepared(base, choice, stated), output=port.name, rule=rule, deep=choice.deep or base.deep)
+
     has_values = choice.preprocess or choice.mean or "mean" in stated.profile or runner.input.dtype == "uint8"
-    questions |= {
+    is_open = {
         "values": not (record or has_values),
+        "size": not (runner.input.size or _known_size(choice, record, stated)),
+        "output": not chosen,
         "positive": rule.is_single and positive is None and bool(given or not record),
         "threshold": rule.is_raw and not rule.thresholds,
     }
-    asked = tuple(key for key in QUESTIONS if questions[key])
-    profile = replace(profile, output=port.name, rule=rule, deep=choice.deep or profile.deep)
+    asked = tuple(key for key in QUESTIONS if is_open[key])
     is_settled = not asked and bool(record or (profile.confirmed and named))
     return Setup(runner, name, profile, labels, asked, stated, is_settled)
 
@@ -106,7 +104,13 @@ def name_classes(
     return Labels(("low score", "high score")), 1
 
 
-def with_thresholds(rule: Rule, labels: Labels, thresholds: Iterable[tuple[str, float]]) -> Rule:
+def _chosen_rule(known: Rule, scores: str, positive: int | None) -> Rule:
+    """Thresholds hold only for as long as the scores mean what they did."""
+    rule = known if known.scores == scores else Rule(scores)
+    return rule if positive is None or positive == rule.positive else Rule(scores, positive=positive)
+
+
+def _with_thresholds(rule: Rule, labels: Labels, thresholds: Iterable[tuple[str, float]]) -> Rule:
     """`rule` with thresholds given by class name, as in `ModelChoice`."""
     found: dict[int, float] = {}
     for name, value in sorted(thresholds, key=lambda each: bool(each[0])):
@@ -139,6 +143,16 @@ def _profile_file(choice: ModelChoice) -> ModelRecord | None:
     return read_profile(Path(choice.preprocess))
 
 
+def _known_size(choice: ModelChoice, record: ModelRecord | None, stated: Stated) -> Size | None:
+    if choice.size:
+        return Profile(choice.size).size  # Refuses an impossible one before the model is tried at it.
+    return record.profile.size if record else stated.profile.get("size")
+
+
+def _recorded_profile(record: ModelRecord, network: Network) -> Profile:
+    return replace(record.profile, confirmed=record.profile.confirmed and record.sha256 == network.sha256)
+
+
 def _stated_profile(runner: Runner, stated: Stated, port: OutputPort) -> Profile:
     profile = Profile(runner.size).with_preset("0..255" if runner.input.dtype == "uint8" else "0..1")
     rule = Rule(stated.scores if stated.scores and stated.scores in port.meanings else port.scores)
@@ -148,9 +162,9 @@ def _stated_profile(runner: Runner, stated: Stated, port: OutputPort) -> Profile
 
 def _prepared(base: Profile, choice: ModelChoice, stated: Stated) -> Profile:
     """`base` with the user's options. It stays confirmed only if they change nothing."""
-    profile = base
+    profile = replace(base, size=choice.size or base.size)
     if (preset := (choice.preprocess or "").lower()) in PRESETS:
-        profile = base if preset == base.preset else base.with_preset(preset)
+        profile = profile if preset == base.preset else profile.with_preset(preset)
         profile = replace(profile, bgr=PRESETS[preset].bgr or stated.profile.get("bgr", False))
     if choice.mean or choice.deviation:
         if not (choice.mean and choice.deviation):

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from counterlens.core import InputError, ModelChoice, Picture, read_picture, run
+from counterlens.core import InputError, ModelChoice, Picture, Size, read_picture, run
 from counterlens.core.examples import EXAMPLES
 from counterlens.core.images.deep import DeepMapping
 from counterlens.core.models.calibration import Known, labelled_pictures, rank_preparations, verdict
@@ -86,6 +86,20 @@ def test_a_timm_config_is_followed_unless_it_is_another_models(tmp_path, side, n
         assert summary(path) == ("imagenet", False, 0.95, True, "a")
     else:
         assert run(open_model(str(path))).open == ("values",)
+
+
+def test_another_models_config_gives_no_size(tmp_path):
+    (tmp_path / "config.json").write_text(json.dumps({"label_names": ["a", "b"]}))
+    (tmp_path / "preprocessor_config.json").write_text(json.dumps({"size": 8, **IMAGENET}))
+    assert run(open_model(str(channel_means(tmp_path / "m.onnx", ["N", 3, "H", "W"])))).open == ("values", "size")
+
+
+def test_another_size_is_not_confirmed(tmp_path):
+    (tmp_path / "preprocessor_config.json").write_text(json.dumps({"size": 8, **IMAGENET}))
+    path = channel_means(tmp_path / "m.onnx", ["N", 3, "H", "W"])
+    write_profile(sent := tmp_path / "sent.json", load(path, None).record)
+    for profile in (None, str(sent)):
+        assert [load(path, profile, size=Size(side, side)).profile.confirmed for side in (8, 9)] == [True, False]
 
 
 def test_a_profile_is_remembered_by_content_and_travels(tmp_path):
