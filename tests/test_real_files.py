@@ -71,6 +71,10 @@ def test_models_give_their_known_answers(real, name, preset, options, picture, i
     assert (verdict.index, verdict.probability) == (index, pytest.approx(score, abs=0.005))
 
 
+def test_names_are_found_beside_a_model(real):
+    assert run(inspect(real("SqueezeNet_fp16.onnx")))["labels"][0] == "tench, Tinca tinca"
+
+
 def test_a_rank_one_sigmoid_is_explained(real):
     model = load(real("ocec_p.onnx"), positive="open")
     assert model.prediction(model(np.full((2, 24, 40, 3), 128, np.uint8))[1]).probability == pytest.approx(

@@ -14,7 +14,8 @@ from counterlens.core.images.header import Part
 from counterlens.core.models import describing
 from counterlens.core.models.catalog import BUILT_IN, open_model
 from counterlens.core.models.classifier import output_named
-from counterlens.core.models.label_files import read_labels
+from counterlens.core.models.label_files import LABEL_SUFFIXES, read_labels
+from counterlens.core.models.label_search import MODEL_SUFFIXES
 from counterlens.core.models.profile_files import FORMAT, read_profile
 from counterlens.core.segments import masks
 from counterlens.core.tasks import Task
@@ -23,9 +24,7 @@ Facts = dict[str, Any]
 QUICK_PIXELS, FEW_REGIONS = 4_000_000, 64
 """A picture no larger, with no more different values, is also described as the label map that it may be."""
 KINDS = ("image", "model", "labels", "mask", "profile", "project")
-MODEL_SUFFIXES = (".onnx", ".ort")
 OUTLINES = re.compile(r'"(shapes|annotations|features|geometry)"\s*:\s*[\[{]')
-LABEL_SUFFIXES = (".txt", ".csv", ".tsv", ".names", ".labels", ".yaml", ".yml", ".py")
 
 
 def kind_of(path: Path) -> str:

@@ -14,6 +14,8 @@ from counterlens.core.models.label_tables import SYNSET, in_index_order, names_i
 from counterlens.core.models.labels import Labels
 from counterlens.core.names import TERMINAL_CODE, plain_name
 
+LABEL_SUFFIXES = (".txt", ".csv", ".tsv", ".names", ".labels", ".yaml", ".yml", ".py")
+"""Besides .json, which other kinds of file have too."""
 MAX_MEGABYTES = 16
 MAX_CLASSES = 100_000
 LIST_KEYS = ("id2label", "label_names", "names", "labels", "classes", "class_names", "class_indices", "label2id")

@@ -12,6 +12,7 @@ from counterlens.core.models.choice import ModelChoice
 from counterlens.core.models.classifier import Classifier, ModelRecord, output_named
 from counterlens.core.models.inputs import possible_ports
 from counterlens.core.models.label_files import read_labels
+from counterlens.core.models.label_search import labels_beside
 from counterlens.core.models.labels import Labels
 from counterlens.core.models.network import Network
 from counterlens.core.models.outputs import OutputPort, obvious_port
@@ -70,8 +71,10 @@ def set_up(network: Network, choice: ModelChoice, built_in: Stated | None = None
     base = _recorded_profile(record, network) if record else _stated_profile(runner, stated, port)
     kept = record.labels if record and (record.sha256 != network.sha256 or _fits(record.labels, port)) else None
     named = given or kept or stated.labels or (Labels(port.names) if port.names else None)
+    if not named and chosen:
+        stated = _with_labels_beside(stated, network, port)
     scores = choice.scores or (base.rule.scores if base.output in (None, port.name) else port.scores)
-    labels, positive = name_classes(named, port, scores, choice.positive, name)
+    labels, positive = name_classes(named or stated.labels, port, scores, choice.positive, name)
     rule = _chosen_rule(base.rule, scores, positive)
     if choice.thresholds:
         rule = _with_thresholds(rule, labels, choice.thresholds)
@@ -86,6 +89,7 @@ def set_up(network: Network, choice: ModelChoice, built_in: Stated | None = None
         "threshold": rule.is_raw and not rule.thresholds,
     }
     asked = tuple(key for key in QUESTIONS if is_open[key])
+    # Names that were merely found beside the model are shown to the user once.
     is_settled = not asked and bool(record or (profile.confirmed and named))
     return Setup(runner, name, profile, labels, asked, stated, is_settled)
 
@@ -133,6 +137,14 @@ def _fits(labels: Labels, port: OutputPort) -> bool:
     with suppress(InputError):
         return len(labels.names) == port.columns or bool(labels.fitted(port.classes, ""))
     return False
+
+
+def _with_labels_beside(stated: Stated, network: Network, port: OutputPort) -> Stated:
+    """Not for a single score, since no list says which of its two names a high one means."""
+    if port.columns > 1 and (found := labels_beside(network.path, lambda labels: _fits(labels, port))):
+        labels, file = found
+        return replace(stated, labels=labels, sources=(*stated.sources, file))
+    return stated
 
 
 def _profile_file(choice: ModelChoice) -> ModelRecord | None:

@@ -48,6 +48,7 @@ def summary(path):
 )
 def test_metadata_is_followed(tmp_path, metadata, expected):
     (tmp_path / "labels.txt").write_text("beside\nthe\nmodel")
+    (tmp_path / "another.onnx").touch()
     assert summary(channel_means(tmp_path / "m.onnx", metadata=metadata)) == expected
 
 
@@ -68,6 +69,35 @@ def test_a_hugging_face_config_is_followed(tmp_path, folder, processor, expected
     (tmp_path / "preprocessor_config.json").write_text(json.dumps(processor))
     (tmp_path / folder).mkdir(exist_ok=True)
     assert summary(channel_means(tmp_path / folder / "m.onnx", ["N", 3, "H", "W"])) == (*expected, True, "a")
+
+
+@pytest.mark.parametrize(
+    ("files", "first"),
+    [
+        ({"Labels.txt": "a\nb\nc"}, "a"),
+        ({"class_indices.json": '{"a": 0, "b": 1, "c": 2}', "classes.txt": "a\nb\nc"}, "a"),
+        ({"labels.txt": "x\ny", "classes.csv": "a\nb\nc", "labels.json": "{"}, "a"),
+        ({"cells-v2.names": "a\nb\nc", "labels.txt": "x\ny\nz", "cells.onnx": ""}, "a"),
+        ({"labels.txt": "a\nb\nc", "classes.txt": "c\nb\na"}, "class 0"),
+        ({"labels.txt": "a\nb\nc", "cells_labels.txt": "a\nb\nc", "cells.onnx": ""}, "class 0"),
+        ({"labels.txt": "a\nb\nc\nd"}, "class 0"),
+        ({"cells_v2.txt": "a\nb\nc", "test_labels.txt": "a\nb\nc"}, "class 0"),
+    ],
+)
+def test_a_label_file_beside_the_model_is_taken_only_beyond_doubt(tmp_path, files, first):
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    assert load(channel_means(tmp_path / "cells_v2.onnx")).labels.names[0] == first
+
+
+def test_names_that_were_found_are_shown_once_and_yield_to_the_users_own(tmp_path):
+    (tmp_path / "labels.txt").write_text("a\nb\nc")
+    (tmp_path / "mine.txt").write_text("x\ny\nz")
+    (tmp_path / "preprocessor_config.json").write_text(json.dumps({"size": 8, **IMAGENET}))
+    setup = run(open_model(str(path := channel_means(tmp_path / "m.onnx"))))
+    assert (setup.open, setup.is_settled, setup.stated.sources[-1]) == ((), False, "labels.txt")
+    remember(load(path, labels=tmp_path / "mine.txt").record)
+    assert load(path).labels.names == ("x", "y", "z")
 
 
 def test_names_in_a_config_can_be_typed(tmp_path):
