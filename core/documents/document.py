@@ -161,12 +161,12 @@ class Document:
         # A result left over from the previous picture holds that picture's pixels, and must not get into this file.
         result = (self.explanation, self.contributions) if self.is_explained_here else (None, None)
         view = (subject.picture, self.segments, subject.segmentation, settings, subject.region)
-        return Project(*view, model, *result, self.tables)
+        return Project(*view, model, *result, self.tables, self.path and self.path.absolute())
 
     def load(self, opened: OpenedProject, path: Path | None) -> None:
-        """With no `path` it is recovered work, which is still unsaved."""
+        """With no `path` it is recovered work, which is still unsaved and belongs to the file it was a copy of."""
         project = opened.project
-        self.path, self.history, self.selection = path, History(), frozenset()
+        self.path, self.history, self.selection = path or project.copy_of, History(), frozenset()
         self.missing_model = project.model
         self._show(opened.subject, project.segments)
         self.set_explanation(project.explanation, project.contributions)

@@ -42,6 +42,8 @@ class StoredModel:
 
 @dataclass(frozen=True, eq=False)
 class Project:
+    """`copy_of` is the file that a recovery copy stands for. A saved project may be sent on, so it has none."""
+
     picture: Picture
     segments: SegmentMap
     segmentation: Segmentation
@@ -51,6 +53,7 @@ class Project:
     explanation: Explanation | None = None
     contributions: ShapleyValues | None = None
     tables: AttributeTables = field(default_factory=AttributeTables)
+    copy_of: Path | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,7 +97,7 @@ def save_project(project: Project, path: str | Path) -> Task[None]:
             read_project(path)
         except InputError as error:
             raise InputError(f"{error} It was left as it is; save under another name.") from error
-    write_project(project, path)
+    write_project(replace(project, copy_of=None), path)
 
 
 def write_project(project: Project, path: Path) -> None:
@@ -105,13 +108,16 @@ def open_project(path: Path) -> Task[OpenedProject]:
     """The project with its model, which is also sought beside the file. It opens without one that is not found."""
     yield Progress("Opening the project")
     project = read_project(path)
+    folder = (project.copy_of or path).parent
+    if project.copy_of and not _is_older(project.copy_of, path):  # Saving there would replace later work.
+        project = replace(project, copy_of=None)
     project.picture.pyramid  # noqa: B018 (made here, and not at the first redraw)
     subject = Subject(project.picture, segmentation=project.segmentation, region=project.region)
     if project.model is None:
         return OpenedProject(project, subject, None)
     source = project.model.choice.source
     problem = None
-    for candidate in (source, str(path.parent / Path(project.model.record.name).name)):
+    for candidate in (source, str(folder / Path(project.model.record.name).name)):
         try:
             return OpenedProject(project, (yield from attach_model(subject, project.model, candidate)), None)
         except InputError as error:
@@ -134,6 +140,10 @@ def attach_model(subject: Subject, stored: StoredModel, source: str) -> Task[Sub
     classifier = Classifier(Runner(network, record.profile.size), record.profile, record.labels, name=record.name)
     sight = Sight.of(subject.picture, classifier, subject.region) if subject.picture else None
     return replace(subject, model=replace(stored.choice, source=source), classifier=classifier, sight=sight)
+
+
+def _is_older(path: Path, other: Path) -> bool:
+    return is_file(path) and path.stat().st_mtime <= other.stat().st_mtime
 
 
 def _soundness(project: Project) -> Iterator[bool]:

@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 import signal
 import subprocess
@@ -14,7 +15,7 @@ from PIL import Image
 from counterlens.core import InputError, ModelChoice, SearchSettings, read_picture, read_project, run
 from counterlens.core.documents import wording
 from counterlens.core.documents.document import Document
-from counterlens.core.documents.project import attach_model, open_project, save_project
+from counterlens.core.documents.project import attach_model, open_project, save_project, write_project
 from counterlens.core.documents.subject import Request, prepare
 from counterlens.resources import RESOURCES
 from toys import DOTTED, EOSINOPHIL
@@ -67,6 +68,21 @@ def test_a_moved_or_changed_model_is_noticed_and_can_be_located(tmp_path):
     assert np.array_equal(located.sight.logits, document.subject.sight.logits)
     moved.rename(tmp_path / "m.onnx")
     assert run(open_project(path)).problem is None
+
+
+def test_recovered_work_belongs_to_its_project_unless_that_was_saved_since(tmp_path):
+    def recovered():
+        (document := Document()).load(run(open_project(copy)), None)
+        return document
+
+    path, copy, document = tmp_path / "work.counterlens", tmp_path / "copy", open_in(Document(), picture=DOTTED)
+    document.mark_saved(path, document.revision)
+    run(save_project(document.to_project(SearchSettings()), path))
+    write_project(document.to_project(SearchSettings()), copy)
+    assert read_project(path).copy_of is None
+    assert (recovered().path, recovered().is_modified) == (path, True)
+    os.utime(path, (later := copy.stat().st_mtime + 60, later))
+    assert recovered().path is None
 
 
 def test_a_project_opens_even_if_its_models_path_cannot_be_looked_at(tmp_path):

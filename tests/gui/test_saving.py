@@ -99,6 +99,23 @@ def test_work_is_recovered_after_a_crash(start, data_folder):
     assert not list((data_folder / "unsaved").glob("*.counterlens"))
 
 
+def test_recovered_work_is_saved_to_its_own_project(edited, start, data_folder, tmp_path):
+    edited.menu_with_file("Save Project", tmp_path / "work")
+    edited.key("K")
+    assert edited.window.autosave.write_now()
+    shutil.copy(edited.window.autosave.path, data_folder / "unsaved" / "left by a crash.counterlens")
+    edited.answer(Button.Discard)
+    edited.window.close()
+
+    again = start()
+    press(again, again.window.recovery_banner, "Recover")
+    again.settle()
+    assert again.document.path == tmp_path / "work.counterlens"
+    again.answer(Button.Save)
+    assert again.window.close()
+    assert read_project(tmp_path / "work.counterlens").segments.locked
+
+
 def test_a_moved_model_is_located_from_the_message(app, tmp_path):
     shutil.copy(RESOURCES / "models" / "blood-cells.onnx", tmp_path / "m.onnx")
     app.window.workbench.open(Request(EOSINOPHIL, ModelChoice(str(tmp_path / "m.onnx"), "-1..1")))
