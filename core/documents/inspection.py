@@ -53,7 +53,7 @@ def inspect(path: Path, kind: str | None = None, page: int = 0, picture: str = "
         record = read_profile(path)
         facts = {"model": record.name, "profile": asdict(record.profile), "labels": list(record.labels.names)}
     elif kind == "mask":
-        facts = _mask(path, picture)
+        facts = _mask(path, page, picture)
     elif kind == "project":
         stored = project.read_project(path)
         facts = stored.picture.size._asdict() | {
@@ -72,10 +72,9 @@ def _image(path: Path, page: int) -> Facts:
     if header.is_slide:
         return facts
     picture = read_picture(path, Part(page))
-
     if header.format in ("PNG", "BMP", "TIFF") and header.size.width * header.size.height <= QUICK_PIXELS:
         with suppress(InputError):
-            if (mask := _mask(path, ""))["regions"] <= FEW_REGIONS:
+            if (mask := _mask(path, page))["regions"] <= FEW_REGIONS:
                 facts |= {key: mask[key] for key in ("regions", "names", "pixels")}
     if deep := picture.deep:
         facts["deep"] = {
@@ -86,8 +85,8 @@ def _image(path: Path, page: int) -> Facts:
     return facts
 
 
-def _mask(path: Path, picture: str) -> Facts:
-    mask = masks.read_mask(path, picture_name=picture)
+def _mask(path: Path, page: int, picture: str = "") -> Facts:
+    mask = masks.read_mask(path, picture_name=picture, page=page)
     return mask.layer.size._asdict() | {
         "regions": len(mask.drawn),
         "names": [about.name or str(each) for each, about in mask.drawn.items()],

@@ -78,7 +78,8 @@ def read_segments(path: str | Path, picture: Picture, placement: Placement | Non
     path = Path(path)
     if path.suffix.lower() != SUFFIX:
         region = picture.part.region
-        return read_mask(path, picture.size, picture.name, placement or (region and Placement(region.left, region.top)))
+        placement = placement or (region and Placement(region.left, region.top))
+        return read_mask(path, picture.size, picture.name, placement, page=picture.part.page)
     return segments_of(read_project(path), path.name, picture)
 
 

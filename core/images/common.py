@@ -1,17 +1,18 @@
 """The everyday formats, through Pillow."""
 
 import warnings
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from counterlens.core.arrays import Pixels
 from counterlens.core.errors import InputError
 from counterlens.core.images.deep import DeepPixels
 from counterlens.core.images.geometry import Size, strips_of
-from counterlens.core.images.header import Header, Region, check_page, check_size, upright, upright_size
+from counterlens.core.images.header import Header, Region, Stored, check_page, check_size, upright, upright_size
 
 FORMATS = ("JPEG", "PNG", "TIFF", "WEBP", "BMP", "GIF", "AVIF")
 MODEL_INPUT_KEY, MODEL_INPUT_VALUE = "counterlens", "model-input"
@@ -66,27 +67,31 @@ class CommonReader:
         self.header = Header(kind, size, image.mode, pages, is_model_input=is_marked)
 
     def read(self, region: Region | None) -> Pixels | DeepPixels:
-        if self.header.format == "PNG" and self._png_depth() == 16:
-            return self._deep_png()
+        if self._is_deep_png():
+            samples = self._deep_png()
+            return DeepPixels.of(samples, alpha=samples.shape[2:] == (4,))
         return to_rgb(load_upright(self._image))
 
-    def _png_depth(self) -> int:
+    def stored(self) -> Stored:
+        samples = self._deep_png() if self._is_deep_png() else np.asarray(load_upright(self._image))
+        return Stored(samples, self._image.info)
+
+    def _is_deep_png(self) -> bool:
         position = self._file.tell()
         self._file.seek(PNG_DEPTH_AT)
-        depth = self._file.read(1)[0]
+        depth = self._file.read(1)
         self._file.seek(position)
-        return depth
+        return self.header.format == "PNG" and depth[0] == 16
 
-    def _deep_png(self) -> DeepPixels:
+    def _deep_png(self) -> NDArray[Any]:
         """Pillow would cut colour to 8 bits."""
         self._file.seek(0)
         samples = cv2.imdecode(np.frombuffer(self._file.read(), np.uint8), cv2.IMREAD_UNCHANGED)
         if samples is None:
             raise ValueError("its pixels cannot be decoded")
-        has_alpha = samples.shape[2:] == (4,)
         if samples.ndim == 3:
-            cv2.cvtColor(samples, cv2.COLOR_BGRA2RGBA if has_alpha else cv2.COLOR_BGR2RGB, samples)
-        return DeepPixels.of(upright(samples, self._orientation), alpha=has_alpha)
+            cv2.cvtColor(samples, cv2.COLOR_BGRA2RGBA if samples.shape[2] == 4 else cv2.COLOR_BGR2RGB, samples)
+        return upright(samples, self._orientation)
 
 
 def load_upright(image: Image.Image) -> Image.Image:

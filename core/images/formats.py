@@ -1,6 +1,6 @@
 """Picture files: each goes to the library that reads its format right."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,7 +11,7 @@ from PIL import Image, PngImagePlugin
 from counterlens.core.arrays import Ids, Pixels
 from counterlens.core.errors import InputError
 from counterlens.core.files import reading, writing
-from counterlens.core.images.common import MODEL_INPUT_KEY, MODEL_INPUT_VALUE, CommonReader, load_upright, open_image
+from counterlens.core.images.common import MODEL_INPUT_KEY, MODEL_INPUT_VALUE, CommonReader
 from counterlens.core.images.deep import DeepMapping, DeepPixels
 from counterlens.core.images.geometry import Box, Size
 from counterlens.core.images.header import (
@@ -21,6 +21,7 @@ from counterlens.core.images.header import (
     Reader,
     Region,
     RegionNeeded,
+    Stored,
     check_size,
     decoding,
 )
@@ -91,17 +92,24 @@ def look_at_slide(path: Path) -> Task[Slide]:
         return Slide(path.name, reader.header.size, overview)
 
 
-def read_image(path: Path) -> Image.Image:
-    """A file's pixels as they are stored, but upright."""
-    with reading(path) as file, decoding(path.name):
-        image = open_image(file, path.name)
-        check_size(path.name, Size(*image.size))
-        return load_upright(image)
+def read_stored(path: Path, page: int) -> Stored:
+    """For a file whose numbers are labels, which must be neither mapped nor looked up in a palette."""
+    with _opened(path, page) as reader:
+        if reader.header.format == "JPEG":
+            raise InputError(f"{path.name} is a JPEG, which smears labels; save the label map as PNG, TIFF or BMP.")
+        if not hasattr(reader, "stored"):
+            raise InputError(f"{path.name} is a {reader.header.format} file; save the label map as PNG, TIFF or BMP.")
+        check_size(path.name, reader.header.size)
+        return reader.stored()
 
 
-def write_png(path: Path, pixels: Pixels | Ids, *, is_model_input: bool = False) -> None:
+def write_png(
+    path: Path, pixels: Pixels | Ids, *, is_model_input: bool = False, text: Mapping[str, str] | None = None
+) -> None:
     """Save a picture, or a map of ids in 16 bits. A model input is marked, so that it is not cropped a second time."""
     info = PngImagePlugin.PngInfo()
+    for key, value in (text or {}).items():
+        info.add_text(key, value)
     if is_model_input:
         info.add_text(MODEL_INPUT_KEY, MODEL_INPUT_VALUE)
     with writing(path) as file:

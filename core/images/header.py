@@ -1,6 +1,6 @@
 """What a picture file says before its pixels are read, and the limits that are checked on it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
@@ -53,6 +53,13 @@ class Header:
     pages: int = 1
     is_slide: bool = False
     is_model_input: bool = False
+
+
+class Stored(NamedTuple):
+    """A page's numbers as its file holds them, but upright: H×W, or H×W×channels. `text` is a PNG's, by key."""
+
+    samples: NDArray[Any]
+    text: Mapping[Any, Any]
 
 
 class Reader(Protocol):

@@ -16,7 +16,7 @@ from counterlens.core.images import header
 from counterlens.core.images.common import load_upright, open_image, to_rgb
 from counterlens.core.images.deep import DeepPixels, type_range
 from counterlens.core.images.geometry import Size
-from counterlens.core.images.header import EXPORT_A_REGION, Header, Region, check_page, upright, upright_size
+from counterlens.core.images.header import EXPORT_A_REGION, Header, Region, Stored, check_page, upright, upright_size
 from counterlens.core.tasks import check_cancelled
 
 PLAIN = (PHOTOMETRIC.MINISBLACK, PHOTOMETRIC.MINISWHITE, PHOTOMETRIC.RGB)
@@ -64,22 +64,30 @@ class TiffReader:
         page = self._page
         if region:
             return _pixels(page, _tiles(page, region))
-        is_old_style = page.bitspersample < 8 or page.compression == COMPRESSION.OJPEG
-        if _is_plain(page) and not is_old_style:
+        if _is_plain(page) and not _is_old_style(page):
             return _pixels(page, upright(_whole(page), self._orientation))
         if page.photometric == PHOTOMETRIC.PALETTE and page.colormap is not None:
             colours = page.colormap.T >> (8 if page.colormap.max() > 255 else 0)
             return colours.astype(np.uint8)[upright(_whole(page)[..., 0], self._orientation).astype(np.uint16)]
-        if self._position is None:
-            raise InputError(f"{self._name} holds raw sensor data; export it as an ordinary TIFF or PNG.")
-        image = open_image(self._file, self._name)
-        image.seek(self._position)
-        return to_rgb(load_upright(image))
+        return to_rgb(self._through_pillow())
+
+    def stored(self) -> Stored:
+        if _is_old_style(self._page):
+            return Stored(np.asarray(self._through_pillow()), {})
+        samples = upright(_whole(self._page), self._orientation)
+        return Stored(samples[..., 0] if samples.shape[2] == 1 else samples, {})
 
     def overview(self) -> Pixels | DeepPixels | None:
         """A small level of a slide, to choose a region on."""
         levels = [each for each in (self._page, *self._levels) if _area(each) <= OVERVIEW_PIXELS and _is_plain(each)]
         return _pixels(level := max(levels, key=_area), _whole(level)) if levels else None
+
+    def _through_pillow(self) -> Image.Image:
+        if self._position is None:
+            raise InputError(f"{self._name} holds raw sensor data; export it as an ordinary TIFF or PNG.")
+        image = open_image(self._file, self._name)
+        image.seek(self._position)
+        return load_upright(image)
 
 
 def _area(page: TiffPage) -> int:
@@ -94,6 +102,10 @@ def _is_level(page: TiffPage, full: TiffPage) -> bool:
 
 def _is_plain(page: TiffPage) -> bool:
     return page.photometric in PLAIN or (page.photometric == PHOTOMETRIC.YCBCR and page.compression in JPEG)
+
+
+def _is_old_style(page: TiffPage) -> bool:
+    return page.bitspersample < 8 or page.compression == COMPRESSION.OJPEG
 
 
 def _whole(page: TiffPage) -> NDArray[Any]:

@@ -3,9 +3,10 @@ import json
 import cv2
 import numpy as np
 import pytest
+import tifffile
 from PIL import Image
 
-from counterlens.core import InputError, Size
+from counterlens.core import InputError, Part, Size, read_picture, read_segments
 from counterlens.core.images.geometry import Box
 from counterlens.core.segments import edits, shapes
 from counterlens.core.segments.masks import Placement, read_mask, write_mask
@@ -43,11 +44,23 @@ def test_a_label_map_is_read_by_index_or_colour(tmp_path, suffix, mode):
         ([0, 300, 60000], np.uint16, [0, 300, 60000]),
         ([1, 5, 65535], np.uint16, [0, 1, 2]),
         ([-1, 0, 10**6], np.int32, [0, 1, 2]),
+        *(([0, 7, 300], dtype, [0, 7, 300]) for dtype in (np.int64, np.uint64, np.float64, ">u4")),
     ],
 )
 def test_deep_label_maps_keep_their_ids_where_they_fit(tmp_path, values, dtype, ids):
-    Image.fromarray(np.array(values, dtype)[BANDS]).save(tmp_path / "map.tif")
+    tifffile.imwrite(tmp_path / "map.tif", np.array(values, dtype)[BANDS])
     assert np.array_equal(read_mask(tmp_path / "map.tif").layer.to_array(), np.array(ids)[BANDS])
+
+
+def test_a_stack_of_label_maps_follows_the_pictures_page(tmp_path):
+    for name, count in (("picture", 5), ("stack", 2), ("single", 1)):
+        pages = np.uint8([BANDS + 10 * page for page in range(count)])
+        tifffile.imwrite(tmp_path / f"{name}.tif", pages, photometric="minisblack")
+    second, last = (read_picture(tmp_path / "picture.tif", Part(page)) for page in (1, 4))
+    assert list(read_segments(tmp_path / "stack.tif", second).drawn) == [10, 11, 12]
+    assert list(read_segments(tmp_path / "single.tif", second).drawn) == [0, 1, 2]
+    with pytest.raises(InputError, match="no page 5"):
+        read_segments(tmp_path / "stack.tif", last)
 
 
 def test_16_bit_colours_that_differ_in_their_low_bits_stay_apart(tmp_path):

@@ -22,15 +22,21 @@ __all__ = ["SUFFIXES", "MaskFile", "Placement", "needs_placement", "read_mask", 
 
 
 def read_mask(
-    path: str | Path, size: Size | None = None, picture_name: str = "", placement: Placement | None = None
+    path: str | Path,
+    size: Size | None = None,
+    picture_name: str = "",
+    placement: Placement | None = None,
+    *,
+    page: int = 0,
 ) -> MaskFile:
     """The regions in a file, for a picture of `size`. With no `size`, the file's own. Raises `InputError`.
 
-    `picture_name` chooses among the images of a COCO file. `placement` says where the picture lies on a QuPath slide.
+    `picture_name` chooses among the images of a COCO file, and `page` among those of a stack of label maps.
+    `placement` says where the picture lies on a QuPath slide.
     """
     path = Path(path)
     if path.suffix.lower() not in JSON_SUFFIXES:
-        return label_maps.read(path, size)
+        return label_maps.read(path, size, page)
     try:
         content = json.loads(read_text(path))
         return _read_outlines(content, path.name, size, picture_name, placement)

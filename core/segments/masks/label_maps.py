@@ -3,15 +3,12 @@
 from pathlib import Path
 from typing import Any
 
-import cv2
 import msgspec
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, PngImagePlugin
 
 from counterlens.core.errors import InputError
-from counterlens.core.files import writing
-from counterlens.core.images.formats import read_image
+from counterlens.core.images.formats import read_header, read_stored, write_png
 from counterlens.core.images.geometry import Size
 from counterlens.core.segments.masks.mask_file import MaskFile, check_count, check_size
 from counterlens.core.segments.runs import NOTHING, Runs, changes
@@ -21,38 +18,42 @@ SUFFIXES = (".png", ".tif", ".tiff", ".bmp")
 NAMES_KEY = "counterlens-segments"
 
 
-def read(path: Path, size: Size | None) -> MaskFile:
-    """Indices and grey values stay the ids. Colours, and values that no id can hold, are numbered in rising order."""
-    image = read_image(path)
-    if image.format in ("JPEG", "MPO"):
-        raise InputError(f"{path.name} is a JPEG, which smears labels; save the label map as PNG, TIFF or BMP.")
-    size = check_size(path.name, Size(*image.size), size)
-    pixels = _values(image, path).ravel()
+def read(path: Path, size: Size | None, page: int) -> MaskFile:
+    """Indices and grey values stay the ids. Colours, and values that no id can hold, are numbered in rising order.
+
+    A stack has a page for each page of the picture. A single page serves them all.
+    """
+    samples, text = read_stored(path, page if page and read_header(path).pages > 1 else 0)
+    size = check_size(path.name, Size(samples.shape[1], len(samples)), size)
+    samples = _without_idle_channels(samples.astype(np.uint8) if samples.dtype == bool else samples)
+    pixels = (samples if samples.ndim == 2 else _packed(samples, path.name)).ravel()
     starts = np.flatnonzero(changes(pixels))
     labels, numbers = np.unique(pixels[starts], return_inverse=True)
     check_count(path.name, len(labels))
-    usable = labels.dtype != np.uint64 and np.all((labels >= 0) & (labels < NOTHING) & (labels == labels.round()))
+    usable = samples.ndim == 2 and np.all((labels >= 0) & (labels < NOTHING) & (labels == labels.round()))
     layer = Runs.of(size, starts, pixels[starts] if usable else numbers)
     try:
-        about = msgspec.json.decode(str(image.info.get(NAMES_KEY, "{}")), type=dict[int, Drawn])
+        about = msgspec.json.decode(str(text.get(NAMES_KEY, "{}")), type=dict[int, Drawn])
     except msgspec.DecodeError as error:
         raise InputError(f"The segment names in {path.name} are damaged: {error}.") from error
     return MaskFile(layer, {each: about.get(each, Drawn()) for each in layer.areas})
 
 
-def _values(image: Image.Image, path: Path) -> NDArray[Any]:
-    """One number per pixel. Colours are packed into uint64."""
-    pixels = np.asarray(image)
-    if pixels.ndim == 2:
-        return pixels.astype(np.uint8) if pixels.dtype == bool else pixels
-    deep = cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_ANYDEPTH | cv2.IMREAD_COLOR_RGB)
-    if deep is not None and deep.dtype == np.uint16:  # Pillow would have cut these to 8 bits.
-        pixels = deep
-    planes = [plane for plane in pixels.transpose(2, 0, 1) if plane.min() < plane.max()] or [pixels[..., 0]]
-    if all(np.array_equal(plane, pixels[..., 0]) for plane in (*planes, pixels[..., -2])):
-        return pixels[..., 0]
-    packed = np.zeros(pixels.shape[:2], np.uint64)
-    for plane in planes:
+def _without_idle_channels(samples: NDArray[Any]) -> NDArray[Any]:
+    """H×W for a grey picture that was merely saved in colour. Otherwise the channels that vary."""
+    if samples.ndim == 2:
+        return samples
+    varying = [at for at, plane in enumerate(samples.transpose(2, 0, 1)) if plane.min() < plane.max()]
+    if all(np.array_equal(samples[..., at], samples[..., 0]) for at in (*varying, -2)):
+        return samples[..., 0]
+    return samples[..., varying or [0]]
+
+
+def _packed(colours: NDArray[Any], name: str) -> NDArray[np.uint64]:
+    if colours.dtype not in (np.uint8, np.uint16):
+        raise InputError(f"{name} has colours of the type {colours.dtype}; save the label map with one channel.")
+    packed = np.zeros(colours.shape[:2], np.uint64)
+    for plane in colours.transpose(2, 0, 1):
         packed <<= 16
         packed |= plane
     return packed
@@ -60,7 +61,4 @@ def _values(image: Image.Image, path: Path) -> NDArray[Any]:
 
 def write(path: Path, segments: SegmentMap) -> None:
     """Names, colours and locks travel in a text chunk, which other programs ignore."""
-    info = PngImagePlugin.PngInfo()
-    info.add_text(NAMES_KEY, msgspec.json.encode(dict(segments.drawn)).decode())
-    with writing(path) as file:
-        Image.fromarray(segments.ids.to_array()).save(file, "PNG", pnginfo=info)
+    write_png(path, segments.ids.to_array(), text={NAMES_KEY: msgspec.json.encode(dict(segments.drawn)).decode()})
