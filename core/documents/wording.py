@@ -218,7 +218,11 @@ def _removal(explanation: Explanation) -> Sentence:
 
 
 def _area(explanation: Explanation) -> str:
-    return f"{percent(explanation.area)} of the {'region' if explanation.scene.is_region else 'image'}"
+    return f"{percent(explanation.area)} of {_whole(explanation)}"
+
+
+def _whole(explanation: Explanation) -> str:
+    return "the region" if explanation.scene.is_region else "the image"
 
 
 def _input_notes(explanation: Explanation) -> list[Note]:
@@ -263,7 +267,8 @@ def _fill_notes(explanation: Explanation, checks: Checks) -> list[Note]:
     if checks.narrow:
         found.append(Note("The new class wins only narrowly.", True))
     if checks.over_half:
-        found.append(Note("It covers over half of the image, so it says little about where the evidence lies.", True))
+        whole = _whole(explanation)
+        found.append(Note(f"It covers over half of {whole}, so it says little about where the evidence lies.", True))
     return found
 
 

@@ -80,3 +80,9 @@ def test_an_unfinished_search_is_never_worded_as_a_counterfactual():
     assert sentence.endswith("is still class 0 (88%).")
     assert "more model calls" in notes
     assert words(toy.search())[0].startswith("Tried every set")
+
+
+def test_notes_speak_of_a_region_as_such():
+    result = Stripes(3, first_class_scores({"01": -1.0})).search()
+    _, notes = words(replace(result, scene=replace(result.scene, is_region=True)))
+    assert "over half of the region" in notes
