@@ -21,7 +21,7 @@ from counterlens.core.search.explanation import Explanation
 from counterlens.core.search.settings import SearchSettings
 from counterlens.core.segments.automatic import Segmentation
 from counterlens.core.segments.masks import MaskFile, Placement, read_mask
-from counterlens.core.segments.masks.mask_file import check_size
+from counterlens.core.segments.masks.mask_file import matching_size
 from counterlens.core.segments.replacements import REPLACEMENTS
 from counterlens.core.segments.runs import NOTHING
 from counterlens.core.segments.segment_map import Drawn, SegmentMap
@@ -85,7 +85,7 @@ def read_segments(path: str | Path, picture: Picture, placement: Placement | Non
 
 def segments_of(project: Project, name: str, picture: Picture) -> MaskFile:
     segments = project.segments
-    check_size(name, segments.size, picture.size)
+    matching_size(name, segments.size, picture.size)
     return MaskFile(segments.ids, {each: segments.drawn.get(each, Drawn()) for each in segments.ids.areas})
 
 

@@ -8,7 +8,7 @@ import safetensors.numpy
 from onnx import ModelProto, NodeProto, TensorProto, helper, numpy_helper
 
 from counterlens.core.arrays import Floats
-from counterlens.core.files import writing
+from counterlens.core.files import write_bytes
 from counterlens.core.models.hub import HubFile, download
 from counterlens.core.tasks import Progress, Task
 
@@ -37,8 +37,7 @@ def install(path: Path) -> Task[None]:
     yield Progress(f"Preparing {path.stem}")
     model = Builder(safetensors.numpy.load(weights)).model()
     helper.set_model_props(model, {"synonyms": json.dumps([names[str(index)] for index in range(len(names))])})
-    with writing(path) as file:
-        file.write(model.SerializeToString())
+    write_bytes(path, model.SerializeToString())
 
 
 class Builder:

@@ -6,7 +6,7 @@ from pathlib import Path
 import msgspec
 
 from counterlens.core.errors import InputError, first_line
-from counterlens.core.files import data_folder, read_text, writing
+from counterlens.core.files import data_folder, read_text, write_bytes
 from counterlens.core.models.classifier import ModelRecord
 from counterlens.core.models.label_files import MAX_MEGABYTES
 
@@ -16,8 +16,7 @@ SUFFIX = ".profile.json"
 
 def write_profile(path: Path, record: ModelRecord) -> None:
     content = msgspec.json.encode({"format": FORMAT, "version": VERSION, "model": record})
-    with writing(path) as file:
-        file.write(msgspec.json.format(content) + b"\n")
+    write_bytes(path, msgspec.json.format(content) + b"\n")
 
 
 def read_profile(path: Path) -> ModelRecord:

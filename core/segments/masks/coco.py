@@ -12,11 +12,11 @@ from counterlens.core.segments import shapes
 from counterlens.core.segments.masks.mask_file import (
     Coordinate,
     MaskFile,
-    Region,
+    NamedShape,
     Side,
     check_count,
-    check_size,
     largest_first,
+    matching_size,
 )
 from counterlens.core.segments.runs import Runs
 from counterlens.core.segments.segment_map import Drawn
@@ -55,11 +55,11 @@ class File(msgspec.Struct):
 def read(content: Any, name: str, size: Size | None, picture_name: str) -> MaskFile:
     file = msgspec.convert(content, File, strict=False)
     image = _choose(file.images, name, picture_name) if picture_name else file.images[0]
-    size = check_size(name, Size(image.width, image.height), size)
+    size = matching_size(name, Size(image.width, image.height), size)
     names = {str(category.id): category.name for category in file.categories}
     annotations = [each for each in file.annotations if str(each.image_id) == str(image.id)]
     check_count(name, len(annotations))
-    regions = [Region(Drawn(names.get(str(each.category_id), "")), _shape(each, size)) for each in annotations]
+    regions = [NamedShape(Drawn(names.get(str(each.category_id), "")), _shape(each, size)) for each in annotations]
     return MaskFile.of(largest_first(regions), name)
 
 

@@ -11,7 +11,7 @@ from counterlens.core.arrays import Floats
 from counterlens.core.errors import InputError
 from counterlens.core.images.geometry import Size
 from counterlens.core.segments import shapes
-from counterlens.core.segments.masks.mask_file import Coordinate, MaskFile, Region, check_count, largest_first
+from counterlens.core.segments.masks.mask_file import Coordinate, MaskFile, NamedShape, check_count, largest_first
 from counterlens.core.segments.segment_map import Drawn
 
 Ring = Annotated[list[Annotated[list[Coordinate], msgspec.Meta(min_length=2)]], msgspec.Meta(min_length=3)]
@@ -63,7 +63,7 @@ def read(content: Any, name: str, size: Size | None, placement: Placement | None
         placed = [[(ring - (where.x, where.y)) / where.downsample for ring in polygon] for polygon in polygons]
         shape = shapes.union([shapes.polygon(size, outline, holes) for outline, *holes in placed])
         if shape.area:
-            regions.append(Region(Drawn(label), shape))
+            regions.append(NamedShape(Drawn(label), shape))
             check_count(name, len(regions))
     if not regions:
         raise InputError(

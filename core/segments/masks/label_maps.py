@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from counterlens.core.errors import InputError
 from counterlens.core.images.formats import read_header, read_stored, write_png
 from counterlens.core.images.geometry import Size
-from counterlens.core.segments.masks.mask_file import MaskFile, check_count, check_size
+from counterlens.core.segments.masks.mask_file import MaskFile, check_count, matching_size
 from counterlens.core.segments.runs import NOTHING, Runs, changes
 from counterlens.core.segments.segment_map import Drawn, SegmentMap
 
@@ -24,7 +24,7 @@ def read(path: Path, size: Size | None, page: int) -> MaskFile:
     A stack has a page for each page of the picture. A single page serves them all.
     """
     samples, text = read_stored(path, page if page and read_header(path).pages > 1 else 0)
-    size = check_size(path.name, Size(samples.shape[1], len(samples)), size)
+    size = matching_size(path.name, Size(samples.shape[1], len(samples)), size)
     samples = _without_idle_channels(samples.astype(np.uint8) if samples.dtype == bool else samples)
     pixels = (samples if samples.ndim == 2 else _packed(samples, path.name)).ravel()
     starts = np.flatnonzero(changes(pixels))

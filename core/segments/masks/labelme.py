@@ -12,9 +12,9 @@ import msgspec
 import numpy as np
 from PIL import Image, ImageDraw
 
-from counterlens.core.files import writing
+from counterlens.core.files import write_bytes
 from counterlens.core.images.geometry import Box, Size
-from counterlens.core.segments.masks.mask_file import Coordinate, MaskFile, Region, Side, check_count, check_size
+from counterlens.core.segments.masks.mask_file import Coordinate, MaskFile, NamedShape, Side, check_count, matching_size
 from counterlens.core.segments.runs import Runs
 from counterlens.core.segments.segment_map import Drawn, SegmentMap, segment_name
 from counterlens.core.segments.shapes import union
@@ -43,14 +43,16 @@ def read(content: Any, name: str, size: Size | None) -> MaskFile:
     """Each shape is a region, except that those with the same label and group make one. Later ones lie on top."""
     file = msgspec.convert(content, File, strict=False)
     if file.image_width and file.image_height:
-        size = check_size(name, Size(file.image_width, file.image_height), size)
+        size = matching_size(name, Size(file.image_width, file.image_height), size)
     if size is None:
         raise ValueError("it does not state the picture's size")
     groups: dict[object, list[Shape]] = {}
     for number, shape in enumerate(file.shapes):
         groups.setdefault(number if shape.group_id is None else (shape.label, shape.group_id), []).append(shape)
     check_count(name, len(groups))
-    regions = [Region(_about(group[0]), union([_draw(shape, size) for shape in group])) for group in groups.values()]
+    regions = [
+        NamedShape(_about(group[0]), union([_draw(shape, size) for shape in group])) for group in groups.values()
+    ]
     return MaskFile.of(regions, name)
 
 
@@ -100,14 +102,8 @@ def write(path: Path, segments: SegmentMap, picture_name: str) -> None:
     """The drawn segments, or all of them if none is drawn. The picture itself stays out of the file."""
     shapes = [shape for each in segments.drawn or segments.ids.areas for shape in _shapes(segments, each)]
     file = msgspec.to_builtins(File(shapes, *segments.size))
-    with writing(path) as out:
-        header: dict[str, object] = {
-            "version": FIRST_VERSION_WITH_MASKS,
-            "flags": {},
-            "imagePath": picture_name,
-            "imageData": None,
-        }
-        out.write(json.dumps(header | file).encode())
+    file |= {"version": FIRST_VERSION_WITH_MASKS, "flags": {}, "imagePath": picture_name, "imageData": None}
+    write_bytes(path, json.dumps(file).encode())
 
 
 def _shapes(segments: SegmentMap, segment_id: int) -> list[Shape]:

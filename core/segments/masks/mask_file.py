@@ -8,7 +8,7 @@ import msgspec
 
 from counterlens.core.errors import InputError
 from counterlens.core.images.geometry import Size
-from counterlens.core.images.header import MAX_PIXELS
+from counterlens.core.images.header import MAX_PIXELS, check_size
 from counterlens.core.names import plain_name
 from counterlens.core.segments.runs import Runs, stack
 from counterlens.core.segments.segment_map import MAX_SEGMENTS, Drawn, SegmentMap
@@ -17,7 +17,7 @@ Coordinate = Annotated[float, msgspec.Meta(ge=-1e8, le=1e8)]
 Side = Annotated[int, msgspec.Meta(ge=1, le=MAX_PIXELS)]
 
 
-class Region(NamedTuple):
+class NamedShape(NamedTuple):
     about: Drawn
     shape: Runs
 
@@ -30,7 +30,7 @@ class MaskFile:
     drawn: Mapping[int, Drawn]
 
     @classmethod
-    def of(cls, regions: Sequence[Region], name: str) -> "MaskFile":
+    def of(cls, regions: Sequence[NamedShape], name: str) -> "MaskFile":
         """Later regions lie on top."""
         if not any(region.shape.area for region in regions):
             raise InputError(f"{name} holds no region that covers a pixel of the picture.")
@@ -43,16 +43,16 @@ class MaskFile:
         return segments.with_drawn(self.layer, self.drawn)
 
 
-def largest_first(regions: Sequence[Region]) -> list[Region]:
+def largest_first(regions: Sequence[NamedShape]) -> list[NamedShape]:
     """For formats that have no order of their own, so that no region hides a smaller one."""
     return sorted(regions, key=lambda region: -region.shape.area)
 
 
-def check_size(name: str, own: Size, picture: Size | None) -> Size:
+def matching_size(name: str, own: Size, picture: Size | None) -> Size:
+    """The mask's own size, which must be that of the picture, if there is one."""
     if picture and own != picture:
         raise InputError(f"{name} is for {own[0]}×{own[1]} pixels, but the picture has {picture[0]}×{picture[1]}.")
-    if own.width * own.height > MAX_PIXELS:
-        raise InputError(f"{name} is for {own[0]}×{own[1]} pixels; the limit is {MAX_PIXELS // 10**6} million.")
+    check_size(name, own)
     return own
 
 
