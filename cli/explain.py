@@ -26,7 +26,7 @@ def add_arguments(parser: parsing.Parser) -> None:
 
 def add_question_options(parser: parsing.Parser) -> None:
     parser.add_argument("image", type=Path, metavar="IMAGE")
-    parser.add_argument("--page", type=int, default=1, metavar="N", help="the page or frame, from 1")
+    parsing.add_page_option(parser)
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
     parsing.add_model_options(parser)
     parsing.add_search_options(parser)

@@ -14,7 +14,7 @@ MOST_ITEMS = 12
 def add_arguments(parser: parsing.Parser) -> None:
     parser.add_argument("file", type=Path, metavar="FILE")
     parser.add_argument("--as", dest="kind", choices=KINDS, help="read it as this kind of file")
-    parser.add_argument("--page", type=int, default=1, metavar="N", help="the page or frame, from 1")
+    parsing.add_page_option(parser)
     parser.add_argument("--picture", default="", metavar="NAME", help="which image of a COCO file (default: the first)")
     parser.add_argument("--json", action="store_true", help="print it as JSON, with every list in full")
 

@@ -90,11 +90,21 @@ def add_search_options(parser: Parser, targets: str = "a label, an index or runn
 
 
 def add_segment_options(parser: Parser) -> None:
-    add = parser.add_argument_group("your own segments").add_argument
+    group = parser.add_argument_group("your own segments")
+    add = group.add_argument
     add("--segments", type=Path, metavar="MASK", help="a label map; labelme, COCO or QuPath file; or a project")
-    add("--offset", type=offset, metavar="X,Y[,DOWNSAMPLE]", help="where the picture lies on a QuPath slide")
     add("--lock", action="append", default=[], metavar="SEGMENT", help="a name or id that must stay; may be repeated")
+    add_place_options(group)
+
+
+def add_place_options(group: argparse._ArgumentGroup) -> None:
+    add = group.add_argument
+    add("--offset", type=offset, metavar="X,Y[,DOWNSAMPLE]", help="where the picture lies on a QuPath slide")
     add("--region", type=region, metavar="X,Y,W,H", help="the part of the picture or slide to give the model")
+
+
+def add_page_option(parser: Parser) -> None:
+    parser.add_argument("--page", type=int, default=1, metavar="N", help="the page or frame, from 1")
 
 
 def search_settings(options: argparse.Namespace) -> SearchSettings:

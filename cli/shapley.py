@@ -38,8 +38,10 @@ def add_arguments(parser: parsing.Parser) -> None:
     add("--glance", action="store_true", help="pick representative samples, and sum up by class and attribute")
     add("--out", type=Path, metavar="DIR", help="write result.json, table.csv, the pictures and the animation here")
     add("--json", action="store_true", help="print the result as JSON")
+    parsing.add_page_option(parser)
     parsing.add_model_options(parser)
-    add = parser.add_argument_group("question").add_argument
+    group = parser.add_argument_group("question")
+    add = group.add_argument
     add("--attributes", required=True, metavar=f"blood-cells|{EDITS}|PACK", help="a pack, or plain photo edits")
     add(
         "--change", action="append", default=[], metavar="NAME=up|down", help="may be repeated; an edit takes :STRENGTH"
@@ -57,9 +59,7 @@ def add_arguments(parser: parsing.Parser) -> None:
         metavar="SEGMENT",
         help="confine them to this name or id; may be repeated",
     )
-    add("--region", type=parsing.region, metavar="X,Y,W,H", help="the part of the picture to give the model")
-    add("--page", type=int, default=1, metavar="N", help="of a file with several (default: %(default)s)")
-    add("--offset", type=parsing.offset, metavar="X,Y[,DOWNSAMPLE]", help="where the picture lies on a QuPath slide")
+    parsing.add_place_options(group)
     add("--budget", type=int, metavar="N", default=defaults.budget, help="combinations to score (default: %(default)s)")
     add("--seed", type=int, metavar="N", default=defaults.seed, help="governs every random step (default: %(default)s)")
 
