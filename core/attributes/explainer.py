@@ -7,14 +7,14 @@ from functools import lru_cache
 import numpy as np
 
 from counterlens.core.arrays import Floats, Mask
-from counterlens.core.attributes.edits import Edited
+from counterlens.core.attributes.edits import PHOTO_EDITS, Edited
 from counterlens.core.attributes.explanation import AttributeExplanation, Outcome
 from counterlens.core.attributes.generated import Generated
 from counterlens.core.attributes.packs.pack import Sample, load_pack
 from counterlens.core.attributes.proposals import Census, propose_edits
 from counterlens.core.attributes.settings import EDITS, LOG_ODDS, AttributeChange, AttributeSettings, direction_of
 from counterlens.core.attributes.table import Table, outcome_of
-from counterlens.core.attributes.variations import Request, Variations, request_for
+from counterlens.core.attributes.variations import Request, Variations, by_attribute, request_for
 from counterlens.core.errors import InputError
 from counterlens.core.images.geometry import Box
 from counterlens.core.images.picture import Picture
@@ -49,6 +49,18 @@ def explain_attributes(
 def open_attributes(classifier: Classifier, attributes: str) -> Task[Census | None]:
     """A pack, loaded for use with `classifier`. Photo edits need none."""
     return None if attributes == EDITS else Census(classifier, (yield from load_pack(attributes)))
+
+
+def check_question(classifier: Classifier, census: Census | None, settings: AttributeSettings) -> None:
+    """Raise `InputError` for what would be wrong with any picture."""
+    by_attribute(settings.changes, census.pack.manifest.attributes if census else tuple(PHOTO_EDITS))
+    for wanted in (settings.towards, settings.scored):
+        if wanted is not None:
+            classifier.find_class(wanted, np.zeros(len(classifier.labels.names)))
+    if settings.score == LOG_ODDS and classifier.rule.is_raw:
+        raise InputError("This model gives a score on a scale of its own, which has no log-odds.")
+    if census:
+        census.pack.predictor(settings.keep_rest)
 
 
 class AttributeExplainer:
@@ -94,12 +106,11 @@ class AttributeExplainer:
     def explain(self, settings: AttributeSettings) -> Task[AttributeExplanation]:
         """Progress carries an unsettled result, as soon as there are rough values."""
         started = time.perf_counter()
+        check_question(self.classifier, self._census, settings)
         target = None if settings.towards is None else self._target(settings.towards)
         scored = self.predicted.index if target is None else target
         if settings.scored is not None:
             scored = self.classifier.find_class(settings.scored, self.logits)
-        if settings.score == LOG_ODDS and self.predicted.is_raw:
-            raise InputError("This model gives a score on a scale of its own, which has no log-odds.")
         changes = settings.changes or (() if target is None else (yield from self.propose(target)))
         request = request_for(changes, self.variations)
         if not any(request):

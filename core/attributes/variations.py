@@ -44,12 +44,20 @@ class Variations(Protocol):
 
 def request_for(changes: Sequence[AttributeChange], variations: Variations) -> Request:
     amounts = np.zeros(len(variations.names))
-    for change in changes:
-        index = find_attribute(change.name, variations.names)
-        if amounts[index]:
-            raise InputError(f"“{variations.names[index]}” is asked to change twice; give it one direction.")
+    for index, change in by_attribute(changes, variations.names).items():
         amounts[index] = SIGNS[change.direction] * (change.strength if variations.present is None else 1)
     return tuple(amounts.tolist())
+
+
+def by_attribute(changes: Sequence[AttributeChange], names: Sequence[str]) -> dict[int, AttributeChange]:
+    """Each change under its attribute's place in `names`. Raises `InputError`."""
+    found: dict[int, AttributeChange] = {}
+    for change in changes:
+        index = find_attribute(change.name, names)
+        if index in found:
+            raise InputError(f"“{names[index]}” is asked to change twice; give it one direction.")
+        found[index] = change
+    return found
 
 
 def cache_size(*pictures: Pixels) -> int:

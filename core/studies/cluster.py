@@ -13,7 +13,7 @@ from typing import Any
 
 from distributed import Client, KilledWorker, WorkerPlugin, get_worker
 
-from counterlens.core.attributes.packs.storage import opened
+from counterlens.core.attributes.packs.storage import opened, own_files
 from counterlens.core.errors import InputError, first_line
 from counterlens.core.files import reading
 from counterlens.core.models.classifier import Classifier
@@ -39,7 +39,7 @@ class Kit(WorkerPlugin):
         self.pack: list[Parcel] = []
         if attributes and examiner.census:
             with opened(attributes.attributes) as folder:
-                self.pack = [_packed(path, folder) for path in folder.iterdir() if path.is_file()]
+                self.pack = [_packed(path, folder) for path in own_files(folder)]
         self.files = [_packed(path, network.path.parent) for path in network.files]
 
     def setup(self, worker: Any) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from counterlens.core.arrays import Pixels
-from counterlens.core.attributes.explainer import explain_attributes, open_attributes
+from counterlens.core.attributes.explainer import check_question, explain_attributes, open_attributes
 from counterlens.core.attributes.export import attribute_summary
 from counterlens.core.attributes.proposals import Census
 from counterlens.core.documents import project
@@ -81,7 +81,15 @@ class Examiner:
 
     @classmethod
     def of(cls, plan: StudyPlan, classifier: Classifier) -> Task["Examiner"]:
-        census = (yield from open_attributes(classifier, plan.attributes.attributes)) if plan.attributes else None
+        """Raises `InputError` for an attribute table that no picture could get."""
+        if not (question := plan.attributes):
+            return cls(plan, classifier, None)
+        census = yield from open_attributes(classifier, question.attributes)
+        check_question(classifier, census, question)
+        if census:
+            census.pack.networks.require_encoder()
+            if not question.changes:
+                yield from census.classes()  # Or every thread would do this at once, for its first proposal.
         return cls(plan, classifier, census)
 
     def examine(self, job: Job, path: Path, mask: Path | None) -> Task[Outcome]:
@@ -134,10 +142,11 @@ class Examiner:
             return {}
         if not settings.changes and settings.towards is None:
             settings = replace(settings, towards=target)
+        picture = replace(picture, name="the picture")  # A refusal ends up in notes, which name no file.
         try:
             table = yield from explain_attributes(self.classifier, picture, settings, census=self.census, crop=crop)
         except InputError as error:  # The search's result still stands.
-            return {"attribute_error": str(error).replace(picture.name, "The picture")}
+            return {"attribute_error": str(error)}
         return {"attributes": {key: value for key, value in attribute_summary(table).items() if key != "picture"}}
 
 

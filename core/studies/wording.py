@@ -54,6 +54,9 @@ def notes(findings: Findings, *, is_running: bool = False) -> list[Note]:
         found.append(Note(f"{count(statuses['error'], 'file')} could not be studied.", True))
     if refusals := [row.attribute_error for row in findings.rows if row.attribute_error]:
         found.append(Note(f"No attribute table for {count(len(refusals), 'picture')}. {refusals[0]}", True))
+    if unreal := sum(row.attributes.out_of_range for row in findings.rows if row.attributes):
+        left_out = f"The attributes' means leave out {count(unreal, 'picture')} that the changes made unreal."
+        found.append(Note(left_out, True))
     if not manifest.model.profile.confirmed:
         found.append(Note(UNCONFIRMED, True))
     if manifest.replacement:

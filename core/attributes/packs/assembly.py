@@ -7,7 +7,6 @@ from pathlib import Path
 
 from counterlens.core.attributes.learning.training import TrainingSettings, train_predictors
 from counterlens.core.attributes.packs.manifest import (
-    FILES,
     GENERATOR,
     MANIFEST,
     MAPPING,
@@ -21,7 +20,7 @@ from counterlens.core.attributes.packs.manifest import (
 )
 from counterlens.core.attributes.packs.networks import Networks
 from counterlens.core.attributes.packs.predictor import ShiftPredictor
-from counterlens.core.attributes.packs.storage import BUNDLED, copy_file, locate, opened, publish
+from counterlens.core.attributes.packs.storage import BUNDLED, copy_file, locate, opened, own_files, publish
 from counterlens.core.attributes.packs.survey import take_survey, write_survey
 from counterlens.core.errors import InputError
 from counterlens.core.files import make_folder
@@ -48,8 +47,7 @@ def train_pack(source: str | Path, out: Path | None = None, settings: TrainingSe
     elif path.resolve().is_relative_to(BUNDLED.resolve()):
         raise InputError(f"{path.name} comes with Counterlens and stays as it is; say where its copy should go.")
     with opened(path) as folder:
-        kept = [name for name in FILES if name not in (SHIFT, PLAIN_SHIFT, SURVEY, MANIFEST)]
-        files = {name: folder / name for name in kept if (folder / name).exists()}
+        files = {own.name: own for own in own_files(folder) if own.name not in (SHIFT, PLAIN_SHIFT, SURVEY, MANIFEST)}
         manifest = read_manifest(folder)
         manifest = manifest if in_place else replace(manifest, name=name_at(out))
         return (yield from _build(manifest, files, out, settings or TrainingSettings()))
@@ -60,7 +58,7 @@ def name_at(out: Path) -> str:
 
 
 def require_vacant(out: Path) -> None:
-    if out.is_file() or any((out / name).exists() for name in FILES):
+    if out.is_file() or own_files(out):
         raise InputError(f"{out} already holds files that a new pack would replace; choose another place.")
 
 

@@ -76,9 +76,13 @@ class Networks:
         )
 
     def encode(self, pictures: Pixels) -> Floats:
+        encoder = self.require_encoder()
+        return self._as_latents(self._look(encoder, pictures), encoder)
+
+    def require_encoder(self) -> Network:
         if self.encoder is None:
             raise InputError(f"The pack {self.manifest.name} has no encoder, so it changes only its own samples.")
-        return self._as_latents(self._look(self.encoder, pictures), self.encoder)
+        return self.encoder
 
     def remoteness(self, latents: Floats) -> Floats:
         """Distance from the mean latent. 1 is as far as nine in ten samples go without truncation."""

@@ -78,6 +78,11 @@ def _unpack(archive: zipfile.ZipFile, name: str, folder: Path) -> None:
             shutil.copyfileobj(packed, unpacked)
 
 
+def own_files(folder: Path) -> list[Path]:
+    """Those that make up the pack. Its folder may hold others, which are the user's."""
+    return [folder / name for name in FILES if (folder / name).exists()]
+
+
 def copy_file(source: Path, target: Path) -> None:
     with reading(source) as original, writing(target) as copy:
         shutil.copyfileobj(original, copy)
@@ -85,7 +90,7 @@ def copy_file(source: Path, target: Path) -> None:
 
 def publish(folder: Path, out: Path) -> None:
     """Copy a finished pack to `out`: an archive if that ends in .zip, and otherwise a folder."""
-    files = [folder / name for name in FILES if (folder / name).exists()]
+    files = own_files(folder)
     if out.suffix.lower() == ".zip":
         with writing(out) as file, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
             for path in files:
