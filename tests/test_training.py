@@ -39,6 +39,7 @@ def saved(folder, text):
         "file,Red,size\np0.png,0,big\np1.png,1,small\np2.png,,big\n",
         "\ufeffMy cells\r\n\r\nRed;size;File\r\nNo;Big;more\\P0.PNG\r\n;;\r\nYES;small ;p1\r\n;big;more/p2.png\r\n",
         "file\tRed\tsize\np0\tfalse\tbig\np1\ttrue\tsmall\np2\t\tbig",
+        "|Red|size\nC:/cells/more/p0.png|0|big\np1.png|1|small\np2.png||big\n",
     ],
 )
 def test_a_table_reads_the_same_however_it_was_saved(folder, text):
@@ -51,15 +52,24 @@ def test_a_table_reads_the_same_however_it_was_saved(folder, text):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("file,Red\nq0.png,0\n", "No column"),
+        ("file,Red\nq0.png,0\n", "none of the pictures"),
         ("p0.png,0\np1.png,1\n", "row of column titles"),
         ("file,Red\nq.png,0\np1.png,1\n", "no picture “q.png”"),
+        ("file,Red\nq,yes\np1,no\n", "no picture “q”"),
+        ('file,Red\np0.png,"0\np1.png,1\n', "quotation mark"),
         ("file,Red\np0.png,1\np1.png,1\n", "with the attribute and without it"),
     ],
 )
 def test_a_faulty_table_names_its_fault(folder, text, message):
     with pytest.raises(InputError, match=message):
         read_table(saved(folder, text), folder).attributes([])
+
+
+def test_flags_are_not_taken_for_pictures_that_go_by_number(folder):
+    for path in list(folder.rglob("*.png")):
+        path.rename(path.with_name(path.name.removeprefix("p")))
+    table = read_table(saved(folder, "Red,file\n1,3.png\n0,2.png\n1,5.png"), folder)
+    assert [path.stem for path in table.files] == ["3", "2", "5"]
 
 
 def test_a_tiny_run_makes_a_pack_and_a_model_that_work_together(folder, tmp_path, capsys):

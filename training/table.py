@@ -1,8 +1,5 @@
 """The table of pictures and their attributes, as people save it."""
 
-import csv
-import io
-from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,10 +7,11 @@ import numpy as np
 
 from counterlens.core.arrays import Floats
 from counterlens.core.errors import InputError
-from counterlens.core.files import read_text
 from counterlens.core.images.formats import SUFFIXES
+from counterlens.core.studies.listing import read_listing
 
 YES, NO = {"1", "1.0", "yes", "y", "true", "present"}, {"0", "0.0", "-1", "no", "n", "false", "absent"}
+NEVER_TITLES = {"0", "1", "yes", "no", "true", "false"}
 MOST_VALUES = 12
 
 
@@ -66,41 +64,12 @@ class Table:
 
 
 def read_table(path: Path, folder: Path) -> Table:
-    """Pictures are named by their path within `folder`, or by a name that only one of them has."""
-    pictures, text = _pictures_by_name(folder), read_text(path)
-    readings = (csv.reader(io.StringIO(text, newline=""), delimiter=each) for each in ",;\t")
-    tables = [[[cell.strip() for cell in row] for row in rows if "".join(row).strip()] for rows in readings]
-    hits = Counter(
-        (reading, place)
-        for reading, rows in enumerate(tables)
-        for row in rows
-        for place, cell in enumerate(row)
-        if _key(cell) in pictures
-    )
-    if not hits:
-        raise InputError(f"No column of {path.name} names pictures in {folder}.")
-    reading, place = hits.most_common(1)[0][0]
-    rows = [row + [""] * (place + 1 - len(row)) for row in tables[reading]]
-    first = next(i for i, row in enumerate(rows) if _key(row[place]) in pictures or _key(row[place]).endswith(SUFFIXES))
-    if first == 0:
+    """Pictures are named as in a study's table of true classes."""
+    files = [each.relative_to(folder).as_posix() for each in folder.rglob("*") if each.suffix.lower() in SUFFIXES]
+    listing = read_listing(path, files, lambda cell: cell.casefold() in NEVER_TITLES)
+    if not any(listing.titles):
         raise InputError(f"{path.name} needs a row of column titles above its first picture.")
-    titles, rows = rows[first - 1], rows[first:]
-    if missing := [row[place] for row in rows if _key(row[place]) not in pictures]:
-        raise InputError(f"{folder} has no picture “{missing[0]}”, or several; {len(missing)} rows have that problem.")
-    columns = {
-        title: [row[index] if index < len(row) else "" for row in rows]
-        for index, title in enumerate(titles)
-        if title and index != place
-    }
-    return Table([pictures[_key(row[place])] for row in rows], columns)
-
-
-def _pictures_by_name(folder: Path) -> dict[str, Path]:
-    files = [path for path in folder.rglob("*") if path.suffix.lower() in SUFFIXES]
-    named = [(_key(name), path) for path in files for name in {path.name, path.stem, str(path.relative_to(folder))}]
-    uses = Counter(name for name, _ in named)
-    return {name: path for name, path in named if uses[name] == 1}
-
-
-def _key(name: str) -> str:
-    return name.replace("\\", "/").removeprefix("./").casefold()
+    if missing := [line.name for line in listing.lines if not line.file]:
+        raise InputError(f"{folder} has no picture “{missing[0]}”; rows without a picture: {len(missing):,}.")
+    columns = {title: [line.cells[at] for line in listing.lines] for at, title in enumerate(listing.titles) if title}
+    return Table([folder / line.file for line in listing.lines if line.file], columns)

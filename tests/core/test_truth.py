@@ -47,6 +47,8 @@ def test_tables_as_people_save_them(tmp_path_factory, separator, newline, encodi
         "file;class\n1.png;2.0\nIMG 2.jpg;0\nx, y.png;1",
         "n;file;predicted;label\n0;1.png;cat;Dög\n1;IMG 2.jpg;cat;cat\n2;x, y.png;cat;red fox",
         "file;label;true class\n1.png;cat;Dög\nIMG 2.jpg;cat;cat\nx, y.png;cat;red fox",
+        "file.name;predicted;label\n1.png;cat;Dög\nIMG 2.jpg;cat;cat\nx, y.png;cat;red fox",
+        ";predicted;label\n1.png;cat;Dög\nIMG 2.jpg;cat;cat\nx, y.png;cat;red fox",
         "1.png;2\nIMG 2.jpg;0\n1.png;2\nx, y.png;1",
     ],
 )
@@ -69,6 +71,26 @@ def test_the_right_column_is_taken(tmp_path, text):
 def test_what_is_ambiguous_or_wrong_is_named(tmp_path, text, cause):
     with pytest.raises(InputError, match=cause):
         read(tmp_path, text)
+
+
+NUMBERED = [f"{number}.png" for number in range(6)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "n,file,label\n0,5.png,cat\n1,3.png,Dög\n2,4.png,cat\n3,gone.png,cat",
+        "label,id\n0,5\n2,3\n0,4",
+        "id,label\n5,0\n3,2\n4,0\n99,0",
+    ],
+)
+def test_row_numbers_and_classes_are_not_taken_for_pictures_that_go_by_number(tmp_path, text):
+    assert read(tmp_path, text, NUMBERED).classes == {"5.png": 0, "3.png": 2, "4.png": 0}
+
+
+def test_two_columns_of_numbers_that_both_name_pictures_are_not_chosen_between(tmp_path):
+    with pytest.raises(InputError, match=r"columns 1 and 2 .* suffix"):
+        read(tmp_path, "n,id,label\n0,5,cat\n1,3,Dög\n2,4,cat\n3,99,cat", NUMBERED)
 
 
 def test_a_name_in_two_folders_needs_its_path(tmp_path):
