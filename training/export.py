@@ -11,7 +11,7 @@ import torch
 from onnx import helper, numpy_helper
 from torch import nn
 
-from counterlens.core.files import writing
+from counterlens.core.files import write_bytes
 
 SMALL_WEIGHT = 4096
 
@@ -35,8 +35,7 @@ def write_onnx(net: nn.Module, path: Path, shape: tuple[int, ...], takes: str, g
     for axis, size in zip(model.graph.output[0].type.tensor_type.shape.dim[1:], net(example).shape[1:], strict=True):
         axis.dim_value = size
     _halve_storage(model.graph)
-    with writing(path) as out:
-        out.write(model.SerializeToString())
+    write_bytes(path, model.SerializeToString())
     return path
 
 

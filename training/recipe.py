@@ -12,7 +12,7 @@ from torch import nn
 from counterlens.core.arrays import Floats
 from counterlens.core.attributes.packs.manifest import ENCODER, JUDGE, MAPPING, SYNTHESIS
 from counterlens.core.errors import InputError
-from counterlens.core.files import writing
+from counterlens.core.files import write_bytes, writing
 from counterlens.training.classifier import attribute_lesson, class_lesson, train_classifier
 from counterlens.training.encoder import train_encoder
 from counterlens.training.export import write_onnx
@@ -76,8 +76,7 @@ class Recipe:
         steps = self._options.classifier_steps
         net = self._trained("model", Classifier(len(names)), lambda net: train_classifier(net, loop, lesson, steps))
         write_onnx(net, self._folder / "model.onnx", self._picture, "image", "logits")
-        with writing(self._folder / "labels.txt") as file:
-            file.write("".join(f"{name}\n" for name in names).encode())
+        write_bytes(self._folder / "labels.txt", "".join(f"{name}\n" for name in names).encode())
 
     def _trained(self, name: str, net: N, train: Callable[[N], None]) -> N:
         path = self._folder / f"{name}.pt"

@@ -14,7 +14,7 @@ from counterlens.core.documents.animation import Film
 from counterlens.core.documents.export import score_data, to_json
 from counterlens.core.documents.figures import write_film
 from counterlens.core.documents.wording import warnings
-from counterlens.core.files import writing
+from counterlens.core.files import write_bytes
 from counterlens.core.images.formats import write_png
 from counterlens.core.tasks import Task
 
@@ -87,5 +87,4 @@ def write_joint_folder(results: Sequence[AttributeExplanation], folder: Path, gl
 
 
 def _write_json(data: dict[str, Any], folder: Path) -> None:
-    with writing(folder / "result.json") as file:
-        file.write(to_json(data).encode())
+    write_bytes(folder / "result.json", to_json(data).encode())

@@ -1,9 +1,11 @@
 """Attribute results as rows of cells: to read, to copy and to save as CSV."""
 
+import codecs
 import csv
 import io
 import itertools
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from counterlens.core.attributes import wording
@@ -11,6 +13,8 @@ from counterlens.core.attributes.explanation import AttributeExplanation, Contri
 from counterlens.core.attributes.glance import Glance
 from counterlens.core.files import writing
 from counterlens.core.tasks import Progress, Task
+
+SIGNED_NUMBER = re.compile(r"[+-][0-9]+(\.[0-9]+)?")
 
 Cell = str | float | None
 Sheet = list[list[Cell]]
@@ -93,8 +97,14 @@ def aligned(rows: Sequence[Sequence[str]]) -> str:
 
 def write_csv(results: Sequence[AttributeExplanation], path: Path) -> Task[None]:
     yield Progress("Saving the table")
+    write_rows(data_sheet(results), path)
+
+
+def write_rows(rows: Iterable[Sequence[Cell]], path: Path) -> None:
+    """As CSV, a row at a time."""
     with writing(path) as file:
-        file.write(as_text(data_sheet(results), ",").encode("utf-8-sig"))  # The mark tells Excel the encoding.
+        file.write(codecs.BOM_UTF8)  # It tells Excel the encoding.
+        file.writelines(as_text([row], ",").encode(errors="backslashreplace") for row in rows)
 
 
 def _cell(result: AttributeExplanation, row: Contribution) -> str:
@@ -106,5 +116,5 @@ def _cell(result: AttributeExplanation, row: Contribution) -> str:
 
 def _inert(cell: Cell) -> Cell:
     if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")):
-        return cell if cell[1:].replace(".", "", 1).isdecimal() else f"'{cell}"
+        return cell if SIGNED_NUMBER.fullmatch(cell) else f"'{cell}"
     return cell

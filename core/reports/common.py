@@ -8,7 +8,7 @@ from pathlib import Path
 from counterlens.core.attributes.settings import AttributeSettings
 from counterlens.core.documents.wording import Note
 from counterlens.core.errors import InputError
-from counterlens.core.files import writing
+from counterlens.core.files import write_bytes
 from counterlens.core.images.geometry import Box
 from counterlens.core.models import describing
 from counterlens.core.models.classifier import ModelRecord
@@ -51,8 +51,7 @@ def write_report(report: Report, path: Path) -> None:
         content = as_pdf.render(report)
     else:
         content = as_html.render(report)
-    with writing(path) as file:
-        file.write(content)
+    write_bytes(path, content)
 
 
 def byline(model: ModelRecord) -> str:

@@ -1,12 +1,11 @@
 """A study written out: as a report, or in full as CSV or JSON."""
 
-import codecs
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from counterlens.core.attributes.sheets import as_text
+from counterlens.core.attributes.sheets import Cell, write_rows
 from counterlens.core.documents.naming import FileNames
 from counterlens.core.files import writing
 from counterlens.core.reports import common
@@ -17,18 +16,8 @@ from counterlens.core.tasks import Progress, Task, check_cancelled
 
 COLUMNS = (
     *("file", "status", "truth", "predicted", "predicted_score", "mistake", "counterfactual", "counterfactual_score"),
-    *(
-        "segments",
-        "area",
-        "replacement",
-        "irreducible",
-        "group",
-        "model_calls",
-        "seconds",
-        "sentence",
-        "notes",
-        "error",
-    ),
+    *("segments", "area", "replacement", "irreducible", "group", "model_calls", "seconds"),
+    *("sentence", "notes", "error"),
 )
 
 
@@ -39,9 +28,7 @@ def finish_study(out: str | Path, names: FileNames | None = None) -> Task[Findin
     for name in (store.TABLE, store.REPORT):
         yield from export_study(findings, findings.store.folder / name, names)
     if findings.manifest.plan.attributes:
-        with writing(findings.store.folder / store.ATTRIBUTE_TABLE) as file:
-            file.write(codecs.BOM_UTF8)
-            file.writelines(as_text([row], ",").encode() for row in attributes.data_rows(_lines(findings, names)))
+        write_rows(attributes.data_rows(_lines(findings, names)), findings.store.folder / store.ATTRIBUTE_TABLE)
     return findings
 
 
@@ -49,12 +36,14 @@ def export_study(findings: Findings, path: str | Path, names: FileNames | None =
     """As HTML, PDF, CSV or JSON, by the suffix of `path`."""
     yield Progress("Writing the report")
     path, names = Path(path), names or FileNames()
-    if path.suffix.lower() not in (".csv", ".json"):
-        common.write_report(StudyReport(findings, names).build(), path)
-        return
-    with writing(path) as file:
-        for text in (_table if path.suffix.lower() == ".csv" else json_pieces)(findings, names):
-            file.write(text.encode())
+    match path.suffix.lower():
+        case ".csv":
+            write_rows(_table(findings, names), path)
+        case ".json":
+            with writing(path) as file:
+                file.writelines(piece.encode() for piece in json_pieces(findings, names))
+        case _:
+            common.write_report(StudyReport(findings, names).build(), path)
 
 
 def _lines(findings: Findings, names: FileNames) -> Iterator[dict[str, Any]]:
@@ -70,8 +59,8 @@ def _lines(findings: Findings, names: FileNames) -> Iterator[dict[str, Any]]:
             yield {key: value for key, value in line.items() if key not in ("appearance", "stamp")}
 
 
-def _table(findings: Findings, names: FileNames) -> Iterator[str]:
-    yield "\ufeff" + as_text([COLUMNS], ",")  # The mark tells Excel the encoding.
+def _table(findings: Findings, names: FileNames) -> Iterator[Sequence[Cell]]:
+    yield COLUMNS
     for line in _lines(findings, names):
         for key in ("truth", "predicted", "counterfactual"):
             told = line.get(key) or {}
@@ -79,7 +68,7 @@ def _table(findings: Findings, names: FileNames) -> Iterator[str]:
         is_found = line["status"] == "found"
         line |= {"segments": "; ".join(line["names"])} if is_found else {"segments": None, "area": None}
         line["notes"] = " ".join(line.get("notes", ()))
-        yield as_text([[line.get(key) for key in COLUMNS]], ",")
+        yield [line.get(key) for key in COLUMNS]
 
 
 def json_pieces(findings: Findings, names: FileNames) -> Iterator[str]:

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 import msgspec
 
 from counterlens.core.errors import InputError, first_line
-from counterlens.core.files import make_folder, read_text, reading, writing
+from counterlens.core.files import make_folder, read_text, reading, write_bytes, writing
 from counterlens.core.studies.appearance import Appearance
 from counterlens.core.studies.plan import Manifest
 
@@ -60,8 +60,7 @@ class Store:
 
     def write_manifest(self, manifest: Manifest) -> None:
         fields = msgspec.to_builtins(manifest, enc_hook=str)
-        with writing(self.folder / MANIFEST) as file:
-            file.write(json.dumps({"kind": KIND, "version": VERSION, **fields}, indent=2).encode())
+        write_bytes(self.folder / MANIFEST, json.dumps({"kind": KIND, "version": VERSION, **fields}, indent=2).encode())
 
     @contextmanager
     def claimed(self) -> Iterator[None]:

@@ -254,6 +254,7 @@ def test_names_stay_text_in_a_spreadsheet():
     assert (
         sheets.as_text([["=1+1", "@a", "-b", "+2.5", -0.5, 'x,"y"']], ",") == '\'=1+1,\'@a,\'-b,+2.5,-0.5,"x,""y"""\n'
     )
+    assert sheets.as_text([["=1", "@2", "-3"]], ",") == "'=1,'@2,-3\n"
 
 
 def test_a_raw_score_keeps_its_own_scale(tmp_path):

@@ -10,7 +10,7 @@ from counterlens.core.attributes.learning.mlp import LEAK
 from counterlens.core.attributes.learning.space import Space
 from counterlens.core.attributes.packs.networks import Networks
 from counterlens.core.attributes.packs.predictor import TRAINED_FOR
-from counterlens.core.files import writing
+from counterlens.core.files import write_bytes
 
 
 def write_predictor(shifter: Shifter, space: Space, networks: Networks, path: Path) -> None:
@@ -50,5 +50,4 @@ def write_predictor(shifter: Shifter, space: Space, networks: Networks, path: Pa
     graph = helper.make_graph(nodes, "shift", inputs, [ports["shifted"]], stored)
     model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8)
     helper.set_model_props(model, {TRAINED_FOR: networks.fingerprint})
-    with writing(path) as file:
-        file.write(model.SerializeToString())
+    write_bytes(path, model.SerializeToString())

@@ -9,7 +9,7 @@ import numpy as np
 
 from counterlens.core.arrays import Mask
 from counterlens.core.errors import InputError, first_line
-from counterlens.core.files import read_text, writing
+from counterlens.core.files import read_text, write_bytes
 
 VERSION = 1
 MANIFEST, SURVEY, CREDITS = "manifest.json", "survey.npz", "CREDITS.md"
@@ -105,8 +105,7 @@ def read_manifest(folder: Path) -> Manifest:
 
 
 def write_manifest(manifest: Manifest, folder: Path) -> None:
-    with writing(folder / MANIFEST) as file:
-        file.write(msgspec.json.format(msgspec.json.encode(manifest)) + b"\n")
+    write_bytes(folder / MANIFEST, msgspec.json.format(msgspec.json.encode(manifest)) + b"\n")
 
 
 def _folded(name: str) -> str:
