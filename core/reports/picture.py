@@ -15,6 +15,7 @@ from counterlens.core.documents import wording
 from counterlens.core.documents.animation import side_by_side
 from counterlens.core.documents.export import contribution_rows
 from counterlens.core.documents.wording import Name
+from counterlens.core.errors import InputError
 from counterlens.core.models.classifier import NO_LABEL, Prediction
 from counterlens.core.models.describing import class_score
 from counterlens.core.reports import common
@@ -36,6 +37,8 @@ def write_picture_report(
 ) -> Task[None]:
     """An EdC, attribute tables or both, as HTML or PDF by the suffix of `path`. `name` is what to call the picture."""
     yield Progress("Writing the report")
+    if not explanation and not tables:
+        raise InputError("A report needs an explanation or an attribute table.")
     model = (explanation or tables[0]).model
     facts = [*common.model_facts(model), *(_search_facts(explanation) if explanation else ())]
     for table in tables:

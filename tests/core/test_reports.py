@@ -12,6 +12,7 @@ from counterlens.core import (
     AttributeChange,
     AttributeSettings,
     Explainer,
+    InputError,
     SearchSettings,
     explain_attributes,
     export_study,
@@ -119,3 +120,8 @@ def test_a_report_on_one_picture(cells, tmp_path, suffix, calls):
     text = text_of(tmp_path / f"one{suffix}")
     assert all(each in text for each in ("Explanation of <b>.png", "Brightness", cells.record.sha256))
     assert ("Counterfactual" in text, "Shapley" in text, "Closest" in text) == (calls > 1, calls > 1, calls == 1)
+
+
+def test_a_report_on_nothing_is_refused(tmp_path):
+    with pytest.raises(InputError, match="needs an explanation"):
+        run(write_picture_report(tmp_path / "one.html", "cell.png", None))
