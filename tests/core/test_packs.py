@@ -1,6 +1,7 @@
 import json
 import shutil
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -93,6 +94,16 @@ def test_training_is_repeatable_and_an_archive_works_like_a_folder(toy_pack, tmp
     assert folder.sha256 == archive.sha256 != run(load_pack(toy_pack)).sha256
     nested = shutil.make_archive(tmp_path / "nested", "zip", tmp_path, "again")
     assert run(load_pack(nested)).sha256 == folder.sha256
+
+
+@pytest.mark.parametrize("name", ["tints.zip", "tints.pack"])
+def test_training_an_archive_in_place_keeps_its_other_files(copy, tmp_path, name):
+    (copy / "LICENCE").write_text("Free")
+    path = Path(shutil.make_archive(tmp_path / "packed", "zip", tmp_path, copy.name)).rename(tmp_path / name)
+    run(train_pack(path, settings=TOKEN))
+    assert run(load_pack(path)).manifest.report.effort == TOKEN.effort
+    with zipfile.ZipFile(path) as archive:
+        assert archive.read("copy/LICENCE") == b"Free"
 
 
 def test_cancelled_training_leaves_the_pack_as_it_was(copy):

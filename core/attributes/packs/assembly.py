@@ -54,7 +54,8 @@ def train_pack(source: str | Path, out: Path | None = None, settings: TrainingSe
 
 
 def name_at(out: Path) -> str:
-    return out.resolve().name.removesuffix(".zip")
+    out = out.resolve()
+    return out.stem if out.suffix.lower() == ".zip" else out.name
 
 
 def require_vacant(out: Path) -> None:

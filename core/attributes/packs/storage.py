@@ -89,12 +89,26 @@ def copy_file(source: Path, target: Path) -> None:
 
 
 def publish(folder: Path, out: Path) -> None:
-    """Copy a finished pack to `out`: an archive if that ends in .zip, and otherwise a folder."""
+    """Copy a finished pack to `out`: an archive if that is one or ends in .zip, and otherwise a folder."""
     files = own_files(folder)
-    if out.suffix.lower() == ".zip":
+    if out.is_file():
+        _update_archive(out, files)
+    elif out.suffix.lower() == ".zip":
         with writing(out) as file, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
             for path in files:
                 archive.write(path, path.name)
     else:
         for path in files:
             copy_file(path, out / path.name)
+
+
+def _update_archive(path: Path, files: list[Path]) -> None:
+    """Whatever else the archive holds, such as a licence, stays where it is."""
+    with writing(path) as file, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as new, zipfile.ZipFile(path) as old:
+        root = next(entry.parent for entry in map(PurePosixPath, old.namelist()) if entry.name == MANIFEST)
+        own = {root / each.name: each for each in files}
+        for member in old.infolist():
+            if PurePosixPath(member.filename) not in own:
+                new.writestr(member, old.read(member))
+        for entry, source in own.items():
+            new.write(source, str(entry))
