@@ -83,12 +83,13 @@ def check() -> int:
         Path(folder, "counterlens", "__init__.py").touch()
         scripts = [ROOT / "main.py", *ROOT.glob("installer/*.py"), *ROOT.glob("benchmarks/*.py")]
         mypy = ["--config-file", ROOT / "pyproject.toml", "--cache-dir", ROOT / ".mypy_cache", "counterlens", *scripts]
-        return max(
+        statuses = (
             subprocess.call([PROGRAMS / "ruff", "check"], cwd=ROOT),
             subprocess.call([PROGRAMS / "ruff", "format", "--check"], cwd=ROOT),
             subprocess.call([PROGRAMS / "mypy", *map(str, mypy)], cwd=folder),
             subprocess.call([PROGRAMS / "lint-imports", "--no-cache", "--no-logo"], cwd=ROOT),
         )
+    return int(any(statuses))  # That of a killed tool is below zero.
 
 
 if __name__ == "__main__":
