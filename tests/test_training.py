@@ -72,6 +72,18 @@ def test_flags_are_not_taken_for_pictures_that_go_by_number(folder):
     assert [path.stem for path in table.files] == ["3", "2", "5"]
 
 
+@pytest.mark.parametrize("clip", [0, 1])
+def test_the_loop_finds_the_least_of_a_parabola(clip):
+    torch = pytest.importorskip("torch")
+    from counterlens.training.loop import Loop
+
+    point = torch.nn.ParameterList([torch.zeros(1)])
+    Loop(torch.zeros(1), 1, False).minimise(
+        point, lambda: (point[0] - 3).square().sum(), 300, peak=0.1, decay=0, clip=clip
+    )
+    assert point[0].item() == pytest.approx(3, abs=0.01)
+
+
 def test_a_tiny_run_makes_a_pack_and_a_model_that_work_together(folder, tmp_path, capsys):
     pytest.importorskip("torch")
     rows = [f"p{n}.png,{n % 2},{int(n >= 4)},{'warm' if n % 2 else 'cold'}" for n in range(8)]

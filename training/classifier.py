@@ -6,7 +6,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from counterlens.training.loop import Loop, coin, cosine, nudge, watched
+from counterlens.training.loop import Loop, coin, nudge
 from counterlens.training.readers import Classifier
 
 DOT_INK, DOT_RADIUS, DOT_MARGIN, DOTTED_SHARE = (-0.7, 0.3, -0.4), 5 / 128, 8 / 128, 0.2
@@ -41,23 +41,14 @@ def class_lesson(classes: Tensor, side: int, *, flawed: bool) -> Lesson:
 def train_classifier(net: Classifier, loop: Loop, lesson: Lesson, steps: int) -> None:
     device, batch = loop.device, 2 * loop.batch
     net.to(memory_format=torch.channels_last)
-    rate, recent = loop.number(1e-4), loop.number(0.0)
-    optimiser = loop.adam(net, rate, (0.9, 0.99), decay=0.1)
 
     def logits(x: Tensor) -> Tensor:
         with loop.autocast():
             return net(x.contiguous(memory_format=torch.channels_last)).float()
 
-    def learn() -> None:
+    def batch_loss() -> Tensor:
         x, rows = loop.draw(batch)
         x = nudge(x, 0.08) * (1 + 0.06 * torch.randn(batch, 1, 1, 1, device=device))
-        loss = lesson(logits, x + 0.04 * torch.randn(batch, 3, 1, 1, device=device), rows)
-        optimiser.zero_grad()
-        loss.backward()
-        optimiser.step()
-        recent.lerp_(loss.detach(), 0.02)
+        return lesson(logits, x + 0.04 * torch.randn(batch, 3, 1, 1, device=device), rows)
 
-    replay = loop.graphed(learn)
-    for step in watched("Classifier", steps, recent):
-        rate.fill_(cosine(step, steps, 3e-3))
-        replay()
+    loop.minimise(net, batch_loss, steps, peak=3e-3, decay=0.1)

@@ -3,7 +3,7 @@
 import torch
 import torch.nn.functional as F
 
-from counterlens.training.loop import Loop, cosine, watched
+from counterlens.training.loop import Loop
 from counterlens.training.readers import Classifier, Encoder
 from counterlens.training.stylegan import Generator
 
@@ -16,12 +16,10 @@ def train_encoder(
     sample = generator.mapping(torch.randn(10_000, shape.latent, device=device))
     encoder.centre.copy_(sample.mean(0))
     encoder.spread.copy_(sample.std(0).mean())
-    rate, recent = loop.number(1e-5), loop.number(0.0)
-    optimiser = loop.adam(encoder, rate, (0.9, 0.99), decay=0.05)
     radius = torch.linspace(-1, 1, shape.side // 2, device=device).square()
     focus = 0.3 + 1.7 * torch.exp(-(radius[:, None] + radius) / 0.4) if central else 1
 
-    def learn() -> None:
+    def batch_loss() -> torch.Tensor:
         """Reconstruct real pictures, and generated ones whose latents are known."""
         w = generator.mapping(torch.randn(half, shape.latent, device=device))[:, None]
         x = torch.cat([loop.draw(half)[0], generator.synthesis(w.expand(-1, shape.styles, -1))])
@@ -34,14 +32,6 @@ def train_encoder(
             loss = loss + 0.5 * F.avg_pool2d(x - y, 2, ceil_mode=True).square().mean() / (x.square().mean() + 1e-8)
         loss = loss + 0.1 * F.smooth_l1_loss(judge.head(y.mean((2, 3))), judge.head(x.mean((2, 3))))
         loss = loss + 0.3 * ((styles[half:] - w) / encoder.spread).square().mean()
-        loss = loss + 0.1 * ((styles - styles.mean(1, keepdim=True)) / encoder.spread).square().mean()
-        optimiser.zero_grad()
-        loss.backward()
-        torch.nn.utils.clip_grad_norm_(encoder.parameters(), 1.0)
-        optimiser.step()
-        recent.lerp_(loss.detach(), 0.02)
+        return loss + 0.1 * ((styles - styles.mean(1, keepdim=True)) / encoder.spread).square().mean()
 
-    replay = loop.graphed(learn)
-    for step in watched("Encoder", steps, recent):
-        rate.fill_(cosine(step, steps, 8e-4))
-        replay()
+    loop.minimise(encoder, batch_loss, steps, peak=8e-4, decay=0.05, clip=1.0)

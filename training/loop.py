@@ -15,6 +15,8 @@ from counterlens.core.errors import InputError
 from counterlens.core.images.formats import read_picture, write_png
 
 STEPS_BETWEEN_CHECKS = 50
+RATE_BEFORE_CAPTURE = 1e-5
+"""For the few steps that must run before a CUDA graph is made."""
 
 
 @dataclass(frozen=True)
@@ -61,6 +63,27 @@ class Loop:
         gpu = self.pictures.is_cuda
         return torch.optim.AdamW(net.parameters(), rate, betas, weight_decay=decay, fused=gpu, capturable=gpu)
 
+    def minimise(
+        self, net: nn.Module, loss: Callable[[], Tensor], steps: int, *, peak: float, decay: float, clip: float = 0
+    ) -> None:
+        """The rate rises to `peak`, and falls along a cosine. `clip` bounds the gradient's length, if not 0."""
+        rate, recent = self.number(RATE_BEFORE_CAPTURE), self.number(0.0)
+        optimiser = self.adam(net, rate, (0.9, 0.99), decay)
+
+        def learn() -> None:
+            optimiser.zero_grad()
+            current = loss()
+            current.backward()
+            if clip:
+                nn.utils.clip_grad_norm_(net.parameters(), clip)
+            optimiser.step()
+            recent.lerp_(current.detach(), 0.02)
+
+        replay = self.graphed(learn)
+        for step in watched(type(net).__name__, steps, recent):
+            rate.fill_(peak * min(1, (step + 1) / min(200, steps / 10)) * (1 + math.cos(math.pi * step / steps)) / 2)
+            replay()
+
     def graphed(self, step: Callable[[], None]) -> Callable[[], None]:
         """`step` as one CUDA graph, since launching the kernels of networks this small dominates."""
         if not self.pictures.is_cuda:
@@ -86,10 +109,6 @@ def watched(name: str, steps: int, loss: Tensor) -> Iterator[int]:
                 if not math.isfinite(value := loss.item()):
                     raise InputError(f"The {name.lower()} diverged; try another --seed or a larger --batch.")
                 bar.set_postfix(loss=value)
-
-
-def cosine(step: int, steps: int, peak: float) -> float:
-    return peak * min(1, (step + 1) / min(200, steps / 10)) * (1 + math.cos(math.pi * step / steps)) / 2
 
 
 def coin(x: Tensor, chance: float = 0.5) -> Tensor:
