@@ -1,3 +1,5 @@
+from argparse import Namespace
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -82,6 +84,20 @@ def test_the_loop_finds_the_least_of_a_parabola(clip):
         point, lambda: (point[0] - 3).square().sum(), 300, peak=0.1, decay=0, clip=clip
     )
     assert point[0].item() == pytest.approx(3, abs=0.01)
+
+
+def test_resuming_keeps_only_a_classifier_that_was_taught_the_same(folder, tmp_path, monkeypatch):
+    pytest.importorskip("torch")
+    from counterlens.training import recipe
+
+    taught = []
+    monkeypatch.setattr(recipe, "train_classifier", lambda *_: taught.append(True))
+    counts = []
+    for labels, flawed in (("ab", False), ("ab", False), ("ba", False), ("ab", True)):
+        options = Namespace(cpu=True, seed=0, batch=4, size=16, any_way_up=False, classifier_steps=1, flawed=flawed)
+        recipe.Recipe(sorted(folder.rglob("*.png"))[:2], tmp_path / "work", options).model(list(labels))
+        counts.append(len(taught))
+    assert counts == [1, 1, 2, 3]
 
 
 def test_a_tiny_run_makes_a_pack_and_a_model_that_work_together(folder, tmp_path, capsys):

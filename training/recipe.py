@@ -1,6 +1,7 @@
 """The trainings in their order. Each finished network is kept, so that an interrupted run can go on."""
 
 import argparse
+import hashlib
 from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
@@ -41,9 +42,10 @@ class Recipe:
     def pack_networks(self, attributes: list[Floats]) -> dict[str, Path]:
         """The ONNX files, by their names in a pack."""
         loop, options, shape = self._loop, self._options, Shape(self._options.size, self._options.latent)
-        lesson = attribute_lesson(torch.from_numpy(np.column_stack(attributes)).to(loop.device))
+        flags = np.column_stack(attributes)
+        lesson = attribute_lesson(torch.from_numpy(flags).to(loop.device))
         judge = self._trained(
-            "attributes",
+            f"attributes-{_mark(flags.tolist())}",
             Classifier(len(attributes)),
             lambda net: train_classifier(net, loop, lesson, options.classifier_steps),
         )
@@ -73,8 +75,8 @@ class Recipe:
         loop, names = self._loop, sorted(set(labels))
         classes = torch.tensor([names.index(label) for label in labels], device=loop.device)
         lesson = class_lesson(classes, loop.side, flawed=self._options.flawed)
-        steps = self._options.classifier_steps
-        net = self._trained("model", Classifier(len(names)), lambda net: train_classifier(net, loop, lesson, steps))
+        steps, name = self._options.classifier_steps, f"model-{_mark(labels, self._options.flawed)}"
+        net = self._trained(name, Classifier(len(names)), lambda net: train_classifier(net, loop, lesson, steps))
         write_onnx(net, self._folder / "model.onnx", self._picture, "image", "logits")
         write_bytes(self._folder / "labels.txt", "".join(f"{name}\n" for name in names).encode())
 
@@ -92,3 +94,8 @@ class Recipe:
                 torch.save(net.state_dict(), file)
         net.eval().requires_grad_(False)
         return net
+
+
+def _mark(*taught: object) -> str:
+    """For a kept classifier's name, so that one which was taught something else is not resumed from."""
+    return hashlib.sha256(repr(taught).encode()).hexdigest()[:8]
