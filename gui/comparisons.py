@@ -55,7 +55,7 @@ class ComparisonWindow(QWidget):
         pictures.setStretch(1, 3)
         self._page.setLayout(column(self.banner, self.heading, self.summary, self._legend, pictures, margin=8))
         self.again, self.save_button = QPushButton("Compare Again"), QPushButton("Save as PNG…")
-        buttons = row(ProgressStrip(self.lane, self.lane.drop), STRETCH, self.again, self.save_button)
+        buttons = row(ProgressStrip(self.lane), STRETCH, self.again, self.save_button)
         body = row(self._chooser, self._page)
         body.setStretch(1, 1)
         layout = column(body, buttons, margin=8)

@@ -47,14 +47,14 @@ class Banner(QFrame):
 class ProgressStrip(QWidget):
     """What a lane is doing, while it is busy."""
 
-    def __init__(self, lane: Lane, cancel: Callable[[], None], *, stacked: bool = False) -> None:
+    def __init__(self, lane: Lane, *, stacked: bool = False) -> None:
         super().__init__()
         self._stage = ("", 0.0)
         self.stage, self.count = OneLine(), OneLine(Role.PlaceholderText)
         self._bar = configure(QProgressBar(), textVisible=False, maximumHeight=8, accessibleName="Progress")
         self.cancel_button = configure(QPushButton("Cancel"), toolTip="Stop (Esc)")
         self.cancel_button.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
-        self.cancel_button.clicked.connect(cancel)
+        self.cancel_button.clicked.connect(lane.cancel)
         if stacked:
             self.setLayout(column(self.stage, self._bar, row(self.count, self.cancel_button), spacing=3))
         else:

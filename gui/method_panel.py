@@ -56,7 +56,7 @@ class MethodPanel(QScrollArea):
         self.explain_button = primary_button("Explain", "Search for the answer (Ctrl+E)", self.explain_requested.emit)
         self._hint = label(role=Role.PlaceholderText)
         self.error = Banner()
-        self.progress = ProgressStrip(workbench.explanation, workbench.cancel, stacked=True)
+        self.progress = ProgressStrip(workbench.explanation, stacked=True)
         self.form = SettingsForm()
         self.fold = configure(QToolButton(), text="Settings", checkable=True, autoRaise=True)
         self.fold.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)

@@ -72,6 +72,7 @@ class MainWindow(QMainWindow):
         self.studies = StudyActions(self)
         self.attribute_actions = AttributeActions(self)
         self.comparisons = ComparisonWindow(self, self.workbench, self.dialogs, self.method.settings)
+        self._side_lanes = (self.toolbox.tiles.lane, self.desk.preview, self.desk.proposal, self.desk.explanation)
         self._lay_out()
         self._connect()
         self._connect_editor()
@@ -90,10 +91,11 @@ class MainWindow(QMainWindow):
         """Back out of one thing: a gesture, or running work, or the selection."""
         if self.toolbox.abandon():
             return
-        if self.workbench.preview.busy or self.workbench.explanation.busy or self.desk.explanation.busy:
-            self.workbench.cancel()
-            self.desk.explanation.drop()
-        else:
+        lanes = (self.workbench.preview, self.workbench.explanation, *self._side_lanes)  # A stray Esc stops no save.
+        running = [lane for lane in lanes if lane.busy]
+        for lane in running:
+            lane.cancel()
+        if not running:
             self.workbench.document.select(())
 
     def explain(self) -> None:
@@ -151,9 +153,8 @@ class MainWindow(QMainWindow):
         self._hint = OneLine(Role.PlaceholderText)
         self.statusBar().setContentsMargins(8, 0, 0, 0)
         self.statusBar().addWidget(self._hint, 1)
-        attribute_lanes = (self.desk.preview, self.desk.proposal, self.desk.explanation)
-        for lane in (self.workbench.preview, self.workbench.background, self.toolbox.tiles.lane, *attribute_lanes):
-            strip = ProgressStrip(lane, lane.cancel if lane is self.desk.explanation else lane.drop)
+        for lane in (self.workbench.preview, self.workbench.background, *self._side_lanes):
+            strip = ProgressStrip(lane)
             self.statusBar().addPermanentWidget(strip)
             self.statusBar().setFixedHeight(strip.sizeHint().height() + 4)
             strip.hide()

@@ -18,7 +18,7 @@ from counterlens.core.segments.edits import Edit
 from counterlens.core.segments.segment_map import SegmentMap
 from counterlens.core.shapley.values import ShapleyValues
 from counterlens.core.tasks import Task, as_task
-from counterlens.gui.worker import Lane
+from counterlens.gui.worker import Lane, end_lanes
 
 T = TypeVar("T")
 Editing = Callable[[SegmentMap], Edit]
@@ -35,7 +35,9 @@ class Workbench(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.document = Document()
-        self.preview, self.explanation, self.background = Lane(self), Lane(self), Lane(self, independent=True)
+        self.preview = Lane(self)
+        self.explanation = Lane(self, keeps_unfinished=True)
+        self.background = Lane(self, independent=True)
         self._request: Request | None = None
         self._edits_under_way = 0
         self._provisional: object = None
@@ -132,16 +134,10 @@ class Workbench(QObject):
     def export(self, task: Task[None], path: Path) -> None:
         self.background.queue(task, lambda _: self.saved.emit(path))
 
-    def cancel(self) -> None:
-        self.preview.drop()
-        self.explanation.cancel()
-
     def shut_down(self) -> None:
         """Stop all work, except that files already asked for are written."""
         self.background.finish()
-        for lane in self.findChildren(Lane):
-            lane.drop()
-            lane.finish()
+        end_lanes(self)
 
     def _search(self, settings: SearchSettings) -> None:
         if explainer := self.document.explainer:

@@ -61,15 +61,16 @@ class Lane(QObject):
     failed = Signal(str)
     busy_changed = Signal(bool)
 
-    def __init__(self, parent: QObject, *, independent: bool = False) -> None:
-        """Unless the tasks are `independent`, those waiting behind one that fails are dropped.
+    def __init__(self, parent: QObject, *, independent: bool = False, keeps_unfinished: bool = False) -> None:
+        """Unless the tasks are `independent`, those waiting behind one that fails or is cancelled are dropped.
 
+        A lane that `keeps_unfinished` delivers what a cancelled task still makes of its work.
         `takes_over` may answer an error with a question to the user, and then it is not reported.
         """
         super().__init__(parent)
         self.busy = False
         self.takes_over: Callable[[InputError], bool] = lambda error: False
-        self._independent = independent
+        self._independent, self._keeps_unfinished = independent, keeps_unfinished
         self._current: Worker | None = None
         self._waiting: deque[tuple[Task[Any], Callable[[Any], object]]] = deque()
 
@@ -84,12 +85,17 @@ class Lane(QObject):
             self.start(task, on_done)
 
     def cancel(self) -> None:
-        """The lane is free at once. What the task still makes of its unfinished work is delivered."""
-        self._stop()
-        self._set_busy(False)
+        """What the user's Cancel does."""
+        if self._independent and self._current:
+            self._current.stop.request()
+        elif self._keeps_unfinished:
+            self._stop()
+            self._set_busy(False)
+        else:
+            self.drop()
 
     def drop(self) -> None:
-        """Cancel, and deliver nothing."""
+        """Stop every task, and deliver nothing. The lane is free at once."""
         self._stop()
         self._current = None
         self._set_busy(False)
@@ -142,3 +148,10 @@ class Lane(QObject):
         if busy != self.busy:
             self.busy = busy
             self.busy_changed.emit(busy)
+
+
+def end_lanes(owner: QObject) -> None:
+    """Stop all work below `owner` and wait for it, since destroying a thread that still runs aborts the program."""
+    for lane in owner.findChildren(Lane):
+        lane.drop()
+        lane.finish()

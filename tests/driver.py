@@ -1,14 +1,24 @@
 """Drives the real window as a user would."""
 
+import time
+
 from PySide6.QtCore import QEvent, QMimeData, QPointF, Qt, QTimer, QUrl
 from PySide6.QtGui import QAction, QDragEnterEvent, QDropEvent, QKeySequence, QMouseEvent, QTextDocumentFragment
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit
 
+from counterlens.core import Progress
+from counterlens.gui.messages import ProgressStrip
 from counterlens.gui.window import MainWindow
 from counterlens.gui.worker import Worker
 
 LEFT, NO_BUTTON, NO_KEY = Qt.MouseButton.LeftButton, Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier
+
+
+def until_cancelled():
+    while True:
+        yield Progress("Waiting")
+        time.sleep(0.01)
 
 
 class Driver:
@@ -122,6 +132,13 @@ class Driver:
     def answer(self, button):
         """Press this button of the next message box."""
         self.when_modal(lambda: QApplication.activeModalWidget().button(button).click())
+
+    def cancel_in_status_bar(self):
+        """Returns whether there was a button to press."""
+        strips = [each for each in self.window.statusBar().findChildren(ProgressStrip) if each.isVisible()]
+        if strips:
+            self.click(strips[0].cancel_button)
+        return bool(strips)
 
     def selected_pixels(self):
         return self.document.segments.ids.shape_of(self.document.selection).to_array() > 0

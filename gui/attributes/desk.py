@@ -36,7 +36,7 @@ class Desk(QObject):
     def __init__(self, workbench: Workbench) -> None:
         super().__init__(workbench)
         self.workbench, self.document = workbench, workbench.document
-        self.preview, self.proposal, self.explanation = Lane(self), Lane(self), Lane(self)
+        self.preview, self.proposal, self.explanation = Lane(self), Lane(self), Lane(self, keeps_unfinished=True)
         self.explainer: AttributeExplainer | None = None
         self._pack: tuple[str, Pack] | None = None
         self._census: Census | None = None

@@ -37,7 +37,7 @@ class TrainingDialog(QDialog):
         self.train_button, close = QPushButton("Train"), QPushButton("Close")
         self.status, self.error, self.report = label(bold=True), Banner(), SheetView("Quality of the new predictors")
         self.report.setMinimumHeight(130)
-        self.progress = ProgressStrip(lane, lane.drop, stacked=True)
+        self.progress = ProgressStrip(lane, stacked=True)
         form = QFormLayout()
         form.addRow("Faithfulness γ", row(self.gamma, _hint("Higher keeps closer to the original, and reaches less")))
         form.addRow("Effort", row(self.effort, _hint("Scales the pictures and steps, and so the time")))

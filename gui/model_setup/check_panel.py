@@ -53,9 +53,7 @@ class CheckPanel(QWidget):
         second = row(
             label("Score"), self.score, self.score_button, STRETCH, self.folder_button, button("Clear", self.clear)
         )
-        self.setLayout(
-            column(first, second, self.note, self.list, ProgressStrip(self.lane, self.lane.drop, stacked=True))
-        )
+        self.setLayout(column(first, second, self.note, self.list, ProgressStrip(self.lane, stacked=True)))
         self.list.currentItemChanged.connect(self._choose)
         self.score.returnPressed.connect(self.score_button.click)
         self.lane.failed.connect(self._give_up)

@@ -21,7 +21,7 @@ from counterlens.gui.model_setup.preparation_form import PreparationForm
 from counterlens.gui.results.tile import Tile
 from counterlens.gui.theme import Role
 from counterlens.gui.widgets import STRETCH, OneLine, button, column, configure, heading, label, row
-from counterlens.gui.worker import Lane
+from counterlens.gui.worker import Lane, end_lanes
 
 Button = QDialogButtonBox.StandardButton
 PROFILE_FILTER = f"Profiles (*{SUFFIX} *.json);;All files (*)"
@@ -70,9 +70,7 @@ class ModelDialog(QDialog):
 
     def done(self, result: int) -> None:
         self._soon.stop()
-        for lane in (self._lane, self._opening, self.check.lane):
-            lane.drop()
-            lane.finish()
+        end_lanes(self)
         super().done(result)
 
     def _lay_out(self) -> None:

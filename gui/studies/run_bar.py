@@ -24,7 +24,7 @@ class RunBar(QWidget):
         self.setLayout(layout)
         self.hide()
         self.pause_button.toggled.connect(self._pause)
-        self.cancel_button.clicked.connect(self.lane.drop)
+        self.cancel_button.clicked.connect(self.lane.cancel)
         self.lane.progressed.connect(self._show_progress)
         self.lane.busy_changed.connect(self.setVisible)
 

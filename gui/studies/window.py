@@ -29,7 +29,7 @@ from counterlens.gui.studies.overview import Overview
 from counterlens.gui.studies.run_bar import RunBar
 from counterlens.gui.theme import Role, ThemeWatcher
 from counterlens.gui.widgets import Key, OneLine, add_action, column, configure, label, notes_as_html, rich_label, row
-from counterlens.gui.worker import Lane
+from counterlens.gui.worker import Lane, end_lanes
 
 EXPORTS = {
     "Report as &HTML…": ("study.html", "Web page"),
@@ -83,9 +83,7 @@ class StudyWindow(QMainWindow):
         self.run_bar.lane.busy_changed.disconnect(self._show_busy)
         self._timer.stop()
         self._writing.finish()
-        for lane in (self.run_bar.lane, self._reading):
-            lane.drop()
-            lane.finish()
+        end_lanes(self)
         self.closed.emit()
         event.accept()
 

@@ -160,3 +160,19 @@ def test_an_untrained_pack_is_trained_and_then_gives_a_glance(app, panel, toy_pa
     results.glance.pairs.setCurrentRow(0)
     QTest.keyClick(results.glance.pairs, Qt.Key.Key_Return)
     assert results.table.isVisible() and results.result is glance.explanations[0]
+
+
+@pytest.mark.parametrize("how", ["Esc", "button"])
+def test_stopping_a_batch_keeps_its_finished_rows(app, panel, how):
+    turn(app, "Blue cytoplasm", "up")
+    lane, stages = app.window.desk.explanation, []
+    lane.progressed.connect(lambda progress: stages.append(progress.stage))
+    app.window.desk.explain_others([EOSINOPHIL, *[NEUTROPHIL] * 1000], panel.settings())
+    app.qtbot.waitUntil(lambda: "Explaining neutrophil.png" in stages, timeout=30_000)
+    if how == "Esc":
+        app.key("Esc")
+    else:
+        app.qtbot.waitUntil(app.cancel_in_status_bar)
+    app.settle()
+    rows = app.document.tables.rows
+    assert rows[0].name == "eosinophil.png" and len(rows) < 1001

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QMessageBox, QPushButton
 from counterlens.core import ModelChoice, read_project
 from counterlens.core.documents.subject import Request
 from counterlens.resources import RESOURCES
+from driver import until_cancelled
 from toys import DOT, DOTTED, EOSINOPHIL
 
 Button = QMessageBox.StandardButton
@@ -137,3 +138,13 @@ def test_a_name_still_being_typed_counts_as_unsaved_work(edited, tmp_path):
     edited.answer(Button.Save)
     assert edited.window.close()
     assert list(read_project(tmp_path / "work.counterlens").segments.names.values()) == ["ink"]
+
+
+def test_cancelling_an_export_spares_the_save_that_waits_behind_it(edited, tmp_path):
+    edited.menu_with_file("Save Project", tmp_path / "work")
+    edited.key("K")
+    edited.window.workbench.export(until_cancelled(), tmp_path / "long.gif")
+    edited.menu("Save Project")
+    edited.qtbot.waitUntil(edited.cancel_in_status_bar)
+    edited.settle()
+    assert read_project(tmp_path / "work.counterlens").segments.locked
