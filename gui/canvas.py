@@ -41,7 +41,8 @@ def as_rect(box: Box) -> QRectF:
 class Canvas(pg.GraphicsView):
     """Only the visible part is rendered, so a large picture is as quick as a small one.
 
-    The left button goes to `tool`. Any other button pans, and so does the left one while Space is held.
+    The left button goes to `tool`. Any other button pans, and so does the left one while Space is held or
+    the canvas is waiting.
     """
 
     hovered = Signal(object)
@@ -56,7 +57,7 @@ class Canvas(pg.GraphicsView):
         self._overlay_rect = QRectF()
         self._show_outlines = True
         self._fitted = True
-        self._space_held = False
+        self._space_held = self._waiting = False
         self._grip: Point | None = None
         self._provisional: tuple[int, ...] | None = None
         self.highlighted: int | None = None
@@ -101,6 +102,11 @@ class Canvas(pg.GraphicsView):
         self._colour()
         self.viewport().update()
 
+    def set_waiting(self, waiting: bool) -> None:
+        """Take no strokes while another picture is on its way."""
+        self._waiting = waiting
+        self._show_cursor()
+
     def fit(self) -> None:
         if picture := self._document.subject.picture:
             self.view.setLimits(minXRange=min(FEWEST_PIXELS_ACROSS, picture.size.width))
@@ -143,7 +149,7 @@ class Canvas(pg.GraphicsView):
         self._shade.setPath(path)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if event.button() != LEFT or self._space_held:
+        if event.button() != LEFT or self._space_held or self._waiting:
             self._grip = self._point(event)
         elif self.tool:
             self.tool.press(self._point(event), event.modifiers())
@@ -207,7 +213,9 @@ class Canvas(pg.GraphicsView):
         self._show_cursor()
 
     def _show_cursor(self) -> None:
-        if self.tool:
+        if self._waiting:
+            self.viewport().setCursor(Qt.CursorShape.BusyCursor)
+        elif self.tool:
             self.viewport().setCursor(Qt.CursorShape.OpenHandCursor if self._space_held else self.tool.cursor)
 
     def _hover(self, segment_id: int | None) -> None:

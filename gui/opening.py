@@ -118,7 +118,7 @@ class Opener(QObject):
 
     def _look_at_slide(self, request: Request) -> None:
         assert isinstance(request.picture, Path)
-        self._workbench.preview.start(look_at_slide(request.picture), partial(self._ask_for_region, request))
+        self._workbench.open_instead(look_at_slide(request.picture), partial(self._ask_for_region, request))
 
     def _ask_for_region(self, request: Request, slide: Slide) -> None:
         part = request.part or Part()

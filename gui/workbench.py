@@ -28,6 +28,7 @@ class Workbench(QObject):
     """Three lanes: `preview` opens, segments and edits, `explanation` searches, and `background` writes files."""
 
     opened = Signal(object)
+    replacing_changed = Signal(bool)
     region_needed = Signal(object)
     search_started = Signal()
     saved = Signal(object)
@@ -38,6 +39,8 @@ class Workbench(QObject):
         self.preview = Lane(self)
         self.explanation = Lane(self, keeps_unfinished=True)
         self.background = Lane(self, independent=True)
+        self.is_replacing = False
+        """Another picture is on its way, so that any work on the open one would be lost."""
         self._request: Request | None = None
         self._edits_under_way = 0
         self._provisional: object = None
@@ -52,17 +55,25 @@ class Workbench(QObject):
 
     def open(self, request: Request, *, gesture: object = None) -> None:
         """Change the picture, model, crop or automatic segments. A request still under way is carried over."""
-        if self._edits_under_way:
+        awaits_project = self.is_replacing and not self._request and not request.picture
+        if self._edits_under_way or awaits_project:
             self.then(partial(self.open, request, gesture=gesture))
             return
         self._request = self._request.then(request) if self._request else request
+        self._set_replacing(self._request.picture is not None)
         task = prepare(self.document.subject, self._request)
         self.preview.start(task, partial(self._show_subject, self._request, gesture))
 
     def open_instead(self, task: Task[T], on_done: Callable[[T], object]) -> None:
-        """Open something that replaces whatever was being opened."""
+        """Open a project or the like, which replaces whatever was being opened."""
+
+        def arrive(result: T) -> None:
+            self._set_replacing(False)
+            on_done(result)
+
         self._request, self._edits_under_way = None, 0
-        self.preview.start(task, on_done)
+        self._set_replacing(True)
+        self.preview.start(task, arrive)
 
     def then(self, action: Callable[[], object]) -> None:
         """Act once whatever is being opened or edited is there, and not at all if that fails."""
@@ -74,7 +85,7 @@ class Workbench(QObject):
     def edit(self, title: str, editing: Editing) -> None:
         """A quick edit, made at once."""
         try:
-            if segments := self.document.segments:
+            if self._may_edit() and (segments := self.document.segments):
                 self.document.edit(title, editing(segments))
         except InputError as error:
             self.preview.failed.emit(str(error))
@@ -94,8 +105,9 @@ class Workbench(QObject):
             elif result and document.subject.picture is picture:
                 self.edit_slowly(title, editing)
 
-        self._edits_under_way += 1
-        self.preview.queue(as_task(title, work), apply)
+        if self._may_edit():
+            self._edits_under_way += 1
+            self.preview.queue(as_task(title, work), apply)
 
     def finish_changes(self) -> None:
         """Wait for the edits and saves that were asked for."""
@@ -146,18 +158,31 @@ class Workbench(QObject):
 
     def _show_subject(self, request: Request, gesture: object, prepared: Prepared) -> None:
         self._request = None
+        self._set_replacing(False)
         self.document.set_subject(prepared, gesture)
         self.opened.emit(request)
 
     def _ask_for_region(self, error: InputError) -> bool:
-        if is_slide := isinstance(error, RegionNeeded):
-            request, self._request = self._request, None
-            self.region_needed.emit(request)
-        return is_slide
+        """Only a picture that was opened by itself can be opened again in part, and not a study's or a mask."""
+        if not (isinstance(error, RegionNeeded) and self._request):
+            return False
+        self.region_needed.emit(self._request)
+        return True
 
     def _forget_request(self, busy: bool) -> None:
         if not busy:
             self._request, self._edits_under_way = None, 0
+            self._set_replacing(False)
+
+    def _set_replacing(self, replacing: bool) -> None:
+        if replacing != self.is_replacing:
+            self.is_replacing = replacing
+            self.replacing_changed.emit(replacing)
+
+    def _may_edit(self) -> bool:
+        if self.is_replacing:
+            self.preview.failed.emit("That edit was not made, because another picture is being opened.")
+        return not self.is_replacing
 
     def _show_what_if(self, explainer: Explainer, what_if: WhatIf) -> None:
         if explainer is self.document.explainer:

@@ -1,7 +1,6 @@
 """The row of tools above the canvas."""
 
 from collections.abc import Callable
-from functools import partial
 
 from PySide6.QtCore import QSize, Signal
 from PySide6.QtGui import QAction, QActionGroup
@@ -46,6 +45,7 @@ class Toolbox(QToolBar):
             self.addSeparator()
         self._options = {tool: self.addWidget(tool.options) for tool in self.tool_actions if tool.options}
         self._document.listen(Change.PICTURE | Change.MODEL, self._start_over)
+        workbench.replacing_changed.connect(canvas.set_waiting)
 
     def pick(self, kind: type) -> None:
         """Make the tool of this type the current one."""
@@ -64,9 +64,9 @@ class Toolbox(QToolBar):
         configure(action, checkable=True, toolTip=f"<b>{tool.title}</b> ({tool.shortcut})<br>{tool.hint}")
         action.setShortcut(tool.shortcut)
         set_icon(action, tool.icon)
-        action.triggered.connect(partial(self._use, tool))
+        action.triggered.connect(lambda: self._use(tool))
 
-    def _use(self, tool: Tool, _checked: bool = True) -> None:
+    def _use(self, tool: Tool) -> None:
         self.current.abandon()
         self.current = tool
         self.tool_actions[tool].setChecked(True)

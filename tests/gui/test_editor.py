@@ -283,3 +283,31 @@ def test_the_question_and_the_history_outlast_another_view_and_model(app):
     for _ in range(3):
         app.key("Ctrl+Z")
     assert (app.document.segments.drawn, app.document.subject.classifier.record.name) == ({}, "blood-cells-flawed")
+
+
+@pytest.mark.parametrize("kind", ["picture", "project"])
+def test_nothing_can_be_edited_while_another_picture_is_on_its_way(app, tmp_path, kind):
+    app.menu_with_file("Save Project", project := tmp_path / "work.counterlens")
+    window, viewport = app.window, app.window.canvas.viewport()
+    app.drag(DOT)
+    app.key("B")
+    window.opener.open_files([EOSINOPHIL if kind == "picture" else project])
+    assert viewport.cursor().shape() == Qt.CursorShape.BusyCursor
+    app.mouse(QEvent.Type.MouseButtonPress, viewport, app.on_canvas(20, 20), LEFT, LEFT)
+    assert not window.toolbox.current.points
+    app.mouse(QEvent.Type.MouseButtonRelease, viewport, app.on_canvas(20, 20), LEFT)
+    assert window.segments.name.isReadOnly()
+    window.edit_actions.lock.trigger()
+    assert "was not made" in window.banner.message.text()
+    assert not app.document.segments.drawn
+    app.settle()
+    app.key("B")
+    app.drag((20, 20))
+    assert len(app.document.segments.drawn) == 1
+
+
+def test_editing_goes_on_after_a_picture_fails_to_open(app, tmp_path):
+    app.key("B")
+    app.drop(tmp_path / "missing.png")
+    app.drag((20, 20))
+    assert len(app.document.segments.drawn) == 1

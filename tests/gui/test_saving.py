@@ -148,3 +148,13 @@ def test_cancelling_an_export_spares_the_save_that_waits_behind_it(edited, tmp_p
     edited.qtbot.waitUntil(edited.cancel_in_status_bar)
     edited.settle()
     assert read_project(tmp_path / "work.counterlens").segments.locked
+
+
+def test_a_model_chosen_while_a_project_opens_is_applied_to_that_project(edited, start, tmp_path):
+    edited.menu_with_file("Save Project", tmp_path / "work")
+    again = start()
+    again.window.opener.open_files([tmp_path / "work.counterlens"])
+    again.window.source.model_chosen.emit(ModelChoice("blood-cells"))
+    again.settle()
+    assert list(again.document.segments.names.values()) == ["pen mark"]
+    assert again.document.subject.classifier.record.name == "blood-cells"

@@ -8,6 +8,7 @@ from counterlens.core import ModelChoice, run, run_study
 from counterlens.gui.studies.dialog import StudyDialog
 from counterlens.gui.worker import Worker
 from driver import LEFT
+from scans import write_slide
 
 
 @pytest.fixture
@@ -113,3 +114,12 @@ def test_the_report_on_the_open_picture(app, tmp_path):
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
     assert "changes <b>Basophil</b>" in page
     assert "dotted" not in page
+
+
+def test_a_whole_slide_in_the_gallery_says_why_it_does_not_open(app, plan, tmp_path):
+    write_slide(plan.folder / "clean" / "slide.svs")
+    gallery = open_study(app, plan, tmp_path / "out").gallery
+    gallery.setCurrentIndex(gallery.model().index(next(at for at, row in enumerate(gallery.rows) if row.error)))
+    gallery.open_current()
+    app.settle()
+    assert "slide" in app.window.banner.message.text()
