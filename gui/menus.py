@@ -60,9 +60,9 @@ def _file(menu: QMenu, window: "MainWindow") -> None:
 
     def enable_export() -> None:
         """The attribute tables have a menu of their own, and this one must not save a result that is not shown."""
-        export.setEnabled(document.is_explained_here and not window.modes.asks_attributes)
+        export.setEnabled(document.explanation is not None and not window.modes.asks_attributes)
 
-    document.listen(Change.RESULT | Change.PICTURE, enable_export)
+    document.listen(Change.RESULT, enable_export)
     window.modes.currentChanged.connect(lambda _: enable_export())
     numbering = add_action(menu, "&Number Pictures in Exports", lambda: window.set_numbering(numbering.isChecked()))
     configure(numbering, checkable=True, checked=window.file_names.numbered)

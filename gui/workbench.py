@@ -160,6 +160,8 @@ class Workbench(QObject):
         self._request = None
         self._set_replacing(False)
         self.document.set_subject(prepared, gesture)
+        if self.document.explanation and not self.document.is_explained_here:
+            self.document.set_explanation(None)
         self.opened.emit(request)
 
     def _ask_for_region(self, error: InputError) -> bool:

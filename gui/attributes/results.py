@@ -115,6 +115,8 @@ class AttributeResults(QWidget):
 
     def _show_tables(self) -> None:
         tables = self._document.tables
+        if self.result not in tables.results:
+            self.result = None
         self.comparison.show_results(tables.rows)
         self.remove_button.setEnabled(False)
         self.carry.setChecked(tables.carried)
@@ -157,6 +159,4 @@ class AttributeResults(QWidget):
     def _remove_rows(self) -> None:
         tables, removed = self._document.tables, self.comparison.selected
         rows = tuple(each for each in tables.rows if each not in removed)
-        if self.result in removed:
-            self.result = None
         self._document.set_tables(replace(tables, rows=rows))

@@ -72,7 +72,7 @@ class ResultsPanel(QWidget):
         workbench.explanation.busy_changed.connect(self._end_search)
         ThemeWatcher(self, self._show_notes)
         self._document.listen(Change.RESULT, self._show_result)
-        self._document.listen(Change.SCENE | Change.PICTURE, self._show_parts)
+        self._document.listen(Change.SCENE, self._show_parts)
         self._document.listen(Change.CONTRIBUTIONS, self._show_contributions)
 
     def highlight(self, segment_id: int | None) -> None:
@@ -103,7 +103,6 @@ class ResultsPanel(QWidget):
         self.improve_button.setEnabled(
             is_open and not (explanation and (explanation.all_listed or explanation.smallest))
         )
-        self.export_button.setEnabled(document.is_explained_here)
 
     def _set_preview(self, preview: Preview | None) -> None:
         self._preview = preview

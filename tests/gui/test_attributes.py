@@ -94,7 +94,7 @@ def test_rows_reach_the_next_pictures_project_only_on_request(app, panel, tmp_pa
     turn(app, "Blue cytoplasm", "up")
     explain(app)
     app.drop(EOSINOPHIL)
-    assert results.out_of_date.isVisible()
+    assert not results.isVisible()
     app.menu_with_file("Save Project", tmp_path / "a.counterlens")
     assert not read_project(tmp_path / "a.counterlens").tables.rows
     explain(app)

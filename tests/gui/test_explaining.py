@@ -93,6 +93,15 @@ def test_another_picture_stops_the_search_and_drops_its_result(app):
     assert not app.window.results.isVisible()
 
 
+def test_another_picture_starts_with_no_result(app):
+    app.open(EOSINOPHIL)
+    app.explain()
+    app.drop(NEUTROPHIL)
+    assert app.document.explanation is None
+    assert not app.window.results.isVisible()
+    assert not app.window.isWindowModified()
+
+
 def test_closing_in_mid_run_leaves_no_thread(app):
     start_endless_search(app)
     workers = app.window.findChildren(Worker)
