@@ -18,6 +18,7 @@ from counterlens.core.segments.edits import Edit
 from counterlens.core.segments.segment_map import SegmentMap
 from counterlens.core.shapley.values import ShapleyValues
 from counterlens.core.tasks import Task, as_task
+from counterlens.gui.improving import with_earlier
 from counterlens.gui.worker import Lane, end_lanes
 
 T = TypeVar("T")
@@ -44,6 +45,7 @@ class Workbench(QObject):
         self._request: Request | None = None
         self._edits_under_way = 0
         self._provisional: object = None
+        self._earlier: Explanation | None = None
         self.preview.busy_changed.connect(self._forget_request)
         self.preview.takes_over = self._ask_for_region
         self.explanation.progressed.connect(self._show_estimates)
@@ -121,8 +123,8 @@ class Workbench(QObject):
 
     def improve(self) -> None:
         """Ask the last question again, thoroughly, with the fill that answered it."""
-        if explanation := self.document.explanation:
-            self._search(replace(explanation.settings, search="thorough", replacement=explanation.replacement))
+        if earlier := self.document.explanation:
+            self._search(replace(earlier.settings, search="thorough", replacement=earlier.replacement), earlier)
 
     def share_out(self) -> None:
         explainer, explanation = self.document.explainer, self.document.explanation
@@ -151,9 +153,11 @@ class Workbench(QObject):
         self.background.finish()
         end_lanes(self)
 
-    def _search(self, settings: SearchSettings) -> None:
+    def _search(self, settings: SearchSettings, earlier: Explanation | None = None) -> None:
         if explainer := self.document.explainer:
-            self.explanation.start(explainer.search(settings), self._show_explanation)
+            self._earlier = earlier
+            task = explainer.search(settings)
+            self.explanation.start(task, lambda found: self._show_explanation(with_earlier(found, earlier)))
             self.search_started.emit()
 
     def _show_subject(self, request: Request, gesture: object, prepared: Prepared) -> None:
@@ -200,4 +204,4 @@ class Workbench(QObject):
             if isinstance(progress.provisional, ShapleyValues):
                 self.document.set_contributions(progress.provisional)
             elif isinstance(progress.provisional, Explanation):
-                self.document.set_explanation(progress.provisional)
+                self.document.set_explanation(with_earlier(progress.provisional, self._earlier))

@@ -1,4 +1,7 @@
+from dataclasses import replace
+
 import numpy as np
+import pytest
 from PIL import Image
 from PySide6.QtCore import Qt
 
@@ -54,4 +57,29 @@ def test_improve_looks_for_a_smaller_answer(app):
     assert (improved.settings.search, improved.replacement) == ("thorough", first.replacement)
     assert (len(improved.segments), improved.area) <= (len(first.segments), first.area)
     assert app.window.results.answers.count() > 1
+    assert app.document.contributions is not None
+
+    kept = [set(each.segments) for each in improved.alternatives].index(set(first.segments))
+    assert kept > 0
+    app.window.results.answers.setCurrentIndex(kept)
+    app.window.results.answers.activated.emit(kept)
+    app.settle()
+    assert (set(app.document.explanation.segments), app.document.explanation.checks) == (
+        set(first.segments),
+        first.checks,
+    )
+
+
+@pytest.mark.parametrize("ending", ["cancelled", "out of calls"])
+def test_improve_that_finds_nothing_leaves_the_answer(app, ending):
+    app.open(EOSINOPHIL)
+    first = app.explain()
+    if ending == "out of calls":
+        app.document.set_explanation(replace(first, settings=replace(first.settings, max_calls=2)))
+    app.click(app.window.results.improve_button)
+    if ending == "cancelled":
+        app.window.escape()
+    app.settle()
+    assert app.document.explanation.found
+    assert len(app.document.explanation.segments) <= len(first.segments)
     assert app.document.contributions is not None
