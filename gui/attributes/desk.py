@@ -40,13 +40,12 @@ class Desk(QObject):
         self.explainer: AttributeExplainer | None = None
         self._pack: tuple[str, Pack] | None = None
         self._census: Census | None = None
-        self._when_prepared: Callable[[], object] | None = None
-        self.preview.failed.connect(lambda _: setattr(self, "_when_prepared", None))
+        self._when_prepared: list[Callable[[], object]] = []
         self.document.listen(Change.SCORES, self.explanation.drop)
 
     def forget(self) -> None:
         """The explainer no longer fits the picture or the settings."""
-        self.explainer = self._when_prepared = None
+        self.explainer, self._when_prepared = None, []
         self.preview.drop()
         self.proposal.drop()
 
@@ -62,7 +61,7 @@ class Desk(QObject):
         if self.explainer:
             action()
         elif self.preview.busy:
-            self._when_prepared = action
+            self._when_prepared.append(action)
 
     def show(self, changes: tuple[AttributeChange, ...]) -> None:
         if self.explainer:
@@ -137,9 +136,9 @@ class Desk(QObject):
         return AttributeExplainer(subject.classifier, source, census, settings, crop=subject.sight.crop, region=region)
 
     def _set_explainer(self, explainer: AttributeExplainer) -> None:
-        self.explainer, action, self._when_prepared = explainer, self._when_prepared, None
+        self.explainer, actions, self._when_prepared = explainer, self._when_prepared, []
         self.prepared.emit()
-        if action:
+        for action in actions:
             action()
 
     def _add_row(self, result: AttributeExplanation) -> None:

@@ -1,5 +1,6 @@
 """The right panel's second tab: what should change, a live preview, and the Explain button."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from PySide6.QtCore import Qt, Signal
@@ -88,14 +89,15 @@ class AttributePanel(QWidget):
     def explain(self) -> None:
         def start() -> None:
             self.error.hide()
-            settings = self.settings()
-            self._desk.explain(replace(settings, changes=()) if self._desk.proposal.busy else settings)
+            if self._take_typed_class():
+                settings = self.settings()
+                self._desk.explain(replace(settings, changes=()) if self._desk.proposal.busy else settings)
 
-        self._desk.workbench.then(lambda: self._desk.once_prepared(start))
+        self._desk.workbench.then(lambda: self._once_prepared(start))
 
     def ask_about(self, rank: int) -> None:
         """Go towards the class of this rank. The top class clears the question."""
-        self._desk.once_prepared(lambda: self._go_towards(self.towards.itemData(rank - 1) if rank else -1))
+        self._once_prepared(lambda: self._go_towards(self.towards.itemData(rank - 1) if rank else -1))
 
     def showEvent(self, _event: QShowEvent) -> None:
         if self._outdated:
@@ -180,6 +182,11 @@ class AttributePanel(QWidget):
         else:
             self._desk.prepare(self.settings(), region)
 
+    def _once_prepared(self, action: Callable[[], object]) -> None:
+        if not (self._desk.explainer or self._desk.preview.busy):  # The user may have cancelled the preparation.
+            self._prepare()
+        self._desk.once_prepared(action)
+
     def _region(self) -> Mask | None:
         explainer = self._document.explainer
         return explainer.scene.mask(self._document.selection) if explainer and self._is_confined else None
@@ -228,6 +235,20 @@ class AttributePanel(QWidget):
         self._set_changes(())
         if target >= 0:
             self._desk.propose(target, propose)
+
+    def _take_typed_class(self) -> bool:
+        """The box announces only a class that is picked. Returns whether its text can be acted on."""
+        box, typed = self.towards, self.towards.currentText()
+        if typed == box.itemText(box.findData(self._towards)):
+            return True
+        if not typed.strip():
+            self._set_towards(-1)
+        elif (index := box.findText(typed.strip(), Qt.MatchFlag.MatchFixedString)) >= 0:
+            self._go_towards(box.itemData(index))
+        else:
+            self.error.report(f"“{typed}” is no class to go towards; choose one from the list.")
+            return False
+        return True
 
     def _set_towards(self, target: int) -> None:
         self._towards, self._proposed = target, ()

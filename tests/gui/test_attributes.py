@@ -176,3 +176,26 @@ def test_stopping_a_batch_keeps_its_finished_rows(app, panel, how):
     app.settle()
     rows = app.document.tables.rows
     assert rows[0].name == "eosinophil.png" and len(rows) < 1001
+
+
+def test_explain_works_after_the_preparation_was_cancelled(app, panel):
+    turn(app, "Red granules", "up")
+    panel.keep_rest.click()
+    app.window.escape()
+    assert app.window.desk.explainer is None
+    assert explain(app).class_changed
+
+
+def test_a_question_asked_while_the_pack_loads_is_not_forgotten(app, panel):
+    panel.keep_rest.click()
+    app.window.source.class_clicked.emit(1)
+    assert explain(app).settings.towards == app.document.ranking()[1].index
+
+
+def test_a_typed_class_counts_and_an_unknown_one_gets_a_message(app, panel):
+    choose(app, panel.towards, 0)
+    panel.towards.setEditText("platelet")
+    assert explain(app) is None
+    assert "“platelet” is no class" in panel.error.message.text()
+    panel.towards.setEditText("eosinophil")
+    assert explain(app).settings.towards == 1
