@@ -66,6 +66,7 @@ class ComparisonWindow(QWidget):
         self.targets.itemChanged.connect(self._run)
         self.lane.progressed.connect(self._show_progress)
         self.lane.failed.connect(self.banner.report)
+        self.lane.busy_changed.connect(self._show_summary)
         self._document.listen(Change.SCORES, self._list_targets)
         self._document.listen(Change.SCENE, self._mark_out_of_date)
 
@@ -97,7 +98,7 @@ class ComparisonWindow(QWidget):
         return sheets.targets_sheet(explainer, settings, ticked[:MOST_TARGETS])
 
     def _run(self) -> None:
-        if task := self._task():
+        if self.isVisible() and (task := self._task()):  # It may have been closed while a picture was opening.
             self.banner.hide()
             self._show_sheet(Sheet((0, 0), "", {}))
             self.save_button.setEnabled(False)
@@ -123,6 +124,10 @@ class ComparisonWindow(QWidget):
         if isinstance(progress.provisional, Sheet) and progress.provisional is not self.sheet:
             self._show_sheet(progress.provisional)
 
+    def _show_summary(self) -> None:
+        unfinished = "Comparing…" if self.lane.busy else "Stopped before the end."
+        self.summary.setText((self.sheet and self.sheet.summary) or unfinished)
+
     def _show_sheet(self, sheet: Sheet) -> None:
         if self.sheet is None or sheet.shape != self.sheet.shape:
             for old in self.tiles.values():
@@ -133,7 +138,7 @@ class ComparisonWindow(QWidget):
             for place, tile in self.tiles.items():
                 self._grid.addWidget(tile, *place)
         self.sheet = sheet
-        self.summary.setText(sheet.summary or "Comparing…")
+        self._show_summary()
         for place, cell in sheet.cells.items():
             _fill(self.tiles[place], cell)
         self.feature.setVisible(sheet.feature is not None)

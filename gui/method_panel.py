@@ -80,6 +80,7 @@ class MethodPanel(QScrollArea):
         self._document.listen(Change.SCENE, self.error.hide)
         self._document.listen(Change.PICTURE, lambda: self.only_selection.setChecked(False))
         self._document.listen(Change.SEGMENTS, self._show_seed)
+        workbench.opening_ended.connect(self._show_seed)
         self.form.seed.valueChanged.connect(self._reseed)
         self._document.listen(Change.SCORES | Change.MODEL, self._show_classes)
 

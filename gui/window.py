@@ -183,7 +183,8 @@ class MainWindow(QMainWindow):
         self.modes.currentChanged.connect(lambda _: self._mark_evidence(None))
         for failure in (workbench.preview.failed, workbench.background.failed, self.opener.refused):
             failure.connect(self.banner.report)
-        workbench.preview.busy_changed.connect(self._show_models)
+        for refresh in (source.show_model, source.parts.refresh, self.welcome.update_captions):
+            workbench.opening_ended.connect(refresh)
         workbench.saved.connect(lambda path: self.statusBar().showMessage(f"Saved {path}", STATUS_MILLISECONDS))
         QApplication.styleHints().colorSchemeChanged.connect(self._follow_system_theme)
 
@@ -215,12 +216,6 @@ class MainWindow(QMainWindow):
 
     def _follow_system_theme(self) -> None:
         self.set_theme(self.theme)
-
-    def _show_models(self, busy: bool) -> None:
-        if not busy:
-            self.source.show_model()
-            self.source.parts.refresh()
-            self.welcome.update_captions()
 
     def _show_picture(self) -> None:
         is_open = self.workbench.document.subject.picture is not None

@@ -29,6 +29,8 @@ class Workbench(QObject):
     """Three lanes: `preview` opens, segments and edits, `explanation` searches, and `background` writes files."""
 
     opened = Signal(object)
+    opening_ended = Signal()
+    """Done, failed or cancelled. A control that asked for a change goes back to what is really open."""
     replacing_changed = Signal(bool)
     region_needed = Signal(object)
     search_started = Signal()
@@ -179,6 +181,7 @@ class Workbench(QObject):
         if not busy:
             self._request, self._edits_under_way = None, 0
             self._set_replacing(False)
+            self.opening_ended.emit()
 
     def _set_replacing(self, replacing: bool) -> None:
         if replacing != self.is_replacing:

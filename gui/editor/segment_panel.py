@@ -51,6 +51,7 @@ class SegmentPanel(QWidget):
         self.detail.sliderPressed.connect(self._begin_gesture)
         self.name.editingFinished.connect(self._rename)
         workbench.replacing_changed.connect(self.name.setReadOnly)
+        workbench.opening_ended.connect(self._show_segmentation)
         actions.rename.triggered.connect(self._start_naming)
         self._document.listen(Change.SEGMENTS, self._show_segmentation)
         self._document.listen(Change.SELECTION, self._show_selection)

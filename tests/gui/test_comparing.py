@@ -5,6 +5,7 @@ import pytest
 from PIL import Image
 from PySide6.QtCore import Qt
 
+from counterlens.gui.messages import ProgressStrip
 from toys import DOT, DOTTED, EOSINOPHIL
 
 
@@ -46,6 +47,15 @@ def test_methods_are_compared_and_closing_stops_the_work(app):
     assert window.tiles[1, 0].captions[1] == "Without them, the class changes"
     window.close()
     assert not window.lane.busy
+
+
+def test_a_cancelled_comparison_says_so(app):
+    app.open(EOSINOPHIL)
+    app.menu("Every Segmentation")
+    window = app.window.comparisons
+    assert window.summary.text() == "Comparing…"
+    window.findChild(ProgressStrip).cancel_button.click()
+    assert window.summary.text() == "Stopped before the end."
 
 
 def test_improve_looks_for_a_smaller_answer(app):

@@ -311,3 +311,12 @@ def test_editing_goes_on_after_a_picture_fails_to_open(app, tmp_path):
     app.drop(tmp_path / "missing.png")
     app.drag((20, 20))
     assert len(app.document.segments.drawn) == 1
+
+
+def test_the_controls_go_back_when_new_segments_are_cancelled(app):
+    for control in (app.window.segments.detail, app.window.method.form.seed):
+        before, segments = control.value(), app.document.segments
+        control.setValue(before + 5)
+        app.window.escape()
+        app.settle()
+        assert (control.value(), app.document.segments) == (before, segments)
