@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 from counterlens.core import InputError
 from counterlens.core.documents.project import OpenedProject
 from counterlens.core.reports.picture import write_picture_report
-from counterlens.core.studies.plan import Manifest, StudyPlan
+from counterlens.core.studies.plan import Manifest
 from counterlens.core.studies.reopening import reopen
 from counterlens.core.studies.rows import Row
 from counterlens.core.studies.store import Store
@@ -33,20 +33,14 @@ class StudyActions:
 
     def ask_to_open(self) -> None:
         if folder := self._window.dialogs.ask_for_folder("Open the folder with a study's results"):
-            self.open(folder, or_ask=False)
+            self._open_study(folder)
 
-    def open(self, folder: Path, *, or_ask: bool = True) -> None:
+    def open(self, folder: Path) -> None:
         """Show the study in `folder`, or else offer to study the pictures in it."""
-        store = Store(folder)
-        if or_ask and not store.exists:
-            self.ask(folder)
-            return
-        try:
-            store.manifest()
-        except InputError as error:
-            self._window.banner.report(str(error))
+        if Store(folder).exists:
+            self._open_study(folder)
         else:
-            self._show(folder).refresh()
+            self.ask(folder)
 
     def close(self) -> None:
         for window in list(self.windows.values()):
@@ -59,14 +53,15 @@ class StudyActions:
     def _report(self, suffix: str) -> None:
         """On the open picture, with those of its results that are up to date."""
         window, document, picture = self._window, self._document, self._document.subject.picture
-        explanation = document.explanation if document.is_current else None
+        # Both are read before the dialog, during which a search may go on.
+        explanation, shares = (document.explanation, document.contributions) if document.is_current else (None, None)
         own = [each for each in document.tables.rows if picture and each.name == picture.name]
         tables = [each for each in own if document.is_table_current(each)]
         if not picture or not (explanation or tables):
             window.banner.report("The open picture has no result that is up to date; press Explain first.")
         elif path := window.dialogs.ask_to_save(f"report{suffix}", REPORT_KINDS[suffix]):
             name = window.file_names(picture.name)
-            window.workbench.export(write_picture_report(path, name, explanation, document.contributions, tables), path)
+            window.workbench.export(write_picture_report(path, name, explanation, shares, tables), path)
 
     def _ask(self, folder: Path | None) -> None:
         from counterlens.gui.studies.dialog import StudyDialog
@@ -79,13 +74,16 @@ class StudyActions:
         attributes = question if question.changes or question.towards is not None else None
         dialog = StudyDialog(window, window.dialogs, subject, window.method.form.search_settings(None), attributes)
         dialog.folder.edit.setText(str(folder or ""))
-        dialog.accepted.connect(lambda: self._start(dialog.plan(), dialog.results_folder()))
+        dialog.accepted.connect(lambda: self._show(dialog.results_folder()).run(dialog.plan()))
         dialog.open()
 
-    def _start(self, plan: StudyPlan, out: Path) -> None:
-        window = self._show(out)
-        if not window.run_bar.lane.busy:
-            window.run(plan)
+    def _open_study(self, folder: Path) -> None:
+        try:
+            Store(folder).manifest()
+        except InputError as error:
+            self._window.banner.report(str(error))
+        else:
+            self._show(folder).refresh()
 
     def _show(self, out: Path) -> "StudyWindow":
         from counterlens.gui.studies.window import StudyWindow

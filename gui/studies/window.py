@@ -67,6 +67,10 @@ class StudyWindow(QMainWindow):
         self._add_menus()
 
     def run(self, plan: StudyPlan) -> None:
+        """A run that is under way goes on instead."""
+        if self.run_bar.lane.busy:
+            return
+        self.run_bar.lane.finish()  # A cancelled run may still hold the folder.
         self._plan, workers = plan, Workers()
         self.banner.hide()
         self.run_bar.start(self._run(plan, workers), workers)
@@ -94,8 +98,7 @@ class StudyWindow(QMainWindow):
     def _resume(self) -> None:
         manifest = self.findings and self.findings.manifest
         plan = replace(manifest.plan, model=manifest.model_choice) if manifest else self._plan
-        if plan and not self.run_bar.lane.busy:
-            self.run_bar.lane.finish()  # A cancelled run may still hold the folder.
+        if plan:
             self.run(plan)
 
     def _lay_out(self) -> None:

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
@@ -123,3 +125,14 @@ def test_a_whole_slide_in_the_gallery_says_why_it_does_not_open(app, plan, tmp_p
     gallery.open_current()
     app.settle()
     assert "slide" in app.window.banner.message.text()
+
+
+def test_a_report_holds_the_result_that_was_on_show_when_it_was_asked_for(app, tmp_path):
+    app.open(toys.EOSINOPHIL)
+    app.explain()
+    app.menu_with_file("Report as HTML", tmp_path / "before.html")
+    app.when_modal(lambda: app.document.set_explanation(None))
+    app.menu_with_file("Report as HTML", tmp_path / "after.html")
+    before, after = ((tmp_path / name).read_text(encoding="utf-8") for name in ("before.html", "after.html"))
+    tables = [re.findall("<table.*?</table>", page, re.DOTALL) for page in (before, after)]
+    assert tables[0] and tables[0] == tables[1]
