@@ -4,8 +4,9 @@ import numpy as np
 from PySide6.QtCore import QBuffer, Qt
 from PySide6.QtGui import QImage, QImageWriter, QPainter
 
-from counterlens.core import Picture
+from counterlens.core import Picture, Size
 from counterlens.core.arrays import Pixels
+from counterlens.core.images.header import check_size
 
 
 def to_image(pixels: Pixels) -> QImage:
@@ -14,7 +15,8 @@ def to_image(pixels: Pixels) -> QImage:
 
 
 def to_picture(image: QImage, name: str) -> Picture:
-    """Clear parts go on white, as they do for a file."""
+    """Clear parts go on white, as they do for a file, and the same limit holds."""
+    check_size(name, Size(image.width(), image.height()))
     opaque = QImage(image.size(), QImage.Format.Format_RGBX8888)
     opaque.fill(Qt.GlobalColor.white)
     with QPainter(opaque) as painter:

@@ -10,7 +10,7 @@ from PySide6.QtCore import QMimeData, QObject, Signal
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication, QWidget
 
-from counterlens.core import ModelChoice, Part
+from counterlens.core import InputError, ModelChoice, Part
 from counterlens.core.documents import project
 from counterlens.core.documents.subject import Request
 from counterlens.core.examples import EXAMPLES, Example
@@ -26,6 +26,7 @@ from counterlens.gui.region_dialog import RegionDialog
 from counterlens.gui.workbench import Workbench
 
 PICTURE_FILTER = name_filter("Pictures and projects", (*SUFFIXES, project.SUFFIX))
+KINDS = {project.SUFFIX: "project", ".onnx": "model", ".ort": "model", **dict.fromkeys(masks.JSON_SUFFIXES, "mask")}
 
 
 def local_files(data: QMimeData) -> list[Path]:
@@ -78,10 +79,7 @@ class Opener(QObject):
         if os.path.isdir(paths[0]):  # noqa: PTH112 (never raises)
             self.folder_dropped.emit(paths[0].absolute())
             return
-        kinds = {project.SUFFIX: "project", ".onnx": "model", ".ort": "model"} | dict.fromkeys(
-            masks.JSON_SUFFIXES, "mask"
-        )
-        first = {kinds.get(path.suffix.lower(), "picture"): path.absolute() for path in reversed(paths)}
+        first = {KINDS.get(path.suffix.lower(), "picture"): path.absolute() for path in reversed(paths)}
         if "project" in first:
             self._projects.open(first["project"])
         elif "picture" not in first or self.open_picture(Request(first["picture"])):
@@ -107,7 +105,7 @@ class Opener(QObject):
         if data and (paths := local_files(data)):
             self.open_files(paths)
         elif data and data.hasImage() and not (image := QImage(data.imageData())).isNull():
-            self.open_picture(Request(to_picture(image, "Pasted picture")))
+            self._open_image(image)
         else:
             self.refused.emit("There is no picture to paste; copy a picture or its file first.")
 
@@ -115,6 +113,14 @@ class Opener(QObject):
         if allowed := self._projects.may_discard():
             self._workbench.open(request)
         return allowed
+
+    def _open_image(self, image: QImage) -> None:
+        try:
+            picture = to_picture(image, "Pasted picture")
+        except InputError as error:
+            self.refused.emit(str(error))
+        else:
+            self.open_picture(Request(picture))
 
     def _look_at_slide(self, request: Request) -> None:
         assert isinstance(request.picture, Path)

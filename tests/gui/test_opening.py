@@ -44,6 +44,13 @@ def test_a_pasted_picture_keeps_its_pixels(app):
     assert np.array_equal(app.document.subject.picture.pixels, read_picture(EOSINOPHIL).pixels[:77, :101])
 
 
+def test_a_pasted_picture_past_the_limit_is_refused(app):
+    QApplication.clipboard().setImage(QImage(15_000, 15_000, QImage.Format.Format_Mono))
+    app.menu("Paste")
+    QApplication.clipboard().clear()
+    assert "the limit is 200 million" in app.window.banner.message.text()
+
+
 def test_a_dropped_link_is_not_followed(app):
     app.drop(QUrl("http://127.0.0.1:9/cell.png"))
     assert app.document.subject.picture is None
