@@ -10,7 +10,7 @@ from counterlens.core import AttributeExplanation
 from counterlens.core.attributes import sheets, wording
 from counterlens.core.documents.colours import BLUE, ORANGE
 from counterlens.gui.images import to_image
-from counterlens.gui.results.contribution_table import DATA, RIGHT, BarDelegate
+from counterlens.gui.item_views import DATA, RIGHT, BarDelegate, embolden, untinted_icon
 from counterlens.gui.theme import Role, ThemeWatcher
 from counterlens.gui.widgets import as_tooltip, configure
 
@@ -77,10 +77,7 @@ class WaterfallTable(SheetView):
             item.setForeground(EFFECTS, self.palette().color(Role.BrightText))
         for item, row in zip(items, result.contributions, strict=True):
             item.setForeground(STATUS, self.palette().color(Role.PlaceholderText if row.reached else Role.BrightText))
-        bold = self.font()
-        bold.setBold(True)
-        for column in (0, VALUE):
-            total.setFont(column, bold)
+        embolden(total, 0, VALUE)
 
 
 class ComparisonTable(SheetView):
@@ -111,6 +108,4 @@ def pair_icon(result: AttributeExplanation, side: int) -> QIcon:
     with QPainter(pair) as painter:
         for left, pixels in ((0, result.pictures[0]), (2 * side + 4, result.outcome.picture)):
             painter.drawImage(left, 0, to_image(pixels).scaled(2 * side, 2 * side, *smoothly))
-    icon = QIcon(pair)
-    icon.addPixmap(pair, QIcon.Mode.Selected)  # Qt would tint it, and colour is what these pictures are about.
-    return icon
+    return untinted_icon(pair)

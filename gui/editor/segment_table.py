@@ -4,7 +4,7 @@ import math
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import QAbstractTableModel, Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QApplication
 
@@ -13,14 +13,13 @@ from counterlens.core.documents.document import Change
 from counterlens.core.documents.wording import percent
 from counterlens.core.segments import edits
 from counterlens.core.segments.segment_map import Drawn, segment_name
+from counterlens.gui.item_views import ROOT, Index
 from counterlens.gui.theme import Role
 from counterlens.gui.widgets import as_tooltip
 from counterlens.gui.workbench import Workbench
 
 NAME, AREA, LOCK = range(3)
 Data, Flag = Qt.ItemDataRole, Qt.ItemFlag
-Index = QModelIndex | QPersistentModelIndex
-ROOT = QModelIndex()
 LOCK_TIP = "The search may not remove a locked segment (K)"
 UNSEEN = "The model does not see this segment: it is too small at the model's input size, or outside its crop."
 FLAGS = [

@@ -1,31 +1,17 @@
 """How much of the change each removed segment accounts for."""
 
-from PySide6.QtCore import QEvent, QModelIndex, QPersistentModelIndex, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QPainter
-from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTreeWidget, QTreeWidgetItem
+from PySide6.QtCore import QEvent, Signal
+from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 
 from counterlens.core import Explanation
 from counterlens.core.documents import wording
 from counterlens.core.documents.colours import BLUE, ORANGE
 from counterlens.core.documents.export import contribution_rows
 from counterlens.core.shapley.values import ShapleyValues
+from counterlens.gui.item_views import DATA, RIGHT, BarDelegate, embolden
 from counterlens.gui.widgets import as_tooltip, configure
 
 NAME, AREA, VALUE, BAR = range(4)
-DATA = Qt.ItemDataRole.UserRole
-RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-
-
-class BarDelegate(QStyledItemDelegate):
-    """Draws the cell's data: where its bar starts and how long it is, as shares of the width, and its colour."""
-
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, at: QModelIndex | QPersistentModelIndex) -> None:
-        super().paint(painter, option, at)
-        if bar := at.data(DATA):
-            start, length, colour = bar
-            cell = QRectF(option.rect).adjusted(4, 4, -4, -4)
-            shape = QRectF(cell.left() + start * cell.width(), cell.top(), length * cell.width(), cell.height())
-            painter.fillRect(shape.normalized(), QColor(colour))
 
 
 class ContributionTable(QTreeWidget):
@@ -68,10 +54,7 @@ class ContributionTable(QTreeWidget):
                 item.setData(BAR, DATA, (-low / span, value / span, BLUE if value < 0 else ORANGE))
         if shares and len(rows) > 1:
             total = self._add("Together", explanation.area, wording.points(shares.after - shares.before, is_raw=is_raw))
-            bold = self.font()
-            bold.setBold(True)
-            for column in (NAME, AREA, VALUE):
-                total.setFont(column, bold)
+            embolden(total, NAME, AREA, VALUE)
 
     def highlight(self, segment_id: int | None) -> None:
         self.clearSelection()

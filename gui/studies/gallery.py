@@ -4,7 +4,7 @@ from functools import lru_cache
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, QRect, QSize, Qt, Signal
+from PySide6.QtCore import QAbstractListModel, QRect, QSize, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPixmap, QShortcut
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
@@ -12,11 +12,10 @@ from counterlens.core.studies import thumbnails, wording
 from counterlens.core.studies.findings import Findings
 from counterlens.core.studies.rows import Row
 from counterlens.gui.images import to_image
+from counterlens.gui.item_views import ROOT, Index
 from counterlens.gui.theme import Role
 from counterlens.gui.widgets import as_tooltip, configure
 
-Index = QModelIndex | QPersistentModelIndex
-TOP = QModelIndex()
 SIDE, PADDING, LINES, KEPT_PICTURES = 128, 6, 4, 400
 
 
@@ -30,7 +29,7 @@ class Rows(QAbstractListModel):
         super().__init__(parent)
         self.rows: list[Row] = []
 
-    def rowCount(self, parent: Index = TOP) -> int:
+    def rowCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else len(self.rows)
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
@@ -57,7 +56,7 @@ class Gallery(QListView):
         self.picture = lru_cache(KEPT_PICTURES)(load_picture)
         self._rows = Rows(self)
         self.setModel(self._rows)
-        self.setItemDelegate(Tile(self))
+        self.setItemDelegate(CardDelegate(self))
         self.selectionModel().currentChanged.connect(lambda: self.chosen.emit(self.current))
         for key in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             QShortcut(key, self, self.open_current, context=Qt.ShortcutContext.WidgetShortcut)
@@ -105,7 +104,7 @@ class Gallery(QListView):
         self.verticalScrollBar().setSingleStep(SIDE // 4)
 
 
-class Tile(QStyledItemDelegate):
+class CardDelegate(QStyledItemDelegate):
     def __init__(self, gallery: Gallery) -> None:
         super().__init__(gallery)
         self._gallery = gallery

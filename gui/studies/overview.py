@@ -13,7 +13,8 @@ from counterlens.core.studies import attributes, thumbnails, wording
 from counterlens.core.studies.findings import Findings
 from counterlens.core.studies.recurring import Group
 from counterlens.gui.images import to_image
-from counterlens.gui.studies.gallery import TOP, Index, load_picture
+from counterlens.gui.item_views import ROOT, Index, untinted_icon
+from counterlens.gui.studies.gallery import load_picture
 from counterlens.gui.theme import Role
 from counterlens.gui.widgets import as_tooltip, column, configure, label
 
@@ -31,10 +32,10 @@ class Cells(QAbstractTableModel):
         self.colours: dict[tuple[int, int], str] = {}
         self.maps: dict[tuple[int, int], Floats] = {}
 
-    def rowCount(self, parent: Index = TOP) -> int:
+    def rowCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else len(self.rows)
 
-    def columnCount(self, parent: Index = TOP) -> int:
+    def columnCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else len(self.header)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Data.DisplayRole) -> Any:
@@ -59,7 +60,7 @@ class Cells(QAbstractTableModel):
         return None
 
 
-class Sheet(QTableView):
+class CellTable(QTableView):
     def __init__(self, name: str, row_height: int) -> None:
         super().__init__()
         configure(self, accessibleName=name, wordWrap=False, tabKeyNavigation=False)
@@ -98,15 +99,19 @@ class Overview(QTabWidget):
         self.groups = configure(QListWidget(), accessibleName="Recurring evidence", wordWrap=True, spacing=3)
         self.groups.setIconSize(QSize(EXAMPLES * (EXAMPLE_SIDE + GAP), EXAMPLE_SIDE))
         self.groups.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.matrix, self.classes = Sheet("Confusion matrix", 40), Sheet("Classes", MAP_SIDE + 8)
+        self.matrix, self.classes = CellTable("Confusion matrix", 40), CellTable("Classes", MAP_SIDE + 8)
         self.classes.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
-        self.shares = Sheet("Attributes", 26)
+        self.shares = CellTable("Attributes", 26)
         self._group_remark = self._add("Recurring Evidence", self.groups, wording.RECURRING)
         self._matrix_remark = self._add("Confusion", self.matrix, wording.CONFUSION)
         self._add("Classes", self.classes, wording.BY_CLASS)
         self._add("Attributes", self.shares, attributes.REMARK)
         self.setTabVisible(self.count() - 1, False)
-        for view, slot in ((self.groups, self._group), (self.matrix, self._cell), (self.classes, self._class)):
+        for view, slot in (
+            (self.groups, self._choose_group),
+            (self.matrix, self._choose_cell),
+            (self.classes, self._choose_class),
+        ):
             view.clicked.connect(slot)
             view.activated.connect(slot)
 
@@ -150,9 +155,7 @@ class Overview(QTabWidget):
             for at, row in enumerate(group.rows[:EXAMPLES]):
                 picture = load_picture(findings.store.picture(row.file), "highlighted", side)
                 painter.drawPixmap(at * (side + GAP), 0, picture)
-        icon = QIcon(strip)
-        icon.addPixmap(strip, QIcon.Mode.Selected)  # Qt would tint it, and colour is the evidence.
-        return icon
+        return untinted_icon(strip)
 
     def _show_matrix(self, findings: Findings) -> None:
         confusion, names = findings.confusion, findings.manifest.classes
@@ -167,16 +170,16 @@ class Overview(QTabWidget):
         self.matrix.show_cells(["True class", *(names[index] for index in classes)] if classes else [], rows)
         self._matrix_remark.setText(wording.confusion_remark(findings))
 
-    def _group(self, index: QModelIndex) -> None:
+    def _choose_group(self, index: QModelIndex) -> None:
         assert self._findings
         group = self._findings.groups[index.row()]
         self.chosen.emit(group.predicted, None, frozenset(row.file for row in group.rows))
 
-    def _cell(self, index: QModelIndex) -> None:
+    def _choose_cell(self, index: QModelIndex) -> None:
         assert self._findings
         classes = self._findings.confusion.classes
         self.chosen.emit(classes[index.column() - 1] if index.column() else None, classes[index.row()], None)
 
-    def _class(self, index: QModelIndex) -> None:
+    def _choose_class(self, index: QModelIndex) -> None:
         assert self._findings
         self.chosen.emit(list(self._findings.by_class)[index.row()], None, None)
