@@ -9,7 +9,6 @@ from PySide6.QtWidgets import (
     QFrame,
     QRadioButton,
     QScrollArea,
-    QToolButton,
     QWidget,
 )
 
@@ -25,8 +24,10 @@ from counterlens.gui.widgets import (
     class_choice,
     column,
     configure,
+    fold_button,
     heading,
     label,
+    menu_button,
     primary_button,
     row,
 )
@@ -58,11 +59,8 @@ class MethodPanel(QScrollArea):
         self.error = Banner()
         self.progress = ProgressStrip(workbench.explanation, stacked=True)
         self.form = SettingsForm()
-        self.fold = configure(QToolButton(), text="Settings", checkable=True, autoRaise=True)
-        self.fold.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        self.fold.toggled.connect(self._unfold)
-        self.more_button = configure(QToolButton(), text="More Ways to Ask ", autoRaise=True)
-        self.more_button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        self.fold = fold_button(self.form)
+        self.more_button = configure(menu_button("More Ways to Ask"), autoRaise=True)
         why_not = row(self.why_not, self.target, label("?"), spacing=2)
         why_not.setStretch(1, 1)
         question = column(heading("Question"), self.why, why_not, self.only_selection)
@@ -74,7 +72,6 @@ class MethodPanel(QScrollArea):
             )
         )
         self.setWidget(body)
-        self._unfold(False)
         workbench.explanation.failed.connect(self.error.report)
         workbench.search_started.connect(self.error.hide)
         self._document.listen(Change.SCENE, self.error.hide)
@@ -123,10 +120,6 @@ class MethodPanel(QScrollArea):
 
     def _show_seed(self) -> None:
         self.form.seed.setValue(self._document.subject.segmentation.seed)
-
-    def _unfold(self, shown: bool) -> None:
-        self.fold.setArrowType(Qt.ArrowType.DownArrow if shown else Qt.ArrowType.RightArrow)
-        self.form.setVisible(shown)
 
     def _show_classes(self) -> None:
         ranking = self._document.ranking()

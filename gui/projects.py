@@ -4,13 +4,15 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QMessageBox, QWidget
 
 from counterlens.core import SearchSettings
 from counterlens.core.documents.project import SUFFIX, OpenedProject, attach_model, open_project, save_project
 from counterlens.gui.file_dialogs import FileDialogs, name_filter
-from counterlens.gui.widgets import configure
+from counterlens.gui.widgets import (
+    confirm,
+)
 from counterlens.gui.workbench import Workbench
 
 MODEL_FILTER = name_filter("ONNX models", [".onnx"])
@@ -55,10 +57,8 @@ class Projects(QObject):
         self._workbench.finish_changes()
         if not self._document.is_modified:
             return True
-        box = QMessageBox(self._window, standardButtons=Button.Save | Button.Discard | Button.Cancel)
-        configure(box, windowTitle="Unsaved work", text="Save your segments and results first?")
-        box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        answer = box.exec()
+        buttons = Button.Save | Button.Discard | Button.Cancel
+        answer = confirm(self._window, "Unsaved work", "Save your segments and results first?", buttons)
         if answer == Button.Save:
             self.save()
             self._workbench.background.finish()

@@ -5,7 +5,6 @@ from PySide6.QtWidgets import (
     QCheckBox,
     QColorDialog,
     QDoubleSpinBox,
-    QFormLayout,
     QPushButton,
     QSpinBox,
     QWidget,
@@ -14,7 +13,13 @@ from PySide6.QtWidgets import (
 from counterlens.core import SearchSettings
 from counterlens.core.search.settings import AUTO
 from counterlens.core.segments.replacements import REPLACEMENTS
-from counterlens.gui.widgets import choice, configure
+from counterlens.gui.widgets import (
+    choice,
+    configure,
+    seed_box,
+    settings_rows,
+    widen_list,
+)
 
 
 class SettingsForm(QWidget):
@@ -24,17 +29,16 @@ class SettingsForm(QWidget):
         self.search = choice("Search", {"": "Fast", "thorough": "Thorough", "paper": "The paper's"})
         fills = {name: replacement.title for name, replacement in REPLACEMENTS.items()}
         self.replacement = choice("Fill", {AUTO: "Automatic", **fills})
-        self.replacement.view().setMinimumWidth(self.replacement.view().sizeHintForColumn(0) + 30)
+        widen_list(self.replacement)
         self.colour_button = QPushButton("Choose…")
         self.max_calls = QSpinBox(minimum=1, maximum=1_000_000, singleStep=500, value=defaults.max_calls)
         self.time_limit = configure(
             QDoubleSpinBox(), maximum=86_400, decimals=1, singleStep=5, suffix=" s", specialValueText="None"
         )
         self.check_subsets = QCheckBox("Check all subsets")
-        self.seed = configure(QSpinBox(), maximum=999_999_999, keyboardTracking=False)
-        self._form = QFormLayout(self)
-        self._form.setContentsMargins(0, 0, 0, 0)
-        for name, control, tip in (
+        self.seed = seed_box()
+        self._form = settings_rows(
+            self,
             ("Search", self.search, "Thorough goes on to smaller and other answers. The paper's is slower"),
             ("Fill", self.replacement, "What replaces a segment. Automatic tries blur, inpainting, then the mean"),
             ("Colour", self.colour_button, "The colour that replaces a segment"),
@@ -42,10 +46,7 @@ class SettingsForm(QWidget):
             ("Time limit", self.time_limit, "Stop after this long, and keep the closest picture"),
             ("Seed", self.seed, "The same seed gives the same answer"),
             ("", self.check_subsets, "Try every part of the answer, and keep the smallest that is enough"),
-        ):
-            control.setToolTip(tip)
-            control.setAccessibleName(name)
-            self._form.addRow(name, control)
+        )
         self._set_colour(QColor(*defaults.colour))
         self._show_colour_row()
         self.replacement.currentIndexChanged.connect(self._show_colour_row)

@@ -12,7 +12,17 @@ from counterlens.core.models.catalog import BUILT_IN
 from counterlens.gui.class_bars import ClassBars, ranking_bars
 from counterlens.gui.picture_parts import PictureParts
 from counterlens.gui.theme import Role
-from counterlens.gui.widgets import STRETCH, OneLine, choice, column, configure, heading, label, row
+from counterlens.gui.widgets import (
+    STRETCH,
+    OneLine,
+    choice,
+    column,
+    configure,
+    heading,
+    label,
+    row,
+    widen_list,
+)
 
 TOP_CLASSES = 5
 
@@ -69,7 +79,7 @@ class SourcePanel(QWidget):
             self.models.setItemData(self.models.count() - 1, built_in.description, Qt.ItemDataRole.ToolTipRole)
         for source in self._own_models:
             self.models.addItem(Path(source).name, source)
-        self.models.view().setMinimumWidth(self.models.view().sizeHintForColumn(0) + 30)
+        widen_list(self.models)
         self.models.setCurrentIndex(self.models.findData(model.source) if model else -1)
         self.set_up.setEnabled(classifier is not None)
         if model and classifier:

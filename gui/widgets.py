@@ -12,12 +12,15 @@ from PySide6.QtWidgets import (
     QCompleter,
     QDialog,
     QDialogButtonBox,
+    QFormLayout,
     QHBoxLayout,
     QLabel,
     QLayout,
     QMenu,
+    QMessageBox,
     QPushButton,
     QSizePolicy,
+    QSpinBox,
     QToolButton,
     QVBoxLayout,
     QWidget,
@@ -31,6 +34,7 @@ L = TypeVar("L", bound=QBoxLayout)
 Q = TypeVar("Q", bound=QObject)
 Key = QKeySequence.StandardKey
 STRETCH = None
+WIDEST_LIST = 800
 Item = QWidget | QLayout | None
 
 
@@ -91,6 +95,38 @@ def icon_button(icon: str, name: str, action: Callable[[], object]) -> QToolButt
     return button
 
 
+def menu_button(text: str) -> QToolButton:
+    """The space keeps the text clear of the menu's arrow."""
+    return configure(QToolButton(), text=f"{text} ", popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
+
+
+def fold_button(folded: QWidget) -> QToolButton:
+    """Shows and hides a panel's settings, which start hidden."""
+    made = configure(QToolButton(), text="Settings", checkable=True, autoRaise=True)
+    made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+
+    def unfold(shown: bool) -> None:
+        made.setArrowType(Qt.ArrowType.DownArrow if shown else Qt.ArrowType.RightArrow)
+        folded.setVisible(shown)
+
+    made.toggled.connect(unfold)
+    unfold(False)
+    return made
+
+
+def seed_box() -> QSpinBox:
+    return configure(QSpinBox(), maximum=999_999_999, keyboardTracking=False)
+
+
+def settings_rows(owner: QWidget, *rows: tuple[str, QWidget, str]) -> QFormLayout:
+    """Lay `owner` out as a form. Each row is a name, a control and its tooltip."""
+    form = QFormLayout(owner)
+    form.setContentsMargins(0, 0, 0, 0)
+    for name, control, tip in rows:
+        form.addRow(name, configure(control, toolTip=tip, accessibleName=name))
+    return form
+
+
 def choice(name: str, options: dict[str, str], kind: type[QComboBox] = QComboBox) -> QComboBox:
     """A list that shows the values of `options` and holds their keys as data. Long entries do not widen it."""
     box = configure(kind(), accessibleName=name, minimumContentsLength=7)
@@ -98,6 +134,11 @@ def choice(name: str, options: dict[str, str], kind: type[QComboBox] = QComboBox
     for key, title in options.items():
         box.addItem(title, key)
     return box
+
+
+def widen_list(box: QComboBox) -> None:
+    """Let the open list show its longest entry, however narrow the box is."""
+    box.view().setMinimumWidth(min(box.view().sizeHintForColumn(0) + 30, WIDEST_LIST))
 
 
 class _ClassBox(QComboBox):
@@ -160,6 +201,13 @@ def lay_out_dialog(dialog: QDialog, title: str, *items: Item) -> QPushButton:
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     dialog.setLayout(column(*items, buttons, margin=14, spacing=10))
     return buttons.button(QDialogButtonBox.StandardButton.Ok)
+
+
+def confirm(parent: QWidget, title: str, question: str, buttons: QMessageBox.StandardButton) -> int:
+    """Wait for the user's answer, and return its button."""
+    box = configure(QMessageBox(parent, standardButtons=buttons), windowTitle=title, text=question)
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    return box.exec()
 
 
 def as_html(sentence: Sentence) -> str:

@@ -5,7 +5,12 @@ from PySide6.QtWidgets import QFormLayout, QSpinBox, QWidget
 from counterlens.core import AttributeSettings
 from counterlens.core.attributes.settings import SCORES
 from counterlens.core.models.classifier import Prediction
-from counterlens.gui.widgets import choice, configure
+from counterlens.gui.widgets import (
+    choice,
+    configure,
+    seed_box,
+    settings_rows,
+)
 
 
 class Options(QWidget):
@@ -15,19 +20,16 @@ class Options(QWidget):
         self.budget = configure(
             QSpinBox(), minimum=32, maximum=65_536, singleStep=256, value=AttributeSettings().budget
         )
-        self.seed = configure(QSpinBox(), maximum=999_999_999, keyboardTracking=False)
-        form = QFormLayout(self)
-        form.setContentsMargins(0, 0, 0, 0)
-        form.setRowWrapPolicy(QFormLayout.RowWrapPolicy.WrapAllRows)
-        form.setVerticalSpacing(2)
-        for name, control, tip in (
+        self.seed = seed_box()
+        form = settings_rows(
+            self,
             ("Score of", self.scored, "Automatic is the class to go towards, or else the model's first class"),
             ("Measured as", self.score, "Log-odds still show changes when the model is all but certain"),
             ("Most combinations", self.budget, "Values are exact if every combination fits, and otherwise estimates"),
             ("Seed", self.seed, "The same seed gives the same noise and the same estimates"),
-        ):
-            configure(control, toolTip=tip, accessibleName=name)
-            form.addRow(name, control)
+        )
+        form.setRowWrapPolicy(QFormLayout.RowWrapPolicy.WrapAllRows)
+        form.setVerticalSpacing(2)
 
     def show_classes(self, ranking: list[Prediction]) -> None:
         self.scored.clear()

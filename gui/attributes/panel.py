@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QCheckBox, QPushButton, QSizePolicy, QToolButton, QWidget
+from PySide6.QtWidgets import QCheckBox, QPushButton, QSizePolicy, QWidget
 
 from counterlens.core import AttributeChange, AttributeSettings
 from counterlens.core.arrays import Mask
@@ -22,7 +22,18 @@ from counterlens.gui.attributes.switches import Switches
 from counterlens.gui.messages import Banner
 from counterlens.gui.results.tile import Tile
 from counterlens.gui.theme import Role
-from counterlens.gui.widgets import STRETCH, OneLine, as_tooltip, class_choice, column, configure, primary_button, row
+from counterlens.gui.widgets import (
+    STRETCH,
+    OneLine,
+    as_tooltip,
+    class_choice,
+    column,
+    configure,
+    fold_button,
+    menu_button,
+    primary_button,
+    row,
+)
 
 SIDE_WIDTH = 176
 KEEP_TIP = "Hold the other attributes still. Without this they follow freely, as in the paper"
@@ -39,9 +50,7 @@ class AttributePanel(QWidget):
         self._outdated, self._towards, self._proposed = True, -1, tuple[AttributeChange, ...]()
         self.sources, self.switches, self.options = Sources(), Switches(), Options()
         self.sample_button = configure(QPushButton("New Sample"), toolTip="Open a picture from the pack's generator")
-        self.more_button = configure(
-            QToolButton(), text="More ", popupMode=QToolButton.ToolButtonPopupMode.InstantPopup
-        )
+        self.more_button = menu_button("More")
         self.towards = class_choice("Towards class")
         self.reset_button = configure(QPushButton("Reset"), toolTip="Set every switch to unchanged")
         self.keep_rest = configure(QCheckBox("Keep the rest fixed"), checked=True, toolTip=KEEP_TIP)
@@ -49,7 +58,7 @@ class AttributePanel(QWidget):
         self.only_selection = QCheckBox("Only in the selected segments")
         self.preview, self.caution = Tile(), OneLine(Role.BrightText, Qt.AlignmentFlag.AlignHCenter)
         self.explain_button = primary_button("Explain", "Share out the change in the score (Ctrl+E)", self.explain)
-        self.fold = configure(QToolButton(), text="Settings", checkable=True, autoRaise=True)
+        self.fold = fold_button(self.options)
         self.error = Banner()
         self._lay_out()
         self._connect()
@@ -109,7 +118,6 @@ class AttributePanel(QWidget):
         editor.setPlaceholderText("Towards class…")
         for box in (self.sources, self.towards):
             box.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
-        self.fold.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         ticks = column(self.keep_rest, self.strengthen, self.only_selection, spacing=0)
         self._question = QWidget()
         self._question.setLayout(column(row(self.towards, self.reset_button), self.switches, ticks, spacing=4))
@@ -124,7 +132,6 @@ class AttributePanel(QWidget):
         layout = column(row(self.sources, self.sample_button, self.more_button), self.error, margin=8, spacing=4)
         layout.addLayout(row(self._question, self._side, spacing=10), 1)
         self.setLayout(layout)
-        self._unfold(False)
 
     def _connect(self) -> None:
         desk = self._desk
@@ -135,7 +142,8 @@ class AttributePanel(QWidget):
         self.switches.changed.connect(desk.proposal.drop)
         self.towards.activated.connect(lambda index: self._go_towards(self.towards.itemData(index)))
         self.reset_button.clicked.connect(lambda: self._go_towards(-1))
-        self.fold.toggled.connect(self._unfold)
+        for view in (self.preview, self.caution):
+            self.fold.toggled.connect(view.setHidden)
         desk.prepared.connect(self._show_attributes)
         desk.previewed.connect(self._show_outcome)
         desk.preview.failed.connect(self._refuse)
@@ -269,9 +277,3 @@ class AttributePanel(QWidget):
         cautions = [note.text for note in wording.cautions(outcome, edits=not outcome.readings) if note.warning]
         self.caution.setText(wording.brief_caution(outcome))
         self.caution.setToolTip(as_tooltip(" ".join(cautions)) if cautions else "")
-
-    def _unfold(self, shown: bool) -> None:
-        self.fold.setArrowType(Qt.ArrowType.DownArrow if shown else Qt.ArrowType.RightArrow)
-        self.options.setVisible(shown)
-        self.preview.setVisible(not shown)
-        self.caution.setVisible(not shown)

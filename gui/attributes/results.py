@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QPushButton, QSizePolicy, QStackedWidget, QTabBar, QToolButton, QWidget
+from PySide6.QtWidgets import QCheckBox, QPushButton, QSizePolicy, QStackedWidget, QTabBar, QWidget
 
 from counterlens.core import AttributeExplanation, Progress
 from counterlens.core.attributes import wording
@@ -17,7 +17,18 @@ from counterlens.gui.results.panel import OUT_OF_DATE
 from counterlens.gui.results.player import Player
 from counterlens.gui.results.tile import Tile
 from counterlens.gui.theme import Role, ThemeWatcher
-from counterlens.gui.widgets import STRETCH, OneLine, as_html, column, configure, label, notes_as_html, rich_label, row
+from counterlens.gui.widgets import (
+    STRETCH,
+    OneLine,
+    as_html,
+    column,
+    configure,
+    label,
+    menu_button,
+    notes_as_html,
+    rich_label,
+    row,
+)
 
 ONE, ALL, GLANCE = range(3)
 TABLE_TIP = "Shapley values: each change's fair share of the change in the score"
@@ -38,11 +49,9 @@ class AttributeResults(QWidget):
         self.sentence, self.notes = rich_label(scale=1.25), rich_label(role=Role.PlaceholderText)
         self.out_of_date = label(OUT_OF_DATE, role=Role.BrightText, bold=True)
         self.tabs = configure(QTabBar(), drawBase=False, usesScrollButtons=False, accessibleName="View")
-        self.export_button = configure(
-            QToolButton(), text="Export ", popupMode=QToolButton.ToolButtonPopupMode.InstantPopup
-        )
-        self.tiles, self.player, self.table = (Tile(), Tile()), Player(), WaterfallTable()
-        self._table_title = configure(OneLine(Role.PlaceholderText), toolTip=TABLE_TIP)
+        self.export_button = menu_button("Export")
+        self.tiles, self.player, self.table = (Tile(), Tile()), Player(), configure(WaterfallTable(), toolTip=TABLE_TIP)
+        self._table_title = OneLine(Role.PlaceholderText)
         self.comparison, self.glance = ComparisonTable(), GlanceView()
         self.add_button, self.remove_button = QPushButton("Add Pictures…"), QPushButton("Remove")
         self.carry = configure(QCheckBox("Keep for the\nnext picture"), toolTip=CARRY_TIP)

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QDialog, QDoubleSpinBox, QFormLayout, QMessageBox, QPushButton, QWidget
 
@@ -15,9 +15,18 @@ from counterlens.core.files import unused_folder
 from counterlens.gui.attributes.tables import SheetView
 from counterlens.gui.messages import Banner, ProgressStrip
 from counterlens.gui.theme import Role
-from counterlens.gui.widgets import STRETCH, column, configure, label, row
+from counterlens.gui.widgets import (
+    STRETCH,
+    column,
+    configure,
+    confirm,
+    label,
+    row,
+)
 from counterlens.gui.worker import Lane
 
+Button = QMessageBox.StandardButton
+STOP = "Stop the training? What it has learned so far is lost."
 ABOUT = (
     "A pack's shift predictor learns how to turn each attribute up or down. It trains on this computer, from generated "
     "pictures alone, in some minutes. The result is a new pack in your list; the one you start from stays as it is."
@@ -63,13 +72,9 @@ class TrainingDialog(QDialog):
         self.close()
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if self._lane.busy:
-            box = QMessageBox(self, standardButtons=QMessageBox.StandardButton.Yes | QMessageBox.StandardButton.No)
-            configure(box, windowTitle="Training", text="Stop the training? What it has learned so far is lost.")
-            box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-            if box.exec() != QMessageBox.StandardButton.Yes:
-                event.ignore()
-                return
+        if self._lane.busy and confirm(self, "Training", STOP, Button.Yes | Button.No) != Button.Yes:
+            event.ignore()
+            return
         self._lane.drop()
         event.accept()
 

@@ -36,7 +36,6 @@ class CheckPanel(QWidget):
         self._matches: list[Match] = []
         self._names: tuple[str, ...] = ()
         self.known_class = configure(class_choice("Known class"), toolTip="Type to search the classes")
-        self.known_class.setInsertPolicy(self.known_class.InsertPolicy.NoInsert)
         self.score = configure(QLineEdit(), placeholderText="e.g. 93%", accessibleName="Its score", maximumWidth=80)
         self.pictures_button = button("Add pictures of it…", lambda: self._check(self._add_pictures))
         self.score_button = button("Match this score", lambda: self._check(self._add_score))

@@ -12,7 +12,19 @@ from counterlens.gui.results.contribution_table import ContributionTable
 from counterlens.gui.results.player import Player
 from counterlens.gui.results.tile import Tile
 from counterlens.gui.theme import Role, ThemeWatcher
-from counterlens.gui.widgets import OneLine, as_html, choice, column, configure, label, notes_as_html, rich_label, row
+from counterlens.gui.widgets import (
+    OneLine,
+    as_html,
+    choice,
+    column,
+    configure,
+    label,
+    menu_button,
+    notes_as_html,
+    rich_label,
+    row,
+    widen_list,
+)
 from counterlens.gui.workbench import Workbench
 
 OUT_OF_DATE = "Out of date: the picture, model or segments have changed since. Press Explain again."
@@ -31,9 +43,7 @@ class ResultsPanel(QWidget):
         self._preview: Preview | None = None
         self.sentence, self.notes = rich_label(scale=1.25), rich_label(role=Role.PlaceholderText)
         self.out_of_date = label(OUT_OF_DATE, role=Role.BrightText, bold=True)
-        self.export_button = configure(
-            QToolButton(), text="Export ", popupMode=QToolButton.ToolButtonPopupMode.InstantPopup
-        )
+        self.export_button = menu_button("Export")
         self.improve_button = configure(QToolButton(), text="Improve", toolTip=IMPROVE_TIP)
         self.improve_button.clicked.connect(workbench.improve)
         self.share_button = configure(QToolButton(), text="Finish the Table")
@@ -140,7 +150,7 @@ class ResultsPanel(QWidget):
             self.answers.addItem(f"{number} of {len(self._alternatives)}: {line}")
             if each.segments == explanation.segments:
                 self.answers.setCurrentIndex(number - 1)
-        self.answers.view().setMinimumWidth(min(self.answers.view().sizeHintForColumn(0) + 30, 800))
+        widen_list(self.answers)
 
     def _show_notes(self) -> None:
         explanation = self._document.explanation
