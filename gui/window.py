@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QApplication, QMainWindow, QSplitter, QWidget
+from PySide6.QtWidgets import QApplication, QMainWindow, QWidget
 
 from counterlens.core.documents.document import Change
 from counterlens.core.documents.naming import FileNames
@@ -36,9 +36,9 @@ from counterlens.gui.studies.actions import StudyActions
 from counterlens.gui.theme import THEMES, Role, apply_theme
 from counterlens.gui.welcome import Welcome
 from counterlens.gui.widgets import OneLine, column, configure, row
+from counterlens.gui.window_frame import restore_size, show_saved, split
 from counterlens.gui.workbench import Workbench
 
-STATUS_MILLISECONDS = 8000
 MENUS = ("&File", "&Edit", "&Segments", "&Attributes", "E&xplain", "&View", "&Help")
 
 
@@ -144,8 +144,8 @@ class MainWindow(QMainWindow):
         self._editor.setLayout(column(self.toolbox, self.canvas, spacing=0))
         centre.setLayout(row(self.welcome, self._editor))
         widths = {self.source: 225, centre: 580, self.segments: 235, self.modes: 280}
-        across = _splitter(Qt.Orientation.Horizontal, widths, grows=1)
-        down = _splitter(Qt.Orientation.Vertical, {across: 380, self.modes.results: 270}, grows=0)
+        across = split(Qt.Orientation.Horizontal, widths, grows=1)
+        down = split(Qt.Orientation.Vertical, {across: 380, self.modes.results: 270}, grows=0)
         self._splitters = {"across": across, "down": down}
         body = QWidget()
         body.setLayout(column(self.recovery_banner, self.banner, down, spacing=0))
@@ -158,8 +158,7 @@ class MainWindow(QMainWindow):
             self.statusBar().addPermanentWidget(strip)
             self.statusBar().setFixedHeight(strip.sizeHint().height() + 4)
             strip.hide()
-        self.resize(self.screen().availableSize().boundedTo(QSize(1400, 900)) * 0.96)
-        self.restoreGeometry(self.preferences.state("geometry"))
+        restore_size(self, self.preferences.state("geometry"))
         for name, splitter in self._splitters.items():
             splitter.restoreState(self.preferences.state(name))
 
@@ -185,7 +184,7 @@ class MainWindow(QMainWindow):
             failure.connect(self.banner.report)
         for refresh in (source.show_model, source.parts.refresh, self.welcome.update_captions):
             workbench.opening_ended.connect(refresh)
-        workbench.saved.connect(lambda path: self.statusBar().showMessage(f"Saved {path}", STATUS_MILLISECONDS))
+        workbench.saved.connect(lambda path: show_saved(self, path))
         QApplication.styleHints().colorSchemeChanged.connect(self._follow_system_theme)
 
     def _connect_editor(self) -> None:
@@ -229,12 +228,3 @@ class MainWindow(QMainWindow):
         named = document.path or document.subject.picture
         self.setWindowTitle(f"{named.name}[*] – Counterlens" if named else "Counterlens")
         self.setWindowModified(document.is_modified)
-
-
-def _splitter(orientation: Qt.Orientation, sizes: dict[QWidget, int], *, grows: int) -> QSplitter:
-    splitter = QSplitter(orientation, childrenCollapsible=False)
-    for widget in sizes:
-        splitter.addWidget(widget)
-    splitter.setStretchFactor(grows, 1)
-    splitter.setSizes(list(sizes.values()))
-    return splitter

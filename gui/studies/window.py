@@ -5,9 +5,9 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QSize, Qt, QTimer, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent
-from PySide6.QtWidgets import QMainWindow, QMenu, QPushButton, QSplitter, QWidget
+from PySide6.QtWidgets import QMainWindow, QMenu, QPushButton, QWidget
 
 from counterlens.core.documents.naming import FileNames
 from counterlens.core.documents.wording import count
@@ -29,6 +29,7 @@ from counterlens.gui.studies.overview import Overview
 from counterlens.gui.studies.run_bar import RunBar
 from counterlens.gui.theme import Role, ThemeWatcher
 from counterlens.gui.widgets import Key, OneLine, add_action, column, configure, label, notes_as_html, rich_label, row
+from counterlens.gui.window_frame import restore_size, show_saved, split
 from counterlens.gui.worker import Lane, end_lanes
 
 EXPORTS = {
@@ -108,11 +109,7 @@ class StudyWindow(QMainWindow):
         self.detail.setSizePolicy(self.notes.sizePolicy())
         right = QWidget()
         right.setLayout(column(self.filters, self.gallery, self.detail, margin=4))
-        splitter = QSplitter(childrenCollapsible=False)
-        splitter.addWidget(self.overview)
-        splitter.addWidget(right)
-        splitter.setStretchFactor(1, 1)
-        splitter.setSizes([530, 770])
+        splitter = split(Qt.Orientation.Horizontal, {self.overview: 530, right: 770}, grows=1)
         top = row(column(self.question, self.headline, self.notes, spacing=2), self.resume_button, self.export_button)
         top.setStretch(0, 1)
         layout = column(self.banner, top, self.run_bar, splitter, margin=8)
@@ -122,8 +119,7 @@ class StudyWindow(QMainWindow):
         self.setCentralWidget(body)
         self.statusBar().setContentsMargins(12, 0, 0, 0)
         self.statusBar().addWidget(self.counter, 1)
-        self.resize(self.screen().availableSize().boundedTo(QSize(1400, 900)) * 0.96)
-        self.restoreGeometry(self._preferences.state("study geometry"))
+        restore_size(self, self._preferences.state("study geometry"))
 
     def _connect(self) -> None:
         for lane in (self.run_bar.lane, self._reading, self._writing):
@@ -158,7 +154,7 @@ class StudyWindow(QMainWindow):
     def _export(self, name: str, kind: str) -> None:
         if self.findings and (path := self._dialogs.ask_to_save(name, kind)):
             task = export_study(self.findings, path, self._names)
-            self._writing.queue(task, lambda _: self.statusBar().showMessage(f"Saved {path}", 8000))
+            self._writing.queue(task, lambda _: show_saved(self, path))
 
     def _show_busy(self, _busy: bool) -> None:
         self._show_notes()
