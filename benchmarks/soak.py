@@ -8,6 +8,7 @@ import gc
 import logging
 import os
 import random
+import shutil
 import sys
 import tempfile
 import time
@@ -18,7 +19,7 @@ from pathlib import Path
 import numpy as np
 from PySide6.QtCore import QEvent, QPoint, Qt, QTimer
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QDialog, QMessageBox
+from PySide6.QtWidgets import QApplication, QDialog, QMessageBox, QWidget
 from window import gaps_until, wait
 
 from counterlens.core import ModelChoice
@@ -26,18 +27,24 @@ from counterlens.core.documents.project import SUFFIX, save_project
 from counterlens.core.examples import EXAMPLES
 from counterlens.gui.app import prepare_process
 from counterlens.gui.comparisons import COMPARISONS
+from counterlens.gui.studies.dialog import StudyDialog
+from counterlens.gui.studies.window import StudyWindow
 from counterlens.gui.window import MainWindow
 from counterlens.gui.worker import Worker
 
 LEFT = Qt.MouseButton.LeftButton
 KEYS = (Qt.KeyboardModifier.NoModifier,) * 3 + (Qt.KeyboardModifier.ShiftModifier, Qt.KeyboardModifier.ControlModifier)
-PATIENCE_SECONDS = 120
+PATIENCE_SECONDS, GALLERY_SECONDS = 120, 5
 
 
 class Soak:
     def __init__(self, seed: int, folder: Path) -> None:
         self.random = random.Random(seed)
         self.project = folder / f"soak{SUFFIX}"
+        self.pictures = folder / "pictures"
+        self.pictures.mkdir()
+        for path in (*(example.picture for example in EXAMPLES[:4]), Path(__file__)):  # The last is no picture.
+            shutil.copy(path, self.pictures / f"{path.stem}.png")
         self.tally: Counter[str] = Counter()
         self.window = self._new_window()
         self.answerer = QTimer(interval=20)
@@ -55,7 +62,7 @@ class Soak:
 
     def settle(self) -> None:
         deadline = time.monotonic() + PATIENCE_SECONDS
-        gaps_until(lambda: not self.window.findChildren(Worker) or time.monotonic() > deadline)
+        gaps_until(lambda: not self._workers() or time.monotonic() > deadline)
         assert time.monotonic() < deadline, "some work does not end"
 
     def check(self) -> None:
@@ -78,11 +85,18 @@ class Soak:
         self.tally["(current results checked)"] += 1
 
     def close(self) -> None:
+        windows = self._windows()
         while not self.window.close():
             pass
-        assert not any(worker.isRunning() for worker in self.window.findChildren(Worker))
+        assert not any(worker.isRunning() for window in windows for worker in window.findChildren(Worker))
         self.window.deleteLater()
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+
+    def _windows(self) -> list[QWidget]:
+        return [self.window, *self.window.studies.windows.values()]
+
+    def _workers(self) -> list[Worker]:
+        return [worker for window in self._windows() for worker in window.findChildren(Worker)]
 
     def _actions(self) -> dict[str, tuple[float, Callable[[], object]]]:
         window, pick, edits = self.window, self.random.choice, self.window.edit_actions
@@ -102,8 +116,14 @@ class Soak:
             "ask": (3, lambda: window.source.class_clicked.emit(self.random.randrange(5))),
             "explain": (14, window.explain),
             "improve": (1, window.results.improve_button.click),
+            "pick another answer": (1, self._pick_answer),
             "compare": (0.5, lambda: window.comparisons.open(pick(list(COMPARISONS)))),
             "close the comparison": (3, window.comparisons.close),
+            "start a study": (1.5, self._start_study),
+            "cancel a study": (1, lambda: self._in_a_study(lambda study: study.run_bar.cancel_button.click())),
+            "resume a study": (1, lambda: self._in_a_study(lambda study: study.resume_button.click())),
+            "open from a gallery": (3, lambda: self._in_a_study(self._open_from_gallery)),
+            "close a study": (1, lambda: self._in_a_study(StudyWindow.close)),
             "switch tabs": (2, lambda: window.modes.setCurrentIndex(pick([0, 0, 0, 1]))),
             "play": (2, window.modes.player.toggle),
             "zoom": (2, lambda: window.canvas.zoom(pick([0.7, 1.4]))),
@@ -117,6 +137,9 @@ class Soak:
         window.show()
         window.start(EXAMPLES[0].picture)
         window.method.form.max_calls.setValue(150)
+        if self.random.random() < 0.8:  # Most actions need a model, and a busy machine may cancel every choice of one.
+            window.opener.open_model(ModelChoice(EXAMPLES[0].model))
+            window.workbench.preview.finish()
         return window
 
     def _restart(self) -> None:
@@ -129,6 +152,28 @@ class Soak:
             bench.export(
                 save_project(bench.document.to_project(self.window.method.settings()), self.project), self.project
             )
+
+    def _pick_answer(self) -> None:
+        answers = self.window.results.answers
+        if answers.isVisible():
+            QTest.keyClick(answers, self.random.choice([Qt.Key.Key_Up, Qt.Key.Key_Down]))
+
+    def _start_study(self) -> None:
+        self.window.opener.open_files([self.pictures])
+        self.window.workbench.preview.finish()  # The dialog comes once the model is there.
+
+    def _in_a_study(self, action: Callable[[StudyWindow], object]) -> None:
+        if studies := list(self.window.studies.windows.values()):
+            self.tally["(actions in a study)"] += 1
+            action(self.random.choice(studies))
+
+    def _open_from_gallery(self, study: StudyWindow) -> None:
+        deadline = time.monotonic() + GALLERY_SECONDS
+        gaps_until(lambda: bool(study.gallery.rows) or not study.findChildren(Worker) or time.monotonic() > deadline)
+        if rows := study.gallery.rows:
+            self.tally["(pictures opened from a gallery)"] += 1
+            study.gallery.setCurrentIndex(study.gallery.model().index(self.random.randrange(len(rows)), 0))
+            study.gallery.open_current()
 
     def _drag(self) -> None:
         viewport, draw = self.window.canvas.viewport(), self.random.randrange
@@ -145,6 +190,9 @@ class Soak:
             dialog.button(
                 self.random.choice([QMessageBox.StandardButton.Discard, QMessageBox.StandardButton.Cancel])
             ).click()
+        elif isinstance(dialog, StudyDialog):
+            self.tally["(studies started)"] += 1
+            dialog.start_button.click()
         elif isinstance(dialog, QDialog):
             dialog.done(self.random.randrange(2))
 
