@@ -5,6 +5,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog, QWidget
 
+from counterlens.core.images.formats import SUFFIXES
 from counterlens.gui.preferences import Preferences
 
 
@@ -12,14 +13,21 @@ def name_filter(kind: str, suffixes: Iterable[str]) -> str:
     return f"{kind} ({' '.join(f'*{suffix} *{suffix.upper()}' for suffix in suffixes)});;All files (*)"
 
 
+PICTURES = name_filter("Pictures", SUFFIXES)
+
+
 class FileDialogs:
     def __init__(self, window: QWidget, preferences: Preferences) -> None:
         self._window = window
         self._preferences = preferences
 
-    def ask_to_open(self, title: str, kinds: str) -> Path | None:
-        options = QFileDialog.Option.HideNameFilterDetails
-        return self._remember(QFileDialog.getOpenFileName(self._window, title, self._folder, kinds, options=options)[0])
+    def over(self, window: QWidget) -> "FileDialogs":
+        """The same dialogs, for another window."""
+        return FileDialogs(window, self._preferences)
+
+    def ask_to_open(self, title: str, kinds: str, *, beside: Path | None = None) -> Path | None:
+        folder, options = str(beside.parent) if beside else self._folder, QFileDialog.Option.HideNameFilterDetails
+        return self._remember(QFileDialog.getOpenFileName(self._window, title, folder, kinds, options=options)[0])
 
     def ask_to_open_several(self, title: str, kinds: str) -> list[Path]:
         options = QFileDialog.Option.HideNameFilterDetails

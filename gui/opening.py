@@ -48,7 +48,7 @@ class Opener(QObject):
         self._preferences = preferences
         self._dialogs = dialogs
         self._projects = projects
-        self.models = ModelSetup(window, workbench)
+        self.models = ModelSetup(window, workbench, dialogs)
         workbench.region_needed.connect(self._look_at_slide)
         workbench.opened.connect(self._remember)
         projects.used.connect(self._remember_file)

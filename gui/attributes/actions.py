@@ -16,10 +16,9 @@ from counterlens.core.documents.document import Change
 from counterlens.core.documents.figures import write_film
 from counterlens.core.documents.subject import Request
 from counterlens.core.files import unused_folder
-from counterlens.core.images.formats import SUFFIXES
 from counterlens.gui.attributes.results import GLANCE
 from counterlens.gui.attributes.training_dialog import TrainingDialog
-from counterlens.gui.file_dialogs import name_filter
+from counterlens.gui.file_dialogs import PICTURES
 from counterlens.gui.widgets import add_action
 from counterlens.gui.worker import Lane
 
@@ -55,7 +54,7 @@ class AttributeActions:
             self._open_sample(number)
 
     def add_pictures(self) -> None:
-        if paths := self._window.dialogs.ask_to_open_several("Add pictures", name_filter("Pictures", SUFFIXES)):
+        if paths := self._window.dialogs.ask_to_open_several("Add pictures", PICTURES):
             self._desk.explain_others(paths, self._panel.settings_for_others())
 
     def add_samples(self) -> None:

@@ -13,14 +13,16 @@ from counterlens.core.models.classifier import ModelRecord
 from counterlens.core.models.profile_files import remember
 from counterlens.core.models.setup import Setup
 from counterlens.core.tasks import as_task
+from counterlens.gui.file_dialogs import FileDialogs
 from counterlens.gui.model_setup.deep_form import DeepDialog
 from counterlens.gui.model_setup.dialog import ModelDialog
 from counterlens.gui.workbench import Workbench
 
 
 class ModelSetup:
-    def __init__(self, window: QWidget, workbench: Workbench) -> None:
+    def __init__(self, window: QWidget, workbench: Workbench, dialogs: FileDialogs) -> None:
         self._window = window
+        self._dialogs = dialogs
         self._workbench = workbench
         self._document = workbench.document
         workbench.opened.connect(self._ask_if_needed)
@@ -55,7 +57,7 @@ class ModelSetup:
             self._ask(choice.source, setup)
 
     def _ask(self, source: str, setup: Setup) -> None:
-        dialog = ModelDialog(self._window, setup, self._document.subject.picture)
+        dialog = ModelDialog(self._window, self._dialogs, setup, self._document.subject.picture)
         dialog.accepted.connect(lambda: self._adopt(source, dialog.record()))
         dialog.open()
 

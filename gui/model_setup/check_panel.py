@@ -1,10 +1,9 @@
 """Ranks the presets by answers that the user knows."""
 
 from collections.abc import Callable
-from pathlib import Path
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QFileDialog, QHeaderView, QLineEdit, QTreeWidget, QTreeWidgetItem, QWidget
+from PySide6.QtWidgets import QHeaderView, QLineEdit, QTreeWidget, QTreeWidgetItem, QWidget
 
 from counterlens.core import Classifier, InputError, Picture
 from counterlens.core.models import describing
@@ -12,6 +11,7 @@ from counterlens.core.models.calibration import Known, Match, labelled_pictures,
 from counterlens.core.models.labels import Labels
 from counterlens.core.models.rule import read_score
 from counterlens.core.models.setup import find_label
+from counterlens.gui.file_dialogs import PICTURES, FileDialogs
 from counterlens.gui.messages import ProgressStrip
 from counterlens.gui.theme import Role
 from counterlens.gui.widgets import STRETCH, button, class_choice, column, configure, label, row
@@ -26,11 +26,11 @@ class CheckPanel(QWidget):
     chosen = Signal(object)
     refused = Signal(str)
 
-    def __init__(self, classifier: Callable[[], Classifier]) -> None:
+    def __init__(self, classifier: Callable[[], Classifier], dialogs: FileDialogs) -> None:
         super().__init__()
         self.picture: Picture | None = None
         self.lane = Lane(self)
-        self._classifier = classifier
+        self._classifier, self._dialogs = classifier, dialogs
         self._labelled: list[Known] = []
         self._scored: list[Known] = []
         self._matches: list[Match] = []
@@ -85,14 +85,14 @@ class CheckPanel(QWidget):
 
     def _add_pictures(self, labels: Labels) -> bool:
         index = self._known_index(labels)
-        paths = [Path(name) for name in QFileDialog.getOpenFileNames(self, f"Pictures of {labels.names[index]}")[0]]
+        paths = self._dialogs.ask_to_open_several(f"Pictures of {labels.names[index]}", PICTURES)
         self._add([Known(path, index) for path in paths])
         return bool(paths)
 
     def _add_folder(self, labels: Labels) -> bool:
-        if name := QFileDialog.getExistingDirectory(self, "A folder with a subfolder for each class"):
-            self._add(labelled_pictures(Path(name), labels))
-        return bool(name)
+        if folder := self._dialogs.ask_for_folder("A folder with a subfolder for each class"):
+            self._add(labelled_pictures(folder, labels))
+        return folder is not None
 
     def _add(self, answers: list[Known]) -> None:
         self._labelled = list({known.picture: known for known in (*self._labelled, *answers)}.values())

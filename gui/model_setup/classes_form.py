@@ -2,12 +2,10 @@
 
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import (
     QApplication,
-    QFileDialog,
     QFormLayout,
     QHeaderView,
     QTableWidget,
@@ -25,6 +23,7 @@ from counterlens.core.models.profile import Profile
 from counterlens.core.models.rule import SCORES, Rule, read_score
 from counterlens.core.models.runner import Runner
 from counterlens.core.models.setup import name_classes
+from counterlens.gui.file_dialogs import FileDialogs
 from counterlens.gui.theme import Role
 from counterlens.gui.widgets import STRETCH, button, choice, column, configure, label, row
 
@@ -40,9 +39,9 @@ class ClassesForm(QWidget):
     changed = Signal()
     refused = Signal(str)
 
-    def __init__(self, runner: Runner) -> None:
+    def __init__(self, runner: Runner, dialogs: FileDialogs) -> None:
         super().__init__()
-        self._runner = runner
+        self._runner, self._dialogs = runner, dialogs
         self.output = choice("Output", {each.name: f"{each.name} ({each.columns} scores)" for each in runner.outputs})
         self.scores, self.positive = choice("Kind of scores", {}), choice("A high score means", {})
         for box in (self.output, self.positive):
@@ -137,8 +136,8 @@ class ClassesForm(QWidget):
             self._show_names(name_classes(None, port, port.scores, None, "")[0], None)
 
     def _ask_for_names(self) -> None:
-        if name := QFileDialog.getOpenFileName(self, "Class names", str(self._runner.network.path.parent))[0]:
-            self._take_names(partial(read_labels, Path(name)))
+        if path := self._dialogs.ask_to_open("Class names", "All files (*)", beside=self._runner.network.path):
+            self._take_names(partial(read_labels, path))
 
     def _take_names(self, read: Callable[[], Labels]) -> None:
         try:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QWidget
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QWidget
 
 from counterlens.core import Classifier, InputError, Picture
 from counterlens.core.models.classifier import ModelRecord
@@ -14,6 +14,7 @@ from counterlens.core.models.profile_files import SUFFIX, write_profile
 from counterlens.core.models.setup import Setup
 from counterlens.core.models.trying import Tryout, open_picture, try_out, with_profile_file
 from counterlens.gui.class_bars import ClassBars, ranking_bars
+from counterlens.gui.file_dialogs import PICTURES, FileDialogs
 from counterlens.gui.messages import Banner
 from counterlens.gui.model_setup.check_panel import CheckPanel
 from counterlens.gui.model_setup.classes_form import ClassesForm
@@ -32,16 +33,16 @@ UNCONFIRMED = "Results will say that the set-up is unconfirmed, until it matches
 
 
 class ModelDialog(QDialog):
-    def __init__(self, parent: QWidget, setup: Setup, picture: Picture | None) -> None:
+    def __init__(self, parent: QWidget, dialogs: FileDialogs, setup: Setup, picture: Picture | None) -> None:
         super().__init__(parent)
         configure(self, windowTitle=f"Set up {setup.name}")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._setup, self._picture = setup, picture
+        self._setup, self._picture, self._dialogs = setup, picture, dialogs.over(self)
         self._lane, self._opening = Lane(self), Lane(self)
         self._soon = QTimer(self, singleShot=True, interval=0)
         self.banner = Banner()
-        self.preparation, self.classes = PreparationForm(setup.runner.input), ClassesForm(setup.runner)
-        self.check = CheckPanel(self._draft)
+        self.preparation, self.classes = PreparationForm(setup.runner.input), ClassesForm(setup.runner, self._dialogs)
+        self.check = CheckPanel(self._draft, self._dialogs)
         self.tile, self.bars, self._picture_name = Tile(caption_lines=0), ClassBars("Top classes"), OneLine()
         self.status = label()
         self.picture_button = button("Choose a picture…", self._ask_for_picture)
@@ -158,18 +159,17 @@ class ModelDialog(QDialog):
             control.setEnabled(is_ready)
 
     def _ask_for_picture(self) -> None:
-        if name := QFileDialog.getOpenFileName(self, "A picture to try the model on")[0]:
-            self._opening.start(open_picture(Path(name)), self._show_picture)
+        if path := self._dialogs.ask_to_open("A picture to try the model on", PICTURES):
+            self._opening.start(open_picture(path), self._show_picture)
 
     def _ask_for_profile(self) -> None:
         network = self._setup.runner.network
-        if name := QFileDialog.getOpenFileName(self, "Import a profile", str(network.path.parent), PROFILE_FILTER)[0]:
-            self._opening.start(with_profile_file(network, Path(name)), self._show_setup)
+        if path := self._dialogs.ask_to_open("Import a profile", PROFILE_FILTER, beside=network.path):
+            self._opening.start(with_profile_file(network, path), self._show_setup)
 
     def _export(self) -> None:
-        suggestion = f"{Path(self._setup.name).stem}{SUFFIX}"
-        if name := QFileDialog.getSaveFileName(self, "Export the profile", suggestion, PROFILE_FILTER)[0]:
+        if path := self._dialogs.ask_to_save(f"{Path(self._setup.name).stem}{SUFFIX}", "Profile"):
             try:
-                write_profile(Path(name), self.record())
+                write_profile(path, self.record())
             except InputError as error:
                 self.banner.report(str(error))

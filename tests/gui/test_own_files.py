@@ -88,6 +88,23 @@ def test_a_known_score_finds_the_preset_and_the_profile_travels(app, tmp_path):
     assert (profile.preset, profile.bgr, profile.confirmed) == ("-1..1", True, True)
 
 
+def test_the_set_up_asks_for_pictures_where_the_last_file_was(app, own_cells, tmp_path):
+    app.menu_with_file("Open Model", own_cells)
+    dialog, started_in = app.window.findChild(ModelDialog), []
+
+    def look():
+        if not isinstance(asking := QApplication.activeModalWidget(), QFileDialog):
+            return app.when_modal(look)
+        started_in.append(asking.directory().absolutePath())
+        return asking.reject()
+
+    for button in (dialog.picture_button, dialog.check.folder_button):
+        app.when_modal(look)
+        app.click(button)
+    assert started_in == [tmp_path.as_posix()] * 2
+    dialog.reject()
+
+
 def test_a_single_score_needs_its_meaning_and_threshold_and_is_shown_as_a_score(app, tmp_path):
     app.drop(EOSINOPHIL, brightness(tmp_path / "m.onnx", [0], [42], side=64))
     dialog = app.window.findChild(ModelDialog)
