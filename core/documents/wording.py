@@ -75,7 +75,7 @@ def sentence(explanation: Explanation) -> Sentence:
         "out_of_time": "Time ran out before finding",
         "not_found": "Tried every set of segments without finding"
         if explanation.exhausted
-        else f"Spent all {count(explanation.model_calls, 'model call')} without finding",
+        else f"Spent {count(explanation.model_calls, 'model call')} without finding",
     }[explanation.status]
     wish = [" a removal that changes ", Name(predicted.label), *([" to ", Name(target.label)] if target else [])]
     if not explanation.segments:

@@ -9,13 +9,12 @@ from counterlens.core.tasks import Cancelled, Task
 
 
 class Attempts:
-    """`trials` holds the latest trial of each replacement tried, and `endings` how each of them ended."""
+    """`trials` holds the latest trial of each replacement tried."""
 
     def __init__(self, new_trial: Callable[[str], Trial], settings: SearchSettings) -> None:
         self._new_trial = new_trial
         self._settings = settings
         self.trials: dict[str, Trial] = {}
-        self.endings: dict[str, Ending] = {}
 
     @property
     def best(self) -> str:
@@ -26,6 +25,7 @@ class Attempts:
         """Automatic replacement leaves a stalled trial, and comes back to it last, so that it misses no answer."""
         automatic = self._settings.replacement == AUTO
         queue = list(AUTO_ORDER) if automatic else [self._settings.replacement]
+        outcome = Ending.EXHAUSTED
         while queue:
             name = queue.pop(0)
             ending = yield from self._attempt(name, patient=not automatic or name in self.trials)
@@ -33,8 +33,9 @@ class Attempts:
                 return ending
             if ending is Ending.STALLED:
                 queue.append(name)
-            self.endings[name] = ending
-        return Ending.OUT_OF_CALLS if Ending.OUT_OF_CALLS in self.endings.values() else Ending.EXHAUSTED
+            elif ending is not Ending.EXHAUSTED:
+                outcome = ending
+        return outcome
 
     def _attempt(self, name: str, *, patient: bool) -> Task[Ending]:
         trial = self.trials[name] = self._new_trial(name)

@@ -35,6 +35,7 @@ STATUSES: dict[Ending, Status] = {
     Ending.FOUND: "found",
     Ending.EXHAUSTED: "not_found",
     Ending.OUT_OF_CALLS: "not_found",
+    Ending.GAVE_UP: "not_found",
     Ending.OUT_OF_TIME: "out_of_time",
     Ending.CANCELLED: "cancelled",
 }

@@ -71,7 +71,7 @@ class Explanation:
 
     `segments` are ids in the order of removal. `pictures` starts with the original and has one more for each of them.
     `outcome` is the model's decision on the last picture, and `target` the wanted class's score there.
-    `exhausted` tells a search that tried every set from one that spent its budget. `alternatives` lists the EdCs of a
+    `exhausted` tells a search that tried every set from one that ended sooner. `alternatives` lists the EdCs of a
     search that looked for several, this one included, and `all_listed` says that no other irreducible one exists.
     `smallest` says that every set of fewer segments was tried.
     """

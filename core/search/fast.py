@@ -1,26 +1,33 @@
 """The default search: climb to any EdC in a few large steps, then shrink it."""
 
+import itertools
+from collections.abc import Iterator
+
+import numpy as np
+
+from counterlens.core.arrays import Coalitions
 from counterlens.core.search.paper import paper_search
-from counterlens.core.search.trial import LimitReached, Trial
+from counterlens.core.search.trial import Ending, LimitReached, Trial
 from counterlens.core.search.walker import Place, Walker
 from counterlens.core.tasks import Task
 
-CLIMB_PATIENCE = 12
+CLIMB_PATIENCE = 4
+WANDER_PATIENCE = 10
 SHRINK_PATIENCE = 4
-CLIMBING_SHARE = 0.6
-"""Of the budget. The paper's search gets the rest: it solves other cases, and can tell when every set was tried."""
+FRUITLESS_SHARE = 0.2
+"""Of the budget. Walks from everywhere that get no closer for so long have nearly always found the best there is."""
 
 
 def fast_search(trial: Trial) -> Task[None]:
-    yield from first_answer(Walker(trial))
+    yield from first_answer(Walker(trial), gives_up=True)
 
 
-def first_answer(walker: Walker) -> Task[Place | None]:
+def first_answer(walker: Walker, *, gives_up: bool) -> Task[Place | None]:
     """An EdC from which no single segment can be put back. It becomes the trial's answer."""
     trial = walker.trial
     trial.stall_calls = max(3 * len(trial.players), 60)
     try:
-        yield from _find_any(walker)
+        yield from _find_any(walker, gives_up)
     except LimitReached:
         if not trial.found:
             raise
@@ -33,13 +40,28 @@ def first_answer(walker: Walker) -> Task[Place | None]:
     return answer
 
 
-def _find_any(walker: Walker) -> Task[None]:
-    trial = walker.trial
-    while trial.calls < CLIMBING_SHARE * trial.max_calls:
+def _find_any(walker: Walker, gives_up: bool) -> Task[None]:
+    trial, players = walker.trial, len(walker.players)
+    fruitless = max(int(FRUITLESS_SHARE * min(trial.max_calls, 2**players)), 8 * players)
+    yield from walker.climb(CLIMB_PATIENCE)
+    for rows in _starts(walker):
         before = trial.calls
-        if (yield from walker.climb(CLIMB_PATIENCE + before // 20)).met:
+        if not trial.found:
+            yield from walker.wander(rows, WANDER_PATIENCE)
+        if trial.found:
             return
-        if trial.calls == before:
+        if trial.calls == before or trial.has_stalled(fruitless):
             break
-        walker.forget()
-    yield from paper_search(trial)
+    if gives_up and 2**players > trial.max_calls:
+        raise LimitReached(Ending.GAVE_UP)
+    yield from paper_search(trial)  # It can tell when every set was tried.
+
+
+def _starts(walker: Walker) -> Iterator[Coalitions]:
+    """Removing a little often makes a model surer, so that a hard EdC lies beyond a valley, among the large sets."""
+    players = len(walker.players)
+    for turn in itertools.count():
+        yield walker.random.random((1, players)) < 0.85
+        yield walker.random.random((1, players)) < 0.5
+        yield np.isin(walker.players, walker.trial.best)[None]
+        yield walker.random.random((1, players)) < 0.15 if turn else np.eye(players, dtype=bool)

@@ -8,6 +8,8 @@ HISTORY, NEIGHBOURS = 400, 64
 """Of the latest scores, only those nearest to the set in hand are used, so that a guess never gets dearer."""
 EXPECTED_GAIN = 1.0
 """Before any score: the share of the way to the boundary that removing everything is guessed to cover."""
+ROUGHNESS = 3.0
+"""How much segments are guessed to interact. Near 0, their effects would just add up."""
 TREND_VARIANCE = 0.5
 JITTER = 1e-4
 
@@ -68,4 +70,7 @@ class Surrogate:
     def _covariance(self, overlaps: Floats, shares: Floats) -> Floats:
         """With the known sets, from each set's share of all salience and the part of it that the two have in common."""
         shares = shares[:, None]
-        return np.exp(2 * overlaps - shares - self._known_shares) + TREND_VARIANCE * shares * self._known_shares
+        return (
+            np.exp(ROUGHNESS * (2 * overlaps - shares - self._known_shares))
+            + TREND_VARIANCE * shares * self._known_shares
+        )

@@ -29,6 +29,7 @@ class Ending(Enum):
     OUT_OF_TIME = auto()
     CANCELLED = auto()
     STALLED = auto()
+    GAVE_UP = auto()
 
 
 class LimitReached(Exception):
@@ -91,6 +92,13 @@ class Trial:
     def is_new(self, removed: Removed) -> bool:
         return set_key(removed) not in self._asked
 
+    def has_stalled(self, calls: int) -> bool:
+        """Whether, at the pace of the last `calls`, the boundary is still several times as many away."""
+        if self.found or self.calls < calls:
+            return False
+        then = bisect.bisect(self._improvements, (self.calls - calls, math.inf)) - 1
+        return self.margin + (self.margin - self._improvements[then][1]) * STALL_HORIZON < 0
+
     @contextmanager
     def beyond_limits(self) -> Iterator[None]:
         """For the few calls that make an EdC irreducible, which is promised whatever the limits."""
@@ -102,7 +110,8 @@ class Trial:
 
     def score(self, sets: list[Removed]) -> Task[Floats]:
         """Logits for one round of sets. Raises `LimitReached`, and then `best` holds the best set scored so far."""
-        self._check_progress()
+        if not self.patient and self.has_stalled(self.stall_calls):
+            raise LimitReached(Ending.STALLED)
         rows = [self._origin[:0]]
         for start in range(0, len(sets), BATCH):
             wanted = sets[start : start + BATCH]
@@ -131,13 +140,6 @@ class Trial:
             if merit > self._merit:
                 self._merit, self.best, self.found, self.margin = merit, removed, met, margin
                 self._improvements.append((self.calls, margin))
-
-    def _check_progress(self) -> None:
-        """Give up if, at the recent pace, the boundary is still several times as many calls away."""
-        if not self.patient and not self.found and self.calls >= self.stall_calls:
-            then = bisect.bisect(self._improvements, (self.calls - self.stall_calls, math.inf)) - 1
-            if self.margin + (self.margin - self._improvements[then][1]) * STALL_HORIZON < 0:
-                raise LimitReached(Ending.STALLED)
 
 
 def set_key(removed: Removed) -> int:

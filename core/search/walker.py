@@ -14,6 +14,7 @@ from counterlens.core.threads import one_thread
 PER_ROUND = 2
 BOLDNESS = np.linspace(0, 1.5, 24)[:, None]
 """One proposal per row, from the surrogate's best guess to ones that lean on its doubt."""
+MOST_FLIPS = 7
 HOPELESS = -1.0
 """A set that is guessed to miss by more standard deviations than this is not worth a call to the fast search."""
 
@@ -39,13 +40,7 @@ class Walker:
         )  # The same for every seed, so that an answer is as stable as the paper's.
         self.origin = Place(np.zeros(len(self.players), bool), trial.margin, False)
         self.banned = self.origin.row
-        self._salience = trial.salience()[self.players]
-        self._surrogate = Surrogate(self._salience, self.origin.margin)
-
-    def forget(self) -> None:
-        """Start again with other first guesses, so as not to walk into the same dead end."""
-        shaken = self._salience * self.random.lognormal(size=len(self.players))
-        self._surrogate = Surrogate(shaken, self.origin.margin)
+        self._surrogate = Surrogate(trial.salience()[self.players], self.origin.margin)
 
     def removed(self, row: Mask) -> Removed:
         return tuple(self.players[row].tolist())
@@ -70,6 +65,18 @@ class Walker:
             else:
                 step = int(self.random.integers(-2, 3))
             rows, _ = self._pick(self._propose(gains, doubts * (1 + stuck / 10), here.size + step))
+            best = max([here, *(yield from self.score(rows))], key=_closeness)
+            here, stuck = best, stuck + 1 if best is here else 0
+        return here
+
+    def wander(self, starts: Coalitions, patience: int) -> Task[Place]:
+        """From the best of `starts`, flip a few segments at a time, whatever becomes of the size."""
+        here, stuck = max((yield from self.score(starts)), key=_closeness), 0
+        while not here.met and stuck < patience:
+            gains, doubts = self._gains(here)
+            drawn = self._draw(np.where(here.row, -gains, gains), doubts * (1 + stuck / 10))
+            flips = self.random.integers(1, min(MOST_FLIPS, len(gains)) + 1, len(drawn))
+            rows, _ = self._pick(here.row ^ (drawn >= np.sort(drawn)[np.arange(len(drawn)), -flips, None]))
             best = max([here, *(yield from self.score(rows))], key=_closeness)
             here, stuck = best, stuck + 1 if best is here else 0
         return here
@@ -114,7 +121,7 @@ class Walker:
         return None
 
     def in_order_of_effect(self, place: Place) -> Removed:
-        """The strongest segment first, for the animation."""
+        """For the animation: first the segment whose return would undo the most."""
         gains, _ = self._gains(place)
         members = np.flatnonzero(place.row)
         return tuple(self.players[members[np.argsort(-gains[members], kind="stable")]].tolist())
@@ -128,8 +135,11 @@ class Walker:
 
     def _propose(self, gains: Floats, doubts: Floats, size: int) -> Coalitions:
         size = min(max(size, 1), int(np.count_nonzero(~self.banned)))
-        drawn = gains + BOLDNESS * doubts * self.random.standard_normal((len(BOLDNESS), len(gains)))
+        drawn = self._draw(gains, doubts)
         return drawn >= np.partition(drawn, -size, axis=1)[:, -size, None]
+
+    def _draw(self, gains: Floats, doubts: Floats) -> Floats:
+        return gains + BOLDNESS * doubts * self.random.standard_normal((len(BOLDNESS), len(gains)))
 
     def _pick(self, rows: Coalitions) -> tuple[Coalitions, Floats]:
         """The new sets likeliest to meet the goal, and by how many standard deviations each is guessed to."""

@@ -24,7 +24,7 @@ def words(result):
 def test_automatic_replacement_moves_on_early_from_a_blur_that_gets_nowhere(cells):
     picture = read_picture(NEUTROPHIL)
     blurred, automatic = explain(cells, picture, replacement="blur"), explain(cells, picture)
-    assert (blurred.status, blurred.model_calls) == ("not_found", 1500)
+    assert blurred.status == "not_found"
     assert (automatic.status, automatic.replacements_tried) == ("found", ("blur", "inpaint"))
     assert automatic.model_calls < 1000
     assert words(automatic)[0].startswith("Painting over")
@@ -76,7 +76,7 @@ def test_a_result_leads_with_one_sentence_and_flags_its_weaknesses():
 def test_an_unfinished_search_is_never_worded_as_a_counterfactual():
     toy = Stripes(3, first_class_scores({"1": 2}))
     sentence, notes = words(toy.search(max_calls=4))
-    assert sentence.startswith("Spent all 4 model calls without finding")
+    assert sentence.startswith("Spent 4 model calls without finding")
     assert sentence.endswith("is still class 0 (88%).")
     assert "more model calls" in notes
     assert words(toy.search())[0].startswith("Tried every set")
