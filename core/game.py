@@ -38,7 +38,7 @@ class Game:
             logits = self._score(self.render(coalitions[rows]) if pictures is None else pictures[rows])
             self._logits.update(zip((keys[row] for row in rows), logits, strict=True))
             self.calls += len(rows)
-        return np.stack([self._logits[key] for key in keys])
+        return np.array([self._logits[key] for key in keys])
 
     def among(self, columns: tuple[int, ...], coalitions: Coalitions) -> Floats:
         """Logits for coalitions of only the players in `columns`; the others stay out."""

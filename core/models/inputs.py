@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
@@ -46,16 +47,16 @@ class InputPort:
         return pictures if self.channels == 3 else (pictures @ LUMA).round().astype(np.uint8)[..., None].repeat(3, -1)
 
     def tensor(self, pictures: Pixels, profile: Profile) -> NDArray[Any]:
-        mean, deviation = np.array([profile.mean, profile.deviation], np.float32)
-        planes: NDArray[Any] = pictures.transpose(0, 3, 1, 2)
+        means, deviations = np.array([[0] * 3, [1] * 3] if self.dtype == "uint8" else [profile.mean, profile.deviation])
+        order = [2, 1, 0] if profile.bgr else [0, 1, 2]
         if self.channels == 1:
-            planes, mean, deviation = (pictures @ LUMA).round()[:, None], mean[None] @ LUMA, deviation[None] @ LUMA
-        elif profile.bgr:
-            planes, mean, deviation = planes[:, ::-1], mean[::-1], deviation[::-1]
-        if self.dtype != "uint8":
-            planes = planes.astype(np.float32, order="C")
-            planes -= mean[:, None, None]
-            planes /= deviation[:, None, None]
+            means, deviations, order = means[None] @ LUMA, deviations[None] @ LUMA, [0]
+        planes: NDArray[Any] = np.empty((len(pictures), self.channels, *pictures.shape[1:3]), np.float32)
+        for channels, own_planes in zip(map(cv2.split, self.as_seen(pictures)), planes, strict=True):
+            for index, plane in zip(order, own_planes, strict=True):
+                channel, gain = channels[index], 1 / deviations[index]
+                # One pass where NumPy needs three, before every model call.
+                cv2.addWeighted(channel, gain, channel, 0, -means[index] * gain, plane, cv2.CV_32F)
         if self.layout.endswith("C"):
             planes = planes.transpose(0, 2, 3, 1)
         if len(self.layout) == 3:

@@ -110,7 +110,7 @@ def _as_rows(output: Any, pictures: int, keys: tuple[str | int, ...]) -> Floats 
 
 
 def _check_numbers(network: Network, rows: Floats) -> None:
-    if np.isnan(rows).any() or np.isposinf(rows).any():
+    if not rows.max() < np.inf:  # Nor is NaN.
         raise InputError(
             f"{network.path.name} returns scores that are not numbers (NaN or infinity); "
             "its weights are damaged, or it expects other pixel values."

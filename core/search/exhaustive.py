@@ -19,7 +19,7 @@ def exhaustive_search(trial: Trial, *, fewest_first: bool = False) -> Task[None]
         sets = [each for each in every if not any(set(answer).issubset(each) for answer in trial.answers)]
         if not sets:
             break
-        met = trial.goal.met((yield from trial.score(sets)))
+        met = (yield from trial.score(sets)).met
         trial.answers = sorted(
             [*trial.answers, *itertools.compress(sets, met)],
             key=lambda each: (fewest_first and len(each), trial.area(each)),

@@ -20,8 +20,8 @@ def shrink_to_smallest_subset(trial: Trial) -> Task[None]:
     for size in range(1, len(whole)):
         # A size that the budget cannot cover is not listed in full: there may be billions of subsets.
         subsets = list(itertools.islice(itertools.combinations(whole, size), trial.max_calls + 1))
-        logits = yield from trial.score(subsets)
-        if (met := trial.goal.met(logits)).any():
+        logits, _, met = yield from trial.score(subsets)
+        if met.any():
             trial.answers[:1] = [subsets[np.where(met, trial.goal.preference(logits), -np.inf).argmax()]]
             break
     trial.subsets_tried = True

@@ -21,6 +21,6 @@ def paper_search(trial: Trial) -> Task[None]:
         expansions = [(*parent, player) for player in trial.players if player not in parent]
         if children := [each for each in expansions if set_key(each) not in seen]:
             seen.update(map(set_key, children))
-            logits = yield from trial.score(children)
+            logits = (yield from trial.score(children)).logits
             for child, promise in zip(children, trial.goal.promise(logits).tolist(), strict=True):
                 heapq.heappush(candidates, (-promise, next(arrival), child))

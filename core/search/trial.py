@@ -7,10 +7,11 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from typing import NamedTuple
 
 import numpy as np
 
-from counterlens.core.arrays import Floats
+from counterlens.core.arrays import Floats, Mask
 from counterlens.core.game import BATCH, Game
 from counterlens.core.search.goals import Goal
 from counterlens.core.tasks import Progress, Task
@@ -30,6 +31,14 @@ class Ending(Enum):
     CANCELLED = auto()
     STALLED = auto()
     GAVE_UP = auto()
+
+
+class Verdicts(NamedTuple):
+    """One row or entry per set."""
+
+    logits: Floats
+    margins: Floats
+    met: Mask
 
 
 class LimitReached(Exception):
@@ -108,21 +117,26 @@ class Trial:
         finally:
             self._limited = limited
 
-    def score(self, sets: list[Removed]) -> Task[Floats]:
-        """Logits for one round of sets. Raises `LimitReached`, and then `best` holds the best set scored so far."""
+    def score(self, sets: list[Removed]) -> Task[Verdicts]:
+        """Score one round of sets. Raises `LimitReached`, and then `best` holds the best set scored so far."""
         if not self.patient and self.has_stalled(self.stall_calls):
             raise LimitReached(Ending.STALLED)
-        rows = [self._origin[:0]]
+        parts = []
         for start in range(0, len(sets), BATCH):
             wanted = sets[start : start + BATCH]
             if batch := self._afford(wanted):
-                rows.append(self.game(self.game.coalitions(batch)))
+                parts.append(self._judge(self.game(self.game.coalitions(batch))))
                 self._asked.update(map(set_key, batch))
-                self._keep_best(batch, rows[-1])
+                self._keep_best(batch, parts[-1])
                 yield self.report(self)
             if len(batch) < len(wanted):
                 raise LimitReached(Ending.OUT_OF_CALLS)
-        return np.concatenate(rows)
+        if len(parts) > 1:
+            return Verdicts(*map(np.concatenate, zip(*parts, strict=True)))
+        return parts[0] if parts else self._judge(self._origin[:0])
+
+    def _judge(self, logits: Floats) -> Verdicts:
+        return Verdicts(logits, self.goal.margin(logits), self.goal.met(logits))
 
     def _afford(self, sets: list[Removed]) -> list[Removed]:
         if self._limited and time.perf_counter() >= self.deadline:
@@ -131,12 +145,11 @@ class Trial:
             return sets
         return sets[: np.searchsorted(np.cumsum([*map(self.is_new, sets)]), self.max_calls - self.calls, "right")]
 
-    def _keep_best(self, sets: list[Removed], logits: Floats) -> None:
+    def _keep_best(self, sets: list[Removed], verdicts: Verdicts) -> None:
         """Any EdC beats the closest miss. A smaller EdC beats a larger one, and the goal decides among equals."""
-        goal = self.goal
-        verdicts = (each(logits).tolist() for each in (goal.met, goal.margin, goal.preference))
-        for removed, met, margin, preference in zip(sets, *verdicts, strict=True):
-            merit = (True, -len(removed), preference) if met else (False, margin)
+        logits, margins, mets = verdicts
+        for removed, row, margin, met in zip(sets, logits, margins.tolist(), mets.tolist(), strict=True):
+            merit = (True, -len(removed), self.goal.preference(row[None])[0]) if met else (False, margin)
             if merit > self._merit:
                 self._merit, self.best, self.found, self.margin = merit, removed, met, margin
                 self._improvements.append((self.calls, margin))

@@ -35,9 +35,8 @@ class Walker:
     def __init__(self, trial: Trial) -> None:
         self.trial = trial
         self.players = np.array(trial.players)
-        self.random = np.random.default_rng(
-            0
-        )  # The same for every seed, so that an answer is as stable as the paper's.
+        # The same for every seed, so that an answer is as stable as the paper's.
+        self.random = np.random.default_rng(0)
         self.origin = Place(np.zeros(len(self.players), bool), trial.margin, False)
         self.banned = self.origin.row
         self._surrogate = Surrogate(trial.salience()[self.players], self.origin.margin)
@@ -49,10 +48,9 @@ class Walker:
         return (yield from self.score(np.isin(self.players, removed)[None]))[0]
 
     def score(self, rows: Coalitions) -> Task[list[Place]]:
-        logits = yield from self.trial.score([self.removed(row) for row in rows])
-        margins = self.trial.goal.margin(logits)
+        _, margins, met = yield from self.trial.score([self.removed(row) for row in rows])
         self._surrogate.learn(rows, margins)
-        return list(map(Place, rows, margins.tolist(), self.trial.goal.met(logits).tolist()))
+        return list(map(Place, rows, margins.tolist(), met.tolist()))
 
     def climb(self, patience: int) -> Task[Place]:
         """Grow a set from nothing until it meets the goal, or `patience` rounds in a row bring it no closer."""

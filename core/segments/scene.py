@@ -121,6 +121,7 @@ def chosen_region(
     """At the model's input size, the segments with these names or ids, or else all of `mask`'s. None for neither."""
     if not (mask or only):
         return None
+    picture = profile.adapt(picture)
     crop = crop or profile.default_crop(picture)
     segments = segment(picture, crop, profile.size, Segmentation())
     segments = mask.over(segments) if mask else segments
