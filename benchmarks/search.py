@@ -11,6 +11,7 @@ import json
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -101,8 +102,13 @@ def thorough(bench: Bench) -> Row:
 
 
 def beside_cfnow(bench: Bench) -> Row:
-    ours = bench.search(bench.our_scene, search="thorough", time_limit=1.8, max_calls=10**6)
-    return {"CFNOW": peers.cfnow(bench.model, bench.picture, seconds=10), "thorough": ours}
+    """Each limit leaves room for the segmentation, within 2 s."""
+    ours = partial(bench.search, search="thorough", max_calls=10**6)
+    return {
+        "CFNOW": peers.cfnow(bench.model, bench.picture, seconds=10),
+        "thorough, on CFNOW's segments": ours(bench.papers_scene, time_limit=1.6),
+        "thorough": ours(bench.our_scene, time_limit=1.85),
+    }
 
 
 def many_segments(bench: Bench) -> Row:
@@ -134,7 +140,7 @@ CASES: dict[str, tuple[Callable[[Bench], Row | None], int]] = {
     "true-class": (true_class, 100),
     "thorough": (thorough, 100),
     "many-segments": (many_segments, 20),
-    "cfnow": (beside_cfnow, 20),
+    "cfnow": (beside_cfnow, 30),
     "table-4": (other_methods, 30),
 }
 

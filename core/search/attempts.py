@@ -28,7 +28,10 @@ class Attempts:
         outcome = Ending.EXHAUSTED
         while queue:
             name = queue.pop(0)
-            ending = yield from self._attempt(name, patient=not automatic or name in self.trials)
+            trial = self._new_trial(name)
+            trial.patient, trial.may_give_up = not automatic or name in self.trials, not automatic
+            self.trials[name] = trial
+            ending = yield from self._attempt(trial)
             if ending in (Ending.FOUND, Ending.OUT_OF_TIME, Ending.CANCELLED):
                 return ending
             if ending is Ending.STALLED:
@@ -37,9 +40,7 @@ class Attempts:
                 outcome = ending
         return outcome
 
-    def _attempt(self, name: str, *, patient: bool) -> Task[Ending]:
-        trial = self.trials[name] = self._new_trial(name)
-        trial.patient = patient
+    def _attempt(self, trial: Trial) -> Task[Ending]:
         ending = Ending.EXHAUSTED
         try:
             yield from self._settings.algorithm(len(trial.players))(trial)

@@ -19,15 +19,15 @@ FRUITLESS_SHARE = 0.2
 
 
 def fast_search(trial: Trial) -> Task[None]:
-    yield from first_answer(Walker(trial), gives_up=True)
+    yield from first_answer(Walker(trial))
 
 
-def first_answer(walker: Walker, *, gives_up: bool) -> Task[Place | None]:
+def first_answer(walker: Walker) -> Task[Place | None]:
     """An EdC from which no single segment can be put back. It becomes the trial's answer."""
     trial = walker.trial
     trial.stall_calls = max(3 * len(trial.players), 60)
     try:
-        yield from _find_any(walker, gives_up)
+        yield from _find_any(walker)
     except LimitReached:
         if not trial.found:
             raise
@@ -40,9 +40,10 @@ def first_answer(walker: Walker, *, gives_up: bool) -> Task[Place | None]:
     return answer
 
 
-def _find_any(walker: Walker, gives_up: bool) -> Task[None]:
+def _find_any(walker: Walker) -> Task[None]:
     trial, players = walker.trial, len(walker.players)
-    fruitless = max(int(FRUITLESS_SHARE * min(trial.max_calls, 2**players)), 8 * players)
+    share = FRUITLESS_SHARE if trial.may_give_up else 0.5
+    fruitless = max(int(share * min(trial.max_calls, 2**players)), 8 * players)
     yield from walker.climb(CLIMB_PATIENCE)
     for rows in _starts(walker):
         before = trial.calls
@@ -52,9 +53,9 @@ def _find_any(walker: Walker, gives_up: bool) -> Task[None]:
             return
         if trial.calls == before or trial.has_stalled(fruitless):
             break
-    if gives_up and 2**players > trial.max_calls:
+    if trial.may_give_up and 2**players > trial.max_calls:
         raise LimitReached(Ending.GAVE_UP)
-    yield from paper_search(trial)  # It can tell when every set was tried.
+    yield from paper_search(trial)  # It walks another way, and can tell when every set was tried.
 
 
 def _starts(walker: Walker) -> Iterator[Coalitions]:

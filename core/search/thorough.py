@@ -23,7 +23,8 @@ MOST_OVERLAP = 0.6
 
 def thorough_search(trial: Trial) -> Task[None]:
     walker = Walker(trial)
-    if first := (yield from first_answer(walker, gives_up=False)):
+    trial.may_give_up = False
+    if first := (yield from first_answer(walker)):
         search = _Thorough(walker, first)
         try:
             yield from search.fewer_segments()

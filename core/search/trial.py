@@ -51,7 +51,8 @@ class Trial:
     """The budget counts the distinct sets asked for, cached or not, so that the cache never changes an answer.
 
     `players` are the columns that may be removed. `areas` holds each column's share of the picture, and `salience`
-    gives how much its removal alters it. An impatient trial gives up when `stall_calls` have brought it nowhere.
+    gives how much its removal alters it. An impatient trial ends when `stall_calls` have brought it nowhere,
+    to be taken up again later. With `may_give_up`, the fast search may end for good before the budget is spent.
 
     A search that has its own order of EdCs lists them in `answers`, and says what it has proved of the first:
     that its subsets were tried, that no EdC has fewer segments, or that no other irreducible one exists.
@@ -66,6 +67,7 @@ class Trial:
     max_calls: int
     deadline: float = math.inf
     patient: bool = True
+    may_give_up: bool = False
     answers: list[Removed] = field(default_factory=list)
     subsets_tried: bool = False
     smallest: bool = False
