@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
 from counterlens.core import SearchSettings
 from counterlens.core.documents.document import Change
 from counterlens.core.documents.subject import Request
+from counterlens.gui.inquiry import Inquiry
 from counterlens.gui.messages import Banner, ProgressStrip
 from counterlens.gui.settings_form import SettingsForm
 from counterlens.gui.theme import Role
@@ -40,7 +41,7 @@ class MethodPanel(QScrollArea):
     WIDTH = 280
     explain_requested = Signal()
 
-    def __init__(self, workbench: Workbench) -> None:
+    def __init__(self, workbench: Workbench, inquiry: Inquiry) -> None:
         super().__init__()
         configure(self, widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -57,7 +58,7 @@ class MethodPanel(QScrollArea):
         self.explain_button = primary_button("Explain", "Search for the answer (Ctrl+E)", self.explain_requested.emit)
         self._hint = label(role=Role.PlaceholderText)
         self.error = Banner()
-        self.progress = ProgressStrip(workbench.explanation, stacked=True)
+        self.progress = ProgressStrip(inquiry.lane, stacked=True)
         self.form = SettingsForm()
         self.fold = fold_button(self.form)
         self.more_button = configure(menu_button("More Ways to Ask"), autoRaise=True)
@@ -72,8 +73,8 @@ class MethodPanel(QScrollArea):
             )
         )
         self.setWidget(body)
-        workbench.explanation.failed.connect(self.error.report)
-        workbench.search_started.connect(self.error.hide)
+        inquiry.lane.failed.connect(self.error.report)
+        inquiry.started.connect(self.error.hide)
         self._document.listen(Change.SCENE, self.error.hide)
         self._document.listen(Change.PICTURE, lambda: self.only_selection.setChecked(False))
         self._document.listen(Change.SEGMENTS, self._show_seed)

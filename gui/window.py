@@ -23,6 +23,7 @@ from counterlens.gui.editor.toolbox import Toolbox
 from counterlens.gui.exporting import Exporter
 from counterlens.gui.file_dialogs import FileDialogs
 from counterlens.gui.help.menu import Help
+from counterlens.gui.inquiry import Inquiry
 from counterlens.gui.menus import build_menus
 from counterlens.gui.messages import Banner, ProgressStrip
 from counterlens.gui.method_panel import MethodPanel
@@ -49,13 +50,14 @@ class MainWindow(QMainWindow):
         self.preferences = Preferences()
         self.set_theme(self.preferences.text("theme", THEMES[0]))
         self.workbench = Workbench(self)
+        self.inquiry = Inquiry(self.workbench)
         self.menus = {title.replace("&", ""): self.menuBar().addMenu(title) for title in MENUS}
         self.banner, self.recovery_banner = Banner(), Banner()
         self.source = SourcePanel(self.workbench.document)
         self.welcome = Welcome()
         self.canvas = Canvas(self.workbench.document)
-        self.method = MethodPanel(self.workbench)
-        self.results = ResultsPanel(self.workbench)
+        self.method = MethodPanel(self.workbench, self.inquiry)
+        self.results = ResultsPanel(self.inquiry)
         self.toolbox = Toolbox(self.canvas, self.workbench, self.preferences, self.method.settings)
         self.edit_actions = EditActions(self.workbench, self.toolbox, self.menus["Edit"], self.menus["Segments"])
         self.segments = SegmentPanel(self.workbench, self.edit_actions)
@@ -91,7 +93,7 @@ class MainWindow(QMainWindow):
         """Back out of one thing: a gesture, or running work, or the selection."""
         if self.toolbox.abandon():
             return
-        lanes = (self.workbench.preview, self.workbench.explanation, *self._side_lanes)  # A stray Esc stops no save.
+        lanes = (self.workbench.preview, self.inquiry.lane, *self._side_lanes)  # A stray Esc stops no save.
         running = [lane for lane in lanes if lane.busy]
         for lane in running:
             lane.cancel()
@@ -102,7 +104,7 @@ class MainWindow(QMainWindow):
         if self.modes.asks_attributes:
             self.attributes.explain()
         else:
-            self.workbench.explain(self.method.settings)
+            self.inquiry.explain(self.method.settings)
 
     def show_example(self, example: Example) -> None:
         self.opener.open_example(example, self._ask_why)

@@ -1,4 +1,4 @@
-"""Turns what the user asks for into tasks, and their results into changes of the document."""
+"""Opens, edits and saves the document in tasks, in the order that the user asked."""
 
 from collections.abc import Callable, Collection
 from dataclasses import replace
@@ -8,17 +8,15 @@ from typing import TypeVar
 
 from PySide6.QtCore import QObject, Signal
 
-from counterlens.core import Explainer, Explanation, InputError, Progress, SearchSettings
-from counterlens.core.documents.document import Change, Document
+from counterlens.core import Explainer, InputError, SearchSettings
+from counterlens.core.documents.document import Document
 from counterlens.core.documents.subject import Prepared, Request, prepare
 from counterlens.core.images.header import RegionNeeded
-from counterlens.core.search.explanation import Alternative, WhatIf
+from counterlens.core.search.explanation import WhatIf
 from counterlens.core.search.settings import AUTO
 from counterlens.core.segments.edits import Edit
 from counterlens.core.segments.segment_map import SegmentMap
-from counterlens.core.shapley.values import ShapleyValues
 from counterlens.core.tasks import Task, as_task
-from counterlens.gui.improving import with_earlier
 from counterlens.gui.worker import Lane, end_lanes
 
 T = TypeVar("T")
@@ -26,32 +24,26 @@ Editing = Callable[[SegmentMap], Edit]
 
 
 class Workbench(QObject):
-    """Three lanes: `preview` opens, segments and edits, `explanation` searches, and `background` writes files."""
+    """Two lanes: `preview` opens, segments and edits, and `background` writes files."""
 
     opened = Signal(object)
     opening_ended = Signal()
     """Done, failed or cancelled. A control that asked for a change goes back to what is really open."""
     replacing_changed = Signal(bool)
     region_needed = Signal(object)
-    search_started = Signal()
     saved = Signal(object)
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.document = Document()
         self.preview = Lane(self)
-        self.explanation = Lane(self, keeps_unfinished=True)
         self.background = Lane(self, independent=True)
         self.is_replacing = False
         """Another picture is on its way, so that any work on the open one would be lost."""
         self._request: Request | None = None
         self._edits_under_way = 0
-        self._provisional: object = None
-        self._earlier: Explanation | None = None
         self.preview.busy_changed.connect(self._forget_request)
         self.preview.takes_over = self._ask_for_region
-        self.explanation.progressed.connect(self._show_estimates)
-        self.document.listen(Change.SCENE, self.explanation.drop)
 
     @property
     def is_opening(self) -> bool:
@@ -119,26 +111,6 @@ class Workbench(QObject):
             self.preview.finish()
         self.background.finish()
 
-    def explain(self, settings: Callable[[], SearchSettings]) -> None:
-        """`settings` are read when the search starts, since the classes on offer may change until then."""
-        self.then(lambda: self._search(settings()))
-
-    def improve(self) -> None:
-        """Ask the last question again, thoroughly, with the fill that answered it."""
-        if earlier := self.document.explanation:
-            self._search(replace(earlier.settings, search="thorough", replacement=earlier.replacement), earlier)
-
-    def share_out(self) -> None:
-        explainer, explanation = self.document.explainer, self.document.explanation
-        if explainer and explanation and explanation.found and self.document.is_current:
-            self.explanation.start(explainer.contributions(explanation), self.document.set_contributions)
-
-    def switch_answer(self, alternative: Alternative) -> None:
-        explainer, explanation = self.document.explainer, self.document.explanation
-        if explainer and explanation and self.document.is_current:
-            task = explainer.switch(explanation, alternative)
-            self.explanation.start(task, self._show_explanation)
-
     def what_if(self, segments: Collection[int], settings: SearchSettings) -> None:
         """With the automatic replacement, the fill that found the last answer is the one worth trying."""
         explainer, explanation = self.document.explainer, self.document.explanation
@@ -155,19 +127,10 @@ class Workbench(QObject):
         self.background.finish()
         end_lanes(self)
 
-    def _search(self, settings: SearchSettings, earlier: Explanation | None = None) -> None:
-        if explainer := self.document.explainer:
-            self._earlier = earlier
-            task = explainer.search(settings)
-            self.explanation.start(task, lambda found: self._show_explanation(with_earlier(found, earlier)))
-            self.search_started.emit()
-
     def _show_subject(self, request: Request, gesture: object, prepared: Prepared) -> None:
         self._request = None
         self._set_replacing(False)
         self.document.set_subject(prepared, gesture)
-        if self.document.explanation and not self.document.is_explained_here:
-            self.document.set_explanation(None)
         self.opened.emit(request)
 
     def _ask_for_region(self, error: InputError) -> bool:
@@ -196,15 +159,3 @@ class Workbench(QObject):
     def _show_what_if(self, explainer: Explainer, what_if: WhatIf) -> None:
         if explainer is self.document.explainer:
             self.document.set_what_if(what_if if what_if.segments else None)
-
-    def _show_explanation(self, explanation: Explanation) -> None:
-        self.document.set_explanation(explanation)
-        self.share_out()
-
-    def _show_estimates(self, progress: Progress) -> None:
-        if progress.provisional is not self._provisional:
-            self._provisional = progress.provisional
-            if isinstance(progress.provisional, ShapleyValues):
-                self.document.set_contributions(progress.provisional)
-            elif isinstance(progress.provisional, Explanation):
-                self.document.set_explanation(with_earlier(progress.provisional, self._earlier))

@@ -22,7 +22,7 @@ def click_through(window, _file):
     """In place of opening a file: explain each example, and close once its table is there."""
 
     def go_on():
-        if window.workbench.preview.busy or window.workbench.explanation.busy:
+        if window.workbench.preview.busy or window.inquiry.lane.busy:
             return
         if window.workbench.document.contributions:
             print("The window explained", window.workbench.document.explanation.model.name)

@@ -37,10 +37,7 @@ class Change(Flag):
 
 
 class Document:
-    """`revision` counts the changes that are worth saving. `is_explained_here`: the result is not the last picture's.
-
-    `missing_model` is a project's, while it is not found.
-    """
+    """`revision` counts the changes that are worth saving. `missing_model` is a project's, while it is not found."""
 
     def __init__(self) -> None:
         self.subject = Subject()
@@ -56,7 +53,6 @@ class Document:
         self.missing_model: StoredModel | None = None
         self.revision = 0
         self._saved_revision = 0
-        self.is_explained_here = False
         self._listeners: list[tuple[Change, Callable[[], object]]] = []
 
     def listen(self, changes: Change, listener: Callable[[], object]) -> None:
@@ -79,6 +75,12 @@ class Document:
         is_work = self.path or gathered or (self.segments and self.segments.drawn)
         return self.revision != self._saved_revision and bool(is_work)
 
+    @property
+    def picture_rows(self) -> list[AttributeExplanation]:
+        """The attribute tables about the open picture, oldest first."""
+        picture = self.subject.picture
+        return [each for each in self.tables.rows if picture and each.name == picture.name]
+
     def ranking(self, count: int | None = None) -> list[Prediction]:
         """The model's classes for the picture, best first."""
         classifier, sight = self.subject.classifier, self.subject.sight
@@ -90,8 +92,11 @@ class Document:
         segments = automatic
         if not (new.picture and new.picture.is_same_as(old.picture)):
             self.path, self.missing_model, self.selection = None, None, frozenset()
-            self.history, self.is_explained_here = History(), False
-            if self.tables.rows and not self.tables.carried:  # They hold the last picture's pixels.
+            self.history = History()
+            # Results hold the last picture's pixels, which must not be shown or saved with this one.
+            if self.explanation:
+                self.set_explanation(None)
+            if self.tables.rows and not self.tables.carried:
                 self.set_tables(replace(self.tables, rows=()))
         elif self.segments and automatic:
             segments = self.segments.over(automatic)
@@ -129,7 +134,6 @@ class Document:
 
     def set_explanation(self, explanation: Explanation | None, contributions: ShapleyValues | None = None) -> None:
         self.explanation, self.contributions = explanation, contributions
-        self.is_explained_here = explanation is not None
         self._follow_names()
         self._touch(Change.RESULT | Change.CONTRIBUTIONS)
 
@@ -158,10 +162,9 @@ class Document:
         model = self.missing_model
         if subject.model and subject.classifier:
             model = StoredModel(subject.model, subject.classifier.record)
-        # A result left over from the previous picture holds that picture's pixels, and must not get into this file.
-        result = (self.explanation, self.contributions) if self.is_explained_here else (None, None)
         view = (subject.picture, self.segments, subject.segmentation, settings, subject.region)
-        return Project(*view, model, *result, self.tables, self.path and self.path.absolute())
+        results = (self.explanation, self.contributions, self.tables)
+        return Project(*view, model, *results, self.path and self.path.absolute())
 
     def load(self, opened: OpenedProject, path: Path | None) -> None:
         """With no `path` it is recovered work, which is still unsaved and belongs to the file it was a copy of."""

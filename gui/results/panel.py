@@ -8,6 +8,7 @@ from counterlens.core.documents import wording
 from counterlens.core.documents.animation import evidence_alone, film_of, side_by_side
 from counterlens.core.documents.document import Change
 from counterlens.core.search.explanation import Alternative, Explanation, Preview
+from counterlens.gui.inquiry import Inquiry
 from counterlens.gui.results.contribution_table import ContributionTable
 from counterlens.gui.results.player import Player
 from counterlens.gui.results.tile import Tile
@@ -25,7 +26,6 @@ from counterlens.gui.widgets import (
     row,
     widen_list,
 )
-from counterlens.gui.workbench import Workbench
 
 OUT_OF_DATE = "Out of date: the picture, model or segments have changed since. Press Explain again."
 IMPROVE_TIP = "Go on looking for fewer segments, less area and other answers, until you press Cancel"
@@ -37,22 +37,20 @@ class ResultsPanel(QWidget):
     hovered = Signal(object)
     filled = Signal(bool)
 
-    def __init__(self, workbench: Workbench) -> None:
+    def __init__(self, inquiry: Inquiry) -> None:
         super().__init__(minimumHeight=250)
-        self._document = workbench.document
+        self._document = inquiry.document
         self._preview: Preview | None = None
         self.sentence, self.notes = rich_label(scale=1.25), rich_label(role=Role.PlaceholderText)
         self.out_of_date = label(OUT_OF_DATE, role=Role.BrightText, bold=True)
         self.export_button = menu_button("Export")
         self.improve_button = configure(QToolButton(), text="Improve", toolTip=IMPROVE_TIP)
-        self.improve_button.clicked.connect(workbench.improve)
+        self.improve_button.clicked.connect(inquiry.improve)
         self.share_button = configure(QToolButton(), text="Finish the Table")
-        self.share_button.clicked.connect(workbench.share_out)
-        self._lane = workbench.explanation
+        self.share_button.clicked.connect(inquiry.share_out)
+        self._lane = inquiry.lane
         self.answers = configure(choice("Answers", {}), minimumWidth=260, toolTip="Other answers, each of them enough")
-        self.answers.activated.connect(
-            lambda _: workbench.switch_answer(self._alternatives[self.answers.currentIndex()])
-        )
+        self.answers.activated.connect(lambda _: inquiry.switch_answer(self._alternatives[self.answers.currentIndex()]))
         self._alternatives: tuple[Alternative, ...] = ()
         self.tiles = Tile(), Tile(), Tile()
         self.player, self.table = Player(), ContributionTable()
@@ -78,8 +76,8 @@ class ResultsPanel(QWidget):
         layout.addWidget(below, 1)
         self.setLayout(layout)
         self.table.hovered.connect(lambda segment: self.hovered.emit(segment if self._document.is_current else None))
-        workbench.explanation.progressed.connect(self._show_progress)
-        workbench.explanation.busy_changed.connect(self._end_search)
+        inquiry.lane.progressed.connect(self._show_progress)
+        inquiry.lane.busy_changed.connect(self._end_search)
         ThemeWatcher(self, self._show_notes)
         self._document.listen(Change.RESULT, self._show_result)
         self._document.listen(Change.SCENE, self._show_parts)
