@@ -159,8 +159,7 @@ class AttributeActions:
     def _show_project(self) -> None:
         """Its latest table about the open picture comes back, with the question that it answers."""
         document = self._document
-        assert document.subject.picture
-        own = [each for each in document.tables.rows if each.name == document.subject.picture.name]
+        own = document.picture_rows
         self._results.show_result(own[-1] if own else None)
         if own:
             self._panel.show_settings(own[-1].settings)

@@ -55,8 +55,7 @@ class StudyActions:
         window, document, picture = self._window, self._document, self._document.subject.picture
         # Both are read before the dialog, during which a search may go on.
         explanation, shares = (document.explanation, document.contributions) if document.is_current else (None, None)
-        own = [each for each in document.tables.rows if picture and each.name == picture.name]
-        tables = [each for each in own if document.is_table_current(each)]
+        tables = [each for each in document.picture_rows if document.is_table_current(each)]
         if not picture or not (explanation or tables):
             window.banner.report("The open picture has no result that is up to date; press Explain first.")
         elif path := window.dialogs.ask_to_save(f"report{suffix}", REPORT_KINDS[suffix]):
