@@ -16,7 +16,7 @@ from counterlens.core.search.explainer import Explainer
 from counterlens.core.search.explanation import Explanation
 from counterlens.core.search.settings import SearchSettings
 from counterlens.core.segments.automatic import SEGMENTATIONS, segment
-from counterlens.core.segments.edits import describe
+from counterlens.core.segments.edits import describe, dissolve
 from counterlens.core.segments.replacements import REPLACEMENTS
 from counterlens.core.segments.scene import Scene
 from counterlens.core.segments.segment_map import SegmentMap
@@ -78,11 +78,16 @@ def grid_sheet(subject: Subject, segments: SegmentMap, settings: SearchSettings)
     assert picture and classifier and sight
     if settings.only is not None:  # Ids do not outlast a new segmentation, but locks do.
         segments = describe(segments, segments.ids.areas.keys() - set(settings.only), locked=True).segments
+    # A drawn segment would be the same in every row, and the rows would agree for that reason alone.
+    locks = dissolve(segments, own := segments.drawn.keys() - segments.locked).segments
+    proviso = " Your own segments are not used here." * bool(
+        own
+    ) + " Locked or unselected parts were left alone." * bool(locks.drawn)
     sheet = Sheet((len(GRID_SEGMENTATIONS), len(GRID_REPLACEMENTS)), "", {})
     results: list[Explanation] = []
     for row, method in enumerate(GRID_SEGMENTATIONS):
         automatic = segment(picture, sight.crop, classifier.profile.size, replace(subject.segmentation, method=method))
-        explainer = Explainer(classifier, Scene.of(sight.pixels, segments.over(automatic), sight.crop), sight.logits)
+        explainer = Explainer(classifier, Scene.of(sight.pixels, locks.over(automatic), sight.crop), sight.logits)
         for column, replacement in enumerate(GRID_REPLACEMENTS):
             result = yield from _showing(
                 sheet,
@@ -94,7 +99,7 @@ def grid_sheet(subject: Subject, segments: SegmentMap, settings: SearchSettings)
             results.append(result)
             cell = _evidence(result, f"{SEGMENTATIONS[method]}, {REPLACEMENTS[replacement].title.lower()}")
             summary, agreement = _agreement(results)
-            sheet = Sheet(sheet.shape, summary, {**sheet.cells, (row, column): cell}, agreement)
+            sheet = Sheet(sheet.shape, summary + proviso, {**sheet.cells, (row, column): cell}, agreement)
     return sheet
 
 
@@ -164,7 +169,7 @@ def _agreement(results: list[Explanation]) -> tuple[str, Cell | None]:
     if agreed.mean() < SMALLEST_AGREEMENT:
         verdict = "No part is in two thirds of them: the evidence is spread out, or each answer owes much to its fill."
     else:
-        verdict = f"Two thirds of the answers share {wording.percent(float(agreed.mean()))} of the image"
+        verdict = f"At least two thirds of the answers share {wording.percent(float(agreed.mean()))} of the image"
         if dissenting:
             verdict += f", but none with {wording.fills(dissenting, 'or')}, so it depends on the fill."
         else:
