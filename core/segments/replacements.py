@@ -29,7 +29,7 @@ class Replacement(NamedTuple):
 
 REPLACEMENTS = {
     "blur": Replacement("Blur", "Blurring {}"),
-    "inpaint": Replacement("Inpainting", "Painting over {} from the surroundings"),
+    "inpaint": Replacement("Inpainting", "Painting out {}"),
     "mean": Replacement("Mean colour", "Filling {} with the image's mean colour"),
     "mode": Replacement("Commonest colour", "Filling {} with the image's commonest colour"),
     "segment-mean": Replacement("Segment's mean colour", "Flattening {} to the mean colour there"),

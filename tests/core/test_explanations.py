@@ -27,7 +27,7 @@ def test_automatic_replacement_moves_on_early_from_a_blur_that_gets_nowhere(cell
     assert blurred.status == "not_found"
     assert (automatic.status, automatic.replacements_tried) == ("found", ("blur", "inpaint"))
     assert automatic.model_calls < 1000
-    assert words(automatic)[0].startswith("Painting over")
+    assert words(automatic)[0].startswith("Painting out")
 
 
 def test_automatic_replacement_comes_back_to_what_it_left(cells, monkeypatch):
