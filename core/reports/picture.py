@@ -14,6 +14,7 @@ from counterlens.core.attributes.sheets import contribution_sheet
 from counterlens.core.documents import wording
 from counterlens.core.documents.animation import side_by_side
 from counterlens.core.documents.export import contribution_rows
+from counterlens.core.documents.marking import highlighted
 from counterlens.core.documents.wording import Name
 from counterlens.core.errors import InputError
 from counterlens.core.models.classifier import NO_LABEL, Prediction
@@ -22,7 +23,6 @@ from counterlens.core.reports import common
 from counterlens.core.reports.blocks import Block, Figure, Gallery, Heading, Paragraph, Report, Table
 from counterlens.core.search.explanation import Explanation
 from counterlens.core.shapley.values import ShapleyValues
-from counterlens.core.studies.thumbnails import highlighted
 from counterlens.core.tasks import Progress, Task
 
 FIGURE_SIDE, MOST_ANSWERS = 512, 20

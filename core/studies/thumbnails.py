@@ -8,7 +8,8 @@ import numpy as np
 from PIL import Image, ImageColor
 
 from counterlens.core.arrays import Floats, Mask, Pixels
-from counterlens.core.documents.colours import BLUE, CYAN
+from counterlens.core.documents.colours import BLUE
+from counterlens.core.documents.marking import highlighted
 
 SIDE = 160
 VIEWS = {"highlighted": "Evidence highlighted", "replaced": "Evidence replaced", "original": "Original"}
@@ -20,16 +21,6 @@ def reduced(pixels: Pixels, side: int = SIDE) -> Pixels:
     scale = min(side / max(height, width), 1)
     size = max(round(width * scale), 1), max(round(height * scale), 1)
     return np.asarray(cv2.resize(pixels, size, interpolation=cv2.INTER_AREA))
-
-
-def highlighted(pixels: Pixels, region: Mask) -> Pixels:
-    """The region as it is, outlined from outside so that nothing in it is hidden, and the rest dimmed."""
-    inside = region.astype(np.uint8)
-    reach = 2 * max(round(max(region.shape) / 110), 1) + 1
-    rim = cv2.dilate(inside, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (reach, reach))) > inside
-    shown = np.where(region[..., None], pixels, cv2.convertScaleAbs(pixels, alpha=0.62))
-    shown[rim] = ImageColor.getrgb(CYAN)
-    return shown
 
 
 def jpeg(pixels: Pixels) -> bytes:
