@@ -11,7 +11,7 @@ from counterlens.core.models.classifier import Prediction
 from counterlens.core.models.describing import bar_length, class_score, percent
 from counterlens.gui.theme import Role
 
-BAR_HEIGHT, GAP = 5, 4
+BAR_HEIGHT, GAP, SWATCH = 5, 4, 8
 
 
 class Bar(NamedTuple):
@@ -49,8 +49,10 @@ def ranking_bars(ranking: list[Prediction], first: int | None = None) -> list[Ba
 class ClassBars(QWidget):
     clicked = Signal(int)
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, *, keyed: bool = False) -> None:
+        """With `keyed`, a swatch shows each class's colour, which an empty bar would not."""
         super().__init__(accessibleName=name)
+        self._indent = SWATCH + GAP if keyed else 0
         self.bars: list[Bar] = []
 
     @property
@@ -73,9 +75,11 @@ class ClassBars(QWidget):
             for index, bar in enumerate(self.bars):
                 line = QRectF(0, index * self.row_height, width, metrics.height())
                 score = bar.score
-                room = width - metrics.horizontalAdvance(score) - 2 * GAP
+                room = width - metrics.horizontalAdvance(score) - 2 * GAP - self._indent
                 name = metrics.elidedText(bar.label, Qt.TextElideMode.ElideRight, room)
-                painter.drawText(line, Qt.AlignmentFlag.AlignLeft, name)
+                if self._indent:
+                    painter.fillRect(QRectF(0, line.center().y() - SWATCH / 2, SWATCH, SWATCH), QColor(bar.colour))
+                painter.drawText(line.adjusted(self._indent, 0, 0, 0), Qt.AlignmentFlag.AlignLeft, name)
                 painter.drawText(line, Qt.AlignmentFlag.AlignRight, score)
                 painter.fillRect(QRectF(0, line.bottom(), width, BAR_HEIGHT), self.palette().alternateBase())
                 painter.fillRect(QRectF(0, line.bottom(), width * bar.length, BAR_HEIGHT), QColor(bar.colour))

@@ -1,7 +1,7 @@
 """Small pieces that every panel uses. Names from users' files always stay text here, never markup."""
 
 import html
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
 from PySide6.QtCore import QEvent, QObject, QSize, Qt, QTimer
@@ -27,7 +27,7 @@ from PySide6.QtWidgets import (
 )
 
 from counterlens.core.documents.colours import BLUE
-from counterlens.core.documents.wording import Name, Note, Sentence
+from counterlens.core.documents.wording import Name, Note, Sentence, unbroken
 from counterlens.gui.theme import Role, set_icon
 
 L = TypeVar("L", bound=QBoxLayout)
@@ -211,12 +211,16 @@ def confirm(parent: QWidget, title: str, question: str, buttons: QMessageBox.Sta
 
 
 def as_html(sentence: Sentence) -> str:
-    return "".join(f"<b>{html.escape(p)}</b>" if isinstance(p, Name) else html.escape(p) for p in sentence)
+    return "".join(f"<b>{html.escape(p)}</b>" if isinstance(p, Name) else html.escape(unbroken(p)) for p in sentence)
 
 
-def notes_as_html(notes: Iterable[Note], palette: QPalette) -> str:
-    warning = f'<span style="color: {palette.color(Role.BrightText).name()}">⚠ {{}}</span>'
-    return " ".join((warning if note.warning else "{}").format(html.escape(note.text)) for note in notes)
+def notes_as_html(notes: Sequence[Note], palette: QPalette) -> str:
+    """Each warning stands apart, two to a row, above one paragraph of the other notes."""
+    colour = palette.color(Role.BrightText).name()
+    cells = [f'<td style="padding-right: 24px">⚠&nbsp;{html.escape(note.text)}</td>' for note in notes if note.warning]
+    rows = "".join(f"<tr>{''.join(cells[at : at + 2])}</tr>" for at in range(0, len(cells), 2))
+    remarks = html.escape(" ".join(note.text for note in notes if not note.warning))
+    return (rows and f'<table cellspacing="0" style="color: {colour}">{rows}</table>') + remarks
 
 
 def rich_label(*, role: Role = Role.WindowText, scale: float = 1) -> QLabel:

@@ -10,8 +10,10 @@ from counterlens.core.arrays import Pixels
 from counterlens.core.comparisons.methods import RANKERS, SEDC, MethodComparison, compare_methods
 from counterlens.core.documents import wording
 from counterlens.core.documents.marking import heat_map, marked
+from counterlens.core.documents.short_names import shortened, with_short_names
 from counterlens.core.documents.subject import Subject
 from counterlens.core.errors import InputError
+from counterlens.core.models.classifier import Prediction
 from counterlens.core.search.explainer import Explainer
 from counterlens.core.search.explanation import Explanation
 from counterlens.core.search.settings import SearchSettings
@@ -49,8 +51,8 @@ class Sheet:
 def sheet_heading(explainer: Explainer, target: str | int | None) -> str:
     """What was asked of which model, so that a saved sheet stands on its own."""
     classifier = explainer.classifier
-    says = f"{classifier.record.name} says {wording.score_caption(classifier.prediction(explainer.logits))}."
-    name = classifier.labels.names[target] if isinstance(target, int) else target
+    says = f"{classifier.record.name} says {wording.score_caption(_said(explainer))}."
+    name = _said(explainer, target).label if isinstance(target, int) else target
     doubt = "" if classifier.profile.confirmed else f" ⚠ {wording.UNCONFIRMED}"
     return f"{says}{f' Why not {name}?' if name else ''}{doubt}"
 
@@ -59,13 +61,13 @@ def targets_sheet(explainer: Explainer, settings: SearchSettings, targets: Seque
     """For each target, the evidence above the counterfactual."""
     if not targets:
         raise InputError("Tick at least one class to ask about.")
-    predicted = explainer.classifier.prediction(explainer.logits).label
+    predicted = _said(explainer).label
     summary = f"Each column marks what must go for “{predicted}” to become that class, above the picture without it."
     sheet = Sheet((2, len(targets)), summary, {})
     for column, target in enumerate(targets):
         result = yield from _showing(sheet, explainer.search(replace(settings, target=target)), column, len(targets))
         check_cancelled()
-        question = f"Why not {explainer.classifier.labels.names[target]}?"
+        result, question = with_short_names(result), f"Why not {_said(explainer, target).label}?"
         outcome = ("Counterfactual" if result.found else "Closest", wording.score_caption(result.outcome))
         after = Cell(result.pictures[-1], (*outcome, REPLACEMENTS[result.replacement].title), _remark(result))
         sheet = replace(sheet, cells={**sheet.cells, (0, column): _evidence(result, question), (1, column): after})
@@ -97,7 +99,9 @@ def grid_sheet(subject: Subject, segments: SegmentMap, settings: SearchSettings)
             )
             check_cancelled()
             results.append(result)
-            cell = _evidence(result, f"{SEGMENTATIONS[method]}, {REPLACEMENTS[replacement].title.lower()}")
+            cell = _evidence(
+                with_short_names(result), f"{SEGMENTATIONS[method]}, {REPLACEMENTS[replacement].title.lower()}"
+            )
             summary, agreement = _agreement(results)
             sheet = Sheet(sheet.shape, summary + proviso, {**sheet.cells, (row, column): cell}, agreement)
     return sheet
@@ -116,6 +120,10 @@ def methods_sheet(explainer: Explainer, settings: SearchSettings) -> Task[Sheet]
     return _methods_sheet((yield from relayed(compare_methods(explainer, settings), with_sheet)))
 
 
+def _said(explainer: Explainer, index: int | None = None) -> Prediction:
+    return shortened(explainer.classifier.prediction(explainer.logits, index), explainer.classifier.record)
+
+
 def _showing(sheet: Sheet, search: Task[Explanation], done: int, total: int) -> Task[Explanation]:
     return relayed(search, Progress("Searching", done, total, "questions", sheet))
 
@@ -124,27 +132,34 @@ def _methods_sheet(comparison: MethodComparison) -> Sheet:
     scene, cells = comparison.explanation.scene, {}
     for column, method in enumerate(comparison.methods):
         weights = np.array([method.weights.get(each, 0) for each in scene.segments])[scene.column_map]
-        facts = (method.name, f"{method.seconds:.2g} s", f"Stability {wording.percent(method.stability)}")
+        title = f"{SEDC} (Counterlens)" if method.name == SEDC else method.name
+        facts = (title, wording.duration(method.seconds), f"Stability {wording.percent(method.stability)}")
         cells[0, column] = Cell(heat_map(scene.pixels, weights), facts)
-        verdict = "Without them, the class " + ("changes" if method.changes_class else "stays")
-        repeats = f"{wording.percent(method.share_changing_class)} of {comparison.repeats} runs change it"
-        cells[1, column] = Cell(marked(scene, method.top), (f"Its top {len(method.top)}, marked", verdict, repeats))
+        top, them = (
+            ("Its top segment", "it") if len(method.top) == 1 else (f"Its top {len(method.top)} segments", "them")
+        )
+        verdict = f"Without {them}, the class {'changes' if method.changes_class else 'stays'}"
+        changed = round(method.share_changing_class * comparison.repeats)
+        cells[1, column] = Cell(
+            marked(scene, method.top), (top, verdict, f"It changed in {changed} of {comparison.repeats} runs")
+        )
     return Sheet((2, 1 + len(RANKERS)), comparison_summary(comparison), cells)
 
 
 def comparison_summary(comparison: MethodComparison) -> str:
     explanation = comparison.explanation
     return (
+        f"{SEDC} is the method that Counterlens explains with. "
         f"All use the same segments and fill ({REPLACEMENTS[explanation.replacement].title.lower()}), and take as many "
         f"segments as {SEDC} {'needs' if explanation.found else 'tried, without success'}. Stability is the share of "
-        f"top segments that stay on top over {comparison.repeats} seeds."
+        f"top segments that stay on top in all {comparison.repeats} runs."
     )
 
 
 def _evidence(result: Explanation, title: str) -> Cell:
     if not result.found:
         return Cell(result.scene.pixels, (title, "No answer found"), _remark(result))
-    size = f"{wording.count(len(result.segments), 'segment')}, {wording.percent(result.area)}"
+    size = wording.size_caption(result)
     doubt = " ⚠" * any(note.warning for note in wording.notes(result))
     return Cell(
         marked(result.scene, result.segments), (title, size, f"→ {result.outcome.label}{doubt}"), _remark(result)

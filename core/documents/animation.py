@@ -7,11 +7,11 @@ import numpy as np
 
 from counterlens.core.arrays import Pixels
 from counterlens.core.documents import wording
+from counterlens.core.documents.marking import highlighted
+from counterlens.core.documents.short_names import with_short_names
 from counterlens.core.search.explanation import Explanation, Trace
-from counterlens.core.segments.scene import Scene
 
 STEP_SECONDS = 0.9
-HIDDEN_GREY = 128
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +32,7 @@ class Film:
 def film_of(explanation: Explanation) -> Film:
     captions = tuple(wording.step_caption(explanation, step) for step in range(len(explanation.pictures)))
     title, warnings = "".join(wording.sentence(explanation)), wording.warnings(wording.notes(explanation))
-    return Film(explanation.pictures, explanation.traces, captions, title, warnings)
+    return Film(explanation.pictures, with_short_names(explanation).traces, captions, title, warnings)
 
 
 def picture_at(film: Film, position: float) -> Pixels:
@@ -50,15 +50,14 @@ def probability_at(trace: Trace, position: float) -> float:
     return float(np.interp(position, range(len(trace.probabilities)), trace.probabilities))
 
 
-def evidence_alone(scene: Scene, segments: tuple[int, ...]) -> Pixels:
-    """The removed segments as they were, on grey."""
-    return np.where(scene.mask(segments)[..., None], scene.pixels, np.uint8(HIDDEN_GREY))
-
-
 def side_by_side(explanation: Explanation) -> list[tuple[Pixels, str]]:
-    """The original, the removed segments alone and the changed picture, each with its caption."""
+    """The original, the same with the answer's segments highlighted, and the changed picture, each with its caption."""
+    scene = explanation.scene
     return [
         (explanation.pictures[0], "Original"),
-        (evidence_alone(explanation.scene, explanation.segments), "Evidence" if explanation.found else "Removed"),
+        (
+            highlighted(scene.pixels, scene.mask(explanation.segments)),
+            "Evidence" if explanation.found else "Parts tried",
+        ),
         (explanation.pictures[-1], "Counterfactual" if explanation.found else "Closest"),
     ]

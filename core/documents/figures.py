@@ -25,18 +25,21 @@ FONTS = ("DejaVuSans.ttf", "Arial Unicode.ttf", "segoeui.ttf")
 
 
 def write_figure(explanation: Explanation, path: Path) -> Task[None]:
-    """A PNG of the original, the EdC alone and the counterfactual, with the sentence and its notes."""
+    """A PNG of the original, the highlighted EdC and the counterfactual, with the sentence and its notes."""
     yield Progress("Saving the figure")
     width = 3 * TILE + 4 * GAP
-    footer = _wrap(f"{wording.remarks(explanation)} Model: {explanation.model.name}.", width - 2 * GAP, 14)
+    notes = wording.notes(explanation)
+    remarks = [note.text for note in notes if not note.warning] + [wording.SCOPE] * explanation.found
+    parts = {WARNING: wording.warnings(notes), FAINT: " ".join([*remarks, f"Model: {explanation.model.name}."])}
+    footer = [(line, colour) for colour, text in parts.items() if text for line in _wrap(text, width - 2 * GAP, 14)]
     page, top = _page("".join(wording.sentence(explanation)), width, TILE + LINE * (2 + len(footer)))
     draw = ImageDraw.Draw(page)
     for column, (picture, caption) in enumerate(side_by_side(explanation)):
         left = GAP + column * (TILE + GAP)
         page.paste(_tile(picture), (left, top))
         draw.text((left + TILE / 2, top + TILE + 8), caption, INK, _font(16), "ma")
-    for row, line in enumerate(footer, start=2):
-        draw.text((GAP, top + TILE + row * LINE), line, FAINT, _font(14))
+    for row, (line, colour) in enumerate(footer, start=2):
+        draw.text((GAP, top + TILE + row * LINE), line, colour, _font(14))
     with writing(path) as file:
         page.save(file, "PNG")
 
@@ -103,7 +106,7 @@ def _tile(pixels: Pixels) -> Image.Image:
 
 def _wrap(text: str, width: int, size: int) -> list[str]:
     lines = [""]
-    for word in text.split():
+    for word in wording.unbroken(text).split(" "):
         longer = f"{lines[-1]} {word}".strip()
         if lines[-1] and _font(size).getlength(longer) > width:
             lines.append(word)

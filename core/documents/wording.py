@@ -1,10 +1,12 @@
 """Results in plain words. The window, the command line and the files all say the same."""
 
 import math
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from counterlens.core.documents.short_names import shortened, with_short_names
 from counterlens.core.models import describing
 from counterlens.core.models.classifier import ModelRecord, Prediction
 from counterlens.core.models.describing import percent as percent
@@ -14,7 +16,9 @@ from counterlens.core.segments.replacements import REPLACEMENTS
 from counterlens.core.segments.scene import Scene
 
 SCOPE = "This is one change that is enough. It tells you about the model, not about the specimen."
-UNCONFIRMED = "The model's set-up is unconfirmed, so it may be getting pictures otherwise than it was trained on."
+UNCONFIRMED = "The model's set-up is unconfirmed, so pictures may be prepared differently from its training."
+FILLED = {"blur": "blurred", "inpaint": "painted out", "mean": "filled with a plain colour"}
+"""The fills that an answer is checked with."""
 MOST_NAMES = 5
 FEW_SEGMENTS = 4
 
@@ -51,7 +55,7 @@ def points(change: float, error: float | None = None, *, is_raw: bool = False) -
 
 
 def table_title(explanation: Explanation) -> str:
-    shared = explanation.shared_trace
+    shared = shortened(explanation.shared_trace, explanation.model)
     return "Change in the model's score" if shared.is_raw else f"Change in the score of {shared.label}"
 
 
@@ -67,6 +71,7 @@ def listed(items: Iterable[Sentence], conjunction: str = "and") -> Sentence:
 
 def sentence(explanation: Explanation) -> Sentence:
     """The result in one sentence. Only an EdC is worded as a change of class."""
+    explanation = with_short_names(explanation)
     predicted, outcome, target = explanation.predicted, explanation.outcome, explanation.target
     if explanation.found:
         return [*_removal(explanation), *change_of_class(explanation), "."]
@@ -80,7 +85,7 @@ def sentence(explanation: Explanation) -> Sentence:
     wish = [" a removal that changes ", Name(predicted.label), *([" to ", Name(target.label)] if target else [])]
     if not explanation.segments:
         return [ending, *wish, "."]
-    size = f"{count(len(explanation.segments), 'segment')} ({_area(explanation)})"
+    size = f"{count(len(explanation.segments), 'segment')} ({area(explanation)})"
     gap = (
         [" and gives ", Name(target.label), f" {describing.class_score(target)}"]
         if target and not target.is_raw
@@ -135,12 +140,22 @@ def warnings(found: Iterable[Note]) -> str:
     return " ".join(f"⚠ {note.text}" for note in found if note.warning)
 
 
+def unbroken(text: str) -> str:
+    """For text that will be wrapped: a score stays with its class, and a warning sign with its warning."""
+    return re.sub(r" (?=\([<>−\d])|(?<=⚠) ", "\N{NO-BREAK SPACE}", text)
+
+
 def score_caption(prediction: Prediction) -> str:
     return f"{prediction.label} {describing.class_score(prediction)}"
 
 
 def effort(explanation: Explanation) -> str:
-    return f"{count(explanation.model_calls, 'model call')} in {explanation.seconds:.1f} s"
+    return f"{count(explanation.model_calls, 'model call')} in {duration(explanation.seconds)}"
+
+
+def duration(seconds: float) -> str:
+    """With two digits at least, so that quick runs can be compared and none takes no time."""
+    return f"{seconds:.0f} s" if seconds >= 10 else f"{max(seconds, 0.001):.2g} s"
 
 
 def time_left(share_done: float, seconds: float) -> str:
@@ -149,6 +164,10 @@ def time_left(share_done: float, seconds: float) -> str:
         return ""
     left = seconds * (1 - share_done) / share_done
     return f"≤ {math.ceil(left)} s" if left < 100 else f"≤ {math.ceil(left / 60)} min"
+
+
+def size_caption(explanation: Explanation) -> str:
+    return f"{count(len(explanation.segments), 'segment')}, {percent(explanation.area)}"
 
 
 def what_if_heading(what_if: WhatIf) -> str:
@@ -214,10 +233,10 @@ def _removal(explanation: Explanation) -> Sentence:
     if explanation.scene.names.keys().isdisjoint(segments):
         subject = ["this segment" if len(segments) == 1 else f"these {len(segments)} segments"]
     before, after = REPLACEMENTS[explanation.replacement].action.split("{}")
-    return [before, *subject, f" ({_area(explanation)})", after]
+    return [before, *subject, f" ({area(explanation)})", after]
 
 
-def _area(explanation: Explanation) -> str:
+def area(explanation: Explanation) -> str:
     return f"{percent(explanation.area)} of {_whole(explanation)}"
 
 
@@ -253,16 +272,14 @@ def fills(names: list[str], conjunction: str) -> str:
 
 
 def _fill_notes(explanation: Explanation, checks: Checks) -> list[Note]:
-    holds = [name for name, met in checks.other_fills.items() if met]
-    fails = [name for name, met in checks.other_fills.items() if not met]
-    if not fails:
-        found = [Note(f"It holds with both other fills, {fills(holds, 'and')}.")]
-    elif holds:
-        found = [Note(f"It holds with 1 of 2 other fills: with {fills(holds, 'and')}, but not {fills(fails, 'or')}.")]
+    holds = " or ".join(FILLED[name] for name, met in checks.other_fills.items() if met)
+    fails = " or ".join(FILLED[name] for name, met in checks.other_fills.items() if not met)
+    if holds:
+        found = [Note(f"The same happens if that part is {holds}{fails and f', but not if it is {fails}'}.")]
     else:
-        found = [Note(f"It holds with neither {fills(fails, 'nor')}, so it may depend on the fill.", True)]
+        found = [Note(f"It may depend on the fill: it fails if that part is {fails}.", True)]
     if checks.same_as_blank:
-        label = explanation.outcome.label
+        label = shortened(explanation.outcome, explanation.model).label
         found.append(Note(f"A blank picture is also “{label}”, so the fill itself may have added evidence.", True))
     if checks.narrow:
         found.append(Note("The new class wins only narrowly.", True))

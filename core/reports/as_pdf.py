@@ -18,7 +18,7 @@ from reportlab.pdfbase.ttfonts import TTFError, TTFont
 
 from counterlens.core.arrays import Pixels
 from counterlens.core.documents.colours import BLUE
-from counterlens.core.documents.wording import Name, Sentence
+from counterlens.core.documents.wording import Name, Sentence, unbroken
 from counterlens.core.reports.blocks import Block, Cell, Gallery, Heading, Paragraph, Report, Table
 from counterlens.core.studies.thumbnails import jpeg
 from counterlens.core.tasks import check_cancelled
@@ -73,7 +73,8 @@ def _flowables(block: Block) -> Iterator[platypus.Flowable]:
             rule.keepWithNext = True
             yield from (_text([Name(text)], 12, spaceBefore=16, spaceAfter=2, keepWithNext=True), rule)
         case Paragraph(pieces, tone, introduces):
-            yield _text(pieces, **TONES[tone], spaceAfter=4, keepWithNext=introduces)
+            whole = [each if isinstance(each, Name) else unbroken(each) for each in pieces]
+            yield _text(whole, **TONES[tone], spaceAfter=4, keepWithNext=introduces)
         case Table():
             yield _table(block)
         case Gallery(figures, columns):

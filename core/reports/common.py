@@ -91,7 +91,10 @@ def search_facts(settings: SearchSettings, replacement: str | None) -> list[Fact
     fill += " #{:02x}{:02x}{:02x}".format(*settings.colour) if replacement == "colour" else ""
     return [
         ("Fill", fill + (", chosen automatically" if replacement and replacement != settings.replacement else "")),
-        ("Search", (settings.search or "default") + (", with all subsets checked" if settings.check_subsets else "")),
+        (
+            "Search",
+            (settings.search or "fast").capitalize() + (", with all subsets checked" if settings.check_subsets else ""),
+        ),
         ("Most model calls", f"{settings.max_calls:,} per picture and fill"),
         ("Time limit", f"{settings.time_limit:g} s per picture" if settings.time_limit else "None"),
         ("Seed", str(settings.seed)),

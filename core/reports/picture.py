@@ -15,6 +15,7 @@ from counterlens.core.documents import wording
 from counterlens.core.documents.animation import side_by_side
 from counterlens.core.documents.export import contribution_rows
 from counterlens.core.documents.marking import highlighted
+from counterlens.core.documents.short_names import with_short_names
 from counterlens.core.documents.wording import Name
 from counterlens.core.errors import InputError
 from counterlens.core.models.classifier import NO_LABEL, Prediction
@@ -44,7 +45,7 @@ def write_picture_report(
     for table in tables:
         facts += common.attribute_facts(table.settings, table.pack_sha256, (*model.labels.names, NO_LABEL))
     blocks = [
-        *(_evidence(explanation, shares) if explanation else ()),
+        *(_evidence(with_short_names(explanation), shares) if explanation else ()),
         *(block for table in tables for block in _attributes(table)),
         *common.scope(segments=explanation is not None, attributes=bool(tables)),
         Heading("Settings"),
@@ -76,7 +77,7 @@ def _evidence(explanation: Explanation, shares: ShapleyValues | None) -> Iterato
     said = [_said(each) for each in (explanation.predicted, explanation.outcome)]
     figures = [
         Figure(_enlarged(original), [first, said[0]]),
-        Figure(highlighted(_enlarged(original), region), [second, f"{wording.percent(explanation.area)} of the image"]),
+        Figure(highlighted(_enlarged(original), region), [second, wording.area(explanation)]),
         Figure(_enlarged(changed), [third, said[1]]),
     ]
     yield Gallery(figures, 3)
@@ -101,12 +102,13 @@ def _segments(explanation: Explanation, shares: ShapleyValues | None) -> Iterato
     for step, row in enumerate(contribution_rows(explanation, shares), start=1):
         share = [wording.points(row["value"], row["standard_error"], is_raw=is_raw)] if shares else []
         rows.append([f"Without {row['name']}", wording.percent(row["area"]), *scores(step), *share])
-    yield Table(["Step", "Area", *(trace.label for trace in traces), *(["Share"] if shares else [])], rows, 1)
+    title = "Share" if is_raw else "Points"
+    yield Table(["Step", "Area", *(trace.label for trace in traces), *([title] if shares else [])], rows, 1)
     remark = "Each row has the scores once that segment and those above it are gone."
     if shares:
         unit = "" if is_raw else ", in percentage points"
         change = wording.table_title(explanation).replace("Change", "change", 1)
-        remark += f" The share is the segment's part of the {change}{unit} (its Shapley value)."
+        remark += f" The last column is the segment's share of the {change}{unit} (its Shapley value)."
     yield Paragraph([remark], "faint")
 
 

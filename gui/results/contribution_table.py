@@ -39,7 +39,7 @@ class ContributionTable(QTreeWidget):
         """Largest fall first. Before `shares` are known, the rows stand with their values blank."""
         self.clear()
         is_raw = explanation.predicted.is_raw
-        self.headerItem().setText(VALUE, "Score" if is_raw else "Points")
+        self.headerItem().setText(VALUE, "Share" if is_raw else "Points")
         self.headerItem().setToolTip(VALUE, "On the model's own scale" if is_raw else "Percentage points")
         rows = sorted(contribution_rows(explanation, shares), key=lambda row: row["value"] or 0)
         values = (0, *shares.values) if shares else (0,)

@@ -5,8 +5,10 @@ from PySide6.QtWidgets import QSizePolicy, QToolButton, QWidget
 
 from counterlens.core import Progress
 from counterlens.core.documents import wording
-from counterlens.core.documents.animation import evidence_alone, film_of, side_by_side
+from counterlens.core.documents.animation import film_of, side_by_side
 from counterlens.core.documents.document import Change
+from counterlens.core.documents.marking import highlighted
+from counterlens.core.documents.short_names import shortened, with_short_names
 from counterlens.core.search.explanation import Alternative, Explanation, Preview
 from counterlens.gui.inquiry import Inquiry
 from counterlens.gui.results.contribution_table import ContributionTable
@@ -27,7 +29,7 @@ from counterlens.gui.widgets import (
     widen_list,
 )
 
-OUT_OF_DATE = "Out of date: the picture, model or segments have changed since. Press Explain again."
+OUT_OF_DATE = "Out of date: the model, its view or the segments have changed since. Press Explain again."
 IMPROVE_TIP = "Go on looking for fewer segments, less area and other answers, until you press Cancel"
 TABLE_TIP = "Shapley values: each segment's fair share of the change in the score"
 
@@ -53,7 +55,7 @@ class ResultsPanel(QWidget):
         self.answers.activated.connect(lambda _: inquiry.switch_answer(self._alternatives[self.answers.currentIndex()]))
         self._alternatives: tuple[Alternative, ...] = ()
         self.tiles = Tile(), Tile(), Tile()
-        self.player, self.table = Player(), ContributionTable()
+        self.player, self.table = Player(self.tiles[2], "Segments removed"), ContributionTable()
         self._table_title = OneLine(Role.PlaceholderText)
         self._table_box = QWidget(toolTip=TABLE_TIP)
         self._table_box.setLayout(column(self._table_title, self.table, self.share_button, spacing=2))
@@ -63,13 +65,9 @@ class ResultsPanel(QWidget):
             policy = part.sizePolicy()
             policy.setRetainSizeWhenHidden(True)  # So that the pictures stay put when the result arrives.
             part.setSizePolicy(policy)
-        layout = column(
-            self.out_of_date,
-            row(self.sentence, self.answers, self.improve_button, self.export_button),
-            self.notes,
-            margin=10,
-            spacing=4,
-        )
+        top = row(self.sentence, self.answers, self.improve_button, self.export_button)
+        top.setStretch(0, 1)
+        layout = column(self.out_of_date, top, self.notes, margin=10, spacing=4)
         below = QWidget(minimumHeight=130)
         below.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
         below.setLayout(views)
@@ -92,11 +90,13 @@ class ResultsPanel(QWidget):
             self._set_preview(preview)
             self.player.pause()
             self.sentence.setText("Searching…")
-            scene, (original, removed, best) = explainer.scene, self.tiles
-            original.show_picture(scene.pixels, "Original", wording.score_caption(self._document.ranking(1)[0]))
+            scene, (original, tried, best) = explainer.scene, self.tiles
+            said = (self._document.ranking(1)[0], preview.prediction)
+            before, after = (wording.score_caption(shortened(each, explainer.classifier.record)) for each in said)
+            original.show_picture(scene.pixels, "Original", before)
             size = wording.count(len(preview.segments), "segment")
-            removed.show_picture(evidence_alone(scene, preview.segments), "Removed", size)
-            best.show_picture(preview.picture, "Best so far", wording.score_caption(preview.prediction))
+            tried.show_picture(highlighted(scene.pixels, scene.mask(preview.segments)), "Parts tried", size)
+            best.show_picture(preview.picture, "Best so far", after)
 
     def _end_search(self, busy: bool) -> None:
         if self._preview and not busy:
@@ -133,17 +133,19 @@ class ResultsPanel(QWidget):
         self._set_preview(None)
         if explanation := self._document.explanation:
             self.sentence.setText(as_html(wording.sentence(explanation)))
-            size = f"{wording.count(len(explanation.segments), 'segment')}, {wording.percent(explanation.area)}"
-            details = (wording.score_caption(explanation.predicted), size, wording.score_caption(explanation.outcome))
-            for tile, (picture, caption), detail in zip(self.tiles, side_by_side(explanation), details, strict=True):
-                tile.show_picture(picture, caption, detail)
-            self.player.show_film(film_of(explanation))
+            self._show_pictures(with_short_names(explanation))
             self._list_answers(explanation)
+
+    def _show_pictures(self, explanation: Explanation) -> None:
+        (original, first), (evidence, second), (_, third) = side_by_side(explanation)
+        self.tiles[0].show_picture(original, first, wording.score_caption(explanation.predicted))
+        self.tiles[1].show_picture(evidence, second, wording.size_caption(explanation))
+        self.player.show_film(film_of(explanation), third, wording.score_caption(explanation.outcome))
 
     def _list_answers(self, explanation: Explanation) -> None:
         self._alternatives = explanation.alternatives
         self.answers.clear()
-        for number, each in enumerate(self._alternatives, start=1):
+        for number, each in enumerate(with_short_names(explanation).alternatives, start=1):
             line = wording.alternative_line(explanation.scene, each)
             self.answers.addItem(f"{number} of {len(self._alternatives)}: {line}")
             if each.segments == explanation.segments:
@@ -153,11 +155,11 @@ class ResultsPanel(QWidget):
     def _show_notes(self) -> None:
         explanation = self._document.explanation
         if self._preview or explanation is None:
-            self.notes.setText("Removing segments until the class changes.")
+            configure(self.notes, text="Removing segments until the class changes.", toolTip="")
             return
-        notes = notes_as_html(wording.notes(explanation), self.palette())
-        scope = [wording.SCOPE] if explanation.found else []
-        self.notes.setText(" ".join([notes, *scope, f"({wording.effort(explanation)})"]))
+        scope = [wording.Note(wording.SCOPE)] if explanation.found else []
+        self.notes.setText(notes_as_html([*wording.notes(explanation), *scope], self.palette()))
+        self.notes.setToolTip(wording.effort(explanation))
 
     def _show_contributions(self) -> None:
         if explanation := self._document.explanation:

@@ -11,19 +11,23 @@ from counterlens.gui.class_bars import Bar, ClassBars
 from counterlens.gui.results.score_chart import ScoreChart
 from counterlens.gui.results.tile import Tile
 from counterlens.gui.theme import set_icon
-from counterlens.gui.widgets import OneLine, column, configure, icon_button, row
+from counterlens.gui.widgets import STRETCH, OneLine, column, configure, icon_button, row
 
 TICKS_PER_STEP = 30
 
 
 class Player(QWidget):
-    """The slider holds the position. Playing, stepping and scrubbing all just move it."""
+    """The slider holds the position. Playing, stepping and scrubbing all just move it.
 
-    def __init__(self) -> None:
+    It plays in `tile`, which its owner lays out, and rests on the last picture. `steps` says what the chart counts.
+    """
+
+    def __init__(self, tile: Tile, steps: str) -> None:
         super().__init__()
         self._film: Film | None = None
-        self.tile, self.caption = Tile(caption_lines=0), OneLine()
-        self.bars, self.chart = ClassBars("Scores at this step"), ScoreChart()
+        self._last_captions: tuple[str, ...] = ()
+        self.tile, self.caption = tile, OneLine()
+        self.bars, self.chart = ClassBars("Scores at this step", keyed=True), ScoreChart(steps)
         self.back_button = icon_button("previous", "One step back", lambda: self.step(-1))
         self.play_button = icon_button("play", "Play or pause", self.toggle)
         self.next_button = icon_button("next", "One step on", lambda: self.step(1))
@@ -38,7 +42,7 @@ class Player(QWidget):
         self.slider.valueChanged.connect(self._show_position)
         self.slider.actionTriggered.connect(self.pause)
         self.slider.sliderPressed.connect(self.pause)
-        views = row(self.tile, column(self.bars, self.chart, spacing=0), spacing=8)
+        views = row(column(self.bars, STRETCH), self.chart, spacing=8)
         views.setStretch(0, 2)
         views.setStretch(1, 3)
         controls = row(self.back_button, self.play_button, self.next_button, self.slider, self.caption, spacing=4)
@@ -50,12 +54,12 @@ class Player(QWidget):
     def playing(self) -> bool:
         return self._clock.state() == QAbstractAnimation.State.Running
 
-    def show_film(self, film: Film) -> None:
+    def show_film(self, film: Film, *last_captions: str) -> None:
         self.pause()
-        self._film = film
+        self._film, self._last_captions = film, last_captions
         self.chart.show_traces(film.traces)
-        self.slider.setValue(0)
-        self.slider.setMaximum(film.steps * TICKS_PER_STEP)
+        self.slider.setRange(0, film.steps * TICKS_PER_STEP)
+        self.slider.setValue(self.slider.maximum())
         self.setEnabled(bool(film.steps))
         self._show_position()
 
@@ -84,7 +88,9 @@ class Player(QWidget):
     def _show_position(self) -> None:
         if film := self._film:
             position = self.slider.value() / TICKS_PER_STEP
-            self.tile.show_picture(picture_at(film, position))
+            on_the_way = (f"Step {math.ceil(position)} of {film.steps}" if position else "Original",)
+            captions = on_the_way if position < film.steps else self._last_captions
+            self.tile.show_picture(picture_at(film, position), *captions)
             self.caption.setText(film.captions[int(position)])
             self.chart.playhead.setValue(position)
             self.bars.show_bars(

@@ -15,14 +15,15 @@ MOST_TICKS = 8
 
 
 class ScoreChart(pg.PlotWidget):
-    def __init__(self) -> None:
+    def __init__(self, steps: str) -> None:
         super().__init__(background=None, enableMenu=False)
         self.setAccessibleName("Class scores as the changes are made")
         self.setToolTip("Each marker is the model's score once that many changes are made")
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.setMinimumSize(120, 50)
+        self.setMinimumSize(120, 80)
         self.plotItem.setMouseEnabled(False, False)
         self.plotItem.hideButtons()
+        self.plotItem.setLabel("bottom", steps)
         self.playhead = pg.InfiniteLine(pen=pg.mkPen("#8b9097", style=Qt.PenStyle.DashLine))
         ThemeWatcher(self, self._recolour)
 

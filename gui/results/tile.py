@@ -37,6 +37,14 @@ class Tile(QWidget):
             painter.drawImage(QRectF((self.width() - size.width()) // 2, 0, size.width(), size.height()), self.image)
             for index, caption in enumerate(self.captions):
                 line = QRectF(0, size.height() + 2 + index * metrics.height(), self.width(), metrics.height())
-                text = metrics.elidedText(caption, Qt.TextElideMode.ElideMiddle, self.width())
                 painter.setPen(self.palette().color(Role.PlaceholderText if index else Role.WindowText))
-                painter.drawText(line, Qt.AlignmentFlag.AlignHCenter, text)
+                painter.drawText(line, Qt.AlignmentFlag.AlignHCenter, self.fitted(caption))
+
+    def fitted(self, caption: str) -> str:
+        """A long name gives way before the score that follows it, and a file's name keeps both its ends."""
+        metrics, (name, space, last) = self.fontMetrics(), caption.rpartition(" ")
+        if metrics.horizontalAdvance(caption) <= self.width():
+            return caption
+        if space and (room := self.width() - metrics.horizontalAdvance(f" {last}")) > self.width() // 2:
+            return f"{metrics.elidedText(name, Qt.TextElideMode.ElideRight, room)} {last}"
+        return metrics.elidedText(caption, Qt.TextElideMode.ElideMiddle, self.width())

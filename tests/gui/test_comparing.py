@@ -43,8 +43,12 @@ def test_methods_are_compared_and_closing_stops_the_work(app):
     app.menu("Compare Methods")
     window = app.window.comparisons
     app.qtbot.waitUntil(lambda: (1, 1) in window.sheet.cells, timeout=30_000)
-    assert [window.tiles[0, column].captions[0] for column in (0, 1)] == ["SEDC", "Occlusion"]
-    assert window.tiles[1, 0].captions[1] == "Without them, the class changes"
+    assert [window.tiles[0, column].captions[0] for column in (0, 1)] == ["SEDC (Counterlens)", "Occlusion"]
+    assert window.tiles[1, 0].captions == (
+        "Its top segment",
+        "Without it, the class changes",
+        "It changed in 3 of 3 runs",
+    )
     window.close()
     assert not window.lane.busy
 
