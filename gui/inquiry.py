@@ -7,7 +7,7 @@ from PySide6.QtCore import QObject, Signal
 
 from counterlens.core import Explanation, Progress, SearchSettings
 from counterlens.core.documents.document import Change
-from counterlens.core.documents.improving import with_earlier
+from counterlens.core.documents.improving import kept_shares, with_earlier
 from counterlens.core.search.explanation import Alternative
 from counterlens.core.shapley.values import ShapleyValues
 from counterlens.gui.workbench import Workbench
@@ -25,6 +25,7 @@ class Inquiry(QObject):
         self.lane = Lane(self, keeps_unfinished=True)
         self._provisional: object = None
         self._earlier: Explanation | None = None
+        """The answer that is being improved."""
         self.lane.progressed.connect(self._show_estimates)
         self.document.listen(Change.SCENE, self.lane.drop)
 
@@ -45,19 +46,23 @@ class Inquiry(QObject):
     def switch_answer(self, alternative: Alternative) -> None:
         explainer, explanation = self.document.explainer, self.document.explanation
         if explainer and explanation and self.document.is_current:
-            self.lane.start(explainer.switch(explanation, alternative), self._show_explanation)
+            self._earlier = None
+            self.lane.start(explainer.switch(explanation, alternative), self._finish)
 
     def _search(self, settings: SearchSettings, earlier: Explanation | None = None) -> None:
         if explainer := self.document.explainer:
             self._earlier = earlier
-            self.lane.start(
-                explainer.search(settings), lambda found: self._show_explanation(with_earlier(found, earlier))
-            )
+            self.lane.start(explainer.search(settings), self._finish)
             self.started.emit()
 
-    def _show_explanation(self, explanation: Explanation) -> None:
-        self.document.set_explanation(explanation)
+    def _finish(self, found: Explanation) -> None:
+        self._show(found)
         self.share_out()
+
+    def _show(self, found: Explanation) -> None:
+        document, best = self.document, with_earlier(found, self._earlier)
+        shares = kept_shares(best, document.explanation, document.contributions) if self._earlier else None
+        document.set_explanation(best, shares)
 
     def _show_estimates(self, progress: Progress) -> None:
         if progress.provisional is not self._provisional:
@@ -65,4 +70,4 @@ class Inquiry(QObject):
             if isinstance(progress.provisional, ShapleyValues):
                 self.document.set_contributions(progress.provisional)
             elif isinstance(progress.provisional, Explanation):
-                self.document.set_explanation(with_earlier(progress.provisional, self._earlier))
+                self._show(progress.provisional)

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from counterlens.core.search.explanation import Alternative, Explanation
+from counterlens.core.shapley.values import ShapleyValues
 
 
 def with_earlier(later: Explanation, earlier: Explanation | None) -> Explanation:
@@ -22,6 +23,15 @@ def with_earlier(later: Explanation, earlier: Explanation | None) -> Explanation
             answers.setdefault(frozenset(each.segments), each)
     all_listed = best.all_listed and len(answers) == len(best.alternatives)
     return replace(best, alternatives=tuple(sorted(answers.values(), key=_size)), all_listed=all_listed)
+
+
+def kept_shares(later: Explanation, shown: Explanation | None, shares: ShapleyValues | None) -> ShapleyValues | None:
+    """The `shares` of the `shown` answer in the order of `later`, if that is the same answer to the same question."""
+    if not (shown and shares and set(shown.segments) == set(later.segments)):
+        return None
+    order = [shown.segments.index(each) for each in later.segments]
+    errors = shares.errors and tuple(shares.errors[at] for at in order)
+    return replace(shares, values=tuple(shares.values[at] for at in order), errors=errors)
 
 
 def _size(answer: Explanation | Alternative) -> tuple[int, float]:
