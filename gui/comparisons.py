@@ -5,13 +5,14 @@ from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QCloseEvent
-from PySide6.QtWidgets import QGridLayout, QListWidget, QListWidgetItem, QPushButton, QWidget
+from PySide6.QtWidgets import QGridLayout, QLineEdit, QListWidget, QListWidgetItem, QPushButton, QWidget
 
 from counterlens.core import Progress, SearchSettings
 from counterlens.core.comparisons import sheets
 from counterlens.core.comparisons.sheets import Cell, Sheet
 from counterlens.core.documents import wording
 from counterlens.core.documents.document import Change
+from counterlens.core.documents.short_names import shortened
 from counterlens.core.files import write_bytes
 from counterlens.core.tasks import Task, as_task
 from counterlens.gui.file_dialogs import FileDialogs
@@ -45,9 +46,12 @@ class ComparisonWindow(QWidget):
         self.banner, self.summary = Banner(), label(scale=1.1)
         self.heading = label(bold=True)
         self._legend = label(LEGEND, role=Role.PlaceholderText)
-        self.targets = configure(QListWidget(), accessibleName="Classes to ask about", maximumWidth=220)
-        self._chooser = QWidget()
-        self._chooser.setLayout(column(heading(f"Why not… (up to {MOST_TARGETS})"), self.targets))
+        self.search = configure(QLineEdit(), placeholderText="Search", accessibleName="Search", clearButtonEnabled=True)
+        self.targets = configure(QListWidget(), accessibleName="Classes to ask about")
+        self.targets.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.targets.setTextElideMode(Qt.TextElideMode.ElideMiddle)  # The score comes last.
+        self._chooser = QWidget(maximumWidth=220)
+        self._chooser.setLayout(column(heading(f"Why not… (up to {MOST_TARGETS})"), self.search, self.targets))
         self.tiles: dict[tuple[int, int], Tile] = {}
         self.feature, self._grid, self._page = Tile(), QGridLayout(), QWidget()
         pictures = row(self._grid, self.feature, spacing=16)
@@ -64,11 +68,13 @@ class ComparisonWindow(QWidget):
         self.again.clicked.connect(self._run)
         self.save_button.clicked.connect(self._save)
         self.targets.itemChanged.connect(self._run)
+        self.search.textChanged.connect(self._filter_targets)
         self.lane.progressed.connect(self._show_progress)
         self.lane.failed.connect(self.banner.report)
         self.lane.busy_changed.connect(self._show_summary)
         self._document.listen(Change.SCORES, self._list_targets)
         self._document.listen(Change.SCENE, self._mark_out_of_date)
+        self._document.listen(Change.PICTURE, self._clear)
 
     def open(self, kind: str) -> None:
         self._kind = kind
@@ -98,11 +104,17 @@ class ComparisonWindow(QWidget):
         return sheets.targets_sheet(explainer, settings, ticked[:MOST_TARGETS])
 
     def _run(self) -> None:
+        self._clear()
         if self.isVisible() and (task := self._task()):  # It may have been closed while a picture was opening.
             self.banner.hide()
-            self._show_sheet(Sheet((0, 0), "", {}))
-            self.save_button.setEnabled(False)
             self.lane.start(task, self._finish)
+            self._show_summary()
+
+    def _clear(self) -> None:
+        self._show_sheet(Sheet((0, 0), "", {}))
+        self.heading.clear()
+        self.summary.clear()
+        self.save_button.setEnabled(False)
 
     def _finish(self, sheet: Sheet) -> None:
         self._show_sheet(sheet)
@@ -110,11 +122,21 @@ class ComparisonWindow(QWidget):
 
     def _list_targets(self) -> None:
         self.targets.clear()
+        self.search.clear()
+        if not (classifier := self._document.subject.classifier):
+            return
         for rank, prediction in enumerate(self._document.ranking()[1:]):
-            item = QListWidgetItem(wording.score_caption(prediction))
+            item = QListWidgetItem(wording.score_caption(shortened(prediction, classifier.record)))
+            item.setData(Qt.ItemDataRole.AccessibleDescriptionRole, prediction.label)
             item.setData(Qt.ItemDataRole.UserRole, prediction.index)
             item.setCheckState(Qt.CheckState.Checked if rank < FIRST_TARGETS else Qt.CheckState.Unchecked)
             self.targets.addItem(item)
+
+    def _filter_targets(self, text: str) -> None:
+        """Ticked classes stay in view, since they are what is compared."""
+        for item in map(self.targets.item, range(self.targets.count())):
+            fits = text.strip().casefold() in item.data(Qt.ItemDataRole.AccessibleDescriptionRole).casefold()
+            item.setHidden(not fits and item.checkState() != Qt.CheckState.Checked)
 
     def _mark_out_of_date(self) -> None:
         self.lane.drop()
