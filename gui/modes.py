@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from counterlens.gui.attributes.panel import AttributePanel
@@ -11,6 +11,7 @@ from counterlens.gui.method_panel import MethodPanel
 from counterlens.gui.results.panel import ResultsPanel
 from counterlens.gui.results.player import Player
 from counterlens.gui.widgets import column
+from counterlens.gui.window_frame import split
 
 TABS = {"Segments": "Which parts made the model say this?", "Attributes": "Which properties matter, and how much?"}
 
@@ -21,15 +22,25 @@ class Modes(QTabWidget):
     results_shown = Signal(bool)
 
     def __init__(
-        self, segments: tuple[MethodPanel, ResultsPanel], attributes: tuple[AttributePanel, AttributeResults]
+        self,
+        segment_list: QWidget,
+        segments: tuple[MethodPanel, ResultsPanel],
+        attributes: tuple[AttributePanel, AttributeResults],
     ) -> None:
         super().__init__(documentMode=True)
+        for question, _ in (segments, attributes):
+            question.setMinimumWidth(question.WIDTH)
+        # With the list of segments inside its tab, both pages have one width, and the tabs stay where they are.
+        pages = (
+            split(Qt.Orientation.Horizontal, {segment_list: 235, segments[0]: segments[0].WIDTH}, grows=0),
+            attributes[0],
+        )
         self._modes: list[tuple[MethodPanel | AttributePanel, ResultsPanel | AttributeResults]] = [segments, attributes]
         self._filled = [False, False]
         self.results = QWidget()
         self.results.setLayout(column(segments[1], attributes[1], spacing=0))
-        for (question, results), (title, tip) in zip(self._modes, TABS.items(), strict=True):
-            index = self.addTab(question, title)
+        for page, (_, results), (title, tip) in zip(pages, self._modes, TABS.items(), strict=True):
+            index = self.addTab(page, title)
             self.setTabToolTip(index, tip)
             results.filled.connect(partial(self._set_filled, index))
         self.currentChanged.connect(self.pause)
@@ -57,9 +68,7 @@ class Modes(QTabWidget):
         self._show_results()
 
     def _show_results(self) -> None:
-        for index, (question, results) in enumerate(self._modes):
+        for index, (_, results) in enumerate(self._modes):
             results.setVisible(index == self.currentIndex() and self._filled[index])
-            # A stack is as wide as its widest page, unless the hidden ones ask for nothing.
-            question.setMinimumWidth(question.WIDTH if index == self.currentIndex() else 1)
         self.results.setVisible(self._filled[self.currentIndex()])
         self.results_shown.emit(self._filled[self.currentIndex()])

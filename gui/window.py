@@ -70,7 +70,7 @@ class MainWindow(QMainWindow):
         self.exchange = Exchange(self, self.workbench, self.dialogs, self.file_names)
         self.desk = Desk(self.workbench)
         self.attributes, self.attribute_results = AttributePanel(self.desk), AttributeResults(self.desk)
-        self.modes = Modes((self.method, self.results), (self.attributes, self.attribute_results))
+        self.modes = Modes(self.segments, (self.method, self.results), (self.attributes, self.attribute_results))
         self.studies = StudyActions(self)
         self.attribute_actions = AttributeActions(self)
         self.comparisons = ComparisonWindow(self, self.workbench, self.dialogs, self.method.settings)
@@ -145,7 +145,7 @@ class MainWindow(QMainWindow):
         self._editor, centre = QWidget(), QWidget()
         self._editor.setLayout(column(self.toolbox, self.canvas, spacing=0))
         centre.setLayout(row(self.welcome, self._editor))
-        widths = {self.source: 225, centre: 580, self.segments: 235, self.modes: 280}
+        widths = {self.source: 225, centre: 580, self.modes: 545}
         across = split(Qt.Orientation.Horizontal, widths, grows=1)
         down = split(Qt.Orientation.Vertical, {across: 380, self.modes.results: 270}, grows=0)
         self._splitters = {"across": across, "down": down}
@@ -174,7 +174,6 @@ class MainWindow(QMainWindow):
         source.parts.page_chosen.connect(self._open_page)
         source.model_chosen.connect(self.opener.open_model)
         source.class_clicked.connect(lambda rank: self.modes.question.ask_about(rank))
-        self.modes.currentChanged.connect(self._show_picture)
         self.opener.folder_dropped.connect(self.studies.open)
         self.welcome.example_chosen.connect(self.show_example)
         self.method.explain_requested.connect(self.explain)
@@ -207,7 +206,7 @@ class MainWindow(QMainWindow):
             self.source.parts.refresh()
 
     def _ask_why(self) -> None:
-        self.modes.setCurrentWidget(self.method)
+        self.modes.setCurrentIndex(0)
         self.method.ask_about(0)
         self.explain()
 
@@ -223,7 +222,6 @@ class MainWindow(QMainWindow):
         self.welcome.setVisible(not is_open)
         for panel in (self._editor, self.modes):
             panel.setVisible(is_open)
-        self.segments.setVisible(is_open and not self.modes.asks_attributes)
 
     def _show_title(self) -> None:
         document = self.workbench.document

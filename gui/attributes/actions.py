@@ -144,7 +144,7 @@ class AttributeActions:
         self._window.modes.setCurrentWidget(self._panel)
 
     def _show_segments(self) -> None:
-        self._window.modes.setCurrentWidget(self._window.method)
+        self._window.modes.setCurrentIndex(0)
 
     def _use(self, source: str) -> None:
         self._desk.reload_pack()
