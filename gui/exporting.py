@@ -9,6 +9,7 @@ from counterlens.core import Explanation
 from counterlens.core.documents import wording
 from counterlens.core.documents.export import write_folder
 from counterlens.core.documents.figures import write_animation, write_figure
+from counterlens.core.documents.naming import FileNames
 from counterlens.core.files import unused_folder
 from counterlens.core.tasks import Task
 from counterlens.gui.file_dialogs import FileDialogs
@@ -16,10 +17,11 @@ from counterlens.gui.workbench import Workbench
 
 
 class Exporter:
-    def __init__(self, workbench: Workbench, dialogs: FileDialogs) -> None:
+    def __init__(self, workbench: Workbench, dialogs: FileDialogs, names: FileNames) -> None:
         self._workbench = workbench
         self._document = workbench.document
         self._dialogs = dialogs
+        self._names = names
 
     def animation(self) -> None:
         self._save("animation.gif", "Animation", write_animation)
@@ -37,7 +39,9 @@ class Exporter:
         if explanation := self._document.explanation:
             QApplication.clipboard().setText("".join(wording.sentence(explanation)))
 
-    def _save(self, name: str, kind: str, write: Callable[[Explanation, Path], Task[None]]) -> None:
-        explanation = self._document.explanation
-        if explanation and (path := self._dialogs.ask_to_save(name, kind)):
+    def _save(self, ending: str, kind: str, write: Callable[[Explanation, Path], Task[None]]) -> None:
+        explanation, picture = self._document.explanation, self._document.subject.picture
+        if not (explanation and picture):
+            return
+        if path := self._dialogs.ask_to_save(self._names.for_export(picture.name, ending), kind):
             self._workbench.export(write(explanation, path), path)

@@ -1,8 +1,10 @@
-"""Asks for files, starting in the folder of the last one."""
+"""Asks for files. Opening starts in the folder of the last file, and saving in that of the last one saved."""
 
+import os
 from collections.abc import Iterable
 from pathlib import Path
 
+from PySide6.QtCore import QStandardPaths
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from counterlens.core.images.formats import SUFFIXES
@@ -40,11 +42,15 @@ class FileDialogs:
     def ask_to_save(self, name: str, kind: str) -> Path | None:
         """The dialog adds the suffix of `name` itself, so that its question about overwriting is about that file."""
         suffix = Path(name).suffix
-        dialog = QFileDialog(self._window, "Save", str(Path(self._folder, name)), f"{kind} (*{suffix})")
+        documents = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
+        folder = next(filter(os.path.isdir, (self._preferences.text("save_folder"), documents)), Path.home())
+        dialog = QFileDialog(self._window, "Save", str(Path(folder, name)), f"{kind} (*{suffix})")
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
         dialog.setDefaultSuffix(suffix)
         chosen = dialog.selectedFiles()[0] if dialog.exec() else ""
         dialog.deleteLater()
+        if chosen:
+            self._preferences.set("save_folder", str(Path(chosen).parent))
         return self._remember(chosen)
 
     @property

@@ -20,6 +20,11 @@ class FileNames:
         # DICOM files are often named by an identifier with dots in it, whose end is no suffix.
         return f"picture-{number:04}{path.suffix if path.suffix.lower() in SUFFIXES else ''}"
 
+    def for_export(self, file: str | PurePath, ending: str) -> str:
+        """What to offer as the name of a file about this picture, such as "cell-report.pdf"."""
+        name = PurePath(self(file))
+        return f"{name.stem if name.suffix.lower() in SUFFIXES else name}-{ending}"
+
     def conceal(self, file: str, mask: str | None, message: str) -> tuple[str, str]:
         """A path within a study's folder, and a message that may name that file or its mask."""
         if not self.numbered:
