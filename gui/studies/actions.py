@@ -58,7 +58,9 @@ class StudyActions:
         tables = [each for each in document.picture_rows if document.is_table_current(each)]
         if not picture or not (explanation or tables):
             window.banner.report("The open picture has no result that is up to date; press Explain first.")
-        elif path := window.dialogs.ask_to_save(f"report{suffix}", REPORT_KINDS[suffix]):
+        elif path := window.dialogs.ask_to_save(
+            window.file_names.for_export(picture.name, f"report{suffix}"), REPORT_KINDS[suffix]
+        ):
             name = window.file_names(picture.name)
             window.workbench.export(write_picture_report(path, name, explanation, shares, tables), path)
 
