@@ -130,12 +130,14 @@ class AttributeActions:
         add_action(exports, "&Table as CSV…", self.save_table)
         animation = add_action(exports, "&Animation of the Changes…", self.save_animation)
         add_action(exports, "&Everything in a Folder…", self.save_everything)
-        self._window.studies.add_reports(exports)
+        reports = self._window.studies.add_reports(exports)
         self._results.export_button.setMenu(exports)
 
         def enable_exports() -> None:
             exports.setEnabled(bool(self._results.shown))
             animation.setEnabled(self._results.shown == (self._results.result,))
+            for report in reports:  # It is about the open picture, and another's table may be on show.
+                report.setEnabled(any(each in self._results.shown for each in self._document.picture_rows))
 
         self._results.view_changed.connect(enable_exports)
         enable_exports()

@@ -71,6 +71,7 @@ class AttributeResults(QWidget):
         desk.explanation.busy_changed.connect(lambda _: self._rough and self.show_result(self.result))
         ThemeWatcher(self, self._show_words)
         self._document.listen(Change.TABLES, self._show_tables)
+        self._document.listen(Change.PICTURE, lambda: self.show_result(None))
         self._document.listen(Change.SCENE, self._show_words)
 
     @property

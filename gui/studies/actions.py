@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QWidget
 
 from counterlens.core import InputError
@@ -46,9 +47,11 @@ class StudyActions:
         for window in list(self.windows.values()):
             window.close()
 
-    def add_reports(self, menu: QMenu) -> None:
-        add_action(menu, "Report as &HTML…", partial(self._report, ".html"))
-        add_action(menu, "Report as P&DF…", partial(self._report, ".pdf"))
+    def add_reports(self, menu: QMenu) -> list[QAction]:
+        return [
+            add_action(menu, "Report as &HTML…", partial(self._report, ".html")),
+            add_action(menu, "Report as P&DF…", partial(self._report, ".pdf")),
+        ]
 
     def _report(self, suffix: str) -> None:
         """On the open picture, with those of its results that are up to date."""
