@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
 
 from counterlens.core import SearchSettings
 from counterlens.core.documents.document import Change
+from counterlens.core.documents.short_names import shortened
 from counterlens.core.documents.subject import Request
 from counterlens.gui.inquiry import Inquiry
 from counterlens.gui.messages import Banner, ProgressStrip
@@ -123,16 +124,16 @@ class MethodPanel(QScrollArea):
         self.form.seed.setValue(self._document.subject.segmentation.seed)
 
     def _show_classes(self) -> None:
-        ranking = self._document.ranking()
-        name = ranking[0].label if ranking else "this class"
+        ranking, classifier = self._document.ranking(), self._document.subject.classifier
+        name = shortened(ranking[0], classifier.record).label if ranking and classifier else "this class"
         name = self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, LONGEST_CLASS_NAME)
         self.why.setText(f"Why {as_caption(name)}?")
-        subject, asked = self._document.subject, self.target.currentText()
+        asked = self.target.currentText()
         self.target.clear()
         for prediction in ranking[1:]:
             self.target.addItem(prediction.label, prediction.index)
         # The user's question stands while the model knows that class, even if it has become the model's answer.
-        if self.why_not.isChecked() and subject.classifier and asked in subject.classifier.labels.names:
+        if self.why_not.isChecked() and classifier and asked in classifier.labels.names:
             self.target.setCurrentIndex(self.target.findText(asked))
             self.target.setEditText(asked)
         for control in (self.why, self.why_not, self.target, self.only_selection, self.explain_button):
