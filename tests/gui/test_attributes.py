@@ -101,8 +101,12 @@ def test_rows_reach_the_next_pictures_project_only_on_request(app, panel, tmp_pa
     results.tabs.setCurrentIndex(1)
     results.carry.click()
     app.menu("Save Project")
+    results.tabs.setCurrentIndex(0)
     app.drop(NEUTROPHIL)
+    report = results.export_button.menu().actions()[-1]
+    assert (results.result, report.isEnabled()) == (None, False)
     explain(app)
+    assert report.isEnabled()
     assert [row.name for row in app.document.tables.rows] == ["eosinophil.png", "neutrophil.png"]
 
 
