@@ -17,7 +17,7 @@ from counterlens.core.segments.scene import Scene
 
 SCOPE = "This is one change that is enough. It tells you about the model, not about the specimen."
 UNCONFIRMED = "The model's set-up is unconfirmed, so pictures may be prepared differently from its training."
-FILLED = {"blur": "blurred", "inpaint": "painted out", "mean": "filled with a plain colour"}
+FILLED = {"blur": "blurred", "inpaint": "painted out", "mean": "filled with the mean colour"}
 """The fills that an answer is checked with."""
 MOST_NAMES = 5
 FEW_SEGMENTS = 4

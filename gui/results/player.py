@@ -66,7 +66,7 @@ class Player(QWidget):
     def toggle(self) -> None:
         if self.playing:
             self.pause()
-        elif end := self.slider.maximum():
+        elif self.isVisible() and (end := self.slider.maximum()):
             start = self.slider.value() % end
             self._clock.setStartValue(start)
             self._clock.setEndValue(end)
@@ -79,7 +79,8 @@ class Player(QWidget):
     def step(self, direction: int) -> None:
         self.pause()
         nearest = math.floor if direction > 0 else math.ceil
-        self.slider.setValue((nearest(self.slider.value() / TICKS_PER_STEP) + direction) * TICKS_PER_STEP)
+        if self.isVisible():  # While it is hidden, a search may be using the tile.
+            self.slider.setValue((nearest(self.slider.value() / TICKS_PER_STEP) + direction) * TICKS_PER_STEP)
 
     def _follow_clock(self, tick: int) -> None:
         if self.playing:

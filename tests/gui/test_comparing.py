@@ -5,6 +5,7 @@ import pytest
 from PIL import Image
 from PySide6.QtCore import Qt
 
+from counterlens.core.documents.document import Change
 from counterlens.gui.messages import ProgressStrip
 from toys import DOT, DOTTED, EOSINOPHIL
 
@@ -20,6 +21,10 @@ def test_several_targets_stand_side_by_side(app):
     window.targets.item(0).setCheckState(Qt.CheckState.Unchecked)
     app.settle()
     assert (window.sheet.shape, window.tiles[0, 0].captions[0]) == ((2, 3), "Why not Neutrophil?")
+    items = [window.targets.item(row) for row in range(4)]
+    for text, hidden in (("lymph", ["Monocyte"]), ("MONO", [])):
+        window.search.setText(text)
+        assert [item.text().split()[0] for item in items if item.isHidden()] == hidden
 
 
 def test_the_grid_agrees_on_the_dot_and_goes_out_of_date(app, tmp_path):
@@ -36,6 +41,7 @@ def test_the_grid_agrees_on_the_dot_and_goes_out_of_date(app, tmp_path):
     assert Image.open(tmp_path / "grid.png").width > 900
     app.drop(EOSINOPHIL)
     assert window.banner.isVisible()
+    assert not (window.tiles or window.feature.isVisible() or window.heading.text() or window.save_button.isEnabled())
 
 
 def test_methods_are_compared_and_closing_stops_the_work(app):
@@ -97,3 +103,14 @@ def test_improve_that_finds_nothing_leaves_the_answer(app, ending):
     assert app.document.explanation.found
     assert len(app.document.explanation.segments) <= len(first.segments)
     assert app.document.contributions is not None
+
+
+def test_the_table_keeps_its_values_while_improve_has_the_same_answer(app):
+    app.open(DOTTED, "blood-cells-flawed")
+    app.explain()
+    document, shown = app.document, []
+    document.listen(Change.RESULT, lambda: shown.append((document.explanation.segments, document.contributions)))
+    app.click(app.window.results.improve_button)
+    app.settle()
+    assert len(shown) > 1
+    assert all(each == shown[0] for each in shown)

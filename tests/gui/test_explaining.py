@@ -1,13 +1,16 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 from PIL import Image
 from PySide6.QtCore import QEvent, QPoint, Qt
-from PySide6.QtGui import QWheelEvent
+from PySide6.QtGui import QTextDocumentFragment, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from counterlens.core.documents.wording import points
+from counterlens.core.documents.wording import Note, points
 from counterlens.gui.images import to_picture
+from counterlens.gui.widgets import notes_as_html
 from counterlens.gui.worker import Worker
 from driver import NO_BUTTON, NO_KEY
 from toys import DOT, DOTTED, EOSINOPHIL, NEUTROPHIL
@@ -100,6 +103,7 @@ def test_another_picture_starts_with_no_result(app):
     assert app.document.explanation is None
     assert not app.window.results.isVisible()
     assert not app.window.isWindowModified()
+    assert not app.window.results.export_button.menu().isEnabled()
 
 
 def test_closing_in_mid_run_leaves_no_thread(app):
@@ -127,8 +131,12 @@ def test_the_animation_steps_scrubs_plays_and_pauses(app):
     app.open(EOSINOPHIL)
     explanation, player = app.explain(), app.window.results.player
     showing = lambda step: np.array_equal(to_picture(player.tile.image, "").pixels, explanation.pictures[step])  # noqa: E731
+    assert player.tile is app.window.results.tiles[2]
+    assert (showing(-1), player.tile.captions[0]) == (True, "Counterfactual")
+    QTest.keyClick(player.slider, Qt.Key.Key_Home)
+    assert (showing(0), player.tile.captions) == (True, ("Original",))
     app.click(player.next_button)
-    assert showing(1)
+    assert (showing(1), player.tile.captions) == (True, (f"Step 1 of {len(explanation.segments)}",))
     assert [bar.probability for bar in player.bars.bars] == [trace.probabilities[1] for trace in explanation.traces]
     QTest.keyClick(player.slider, Qt.Key.Key_End)
     assert showing(-1)
@@ -200,3 +208,67 @@ def test_ctrl_e_and_return_explain_from_inside_the_class_box(app):
         app.activate()
         app.key(keys)
         assert app.document.explanation.target.label == wanted
+
+
+def offered_by(app, entry):
+    offered = []
+
+    def look():
+        dialog = QApplication.activeModalWidget()
+        offered.extend(dialog.selectedFiles())
+        dialog.reject()
+
+    app.when_modal(look)
+    app.menu(entry)
+    app.activate()
+    return Path(*offered)
+
+
+def test_files_are_offered_under_the_pictures_name_where_the_last_was_saved(app, tmp_path):
+    app.open(EOSINOPHIL)
+    app.explain()
+    app.menu_with_file("Pictures as PNG", tmp_path / "still.png")
+    (model := tmp_path / "models" / "broken.onnx").parent.mkdir()
+    model.write_text("no model")
+    app.menu_with_file("Open Model", model)
+    assert offered_by(app, "Save Project") == tmp_path / "eosinophil.counterlens"
+    assert offered_by(app, "Report as PDF") == tmp_path / "eosinophil-report.pdf"
+    app.window.set_numbering(True)
+    assert offered_by(app, "Animation as GIF").name == "picture-0001-animation.gif"
+
+
+def test_the_tabs_stay_under_the_pointer(app):
+    app.open(EOSINOPHIL)
+    bar, places = app.window.modes.tabBar(), set()
+    for index in (0, 1, 0):
+        bar.setCurrentIndex(index)
+        app.settle()
+        places.add(bar.mapToGlobal(bar.tabRect(0).center()).x())
+    assert len(places) == 1
+
+
+def test_each_warning_stands_apart_and_stays_text(app):
+    notes = [Note("<b>One</b>.", True), Note("Two.", True), Note("Three.", True), Note("<i>Plain"), Note("words.")]
+    text = QTextDocumentFragment.fromHtml(notes_as_html(notes, app.window.palette())).toPlainText()
+    assert list(filter(None, text.splitlines())) == ["⚠ <b>One</b>.", "⚠ Two.", "⚠ Three.", "<i>Plain words."]
+
+
+def test_a_long_caption_keeps_its_start_and_its_score(app):
+    tile = app.window.results.tiles[0]
+    tile.resize(150, 150)
+    name, score = tile.fitted("Neutrophil with a segmented nucleus and toxic granules 75%").split("…")
+    assert (name[:10], score) == ("Neutrophil", " 75%")
+
+
+def test_the_last_animation_cannot_play_over_a_running_search(app):
+    app.open(NEUTROPHIL)
+    app.explain()
+    app.click(app.window.method.fold)
+    app.choose(app.window.method.form.replacement, "blur")
+    app.window.method.form.max_calls.setValue(1_000_000)
+    app.click(app.window.method.explain_button)
+    player = app.window.results.player
+    app.qtbot.waitUntil(lambda: player.tile.captions[0] == "Best so far")
+    app.menu("One Step Back")
+    app.menu("Play or Pause")
+    assert (player.tile.captions[0], player.playing) == ("Best so far", False)
