@@ -51,7 +51,7 @@ class ResultsPanel(QWidget):
         self.share_button = configure(QToolButton(), text="Finish the Table")
         self.share_button.clicked.connect(inquiry.share_out)
         self._lane = inquiry.lane
-        self.answers = configure(choice("Answers", {}), minimumWidth=260, toolTip="Other answers, each of them enough")
+        self.answers = configure(choice("Answers", {}), minimumWidth=330, toolTip="Other answers, each of them enough")
         self.answers.activated.connect(lambda _: inquiry.switch_answer(self._alternatives[self.answers.currentIndex()]))
         self._alternatives: tuple[Alternative, ...] = ()
         self.tiles = Tile(), Tile(), Tile()
