@@ -53,9 +53,18 @@ class Driver:
         self.activate()
 
     def activate(self):
-        """With no window manager, nothing else gives the focus back after a pop-up or dialog."""
-        self.window.activateWindow()
-        self.qtbot.waitUntil(lambda: QApplication.focusWindow() is self.window.windowHandle())
+        """With no window manager, nothing else gives the focus back after a pop-up or dialog.
+
+        A worker that ends during the wait may open a dialog, so the front window is looked up again each time.
+        """
+
+        def front_has_focus():
+            front = QApplication.activeModalWidget() or self.window
+            front.activateWindow()
+            QApplication.processEvents()
+            return QApplication.focusWindow() is front.windowHandle()
+
+        self.qtbot.waitUntil(front_has_focus)
 
     def menu(self, text):
         action = next(a for a in self.window.findChildren(QAction) if a.text().replace("&", "").startswith(text))
