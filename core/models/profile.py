@@ -1,6 +1,7 @@
 """How a picture is prepared for a model, and how its answer is read."""
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
@@ -10,7 +11,7 @@ from counterlens.core.errors import InputError
 from counterlens.core.images.deep import DeepMapping
 from counterlens.core.images.geometry import Box, Size, resample
 from counterlens.core.images.picture import Picture
-from counterlens.core.models.rule import Rule
+from counterlens.core.models.rule import Rule, read_score
 
 Triple = tuple[float, float, float]
 MAX_INPUT_SIDE = 4096
@@ -120,6 +121,14 @@ def from_unit_range(values: Sequence[float]) -> Triple:
         raise InputError(f"A mean and a deviation are for values from 0 to 1; divide {largest:g} by 255.")
     red, green, blue = (255 * float(value) for value in list(values) * (3 // len(values)))
     return red, green, blue
+
+
+def read_triple(text: str) -> Triple:
+    """Means or deviations as people type or paste them: `0.5`, `[0.485, 0.456, 0.406]` or `0,485; 0,456; 0,406`."""
+    text = text.strip("[]() ")
+    # Among numbers with points, a comma separates. Otherwise it may be the decimal mark.
+    numbers = re.split(r"[\s;,]+" if "." in text else r"[;,]?\s+|;", text)
+    return from_unit_range([read_score(each) for each in numbers])
 
 
 class Fit(NamedTuple):
