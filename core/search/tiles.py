@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -18,7 +19,10 @@ MAX_TILES = 20_000
 
 @dataclass(frozen=True)
 class Tile:
+    """`own` is the part of `box` that is nearer to this tile than to any that overlaps it."""
+
     box: Box
+    own: Box
     prediction: Prediction
 
 
@@ -52,14 +56,26 @@ def score_tiles(picture: Picture, classifier: Classifier, scale: float) -> Task[
     """The model's decision on each tile. Progress carries the tiles so far."""
     picture = classifier.profile.adapt(picture)
     boxes = tile_boxes(picture, classifier.profile.size, scale)
+    own = _own_parts(boxes)
     tiles: list[Tile] = []
     for start in range(0, len(boxes), BATCH):
         yield Progress("Scoring tiles", start, len(boxes), "tiles", tuple(tiles))
         batch = boxes[start : start + BATCH]
         logits = classifier(np.stack([classifier.profile.model_input(picture, box) for box in batch]))
-        tiles += map(Tile, batch, map(classifier.prediction, logits))
+        tiles += map(Tile, batch, own[start : start + BATCH], map(classifier.prediction, logits))
     return tuple(tiles)
 
 
 def tile_at(tiles: tuple[Tile, ...], x: float, y: float) -> Tile | None:
-    return next((tile for tile in reversed(tiles) if tile.box.contains(x, y)), None)
+    return next((tile for tile in tiles if tile.own.contains(x, y)), None)
+
+
+def _own_parts(boxes: list[Box]) -> list[Box]:
+    def parted(spans: list[tuple[float, float]]) -> list[tuple[float, float]]:
+        middles = ((end + start) / 2 for (_, end), (start, _) in pairwise(spans))
+        return list(pairwise([spans[0][0], *middles, spans[-1][1]]))
+
+    columns = parted([(box.left, box.right) for box in boxes if box.top == boxes[0].top])
+    rows = parted([(box.top, box.bottom) for box in boxes[:: len(columns)]])
+    cells = (Box(left, top, right, bottom) for top, bottom in rows for left, right in columns)
+    return list(map(Box.within, cells, boxes))
