@@ -1,17 +1,19 @@
 """A large picture as a grid of tiles with their scores."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
 
-from PySide6.QtCore import QRect, Qt
+from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QDialog, QPushButton, QRadioButton, QWidget
 
 from counterlens.core import Classifier, Picture, Progress
-from counterlens.core.documents.colours import segment_colour
+from counterlens.core.documents.colours import SEGMENTS
 from counterlens.core.documents.document import Change
 from counterlens.core.documents.subject import Request
 from counterlens.core.documents.wording import count
+from counterlens.core.images.geometry import Box
 from counterlens.core.models.catalog import BUILT_IN
 from counterlens.core.models.describing import bar_length, class_score
 from counterlens.core.search import tiles
@@ -25,8 +27,15 @@ from counterlens.gui.workbench import Workbench
 from counterlens.gui.worker import Lane
 
 WHOLE = "whole"
-GRID = QColor(0, 0, 0, 110)
-LEGEND_ROWS = 8
+GRID, PLATE = QColor(0, 0, 0, 110), QColor(0, 0, 0, 150)
+OTHERS = "#9aa0a8"
+CENTRE = Qt.AlignmentFlag.AlignCenter
+
+
+class KeyRow(NamedTuple):
+    colour: str
+    name: str
+    tiles: int
 
 
 class ScaleDialog(QDialog):
@@ -73,6 +82,7 @@ class Tiles(ClickTool):
         self.on_chosen: Callable[[], None] = lambda: None
         self.tiles: tuple[tiles.Tile, ...] = ()
         self._complete = False
+        self._pointed_at: Box | None = None
         # A lane of its own, so that the user can explain a tile while the others are being scored.
         self.lane = Lane(workbench)
         self.lane.progressed.connect(self._show_progress)
@@ -109,42 +119,41 @@ class Tiles(ClickTool):
     def move(self, point: Point) -> None:
         super().move(point)
         tile = tiles.tile_at(self.tiles, *point)
-        self.canvas.setToolTip(as_tooltip(_caption(tile).replace("\n", " ")) if tile else "")
+        self._pointed_at = tile.box if tile else None
+        self.canvas.setToolTip(as_tooltip(f"{tile.prediction.label} {class_score(tile.prediction)}") if tile else "")
 
     def abandon(self) -> bool:
+        self._pointed_at = None
         self.canvas.setToolTip("")
         return super().abandon()
 
     def paint(self, painter: QPainter) -> None:
         """Tiles of one class share a colour, which is the stronger the surer the model is."""
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-        to_screen, visible, line = self.canvas.to_screen, painter.viewport().toRectF(), painter.fontMetrics().height()
+        to_screen, visible = self.canvas.to_screen, painter.viewport().toRectF()
+        key = self.colour_key()
         for tile in self.tiles:
-            if (rect := to_screen.mapRect(as_rect(tile.box))).intersects(visible):
-                colour = QColor(segment_colour(tile.prediction.index, ""))
-                colour.setAlphaF(0.1 + 0.45 * bar_length(tile.prediction.probability, tile.prediction))
+            if (rect := to_screen.mapRect(as_rect(tile.own))).intersects(visible):
+                colour = QColor((key.get(tile.prediction.index) or key[None]).colour)
+                colour.setAlphaF(0.25 + 0.35 * bar_length(tile.prediction.probability, tile.prediction))
                 painter.fillRect(rect, colour)
                 painter.setPen(GRID)
                 painter.drawRect(rect)
-                if rect.width() > 3.5 * line and rect.height() > 2.2 * line:
-                    for shift, ink in ((1, Qt.GlobalColor.black), (0, Qt.GlobalColor.white)):
-                        painter.setPen(ink)
-                        painter.drawText(rect.translated(shift, shift), Qt.AlignmentFlag.AlignCenter, _caption(tile))
-        if region := self.document.subject.region:
-            self.sketch(painter, corners(Point(region.left, region.top), Point(region.right, region.bottom)))
-        self._paint_legend(painter)
+                _paint_caption(painter, rect, tile)
+        for box in filter(None, (self._pointed_at, self.document.subject.region)):
+            self.sketch(painter, corners(Point(box.left, box.top), Point(box.right, box.bottom)))
+        _paint_key(painter, key.values())
 
-    def _paint_legend(self, painter: QPainter) -> None:
-        metrics = painter.fontMetrics()
-        tally = Counter((tile.prediction.index, tile.prediction.label) for tile in self.tiles)
-        for place, ((index, name), number) in enumerate(tally.most_common(LEGEND_ROWS)):
-            text, line = f" {name}: {number:,} ", metrics.height() + 2
-            swatch = QRect(6, 6 + place * line, line, line)
-            painter.fillRect(swatch, QColor(segment_colour(index, "")))
-            plate = swatch.adjusted(line, 0, metrics.horizontalAdvance(text), 0)
-            painter.fillRect(plate, QColor(0, 0, 0, 170))
-            painter.setPen(Qt.GlobalColor.white)
-            painter.drawText(plate, Qt.AlignmentFlag.AlignVCenter, text)
+    def colour_key(self) -> dict[int | None, KeyRow]:
+        """The commonest classes have a colour each. The rest share one, under None."""
+        ranked = Counter((tile.prediction.index, tile.prediction.label) for tile in self.tiles).most_common()
+        key: dict[int | None, KeyRow] = {
+            index: KeyRow(colour, name, number)
+            for colour, ((index, name), number) in zip(SEGMENTS, ranked, strict=False)
+        }
+        if rest := ranked[len(SEGMENTS) :]:
+            key[None] = KeyRow(OTHERS, "Other classes", sum(number for _, number in rest))
+        return key
 
     def _offer(self, request: Request) -> None:
         """A built-in model is known to take whole pictures. Of any other, the user is asked once."""
@@ -184,5 +193,25 @@ class Tiles(ClickTool):
         self.canvas.viewport().update()
 
 
-def _caption(tile: tiles.Tile) -> str:
-    return f"{tile.prediction.label}\n{class_score(tile.prediction)}"
+def _paint_caption(painter: QPainter, rect: QRectF, tile: tiles.Tile) -> None:
+    metrics = painter.fontMetrics()
+    if rect.width() > 3.5 * metrics.height() and rect.height() > 2.2 * metrics.height():
+        name = metrics.elidedText(tile.prediction.label, Qt.TextElideMode.ElideRight, int(rect.width()) - 8)
+        text = f"{name}\n{class_score(tile.prediction)}"
+        _paint_plate(painter, painter.boundingRect(rect, CENTRE, text).adjusted(-3, 0, 3, 0), text)
+
+
+def _paint_key(painter: QPainter, rows: Iterable[KeyRow]) -> None:
+    metrics = painter.fontMetrics()
+    line = metrics.height() + 2
+    for place, (colour, name, number) in enumerate(rows):
+        text = f" {metrics.elidedText(name, Qt.TextElideMode.ElideRight, 7 * line)}: {number:,} "
+        swatch = QRectF(6, 6 + place * line, line, line)
+        painter.fillRect(swatch, QColor(colour))
+        _paint_plate(painter, swatch.adjusted(line, 0, metrics.horizontalAdvance(text), 0), text)
+
+
+def _paint_plate(painter: QPainter, plate: QRectF, text: str) -> None:
+    painter.fillRect(plate, PLATE)
+    painter.setPen(Qt.GlobalColor.white)
+    painter.drawText(plate, CENTRE, text)
