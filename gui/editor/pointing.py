@@ -75,7 +75,7 @@ class WhatIf(ClickTool):
         super().__init__(canvas, workbench)
         self._settings = settings
         self._removed: frozenset[int] = frozenset()
-        self.options = QPushButton("Put All Back")
+        self.options = QPushButton("Put all back")
         self.options.clicked.connect(self.abandon)
         self.document.listen(Change.SCENE, self._forget)
 

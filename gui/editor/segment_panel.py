@@ -50,6 +50,7 @@ class SegmentPanel(QWidget):
         self.detail.valueChanged.connect(self._resegment)
         self.detail.sliderPressed.connect(self._begin_gesture)
         self.name.editingFinished.connect(self._rename)
+        self.name.returnPressed.connect(self._finish_naming)
         workbench.replacing_changed.connect(self.name.setReadOnly)
         workbench.opening_ended.connect(self._show_segmentation)
         actions.rename.triggered.connect(self._start_naming)
@@ -126,6 +127,11 @@ class SegmentPanel(QWidget):
     def _start_naming(self) -> None:
         self.name.setFocus()
         self.name.selectAll()
+
+    def _finish_naming(self) -> None:
+        """A named segment is done with, so the next brush stroke must not join it."""
+        self._rename()
+        self._document.select(())
 
     def _rename(self) -> None:
         if self.name.isModified():

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, Qt
-from PySide6.QtGui import QColor
+from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap
 from PySide6.QtWidgets import QApplication
 
 from counterlens.core.documents.colours import segment_colour
@@ -71,7 +71,7 @@ class SegmentTable(QAbstractTableModel):
             case Data.ToolTipRole:
                 return as_tooltip(name if seen else f"{name}. {UNSEEN}")
             case Data.DecorationRole:
-                return QColor(segment_colour(segment_id, drawn.colour) if drawn else Qt.GlobalColor.transparent)
+                return _swatch(segment_colour(segment_id, drawn.colour) if drawn else "")
         return None
 
     def setData(self, index: Index, value: Any, role: int = Data.EditRole) -> bool:
@@ -97,3 +97,15 @@ class SegmentTable(QAbstractTableModel):
             self._seen = dict(zip(explainer.scene.segments, explainer.scene.areas.tolist(), strict=True))
         self.ids = sorted(present, key=lambda each: (each not in drawn, each not in drawn and each not in self._seen))
         self.endResetModel()
+
+
+def _swatch(colour: str) -> QIcon:
+    """With a white edge, and untinted, so that it shows in a selected row too."""
+    pixmap = QPixmap(32, 32)
+    pixmap.fill(Qt.GlobalColor.white if colour else Qt.GlobalColor.transparent)
+    if colour:
+        with QPainter(pixmap) as painter:
+            painter.fillRect(2, 2, 28, 28, QColor(colour))
+    icon = QIcon(pixmap)
+    icon.addPixmap(pixmap, QIcon.Mode.Selected)
+    return icon

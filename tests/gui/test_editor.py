@@ -1,5 +1,7 @@
 """Each tool, through real mouse and key events."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -110,6 +112,8 @@ def test_select_merge_split_and_divide(app):
     app.key("R")
     app.drag((20, 20), (100, 100))
     app.name("cell")
+    app.key("V")
+    app.drag((50, 50))
     app.key("X")
     app.drag((40, 10), (40, 60))
     assert "cuts nothing off" in app.window.banner.message.text()
@@ -164,6 +168,7 @@ def test_a_name_given_after_the_search_reaches_the_sentence_table_and_animation(
 def test_the_list_selects_and_locks(app):
     app.drag(DOT)
     app.name("dot")
+    app.drag(DOT)
     (dot,), panel = app.document.selection, app.window.segments
     cell = lambda row, column: panel.list.visualRect(panel.table.index(row, column))  # noqa: E731
     QTest.mouseClick(panel.list.viewport(), LEFT, pos=cell(0, LOCK).topLeft() + QPoint(10, 10))
@@ -234,11 +239,49 @@ def test_an_own_model_is_asked_about_tiles_once_and_a_click_explains_one(app, tm
     assert len(app.window.toolbox.tiles.tiles) == 25
 
 
+def test_overlapping_tiles_part_the_picture_and_no_two_classes_share_a_colour(app, tmp_path):
+    Image.fromarray(np.tile(read_picture(NEUTROPHIL).pixels, (2, 3, 1))[:200, :300]).save(tmp_path / "sheet.png")
+    app.drop(tmp_path / "sheet.png")
+    app.key("T")
+    app.window.findChild(ScaleDialog).accept()
+    app.settle()
+    tool = app.window.toolbox.tiles
+    assert [tile.own for tile in tool.tiles[:3]] == [(0, 0, 128, 100), (128, 0, 214, 100), (214, 0, 300, 100)]
+    assert sum(tile.own.area for tile in tool.tiles) == 200 * 300
+    first = tool.tiles[0]
+    tool.tiles = tuple(replace(first, prediction=replace(first.prediction, index=8 * n)) for n in range(11))
+    key = tool.colour_key()
+    assert len({row.colour for row in key.values()}) == len(key) == 9
+    assert key[None].tiles == 3
+    app.window.canvas.viewport().repaint()
+
+
+def test_a_stroke_after_naming_starts_a_new_segment(app):
+    app.key("B")
+    app.drag((10, 10), (30, 10))
+    app.name("kennel")
+    app.drag((10, 110), (30, 110))
+    assert len(app.document.segments.drawn) == 2
+    assert app.document.segments.names[ids(app)[10, 20]] == "kennel"
+
+
+def test_outlines_are_as_thick_on_a_dense_display(app, monkeypatch):
+    canvas, widths = app.window.canvas, []
+    for ratio in (1, 2):
+        monkeypatch.setattr(canvas, "devicePixelRatio", lambda ratio=ratio: ratio)
+        canvas.view.sigResized.emit(canvas.view)
+        app.qtbot.wait(10)
+        widths.append([item.image.shape[1] for item in (canvas.picture_item, canvas.overlay_item)])
+    assert widths[1] == pytest.approx([2 * widths[0][0], widths[0][1]], abs=1)
+
+
 def test_segments_are_exported_and_imported(app, tmp_path):
     app.key("W")
     app.drag(DOT)
     app.name("dot")
     app.menu_with_file("Export for labelme", tmp_path / "dot.json")
+    app.key("V")
+    app.drag(DOT)
     app.key("Del")
     assert not app.document.segments.drawn
     app.menu_with_file("Import", tmp_path / "dot.json")
