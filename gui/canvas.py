@@ -231,9 +231,10 @@ class Canvas(pg.GraphicsView):
             self.fit()
         self._render_soon.start()
 
-    def _visible(self) -> tuple[Box, Size] | None:
+    def _visible(self, grain: int = 1) -> tuple[Box, Size] | None:
+        """The part of the picture in view, and its size in units of `grain` of the display's pixels."""
         picture, shown = self._document.subject.picture, self.view.viewRect()
-        scale = self.devicePixelRatio() / self.screen_pixel
+        scale = self.devicePixelRatio() / grain / self.screen_pixel
         if picture is None or not math.isfinite(scale):
             return None
         box = Box(shown.left(), shown.top(), shown.right(), shown.bottom()).within(picture.box)
@@ -249,7 +250,8 @@ class Canvas(pg.GraphicsView):
             self.picture_item.setImage(picture_view(picture, *visible), autoLevels=False, rect=as_rect(visible[0]))
 
     def _render_segments(self) -> None:
-        if (visible := self._visible()) and (segments := self._document.segments):
+        grain = max(round(self.devicePixelRatio()), 1)  # An outline is one unit thick on each side.
+        if (visible := self._visible(grain)) and (segments := self._document.segments):
             self._overlay = Overlay(segments.ids.sample(*visible))
             self._overlay_rect = as_rect(visible[0])
 
