@@ -55,7 +55,7 @@ class RegionDialog(QDialog):
             self.view.addItem(
                 pg.ImageItem(slide.overview, axisOrder="row-major", levels=(0, 255), rect=whole, autoDownsample=True)
             )
-        pen = pg.mkPen(BLUE, width=2)
+        pen = pg.mkPen(BLUE, width=2 * self.devicePixelRatio())
         self._frame = pg.RectROI((0, 0), (1, 1), maxBounds=whole, rotatable=False, pen=pen, hoverPen=pen, handlePen=pen)
         self.view.addItem(self._frame)
         self.view.setRange(whole, padding=0.02)

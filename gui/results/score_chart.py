@@ -32,7 +32,7 @@ class ScoreChart(pg.PlotWidget):
         plot.clear()
         plot.addItem(self.playhead, ignoreBounds=True)
         for trace, colour, symbol in zip(traces, TRACES, SYMBOLS, strict=False):
-            pen = pg.mkPen(colour, width=2)
+            pen = pg.mkPen(colour, width=2 * self.devicePixelRatio())
             marks = {"symbol": symbol, "symbolSize": 6, "symbolBrush": colour, "symbolPen": None}
             plot.plot(list(trace.probabilities), pen=pen, antialias=True, **marks)
             if trace.threshold is not None:
