@@ -43,7 +43,8 @@ def ranking_bars(ranking: list[Prediction], first: int | None = None) -> list[Ba
     """`first` is the original's class, if `ranking` is of a changed picture. A raw score makes just one bar."""
     shown = ranking[:1] if ranking and ranking[0].is_raw else ranking
     first = shown[0].index if shown and first is None else first
-    return [Bar.of(each, BLUE if each.index == first else SKY if rank else ORANGE) for rank, each in enumerate(shown)]
+    faint = f"#80{SKY[1:]}"  # Half clear, so that it is weaker than the top class's bar in either theme.
+    return [Bar.of(each, BLUE if each.index == first else faint if rank else ORANGE) for rank, each in enumerate(shown)]
 
 
 class ClassBars(QWidget):
