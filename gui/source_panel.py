@@ -82,6 +82,7 @@ class SourcePanel(QWidget):
         widen_list(self.models)
         self.models.setCurrentIndex(self.models.findData(model.source) if model else -1)
         self.set_up.setEnabled(classifier is not None)
+        self._model_note.clear()
         if model and classifier:
             width, height = classifier.profile.size
             classes = f"{len(classifier.record.labels.names):,} classes"

@@ -5,7 +5,7 @@ import sys
 import numpy as np
 import pytest
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QMessageBox, QPushButton
+from PySide6.QtWidgets import QLabel, QMessageBox, QPushButton
 
 from counterlens.core import ModelChoice, read_project
 from counterlens.core.documents.subject import Request
@@ -21,6 +21,7 @@ def edited(app):
     app.open(DOTTED, "blood-cells-flawed")
     app.drag(DOT)
     app.name("pen mark")
+    app.document.select(app.document.segments.drawn)
     return app
 
 
@@ -126,6 +127,7 @@ def test_a_moved_model_is_located_from_the_message(app, tmp_path):
     (tmp_path / "m.onnx").rename(tmp_path / "moved.onnx")
     app.drop(tmp_path / "work.counterlens")
     assert "no longer at" in app.window.banner.message.text()
+    assert not any("Sees" in each.text() for each in app.window.source.findChildren(QLabel))
     assert np.array_equal(app.document.explanation.pictures, pictures)
     app.menu_with_file("Locate the Project", tmp_path / "moved.onnx")
     assert (app.document.is_current, app.window.banner.isVisible()) == (True, False)
