@@ -176,6 +176,7 @@ class MainWindow(QMainWindow):
         source.class_clicked.connect(lambda rank: self.modes.question.ask_about(rank))
         self.opener.folder_dropped.connect(self.studies.open)
         self.welcome.example_chosen.connect(self.show_example)
+        self.welcome.study_wanted.connect(self.studies.ask)
         self.method.explain_requested.connect(self.explain)
         canvas.hovered.connect(results.highlight)
         results.hovered.connect(canvas.highlight)
