@@ -5,6 +5,7 @@ import re
 import subprocess
 import sys
 import sysconfig
+import textwrap
 from collections.abc import Iterable, Iterator
 from importlib.metadata import Distribution, distributions
 from pathlib import Path
@@ -72,4 +73,17 @@ def _debian_packages(bundled: set[str]) -> Iterator[Section]:
 
 
 def _read(path: Path) -> str:
-    return path.read_text(encoding="utf-8", errors="replace")
+    text = path.read_text(encoding="utf-8", errors="replace")
+    return _as_plain_text(text) if path.name in ("CREDITS.md", "NOTES.md") else text
+
+
+def _as_plain_text(markdown: str) -> str:
+    """Our own notes, without their marks and as wide as the licences around them."""
+    paragraphs = re.split(r"\n\n|\n(?=- )", re.sub(r"\*\*|`|^# ", "", markdown))
+    return (
+        "\n\n".join(
+            textwrap.fill(" ".join(each.split()), 79, break_long_words=False, break_on_hyphens=False)
+            for each in paragraphs
+        )
+        + "\n"
+    )
