@@ -1,6 +1,6 @@
 """The manual's window: the pages of docs/, the shortcuts and, in an installed bundle, the licences."""
 
-from PySide6.QtCore import QUrl
+from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QCursor
 from PySide6.QtWidgets import QApplication, QDialog, QLineEdit, QListWidget, QMainWindow, QToolTip
 
@@ -11,7 +11,8 @@ from counterlens.gui.widgets import column, configure, row
 
 SHORTCUTS, LICENCES = "shortcuts.md", "LICENCES.txt"
 FIRST_PAGES = ("tutorial", "window", "shortcuts", "models", "editor", "attributes", "packs", "studies", "reports")
-LAST_PAGES = ("command-line", "python", "methods", "figures", "architecture", "LICENCES")
+DIVIDER = "For programmers"
+LAST_PAGES = ("LICENCES", DIVIDER, "command-line", "python", "methods", "figures", "architecture")
 
 
 class Manual(QDialog):
@@ -21,11 +22,14 @@ class Manual(QDialog):
         texts = {
             path.name: path.read_text(encoding="utf-8") for path in DOCS.iterdir() if path.suffix in (".md", ".txt")
         }
-        texts[SHORTCUTS] = shortcuts_page(window)
+        texts |= {SHORTCUTS: shortcuts_page(window), DIVIDER: ""}
         self._texts = {name: texts[name] for name in sorted(texts, key=_place)}
         self.search = configure(QLineEdit(), placeholderText="Search", accessibleName="Search", clearButtonEnabled=True)
         self.contents = configure(QListWidget(), spacing=2, accessibleName="Pages", wordWrap=True)
         self.contents.addItems([text.partition("\n")[0].lstrip("# ") for text in self._texts.values()])
+        divider = self.contents.item(list(self._texts).index(DIVIDER))
+        divider.setText(f"\n{DIVIDER}")
+        divider.setFlags(Qt.ItemFlag.NoItemFlags)
         self.page = Page()
         for side in (self.search, self.contents):
             side.setFixedWidth(210)
@@ -53,7 +57,7 @@ class Manual(QDialog):
             self.page.show_markdown(text)
         else:
             self.page.show_text(text)
-        self.page.find(self.search.text())
+        self.page.seek(self.search.text())
 
     def _follow(self, link: QUrl) -> None:
         if link.isRelative() and link.path() in ("", *self._texts):
@@ -73,12 +77,12 @@ class Manual(QDialog):
             self._find_first()
 
     def _find_next(self) -> None:
-        if not self.page.find(self.search.text()):
+        if not self.page.seek(self.search.text()):
             self._find_first()
 
     def _find_first(self) -> None:
         self.page.moveCursor(self.page.textCursor().MoveOperation.Start)
-        self.page.find(self.search.text())
+        self.page.seek(self.search.text())
 
 
 def _place(name: str) -> tuple[int, str]:

@@ -6,8 +6,10 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import (
+    QFontDatabase,
     QImage,
     QTextBlock,
+    QTextCharFormat,
     QTextCursor,
     QTextDocument,
     QTextFrameFormat,
@@ -44,8 +46,17 @@ class Page(QTextBrowser):
 
     def show_text(self, text: str) -> None:
         self.document().clear()
-        self.document().setPlainText(text)
+        typewriter = QTextCharFormat()  # Licences are laid out with spaces and rules.
+        typewriter.setFontFamilies(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont).families())
+        QTextCursor(self.document()).insertText(text, typewriter)
         self.moveCursor(QTextCursor.MoveOperation.Start)
+
+    def seek(self, words: str) -> bool:
+        """Select the next hit, and scroll it to the middle so that it can be read in context."""
+        if found := self.find(words):
+            bar = self.verticalScrollBar()
+            bar.setValue(bar.value() + self.cursorRect().center().y() - self.viewport().height() // 2)
+        return found
 
     def go_to(self, anchor: str) -> None:
         """Scroll to the heading that has this anchor on a code host. Qt gives headings none."""

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QMainWindow, QMenu, QWidget
 
 
 def shortcuts_page(window: QMainWindow) -> str:
-    """Markdown, with a table for each menu."""
+    """Markdown, as one table in the order of the menus."""
     menus = {menu.menuAction(): menu for menu in window.findChildren(QMenu)}
 
     def rows(menu: QWidget, path: str) -> Iterator[str]:
@@ -18,9 +18,12 @@ def shortcuts_page(window: QMainWindow) -> str:
             elif action.shortcuts():
                 yield f"| {path}{_name(action)} | {_keys(action)} |\n"
 
-    tables = {_name(title): "".join(rows(menus[title], "")) for title in window.menuBar().actions()}
-    parts = (f"## {title}\n\n| Action | Keys |\n| --- | --- |\n{table}" for title, table in tables.items() if table)
-    return "\n".join(["# Keyboard shortcuts\n", *parts])
+    lines = [
+        f"| {'' if place else f'**{_name(title)}**'} {line}"
+        for title in window.menuBar().actions()
+        for place, line in enumerate(rows(menus[title], ""))
+    ]
+    return "".join(["# Keyboard shortcuts\n\n| Menu | Action | Keys |\n| --- | --- | --- |\n", *lines])
 
 
 def _name(action: QAction) -> str:

@@ -1,6 +1,7 @@
 """A short tour of the window. It floats above the panels and blocks nothing."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QPoint, QRect, Qt, QTimer
@@ -9,13 +10,14 @@ from PySide6.QtWidgets import QWidget
 
 from counterlens.core.documents.document import Change
 from counterlens.core.examples import EXAMPLES
+from counterlens.gui.canvas import as_rect
 from counterlens.gui.theme import Role
-from counterlens.gui.widgets import STRETCH, button, column, configure, label, row
+from counterlens.gui.widgets import STRETCH, button, column, configure, icon_button, label, row
 
 if TYPE_CHECKING:
     from counterlens.gui.window import MainWindow
 
-WIDTH, GAP = 330, 10
+WIDTH, GAP = 270, 10
 MISTAKE = next(example for example in EXAMPLES if example.model == "blood-cells-flawed")
 
 
@@ -29,18 +31,18 @@ class Step:
 def _steps(window: "MainWindow") -> list[Step]:
     return [
         Step(
-            "What the model says",
-            "The bars are its top classes. Your own picture and model open here too.",
+            "The model is wrong",
+            "This white blood cell is a neutrophil, but the bars show that the model is sure of Basophil. Why?",
             window.source,
         ),
         Step(
-            "Why it says so",
-            "The picture is cut into segments. Those few whose removal changes the class are marked.",
+            "It looks at a pen mark",
+            "Counterlens cuts the picture into segments, and finds those that decide. Here it is just the green dot.",
             window.canvas,
         ),
         Step(
             "The answer",
-            "The sentence says what was removed, and what the model said then. The table gives each segment's share.",
+            "Without the dot, the model says Neutrophil. It has learned the pen mark as a sign of basophils.",
             window.modes.results,
         ),
         Step(
@@ -64,88 +66,95 @@ class Outlined(QWidget):
 
 
 class Tour(Outlined):
-    """A card beside an outlined part of the window. Before the first step, the card only offers the tour."""
+    """A card that stays put, and an outline that moves. Before the first step, the card only offers the tour."""
 
     def __init__(self, window: "MainWindow") -> None:
         super().__init__(window)
-        self._window, self._steps, self._index = window, _steps(window), -1
+        self._window, self._document, self._steps, self._index = window, window.workbench.document, _steps(window), -1
         self.setAutoFillBackground(True)
         self.setBackgroundRole(Role.Base)
         self.title, self.text, self._count = label(bold=True, scale=1.15), label(), label(role=Role.PlaceholderText)
-        self.leave, self.next = button("", self.end), button("", self._go_on)
+        self.back, self.next = button("", partial(self._move, -1)), button("", partial(self._move, 1))
+        self.leave = icon_button("close", "Close the tour", self.end)
         self._count.setWordWrap(False)
-        self.setLayout(column(self.title, self.text, row(self._count, STRETCH, self.leave, self.next), margin=12))
-        self._outline = Outlined(window)
-        self._outline.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        foot = row(self._count, STRETCH, self.back, self.next)
+        self.setLayout(column(row(self.title, self.leave), self.text, foot, margin=12))
+        self.outline = Outlined(window)
+        self.outline.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self._follow = QTimer(self, interval=100)  # Panels move as results arrive and splitters are dragged.
         self._follow.timeout.connect(self._place)
-        self._outline.hide()
+        self.outline.hide()
         self.hide()
-        window.workbench.document.listen(Change.PICTURE, self._make_way)
+        self._document.listen(Change.PICTURE | Change.MODEL, self._make_way)
 
     def offer(self) -> None:
         """Once: until it is answered, or the user opens a picture instead."""
         if not self._window.preferences.text("tour"):
             self._show(
-                "New here?", "Five short steps show you round, on a model's real mistake.", "No Thanks", "Take the Tour"
+                "New here?", "Five short steps show you round, on a model's real mistake.", "No thanks", "Take the tour"
             )
 
     def begin(self) -> None:
-        """On the open picture if there is one, so that no work is disturbed."""
-        self._index = -1
-        self._go_on()
+        """Always on the example that the steps speak of. The user may refuse to leave unsaved work for it."""
+        self.end()
+        self._window.show_example(MISTAKE)
+        self._window.workbench.then(lambda: self._go_to(0) if self._is_on_example else None)
 
     def end(self) -> None:
         self._window.preferences.set("tour", "offered")
         self._index = -1
         self._follow.stop()
-        self._outline.hide()
+        self.outline.hide()
         self.hide()
 
+    @property
+    def _is_on_example(self) -> bool:
+        subject = self._document.subject
+        return bool(subject.file == MISTAKE.picture and subject.model and subject.model.source == MISTAKE.model)
+
     def _make_way(self) -> None:
-        if self.isVisible() and self._index < 0:
+        if self.isVisible() and self._document.subject.picture and (self._index < 0 or not self._is_on_example):
             self.end()
 
-    def _go_on(self) -> None:
-        self._index += 1
-        if self._index == len(self._steps):
+    def _move(self, by: int) -> None:
+        if self._index < 0 < by:
+            self.begin()
+        elif 0 <= self._index + by < len(self._steps):
+            self._go_to(self._index + by)
+        else:
             self.end()
-            return
-        self._window.preferences.set("tour", "offered")
-        if self._index == 0 and self._window.workbench.document.subject.picture is None:
-            self._window.show_example(MISTAKE)
-        step = self._steps[self._index]
-        self._count.setText(f"{self._index + 1} of {len(self._steps)}")
-        self._show(step.title, step.text, "Close", "Done" if step is self._steps[-1] else "Next")
-        self._window.workbench.then(self.next.setFocus)  # A picture that is still opening would take the focus.
+
+    def _go_to(self, index: int) -> None:
+        self._index, step = index, self._steps[index]
+        self._count.setText(f"{index + 1} of {len(self._steps)}")
+        self._show(step.title, step.text, "Back", "Done" if step is self._steps[-1] else "Next")
+        self.next.setFocus()
 
     def _show(self, *texts: str) -> None:
-        for widget, text in zip((self.title, self.text, self.leave, self.next), texts, strict=True):
+        for widget, text in zip((self.title, self.text, self.back, self.next), texts, strict=True):
             configure(widget, text=text)
-        self._outline.raise_()
+        self.back.setEnabled(self._index != 0)
+        self.outline.raise_()
         self.raise_()
         self.show()
         self._place()
         self._follow.start()
 
     def _place(self) -> None:
-        room = self._window.rect().adjusted(GAP, GAP, -GAP, -GAP - self._window.statusBar().height())
-        card = QRect(0, 0, WIDTH, self.heightForWidth(WIDTH))
-        card.moveBottomRight(room.bottomRight())
+        """On the right, above the results, where no step points."""
+        window, results = self._window, self._window.modes.results
+        floor = (results if results.isVisible() else window.statusBar()).mapTo(window, QPoint()).y()
+        height = self.heightForWidth(WIDTH)
+        self.setGeometry(window.width() - GAP - WIDTH, max(floor - GAP - height, 0), WIDTH, height)
         target = self._steps[self._index].target if self._index >= 0 else None
-        self._outline.setVisible(bool(target and target.isVisible()))
-        if target and target.isVisible():
-            area = QRect(target.mapTo(self._window, QPoint()), target.size())
-            self._outline.setGeometry(area)
-            beside = (QRect(corner, card.size()) for corner in _corners(area, card))
-            card = next(filter(room.contains, beside), card)
-        self.setGeometry(card)
+        self.outline.setVisible(bool(target and target.isVisible()))
+        if target:
+            self.outline.setGeometry(self._area(target).translated(target.mapTo(window, QPoint())))
 
-
-def _corners(area: QRect, card: QRect) -> list[QPoint]:
-    """Where the card could start: right of the area, left of it, or above it."""
-    return [
-        area.topRight() + QPoint(GAP, GAP),
-        area.topLeft() + QPoint(-GAP - card.width(), GAP),
-        area.topLeft() + QPoint(GAP, -GAP - card.height()),
-    ]
+    def _area(self, target: QWidget) -> QRect:
+        """On the canvas it is the evidence, which is too small to catch the eye by itself."""
+        canvas, segments, explanation = self._window.canvas, self._document.segments, self._document.explanation
+        if target is canvas and segments and explanation and self._document.is_current and explanation.found:
+            evidence = canvas.to_screen.mapRect(as_rect(segments.ids.shape_of(explanation.segments).bounds())).toRect()
+            return evidence.adjusted(-GAP, -GAP, GAP, GAP) & canvas.rect()
+        return target.rect()

@@ -2,10 +2,12 @@ import pytest
 from PySide6.QtCore import QUrl
 from PySide6.QtGui import QAction, QTextDocument
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QMessageBox, QStyle
 
 from counterlens.core.examples import EXAMPLES
 from counterlens.gui.help.page import DOCS
-from toys import EOSINOPHIL
+from counterlens.gui.studies.dialog import StudyDialog
+from toys import DOT, EOSINOPHIL
 
 
 @pytest.fixture
@@ -42,6 +44,11 @@ def test_search_narrows_the_pages_and_finds_the_words(manual):
     shown = [row for row in range(manual.contents.count()) if not manual.contents.isRowHidden(row)]
     assert manual.contents.currentRow() in shown and len(shown) < manual.contents.count()
     assert manual.page.textCursor().selectedText().lower() == "labelme"
+
+
+def test_a_hit_is_scrolled_to_the_middle(manual):
+    QTest.keyClicks(manual.search, "Confidence is not used")
+    assert manual.page.cursorRect().center().y() == pytest.approx(manual.page.viewport().height() / 2, abs=2)
 
 
 def test_every_shortcut_is_listed_and_none_is_bound_twice(app):
@@ -83,9 +90,42 @@ def test_the_offer_covers_no_example_and_leaves_when_one_is_clicked(app):
     assert app.document.explanation.found and not tour.isVisible()
 
 
-def test_the_tour_keeps_the_open_picture(app):
+def test_the_tour_points_at_the_dot_goes_back_and_keeps_its_button_in_place(app):
     app.open(EOSINOPHIL)
     app.menu("Guided Tour")
     app.settle()
-    assert app.window.help.tour.isVisible()
-    assert app.document.subject.picture.name == EOSINOPHIL.name
+    tour = app.window.help.tour
+    app.qtbot.wait(150)
+    first, place = tour.title.text(), tour.geometry().bottomRight()
+    app.click(tour.next)
+    assert tour.outline.width() < 100
+    assert tour.outline.geometry().contains(app.window.canvas.mapTo(app.window, app.on_canvas(*DOT).toPoint()))
+    assert tour.geometry().bottomRight() == place
+    app.click(tour.back)
+    assert tour.title.text() == first and not tour.back.isEnabled()
+    app.drop(EOSINOPHIL)
+    assert not tour.isVisible()
+
+
+def test_the_tour_does_not_start_if_the_user_keeps_unsaved_work(app):
+    app.open(EOSINOPHIL)
+    app.key("R")
+    app.drag((10, 10), (50, 50))
+    app.answer(QMessageBox.StandardButton.Cancel)
+    app.menu("Guided Tour")
+    app.settle()
+    assert not app.window.help.tour.isVisible()
+    assert app.document.subject.picture.name == EOSINOPHIL.name and app.document.segments.drawn
+
+
+def test_the_first_screen_offers_a_study(app):
+    app.choose(app.window.source.models, "blood-cells")
+    app.settle()
+    app.click(app.window.welcome.study_button)
+    app.window.findChild(StudyDialog).reject()
+
+
+def test_a_dialogs_buttons_have_no_stock_icons(app):
+    box = QMessageBox(app.window, standardButtons=QMessageBox.StandardButton.Ok | QMessageBox.StandardButton.Discard)
+    assert [each.icon().isNull() for each in box.buttons()] == [True, True]
+    assert box.style().standardIcon(QStyle.StandardPixmap.SP_DialogOkButton).isNull()
