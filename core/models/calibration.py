@@ -3,7 +3,9 @@
 Confidence is no guide, because a wrongly fed model is often sure of itself.
 """
 
-from collections.abc import Sequence
+import itertools
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -16,9 +18,11 @@ from counterlens.core.images.picture import Picture
 from counterlens.core.models.classifier import Classifier
 from counterlens.core.models.labels import Labels
 from counterlens.core.models.profile import FITS, PRESETS, Profile
+from counterlens.core.studies.truth import from_table
 from counterlens.core.tasks import Progress, Task
 
 FEWEST_PICTURES, MOST_PICTURES = 3, 40
+TABLE_SUFFIXES = (".csv", ".tsv")
 LEAST_ACCURACY = 0.75
 SCORE_TOLERANCE = 0.02
 """Other programs scale and decode pictures a little differently, so their scores are never quite ours."""
@@ -91,17 +95,43 @@ def verdict(matches: Sequence[Match]) -> str:
 
 
 def labelled_pictures(folder: Path, labels: Labels) -> list[Known]:
-    """Pictures in subfolders that are named after their classes, drawn evenly from each."""
+    """Pictures drawn evenly from each class. Subfolders name the classes, or else a table in `folder` does."""
+    try:
+        found = _by_subfolder(folder, labels)
+    except InputError:
+        if not (tables := _files(folder, TABLE_SUFFIXES)):
+            raise
+        found = _by_table(folder, tables, labels)
+    turns: defaultdict[int, Iterator[int]] = defaultdict(itertools.count)
+    return sorted(found, key=lambda known: next(turns[known.index]))[:MOST_PICTURES]
+
+
+def _by_subfolder(folder: Path, labels: Labels) -> list[Known]:
     found = []
     for subfolder in sorted(folder.glob("[!.]*/")):
         index = labels.find(subfolder.name)
         if index is None:
             raise InputError(f"The folder “{subfolder.name}” names no class; {labels.suggest(subfolder.name)}.")
-        paths = sorted(path for path in subfolder.glob("[!.]*") if path.suffix.lower() in SUFFIXES)
-        found += [(turn, Known(path, index)) for turn, path in enumerate(paths[:MOST_PICTURES])]
+        found += [Known(path, index) for path in _files(subfolder, SUFFIXES)]
     if not found:
-        raise InputError(f"{folder.name} holds no pictures in subfolders that are named after their classes.")
-    return [known for _, known in sorted(found, key=lambda each: each[0])[:MOST_PICTURES]]
+        raise InputError(
+            f"{folder.name} holds no pictures in subfolders that are named after their classes, and no CSV table."
+        )
+    return found
+
+
+def _by_table(folder: Path, tables: list[Path], labels: Labels) -> list[Known]:
+    if len(tables) > 1:
+        raise InputError(f"{folder.name} holds both {tables[0].name} and {tables[1].name}; keep just one table there.")
+    pictures = [path for each in (folder, *sorted(folder.glob("[!.]*/"))) for path in _files(each, SUFFIXES)]
+    classes = from_table(tables[0], [path.relative_to(folder).as_posix() for path in pictures], labels).classes
+    if not classes:
+        raise InputError(f"{tables[0].name} gives none of the pictures a class.")
+    return [Known(folder / file, index) for file, index in classes.items()]
+
+
+def _files(folder: Path, suffixes: Collection[str]) -> list[Path]:
+    return sorted(path for path in folder.glob("[!.]*") if path.suffix.lower() in suffixes)
 
 
 def _candidates(classifier: Classifier) -> list[Profile]:

@@ -40,7 +40,7 @@ class CheckPanel(QWidget):
         self.pictures_button = button("Add pictures of it…", lambda: self._check(self._add_pictures))
         self.score_button = button("Match this score", lambda: self._check(self._add_score))
         self.folder_button = button("Add a folder…", lambda: self._check(self._add_folder))
-        self.folder_button.setToolTip("A folder with a subfolder of pictures for each class, named after it")
+        self.folder_button.setToolTip("Pictures in subfolders named after their classes, or beside a table of them")
         self.note = label(INVITATION, role=Role.PlaceholderText)
         self.list = configure(QTreeWidget(), rootIsDecorated=False, accessibleName="Presets, best match first")
         self.list.setHeaderLabels(["Preparation", "Gives"])
@@ -90,7 +90,7 @@ class CheckPanel(QWidget):
         return bool(paths)
 
     def _add_folder(self, labels: Labels) -> bool:
-        if folder := self._dialogs.ask_for_folder("A folder with a subfolder for each class"):
+        if folder := self._dialogs.ask_for_folder("A folder of pictures with known classes"):
             self._add(labelled_pictures(folder, labels))
         return folder is not None
 
@@ -108,7 +108,7 @@ class CheckPanel(QWidget):
         self.list.clear()
         for match in matches:
             QTreeWidgetItem(self.list, [describing.preparation(match.profile, channels), describing.match(match)])
-        self.note.setText(verdict(matches))
+        self.note.setText(f"{verdict(matches)} Click a row to use it.")
         if matches[0].profile.confirmed and (first := self.list.topLevelItem(0)):
             self.list.setCurrentItem(first)
 

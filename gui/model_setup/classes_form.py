@@ -44,6 +44,7 @@ class ClassesForm(QWidget):
         self._runner, self._dialogs = runner, dialogs
         self.output = choice("Output", {each.name: f"{each.name} ({each.columns} scores)" for each in runner.outputs})
         self.scores, self.positive = choice("Kind of scores", {}), choice("A high score means", {})
+        self.scores.setToolTip("Read from the model. A logit is a raw score, before it is turned into a probability")
         for box in (self.output, self.positive):
             box.setPlaceholderText("Choose…")
         self.table = configure(QTableWidget(0, 2), accessibleName="Class names and thresholds", tabKeyNavigation=False)
@@ -60,7 +61,7 @@ class ClassesForm(QWidget):
         self._form.addRow("A high score means", self.positive)
         self._form.setRowVisible(self.output, len(runner.outputs) > 1)
         self.setLayout(
-            column(self._form, self.table, row(self.load_button, self.paste_button, STRETCH), self._rule_note)
+            column(row(self.load_button, self.paste_button, STRETCH), self.table, self._form, self._rule_note)
         )
         self.output.activated.connect(self._choose_output)
         for edited in (self.scores.activated, self.positive.activated, self.table.itemChanged):

@@ -27,7 +27,7 @@ from counterlens.gui.worker import Lane, end_lanes
 Button = QDialogButtonBox.StandardButton
 PROFILE_FILTER = f"Profiles (*{SUFFIX} *.json);;All files (*)"
 PREVIEW_SIDE = 230
-NO_VALUES = "Choose the pixel values that the model was trained on, or let known answers find them."
+NO_VALUES = "Choose the pixel values that the model was trained on, or let step 3 find them."
 CONFIRMED = "This set-up is confirmed."
 UNCONFIRMED = "Results will say that the set-up is unconfirmed, until it matches known answers."
 
@@ -80,16 +80,20 @@ class ModelDialog(QDialog):
         why = f"{known}A wrongly prepared picture gets a confident but meaningless answer, so check the set-up."
         self.tile.setFixedSize(PREVIEW_SIDE, PREVIEW_SIDE)
         self.bars.setFixedWidth(PREVIEW_SIDE)
-        left = column(
-            heading("Preparing a picture"), self.preparation, heading("Check against known answers"), self.check
+        left = column(heading("1. Name the classes"), self.classes)
+        middle = column(
+            heading("2. Say how pictures were prepared in training"),
+            label("Whoever trained the model knows. If you do not, step 3 finds out.", role=Role.PlaceholderText),
+            self.preparation,
+            heading("3. Check against known answers"),
+            self.check,
         )
-        middle = column(heading("Classes and decision"), self.classes)
         right = column(
             heading("What the model sees"), self.tile, self._picture_name, self.picture_button, self.bars, STRETCH
         )
         body = row(left, middle, right, spacing=20)
-        body.setStretch(0, 5)
-        body.setStretch(1, 4)
+        body.setStretch(0, 4)
+        body.setStretch(1, 5)
         foot = row(self.import_button, self.export_button, STRETCH, self._buttons)
         layout = column(label(why), self.banner, body, self.status, foot, margin=14, spacing=10)
         layout.setStretch(2, 1)

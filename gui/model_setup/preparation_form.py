@@ -1,6 +1,5 @@
 """Asks how a picture is prepared for the model."""
 
-import re
 from dataclasses import replace
 
 from PySide6.QtCore import Signal
@@ -9,8 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QSpinBox, QWidg
 from counterlens.core import InputError, Picture, Size
 from counterlens.core.models import describing
 from counterlens.core.models.inputs import InputPort
-from counterlens.core.models.profile import FITS, MAX_INPUT_SIDE, PRESETS, Profile, Triple, from_unit_range
-from counterlens.core.models.rule import read_score
+from counterlens.core.models.profile import FITS, MAX_INPUT_SIDE, PRESETS, Profile, Triple, read_triple
 from counterlens.gui.model_setup.deep_form import DeepForm
 from counterlens.gui.widgets import STRETCH, choice, configure, label, row
 
@@ -24,7 +22,7 @@ class PreparationForm(QWidget):
         super().__init__()
         presets = {name: preset.description for name, preset in PRESETS.items()}
         self.values = choice("Pixel values", presets | {OWN: "Another mean and deviation"})
-        configure(self.values, placeholderText="Choose, or check below…", enabled=port.dtype != "uint8")
+        configure(self.values, placeholderText="Choose, or go on to step 3…", enabled=port.dtype != "uint8")
         self.mean = configure(QLineEdit(), accessibleName="Mean", toolTip="For values from 0 to 1: one, or three")
         self.deviation = configure(QLineEdit(), accessibleName="Deviation", toolTip=self.mean.toolTip())
         self.bgr = QCheckBox("Blue comes first (BGR, as in OpenCV)")
@@ -34,7 +32,7 @@ class PreparationForm(QWidget):
             for name, fixed in (("Input width", port.width), ("Input height", port.height))
         ]
         self.deep = DeepForm()
-        self.deep.setToolTip("For DICOM, 16-bit and floating-point pictures")
+        self.deep.setToolTip("How deep pixels, of more than 8 bits, become 256 levels. Ordinary photos have none")
         self._port = port
         self._own = row(self.mean, self.deviation)
         self._form = QFormLayout(self)
@@ -45,7 +43,7 @@ class PreparationForm(QWidget):
         self._form.setRowVisible(self.bgr, port.channels == 3)
         self._form.addRow("Picture shape", self.fit)
         self._form.addRow("Width × height", row(self.sides[0], label("×"), self.sides[1], STRETCH))
-        self._form.addRow("Deep pixels", self.deep)
+        self._form.addRow("16-bit or DICOM", self.deep)
         self.values.activated.connect(self._choose_values)
         edits = (self.mean.textEdited, self.deviation.textEdited, self.bgr.clicked, self.fit.activated)
         for edited in (*edits, self.deep.changed, *(side.valueChanged for side in self.sides)):
@@ -100,9 +98,5 @@ class PreparationForm(QWidget):
 
 
 def _triple(field: QLineEdit, shown: Triple) -> Triple:
-    if field.text() == describing.unit_numbers(shown):
-        return shown
-    text = field.text().strip("[]() ")
-    # Among numbers with points, a comma separates. Otherwise it may be the decimal mark.
-    numbers = re.split(r"[\s;,]+" if "." in text else r"[;,]?\s+|;", text)
-    return from_unit_range([read_score(each) for each in numbers])
+    """An untouched field keeps the digits that it does not show."""
+    return shown if field.text() == describing.unit_numbers(shown) else read_triple(field.text())

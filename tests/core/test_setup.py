@@ -12,6 +12,7 @@ from counterlens.core.examples import EXAMPLES
 from counterlens.core.images.deep import DeepMapping
 from counterlens.core.models.calibration import Known, labelled_pictures, rank_preparations, verdict
 from counterlens.core.models.catalog import BUILT_IN, open_model
+from counterlens.core.models.profile import read_triple
 from counterlens.core.models.profile_files import read_profile, remember, write_profile
 from toys import brightness, channel_means, load
 
@@ -190,3 +191,21 @@ def test_labelled_pictures_come_from_subfolders_and_rank_the_presets(tmp_path, c
     matches = run(rank_preparations(stranger, answers))
     right = {(each.profile.preset, each.profile.bgr, each.profile.crop): each.right for each in matches}
     assert right["-1..1", False, None] == matches[0].right == 3 > right["0..255", False, None]
+
+
+def test_labelled_pictures_may_be_listed_in_a_table(tmp_path, cells):
+    for number in range(50):
+        (tmp_path / f"{number:02}.png").touch()
+    rows = "".join(f"{'monocyte' if number < 48 else 'Basophil'};{number:02}.PNG\n" for number in range(50))
+    (tmp_path / "labels.csv").write_text(f"My cells\nclass;file\n{rows}")
+    answers = labelled_pictures(tmp_path, cells.labels)
+    assert len(answers) == 40
+    assert [known.picture.name for known in answers if known.index == 0] == ["48.png", "49.png"]
+    (tmp_path / "older.csv").touch()
+    with pytest.raises(InputError, match="keep just one table"):
+        labelled_pictures(tmp_path, cells.labels)
+
+
+@pytest.mark.parametrize("text", ["[0.2, 0.4, 0.6]", "0.2,0.4,0.6", "0,2; 0,4; 0,6", "(0,2, 0,4, 0,6)", "0.2 0.4 0.6"])
+def test_a_mean_is_read_as_people_type_it(text):
+    assert read_triple(text) == pytest.approx((51, 102, 153))
