@@ -18,7 +18,7 @@ SHOWN_MATCHES = 6
 
 def add_arguments(parser: parsing.Parser) -> None:
     add = parser.add_argument
-    add("--examples", type=Path, metavar="FOLDER", help="pictures in subfolders named after their classes")
+    add("--examples", type=Path, metavar="FOLDER", help="pictures in subfolders named by class, or beside a CSV table")
     add("--score", nargs=2, metavar=("IMAGE", "[CLASS=]VALUE"), help="what your own system gave one picture")
     add("--out", type=Path, metavar="FILE", help="write the profile here, for --preprocess or for a colleague")
     add("--remember", action="store_true", help="use it from now on whenever this model is opened")
