@@ -40,7 +40,7 @@ class Autosave(QObject):
             if (lock := _lock_for(path)).tryLock(0):
                 lock.unlock()
                 recover = partial(self._projects.open, path, recovered=True, then=partial(self._adopt, path))
-                offers = {"Recover It": recover, "Delete It for Good": partial(self._discard, path)}
+                offers = {"Recover it": recover, "Delete it for good": partial(self._discard, path)}
                 when = time.strftime("%d %B at %H:%M", time.localtime(path.stat().st_mtime))
                 self._banner.report(f"Counterlens closed before your work of {when} was saved.", offers)
                 return

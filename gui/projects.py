@@ -82,7 +82,7 @@ class Projects(QObject):
         if path:
             self.used.emit(path)
         if opened.problem:
-            self.model_missing.emit(opened.problem, {"Locate the Model…": self.locate_model})
+            self.model_missing.emit(opened.problem, {"Locate the model…": self.locate_model})
 
     def _saved(self, path: Path, picture: object, revision: int, _: None) -> None:
         if picture is self._document.subject.picture:
