@@ -10,6 +10,7 @@ from typing import Any, NoReturn
 from PIL import ImageColor
 
 from counterlens.core import InputError, ModelChoice, SearchSettings, Segmentation, Size
+from counterlens.core.attributes.settings import DEFAULT_STRENGTH, AttributeChange, Direction
 from counterlens.core.images.deep import DeepMapping
 from counterlens.core.images.geometry import Box
 from counterlens.core.models.catalog import BUILT_IN
@@ -19,6 +20,8 @@ from counterlens.core.search.settings import AUTO, SEARCHES
 from counterlens.core.segments.automatic import METHODS
 from counterlens.core.segments.masks import Placement
 from counterlens.core.segments.replacements import REPLACEMENTS, Colour
+
+CHANGE = re.compile(r"(?P<name>.+)=\s*(?P<direction>up|down)\s*(:\s*(?P<strength>\d*\.?\d+)\s*)?", re.IGNORECASE)
 
 
 class Parser(argparse.ArgumentParser):
@@ -122,6 +125,13 @@ def search_settings(options: argparse.Namespace) -> SearchSettings:
 
 def segmentation(options: argparse.Namespace) -> Segmentation:
     return Segmentation(options.segmentation, options.detail, options.seed)
+
+
+def read_change(text: str) -> AttributeChange:
+    if not (found := CHANGE.fullmatch(text)):
+        raise InputError(f"“{text}” is no change; write NAME=up or NAME=down, or for a photo edit also NAME=up:0.5.")
+    direction: Direction = "up" if found["direction"].lower() == "up" else "down"
+    return AttributeChange(found["name"].strip(), direction, float(found["strength"] or DEFAULT_STRENGTH))
 
 
 # argparse names a converter in its message: "invalid size value".

@@ -1,7 +1,6 @@
 """Turn attributes of a picture up or down, and share out the change in the score."""
 
 import argparse
-import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -19,16 +18,12 @@ from counterlens.core.attributes.settings import (
     DEFAULT_STRENGTH,
     EDITS,
     SCORES,
-    AttributeChange,
     AttributeSettings,
-    Direction,
 )
 from counterlens.core.documents.export import to_json
 from counterlens.core.files import make_folder
 from counterlens.core.images.formats import read_part
 from counterlens.core.segments.scene import checked_crop, chosen_region
-
-CHANGE = re.compile(r"(?P<name>.+)=\s*(?P<direction>up|down)\s*(:\s*(?P<strength>\d*\.?\d+)\s*)?", re.IGNORECASE)
 
 
 def add_arguments(parser: parsing.Parser) -> None:
@@ -67,7 +62,7 @@ def add_arguments(parser: parsing.Parser) -> None:
 def execute(options: argparse.Namespace) -> int:
     settings = AttributeSettings(
         attributes=options.attributes,
-        changes=tuple(map(read_change, options.change)),
+        changes=tuple(map(parsing.read_change, options.change)),
         towards=options.towards,
         scored=options.scored,
         score=options.score,
@@ -118,13 +113,6 @@ def _explain_one(
     mask = options.segments and read_segments(options.segments, picture, options.offset)
     region = chosen_region(picture, classifier.profile, mask, options.only, crop)
     return run_with_bar(explain_attributes(classifier, picture, settings, census=census, crop=crop, region=region))
-
-
-def read_change(text: str) -> AttributeChange:
-    if not (found := CHANGE.fullmatch(text)):
-        raise InputError(f"“{text}” is no change; write NAME=up or NAME=down, or for a photo edit also NAME=up:0.5.")
-    direction: Direction = "up" if found["direction"].lower() == "up" else "down"
-    return AttributeChange(found["name"].strip(), direction, float(found["strength"] or DEFAULT_STRENGTH))
 
 
 def _give_one(result: AttributeExplanation, options: argparse.Namespace) -> None:

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from counterlens.cli import parsing
 from counterlens.cli.progress import run_with_bar
-from counterlens.cli.shapley import read_change
 from counterlens.core import (
     AttributeSettings,
     Cancelled,
@@ -51,7 +50,7 @@ def execute(options: argparse.Namespace) -> int:
         check_format(options.report)
     if options.change and not options.attributes:
         raise InputError("--change needs --attributes.")
-    changes = tuple(map(read_change, options.change))
+    changes = tuple(map(parsing.read_change, options.change))
     plan = StudyPlan(
         options.folder,
         parsing.model_choice(options),
