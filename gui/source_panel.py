@@ -48,6 +48,7 @@ class SourcePanel(QWidget):
         self.models.activated.connect(self._choose_model)
         self._model_note = label(role=Role.PlaceholderText)
         self._verdict = heading("The model says")
+        self.truth = configure(label(bold=True), visible=False)
         self.bars = ClassBars("Top classes")
         self.bars.setToolTip("Click a class to ask why, or why not")
         self.bars.setCursor(Qt.CursorShape.PointingHandCursor)
@@ -62,7 +63,9 @@ class SourcePanel(QWidget):
             self._model_note,
             spacing=4,
         )
-        self.setLayout(column(picture, model, column(self._verdict, self.bars), STRETCH, margin=10, spacing=10))
+        self.setLayout(
+            column(picture, model, column(self._verdict, self.bars, self.truth), STRETCH, margin=10, spacing=10)
+        )
         document.listen(Change.PICTURE, self._show_picture)
         document.listen(Change.MODEL, self.show_model)
         document.listen(Change.SCORES | Change.WHAT_IF, self._show_scores)
@@ -89,6 +92,10 @@ class SourcePanel(QWidget):
             about = BUILT_IN[model.source].description if model.source in BUILT_IN else classes
             about += "" if classifier.profile.confirmed else ", set-up unconfirmed"
             self._model_note.setText(f"{about}\nSees {width}×{height} pixels")
+
+    def show_truth(self, name: str) -> None:
+        self.truth.setText(f"True class: {name}")
+        self.truth.setVisible(bool(name))
 
     def _choose_model(self) -> None:
         source = self.models.currentData()
