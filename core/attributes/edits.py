@@ -19,6 +19,7 @@ from counterlens.core.errors import InputError
 GREY = np.full((3, 3), 1 / 3)
 STAINS = np.array([[0.65, 0.70, 0.29], [0.07, 0.99, 0.11], [0.27, 0.57, 0.78]])
 """Optical densities of haematoxylin, eosin and DAB, from Ruifrok and Johnston (2001)."""
+LEAST_TINT = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,8 +81,9 @@ def _noise(pixels: Floats, amount: float, place: Place) -> Floats:
 
 
 def _warped(pixels: Floats, degrees: float, scale: float, place: Place) -> Floats:
+    """What comes into view continues the edge, since a mirror image would show the subject twice."""
     motion = cv2.getRotationMatrix2D(place.centre, degrees, scale)
-    return np.asarray(cv2.warpAffine(pixels, motion, pixels.shape[1::-1], borderMode=cv2.BORDER_REFLECT))
+    return np.asarray(cv2.warpAffine(pixels, motion, pixels.shape[1::-1], borderMode=cv2.BORDER_REPLICATE))
 
 
 def _stain(stain: int, pixels: Floats, amount: float, _place: Place) -> Floats:
@@ -112,6 +114,14 @@ PHOTO_EDITS = {
     "Haematoxylin": Edit(partial(_stain, 0), "less blue stain", "more blue stain", 0),
     "Eosin": Edit(partial(_stain, 1), "less pink stain", "more pink stain", 0),
 }
+STAIN_EDITS = ("Haematoxylin", "Eosin")
+
+
+def looks_stained(pixels: Pixels) -> bool:
+    """Both stains absorb green most, so the darker half of a stained picture is purple or pink."""
+    lightness = pixels.sum(axis=2)
+    red, green, blue = pixels[lightness <= np.median(lightness)].mean(axis=0)
+    return bool(min(red, blue) - green > LEAST_TINT)
 
 
 class Edited:

@@ -94,7 +94,7 @@ class AttributeExplainer:
         if self._census and present is not None:
             request = yield from self._census.propose(present, target)
         else:
-            request = yield from propose_edits(len(self.variations.names), self._score, self._goal(target))
+            request = yield from propose_edits(self.variations.original, self._score, self._goal(target))
         named = zip(self.variations.names, request, strict=True)
         return tuple(AttributeChange(name, direction_of(amount)) for name, amount in named if amount)
 

@@ -5,7 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from counterlens.core.arrays import Floats, Indices, Mask
+from counterlens.core.arrays import Floats, Indices, Mask, Pixels
+from counterlens.core.attributes.edits import PHOTO_EDITS, STAIN_EDITS, looks_stained
 from counterlens.core.attributes.packs.pack import Pack, Sample
 from counterlens.core.attributes.packs.predictor import signs
 from counterlens.core.attributes.settings import DEFAULT_STRENGTH
@@ -71,9 +72,11 @@ class Census:
         return self._logits
 
 
-def propose_edits(count: int, score: Callable[[Request], Floats], goal: Goal) -> Task[Request]:
+def propose_edits(original: Pixels, score: Callable[[Request], Floats], goal: Goal) -> Task[Request]:
     """The few edits that on their own come closest to the goal, each in its better direction."""
-    tries = DEFAULT_STRENGTH * np.vstack([np.zeros(count), np.eye(count), -np.eye(count)]) + 0
+    left_out = () if looks_stained(original) else STAIN_EDITS
+    singles = np.eye(len(PHOTO_EDITS))[[name not in left_out for name in PHOTO_EDITS]]
+    count, tries = len(singles), DEFAULT_STRENGTH * np.vstack([np.zeros(len(PHOTO_EDITS)), singles, -singles]) + 0
     margins = []
     for done, request in enumerate(tries.tolist()):
         yield Progress("Trying each edit", done, len(tries), "edits")

@@ -11,10 +11,15 @@ from pathlib import Path
 from counterlens.core.attributes import wording
 from counterlens.core.attributes.explanation import AttributeExplanation, Contribution
 from counterlens.core.attributes.glance import Glance
+from counterlens.core.attributes.settings import LOG_ODDS, PROBABILITY
+from counterlens.core.documents.colours import BLUE, ORANGE
 from counterlens.core.files import writing
 from counterlens.core.tasks import Progress, Task
 
 SIGNED_NUMBER = re.compile(r"[+-][0-9]+(\.[0-9]+)?")
+LEAST_SPANS = {PROBABILITY: 0.1, LOG_ODDS: 1.0}
+"""Of a waterfall's axis, so that a change of next to nothing does not fill it."""
+TOTAL_COLOUR = "#8b9097"
 
 Cell = str | float | None
 Sheet = list[list[Cell]]
@@ -26,17 +31,20 @@ def contribution_sheet(result: AttributeExplanation) -> list[list[str]]:
     rows = [["Change", wording.unit(result), *(("Result", "Also moves") if result.pack else ("Strength", ""))]]
     for row in result.contributions:
         value = wording.amount(result, row.value, row.standard_error)
-        rows.append([wording.change(row), value, wording.status(row), wording.moved(row.side_effects)])
+        effects = "" if row.already_present else wording.also_moved(result, row.side_effects)
+        rows.append([wording.change(row), value, wording.shown_status(row), effects])
     total = wording.amount(result, result.after - result.before)
-    return [*rows, ["Together", total, "", wording.moved(result.outcome.side_effects)]]
+    return [*rows, ["Together", total, "", wording.also_moved(result, result.outcome.side_effects)]]
 
 
-def waterfall(result: AttributeExplanation) -> list[tuple[float, float]]:
-    """For each row of `contribution_sheet`, where its bar starts and how long it is, as shares of the chart's width."""
+def waterfall(result: AttributeExplanation) -> list[tuple[float, float, str]]:
+    """A bar for each row of `contribution_sheet`: its start and length, as shares of the width, and its colour."""
     levels = list(itertools.accumulate((row.value for row in result.contributions), initial=result.before))
-    low, span = min(levels), max(levels) - min(levels) or 1
-    bars = [*itertools.pairwise(levels), (result.before, result.after)]
-    return [((start - low) / span, (end - start) / span) for start, end in bars]
+    least = LEAST_SPANS.get(result.score_kind, abs(result.before) / 10)
+    low, span = min(levels), max(max(levels) - min(levels), least) or 1
+    bars = [(start, end, BLUE if end < start else ORANGE) for start, end in itertools.pairwise(levels)]
+    bars.append((result.before, result.after, TOTAL_COLOUR))
+    return [((start - low) / span, (end - start) / span, colour) for start, end, colour in bars]
 
 
 def comparison_sheet(results: Sequence[AttributeExplanation]) -> list[list[str]]:
@@ -50,14 +58,17 @@ def comparison_sheet(results: Sequence[AttributeExplanation]) -> list[list[str]]
         score = f"{result.scored[0].label} {wording.course(result)}"
         title = f"{result.name} ({result.model.name})" if several_models else result.name
         lead = [title, result.predicted.label, after, score]
-        rows.append([*lead, *(cells.get(name, "") for name in names), wording.moved(result.outcome.side_effects)])
+        effects = wording.also_moved(result, result.outcome.side_effects)
+        rows.append([*lead, *(cells.get(name, "") for name in names), effects])
     return rows
 
 
 def glance_sheet(glance: Glance) -> list[list[str]]:
     """A row per class, and a column per attribute that was changed."""
     like, effects = glance.explanations[0], glance.effects()
-    cells = {key: f"{wording.ARROWS[e.direction]} {wording.amount(like, e.value)}" for key, e in effects.items()}
+    cells = {
+        key: wording.directed(like, e.name, e.direction, wording.amount(like, e.value)) for key, e in effects.items()
+    }
     names = [name for name in glance.attributes if any((label, name) in cells for label in glance.labels)]
     return [["Class", *names], *([label, *(cells.get((label, n), "") for n in names)] for label in glance.labels)]
 
@@ -108,10 +119,10 @@ def write_rows(rows: Iterable[Sequence[Cell]], path: Path) -> None:
 
 
 def _cell(result: AttributeExplanation, row: Contribution) -> str:
-    arrow, value = wording.ARROWS[row.direction], wording.amount(result, row.value, row.standard_error)
     if row.already_present:
-        return f"{arrow} {wording.status(row)}"
-    return f"{arrow} {value}" if row.reached else f"{arrow} {value} ({wording.status(row)})"
+        return wording.status(row)
+    text = wording.directed(result, row.name, row.direction, wording.amount(result, row.value, row.standard_error))
+    return text if row.reached else f"{text} ({wording.status(row)})"
 
 
 def _inert(cell: Cell) -> Cell:

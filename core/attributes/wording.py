@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from counterlens.core.arrays import Floats
+from counterlens.core.attributes.edits import PHOTO_EDITS
 from counterlens.core.attributes.explanation import AttributeExplanation, Contribution, Outcome, Reading, SideEffect
 from counterlens.core.attributes.packs.manifest import Quality
 from counterlens.core.attributes.settings import LOG_ODDS, PROBABILITY, Direction
@@ -27,6 +28,12 @@ ARROWS: dict[Direction, str] = {"up": "↑", "down": "↓"}
 SCOPE = "This tells you about the model, not about the specimen."
 OUT_OF_RANGE = "The changed picture is far outside what the generator knows, so it shows nothing real."
 GLANCE = "What changing an attribute does to each class's own score, on average over its samples."
+GLANCE_KEY = (
+    "“more: −29” means that more of it lowers the score by 29. Blue lowers, orange raises, and a blank was not tried."
+)
+GENERATED = "The changed picture is generated, and may differ in ways that no attribute names."
+NO_LEAD = "These changes hardly move the score; try others, or ask about segments."
+SLIGHT = 0.01
 COMPARISON = "Each change's share of the change in the score, with a row for each picture."
 MOST_NAMED, LONGEST_TITLE = 3, 11
 
@@ -44,18 +51,9 @@ def sentence(result: AttributeExplanation) -> Sentence:
         return [first.capitalize(), *rest, *change_of_class(verdict), "."]
     (start, end), full = result.scored, ", even at full strength" if result.settings.strengthen else ""
     whose = ["its score"] if start.index == before.index or start.is_raw else [Name(start.label)]
-    moves = f" from {class_score(start)} to {class_score(end)}"
-    return [
-        "The class stays ",
-        Name(before.label),
-        f"{full}: ",
-        *_changes(result),
-        " takes ",
-        *whose,
-        moves,
-        *thresholds(verdict),
-        ".",
-    ]
+    was, now = class_score(start), class_score(end)
+    moves = [" leaves ", *whose, f" at {now}"] if was == now else [" takes ", *whose, f" from {was} to {now}"]
+    return ["The class stays ", Name(before.label), f"{full}: ", *_changes(result), *moves, *thresholds(verdict), "."]
 
 
 def notes(result: AttributeExplanation) -> list[Note]:
@@ -64,9 +62,12 @@ def notes(result: AttributeExplanation) -> list[Note]:
     if not result.model.profile.confirmed:
         found.append(Note(UNCONFIRMED, True))
     if result.target and not result.target_reached:
-        found.append(Note(f"It does not reach “{result.target.label}”.", True))
+        found.append(Note(f"The model still does not say “{result.target.label}”.", True))
     if result.pack is None and not result.class_changed and not result.settings.strengthen:
         found.append(Note("Mild edits often move nothing; try strengthening them until the class changes."))
+    if result.pack and result.applied and not result.outcome.out_of_range:
+        is_slight = result.score_kind == PROBABILITY and abs(result.after - result.before) < SLIGHT
+        found.append(Note(NO_LEAD if is_slight and not result.class_changed else GENERATED))
     if not result.exact:
         found.append(Note("Values are estimates, ± one standard error." if result.settled else "Values are settling."))
     return sorted(found, key=lambda note: not note.warning)
@@ -99,6 +100,24 @@ def status(row: Contribution) -> str:
     if row.already_present:
         return f"already {'present' if row.direction == 'up' else 'absent'}{'' if row.reached else ', but lost'}"
     return "reached" if row.reached else "not reached"
+
+
+def shown_status(row: Contribution) -> str:
+    """As the switches say it, since "reached" would be taken to mean the class."""
+    if row.strength is None and row.reached and not row.already_present:
+        return "no → yes" if row.direction == "up" else "yes → no"
+    return status(row)
+
+
+def also_moved(result: AttributeExplanation, effects: Iterable[SideEffect]) -> str:
+    """Only the pack's attributes are watched, and an empty cell would claim that nothing else moved."""
+    return moved(effects) or ("no listed attribute" if result.pack else "")
+
+
+def directed(result: AttributeExplanation, name: str, direction: Direction, text: str) -> str:
+    """In words, since an arrow beside a signed number reads as its sign."""
+    down, up = ("less", "more") if result.pack else (PHOTO_EDITS[name].down, PHOTO_EDITS[name].up)
+    return f"{up if direction == 'up' else down}: {text}"
 
 
 def unit(result: AttributeExplanation) -> str:

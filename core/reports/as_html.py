@@ -46,6 +46,10 @@ def _cell(cell: str | Cell, column: int, numbers_from: int | None, tag: str = "t
     kind = ' class="number"' if numbers_from is not None and column >= numbers_from else ""
     style = f' style="background: {cell.colour}"' if cell.colour else ""
     content = escape(cell.text) if cell.picture is None else _image(cell.picture, cell.text)
+    if cell.bar:
+        start, length, colour = cell.bar
+        shape = f"margin-left: {min(start, start + length):z.1%}; width: {abs(length):.1%}; background: {colour}"
+        content = f'<div class="bar"><div style="{shape}"></div></div>'
     return f"<{tag}{kind}{style}>{content}</{tag}>"
 
 

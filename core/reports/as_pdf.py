@@ -9,6 +9,7 @@ from typing import Any
 
 from PIL import ImageFont
 from reportlab import platypus
+from reportlab.graphics.shapes import Drawing, Rect
 from reportlab.lib.colors import HexColor
 from reportlab.lib.enums import TA_CENTER
 from reportlab.lib.pagesizes import A4
@@ -23,7 +24,7 @@ from counterlens.core.reports.blocks import Block, Cell, Gallery, Heading, Parag
 from counterlens.core.studies.thumbnails import jpeg
 from counterlens.core.tasks import check_cancelled
 
-MARGIN, PADDING, CELL_PICTURE = 48, 4, 36
+MARGIN, PADDING, CELL_PICTURE, BAR_HEIGHT = 48, 4, 36, 9
 WIDTH = A4[0] - 2 * MARGIN - 12
 INK, FAINT, WARNING, RULE, SHADE = map(HexColor, ("#1c1e21", "#5f656d", "#a84300", "#dfe2e6", "#f4f5f7"))
 FAMILIES = (("DejaVuSans.ttf", "DejaVuSans-Bold.ttf"), ("segoeui.ttf", "segoeuib.ttf"), ("Arial.ttf", "Arial Bold.ttf"))
@@ -77,7 +78,7 @@ def _flowables(block: Block) -> Iterator[platypus.Flowable]:
             yield _text(whole, **TONES[tone], spaceAfter=4, keepWithNext=introduces)
         case Table():
             yield _table(block)
-        case Gallery(figures, columns):
+        case Gallery(figures, columns, introduces):
             width = WIDTH / columns
             for start in range(0, len(figures), columns):
                 cells: list[Any] = [
@@ -86,7 +87,9 @@ def _flowables(block: Block) -> Iterator[platypus.Flowable]:
                 ]
                 style: list[Any] = [("VALIGN", (0, 0), (-1, -1), "TOP"), ("ALIGN", (0, 0), (-1, -1), "CENTER")]
                 style += [(side, (0, 0), (-1, -1), 3) for side in ("LEFTPADDING", "RIGHTPADDING")]
-                yield platypus.Table([cells], width, style=style, hAlign="LEFT", spaceAfter=4)
+                line = platypus.Table([cells], width, style=style, hAlign="LEFT", spaceAfter=4)
+                line.keepWithNext = introduces
+                yield line
 
 
 def _caption(lines: Sequence[str], columns: int) -> list[platypus.Flowable]:
@@ -101,19 +104,26 @@ def _table(table: Table) -> platypus.Table:
     style: list[Any] = [("LINEBELOW", (0, 0), (-1, -1), 0.5, RULE), ("VALIGN", (0, 0), (-1, -1), "MIDDLE")]
     style += [("ALIGN", (0, 0), (-1, -1), "CENTER"), *([("BACKGROUND", (0, 0), (-1, 0), SHADE)] if header else [])]
     style += [(side, (0, 0), (-1, -1), PADDING) for side in ("LEFTPADDING", "RIGHTPADDING")]
+    wishes = [
+        max(min(max(24 if cell.bar else len(cell.text) for cell in column if cell.picture is None), 70), 6) + 3
+        for column in zip(*rows, strict=True)
+    ]
+    widths = [WIDTH * each / sum(wishes) for each in wishes]
     cells: list[list[Any]] = [[] for _ in rows]
     for y, row in enumerate(rows):
         for x, cell in enumerate(row):
             text = _text([cell.text], size, alignment=TA_CENTER * (x >= first_number))
-            cells[y].append(text if cell.picture is None else _image(cell.picture, CELL_PICTURE))
+            shown = text if cell.picture is None else _image(cell.picture, CELL_PICTURE)
+            cells[y].append(_bar(*cell.bar, widths[x] - 2 * PADDING) if cell.bar else shown)
             if cell.colour:
                 style.append(("BACKGROUND", (x, y), (x, y), HexColor(cell.colour)))
-    wishes = [
-        max(min(max(len(cell.text) for cell in column if cell.picture is None), 70), 6) + 3
-        for column in zip(*rows, strict=True)
-    ]
-    widths = [WIDTH * each / sum(wishes) for each in wishes]
     return platypus.Table(cells, widths, style=style, repeatRows=len(header), spaceBefore=4, spaceAfter=8)
+
+
+def _bar(start: float, length: float, colour: str, width: float) -> Drawing:
+    bar = Rect(start * width, 0, length * width, BAR_HEIGHT)
+    bar.setProperties({"fillColor": HexColor(colour), "strokeColor": None})
+    return Drawing(width, BAR_HEIGHT, bar)
 
 
 def _image(pixels: Pixels, side: float) -> platypus.Image:

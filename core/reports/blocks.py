@@ -26,11 +26,15 @@ class Paragraph:
 
 @dataclass(frozen=True, eq=False)
 class Cell:
-    """A table's cell with a background colour, or a small picture that `text` describes."""
+    """A table's cell with a background colour, or a small picture that `text` describes.
+
+    A `bar` stands in for the text: its start and length, as shares of the width, and its colour.
+    """
 
     text: str
     colour: str = ""
     picture: Pixels | None = None
+    bar: tuple[float, float, str] | None = None
 
 
 @dataclass(frozen=True)
@@ -52,6 +56,7 @@ class Figure:
 class Gallery:
     figures: Sequence[Figure]
     columns: int
+    introduces: bool = False
 
 
 Block = Heading | Paragraph | Table | Gallery

@@ -58,8 +58,8 @@ def byline(model: ModelRecord) -> str:
     return f"Model {model.name} · Counterlens {version('counterlens')} · {date.today().isoformat()}"
 
 
-def note_blocks(notes: Iterable[Note]) -> list[Block]:
-    return [Paragraph([note.text], "warning" if note.warning else "faint") for note in notes]
+def note_blocks(notes: Iterable[Note], *, introduces: bool = False) -> list[Block]:
+    return [Paragraph([note.text], "warning" if note.warning else "faint", introduces) for note in notes]
 
 
 def scope(*, segments: bool, attributes: bool) -> list[Block]:

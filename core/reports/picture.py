@@ -10,7 +10,7 @@ import numpy as np
 from counterlens.core.arrays import Pixels
 from counterlens.core.attributes import wording as attribute_wording
 from counterlens.core.attributes.explanation import AttributeExplanation
-from counterlens.core.attributes.sheets import contribution_sheet
+from counterlens.core.attributes.sheets import contribution_sheet, waterfall
 from counterlens.core.documents import wording
 from counterlens.core.documents.animation import side_by_side
 from counterlens.core.documents.export import contribution_rows
@@ -21,7 +21,7 @@ from counterlens.core.errors import InputError
 from counterlens.core.models.classifier import NO_LABEL, Prediction
 from counterlens.core.models.describing import class_score
 from counterlens.core.reports import common
-from counterlens.core.reports.blocks import Block, Figure, Gallery, Heading, Paragraph, Report, Table
+from counterlens.core.reports.blocks import Block, Cell, Figure, Gallery, Heading, Paragraph, Report, Table
 from counterlens.core.search.explanation import Explanation
 from counterlens.core.shapley.values import ShapleyValues
 from counterlens.core.tasks import Progress, Task
@@ -56,14 +56,16 @@ def write_picture_report(
 
 def _attributes(table: AttributeExplanation) -> Iterator[Block]:
     yield from (Heading("Attributes"), Paragraph(attribute_wording.sentence(table), "lead", introduces=True))
-    ends = (
-        (table.pictures[0], "Original", table.predicted),
-        (table.outcome.picture, "Changed", table.outcome.prediction),
-    )
-    yield Gallery([Figure(_enlarged(each), [title, _said(said)]) for each, title, said in ends], 3)
-    yield from common.note_blocks(attribute_wording.notes(table))
+    after = attribute_wording.after_caption(table.outcome, table.class_changed)
+    ends = ((table.pictures[0], "Original", table.predicted), (table.outcome.picture, after, table.outcome.prediction))
+    yield Gallery([Figure(_enlarged(each), [title, _said(said)]) for each, title, said in ends], 3, introduces=True)
+    yield from common.note_blocks(attribute_wording.notes(table), introduces=True)
+    yield Paragraph([Name(attribute_wording.table_title(table))], introduces=True)
     header, *rows = contribution_sheet(table)
-    yield from (Paragraph([Name(attribute_wording.table_title(table))], introduces=True), Table(header, rows, 1))
+    barred: list[list[str | Cell]] = [
+        [*row[:2], Cell("", bar=bar), *row[2:]] for row, bar in zip(rows, waterfall(table), strict=True)
+    ]
+    yield Table([*header[:2], attribute_wording.course(table), *header[2:]], barred, 1)
 
 
 def _said(prediction: Prediction) -> str:

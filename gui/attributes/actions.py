@@ -3,6 +3,7 @@
 import random
 from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QInputDialog, QMenu
@@ -73,14 +74,12 @@ class AttributeActions:
         self.training.offer(self._panel.sources.pack)
 
     def save_table(self) -> None:
-        if (results := self._exported()) and (path := self._window.dialogs.ask_to_save("table.csv", "Table")):
+        if (results := self._exported()) and (path := self._ask_to_save(results, ".csv", "Table")):
             self._window.workbench.export(sheets.write_csv(results, path), path)
 
     def save_animation(self) -> None:
-        if (result := self._results.result) and (
-            path := self._window.dialogs.ask_to_save("animation.gif", "Animation")
-        ):
-            self._window.workbench.export(write_film(export.attribute_film(result), path), path)
+        if (results := self._exported()) and (path := self._ask_to_save(results, ".gif", "Animation")):
+            self._window.workbench.export(write_film(export.attribute_film(results[0]), path), path)
 
     def save_everything(self) -> None:
         results = self._exported()
@@ -90,6 +89,10 @@ class AttributeActions:
             one = export.write_attribute_folder(results[0], folder)
             task = one if len(results) == 1 else export.write_joint_folder(results, folder, glance)
             self._window.workbench.export(task, folder)
+
+    def _ask_to_save(self, results: list[AttributeExplanation], suffix: str, kind: str) -> Path | None:
+        lead = f"{Path(results[0].name).stem}-" if len(results) == 1 else ""
+        return self._window.dialogs.ask_to_save(f"{lead}attributes{suffix}", kind)
 
     def _exported(self) -> list[AttributeExplanation]:
         """The results in view, under the names that exports give to files."""

@@ -54,7 +54,7 @@ class AttributeResults(QWidget):
         self.player, self.table = Player(self.tiles[1], "Changes made"), configure(WaterfallTable(), toolTip=TABLE_TIP)
         self._table_title = OneLine(Role.PlaceholderText)
         self.comparison, self.glance = ComparisonTable(), GlanceView()
-        self.add_button, self.remove_button = QPushButton("Add Pictures…"), QPushButton("Remove")
+        self.add_button, self.remove_button = QPushButton("Add pictures…"), QPushButton("Remove")
         self.carry = configure(QCheckBox("Keep for the\nnext picture"), toolTip=CARRY_TIP)
         self._lay_out()
         self.tabs.currentChanged.connect(self._show_view)
@@ -163,7 +163,7 @@ class AttributeResults(QWidget):
             return wording.sentence(result), wording.notes(result)
         if view == GLANCE:
             hint = f"It rests on {count(len(results), 'generated sample')}; double-click a pair for its table."
-            return [wording.GLANCE], [Note(hint)]
+            return [wording.GLANCE], [Note(wording.GLANCE_KEY), Note(hint)]
         return [wording.COMPARISON], [Note("Double-click a row for its pictures and its waterfall.")]
 
     def _remove_rows(self) -> None:

@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QApplication, QHeaderView, QTreeWidget, QTreeWidge
 
 from counterlens.core import AttributeExplanation
 from counterlens.core.attributes import sheets, wording
-from counterlens.core.documents.colours import BLUE, ORANGE
 from counterlens.gui.images import to_image
 from counterlens.gui.item_views import DATA, RIGHT, BarDelegate, embolden, untinted_icon
 from counterlens.gui.theme import Role, ThemeWatcher
@@ -16,7 +15,6 @@ from counterlens.gui.widgets import as_tooltip, configure
 
 VALUE, WATERFALL, STATUS, EFFECTS = range(1, 5)
 THUMBNAIL, PADDING = 40, 16
-TOTAL_COLOUR = "#8b9097"
 
 
 class SheetView(QTreeWidget):
@@ -70,11 +68,11 @@ class WaterfallTable(SheetView):
         self.headerItem().setText(WATERFALL, wording.course(result))
         self.header().setSectionResizeMode(WATERFALL, QHeaderView.ResizeMode.Interactive)
         self.setColumnWidth(WATERFALL, 130)
-        for item, (start, length) in zip([*items, total], sheets.waterfall(result), strict=True):
-            colour = TOTAL_COLOUR if item is total else BLUE if length < 0 else ORANGE
-            item.setData(WATERFALL, DATA, (start, length, colour))
+        effects = [*(row.side_effects for row in result.contributions), result.outcome.side_effects]
+        for item, bar, moved in zip([*items, total], sheets.waterfall(result), effects, strict=True):
+            item.setData(WATERFALL, DATA, bar)
             item.setTextAlignment(VALUE, RIGHT)
-            item.setForeground(EFFECTS, self.palette().color(Role.BrightText))
+            item.setForeground(EFFECTS, self.palette().color(Role.BrightText if moved else Role.PlaceholderText))
         for item, row in zip(items, result.contributions, strict=True):
             item.setForeground(STATUS, self.palette().color(Role.PlaceholderText if row.reached else Role.BrightText))
         embolden(total, 0, VALUE)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QCloseEvent
-from PySide6.QtWidgets import QDialog, QDoubleSpinBox, QFormLayout, QMessageBox, QPushButton, QWidget
+from PySide6.QtWidgets import QDialog, QDoubleSpinBox, QFormLayout, QLayout, QMessageBox, QPushButton, QWidget
 
 from counterlens.core.attributes import wording
 from counterlens.core.attributes.learning.training import LEAST_EFFORT, MOST_EFFORT, TrainingSettings
@@ -28,8 +28,8 @@ from counterlens.gui.worker import Lane
 Button = QMessageBox.StandardButton
 STOP = "Stop the training? What it has learned so far is lost."
 ABOUT = (
-    "A pack's shift predictor learns how to turn each attribute up or down. It trains on this computer, from generated "
-    "pictures alone, in some minutes. The result is a new pack in your list; the one you start from stays as it is."
+    "Training teaches a pack how to turn each attribute up or down. It runs on this computer, on generated pictures "
+    "alone, and takes some minutes. The result is a new pack in your list; the one you start from stays as it is."
 )
 
 
@@ -38,21 +38,26 @@ class TrainingDialog(QDialog):
 
     def __init__(self, window: QWidget, lane: Lane) -> None:
         super().__init__(window)
-        configure(self, windowTitle="Train a pack", minimumWidth=720, minimumHeight=380)
+        configure(self, windowTitle="Train a pack")
         self._lane, self._source, defaults = lane, "", TrainingSettings()
         self.gamma = configure(QDoubleSpinBox(), decimals=3, maximum=10, singleStep=0.01, value=defaults.gamma)
         self.effort = configure(QDoubleSpinBox(), minimum=LEAST_EFFORT, maximum=MOST_EFFORT, value=defaults.effort)
         self.effort.setSingleStep(0.25)
         self.train_button, close = QPushButton("Train"), QPushButton("Close")
-        self.status, self.error, self.report = label(bold=True), Banner(), SheetView("Quality of the new predictors")
-        self.report.setMinimumHeight(130)
+        self.status, self.error, self.report = label(bold=True), Banner(), SheetView("Quality of the new pack")
+        self.report.setFixedHeight(150)
         self.progress = ProgressStrip(lane, stacked=True)
         form = QFormLayout()
-        form.addRow("Faithfulness γ", row(self.gamma, _hint("Higher keeps closer to the original, and reaches less")))
-        form.addRow("Effort", row(self.effort, _hint("Scales the pictures and steps, and so the time")))
+        form.addRow(
+            "Stay close",
+            row(self.gamma, _hint("Higher changes the picture less, but misses more requests (the paper's γ)")),
+        )
+        form.addRow("Effort", row(self.effort, _hint("Higher learns from more pictures, and takes longer")))
         buttons = row(STRETCH, self.train_button, close)
-        parts = (self.status, label(ABOUT), form, self.error, self.progress, self.report, STRETCH, buttons)
-        self.setLayout(column(*parts, margin=14, spacing=10))
+        parts = (self.status, label(ABOUT), form, self.error, self.progress, self.report, buttons)
+        layout = column(*parts, margin=14, spacing=10)
+        layout.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)  # It grows and shrinks with what it shows.
+        self.setLayout(layout)
         self.train_button.clicked.connect(self._train)
         close.clicked.connect(self.close)
         lane.failed.connect(self.error.report)
@@ -98,4 +103,4 @@ class TrainingDialog(QDialog):
 
 
 def _hint(text: str) -> QWidget:
-    return configure(label(text, role=Role.PlaceholderText), wordWrap=False, minimumWidth=440)
+    return configure(label(text, role=Role.PlaceholderText), wordWrap=False, minimumWidth=520)

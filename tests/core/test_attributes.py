@@ -20,7 +20,8 @@ from counterlens.core import (
     take_glance,
 )
 from counterlens.core.attributes import sheets, wording
-from counterlens.core.attributes.edits import PHOTO_EDITS, Edited
+from counterlens.core.attributes.edits import PHOTO_EDITS, STAIN_EDITS, Edited, looks_stained
+from counterlens.core.attributes.explainer import AttributeExplainer
 from counterlens.core.attributes.generated import Generated
 from counterlens.core.attributes.glance import representatives
 from counterlens.core.examples import EXAMPLES
@@ -282,3 +283,38 @@ def test_a_dark_kitten_on_white_is_no_cell(cells, shared):
     kitten = read_picture(shared / "real-files" / "models" / "squeezenet-fp16" / "kitten_224.png")
     with pytest.raises(InputError, match="cannot reproduce"):
         run(explain_attributes(cells, kitten, AttributeSettings("blood-cells", towards="Basophil")))
+
+
+def test_a_change_that_moves_nothing_has_no_bar_and_says_so():
+    flawed = run(load_model(ModelChoice("blood-cells-flawed")))
+    question = AttributeSettings("blood-cells", changes("-Segmented nucleus"), towards="Neutrophil")
+    result = run(explain_attributes(flawed, read_picture(DOTTED), question))
+    assert "leaves Neutrophil at" in said(result)
+    assert all(abs(length) < 0.02 for _, length, _ in sheets.waterfall(result))
+    assert sheets.contribution_sheet(result)[1][2:] == ["yes → no", "no listed attribute"]
+    assert wording.NO_LEAD in [note.text for note in wording.notes(result)]
+
+
+def test_a_large_change_fills_its_axis_and_its_picture_is_called_generated(ask):
+    result = ask("+Red granules")
+    assert sheets.waterfall(result)[0][:2] == pytest.approx((1, -1))
+    assert sheets.comparison_sheet([result])[1][4].startswith("more: −9")
+    assert wording.GENERATED in [note.text for note in wording.notes(result)]
+
+
+def test_stains_are_proposed_only_for_stained_pictures(cells):
+    def proposed(picture):
+        explainer = AttributeExplainer(cells, picture, None, AttributeSettings("edits"))
+        others = [each.index for each in cells.ranking(explainer.logits)[1:]]
+        return {change.name for target in others for change in run(explainer.propose(target))}
+
+    assert looks_stained(CELL.pixels) and not looks_stained(MUTED.pixels)
+    assert proposed(CELL) & set(STAIN_EDITS)
+    assert not proposed(CAT) & set(STAIN_EDITS)
+
+
+def test_zooming_out_shows_no_second_subject():
+    pixels = np.zeros((64, 64, 3), np.uint8)
+    pixels[4:60, 4:60] = 255
+    shown = Edited(pixels).render(tuple(-float(name == "Zoom") for name in PHOTO_EDITS))
+    assert (shown > 127).mean() == pytest.approx((56 / 64 / 2.5) ** 2, abs=0.02)

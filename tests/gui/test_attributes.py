@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication, QPushButton
 
 from counterlens.core import read_project
 from counterlens.core.examples import EXAMPLES
-from toys import EOSINOPHIL, NEUTROPHIL
+from toys import DOTTED, EOSINOPHIL, NEUTROPHIL
 
 CAT = next(each.picture for each in EXAMPLES if each.title == "Cat")
 
@@ -25,7 +25,7 @@ def panel(app):
 
 
 def turn(app, name, direction):
-    app.click(app.window.attributes.switches.rows[name].buttons[direction])
+    app.click(app.window.attributes.question.switches.rows[name].buttons[direction])
     app.settle()
 
 
@@ -45,9 +45,9 @@ def sentence(app):
 
 
 def test_from_a_proposal_to_a_table_its_animation_and_its_exports(app, panel, tmp_path):
-    results, rows = app.window.attribute_results, panel.switches.rows
+    results, rows = app.window.attribute_results, panel.question.switches.rows
     assert (rows["Large cell"].value.text(), rows["Red granules"].value.text()) == ("yes", "no")
-    choose(app, panel.towards, 1)
+    choose(app, panel.question.towards, 1)
     assert rows["Red granules"].value.text() == "no → yes"
     assert panel.preview.captions[1].startswith("Eosinophil")
     turn(app, "Large cell", "up")
@@ -82,7 +82,7 @@ def test_results_come_back_from_a_project_and_go_out_of_date_with_the_model(app,
     results = again.window.attribute_results
     assert results.isVisible() and not results.out_of_date.isVisible()
     assert results.comparison.sheet == app.window.attribute_results.comparison.sheet
-    assert again.window.attributes.switches.changes == panel.switches.changes
+    assert again.window.attributes.question.switches.changes == panel.question.switches.changes
     choose(again, again.window.source.models, "blood-cells-flawed")
     assert results.out_of_date.isVisible()
     again.menu("Save Project")
@@ -117,7 +117,7 @@ def test_a_cat_gets_photo_edits_and_is_refused_by_the_pack_with_the_reason(app, 
     assert "cannot reproduce chelsea.png" in panel.error.message.text() and not panel.explain_button.isEnabled()
     app.click(next(button for button in panel.error.findChildren(QPushButton) if button.isVisible()))
     app.settle()
-    assert "Zoom" in panel.switches.rows and panel.explain_button.isEnabled()
+    assert "Zoom" in panel.question.switches.rows and panel.explain_button.isEnabled()
 
 
 def test_an_edit_of_chosen_segments_at_a_chosen_strength(app, panel):
@@ -128,7 +128,7 @@ def test_an_edit_of_chosen_segments_at_a_chosen_strength(app, panel):
     app.document.select([int(scene.ids[64, 64])])
     app.settle()
     turn(app, "Brightness", "down")
-    QTest.keyClick(panel.switches.rows["Brightness"].strength, Qt.Key.Key_PageUp)
+    QTest.keyClick(panel.question.switches.rows["Brightness"].strength, Qt.Key.Key_PageUp)
     result = explain(app)
     assert result.contributions[0].strength == 0.4
     assert np.array_equal((result.pictures[0] != result.outcome.picture).any(axis=2), scene.ids == scene.ids[64, 64])
@@ -197,9 +197,35 @@ def test_a_question_asked_while_the_pack_loads_is_not_forgotten(app, panel):
 
 
 def test_a_typed_class_counts_and_an_unknown_one_gets_a_message(app, panel):
-    choose(app, panel.towards, 0)
-    panel.towards.setEditText("platelet")
+    choose(app, panel.question.towards, 0)
+    panel.question.towards.setEditText("platelet")
     assert explain(app) is None
     assert "“platelet” is no class" in panel.error.message.text()
-    panel.towards.setEditText("eosinophil")
+    panel.question.towards.setEditText("eosinophil")
     assert explain(app).settings.towards == 1
+
+
+def test_a_whole_name_is_taken_as_it_is_typed(app, panel):
+    QTest.keyClicks(panel.question.towards, "eosinophil")
+    app.settle()
+    assert panel.question.target == 1 and panel.question.switches.changes
+
+
+def test_a_proposal_ends_with_its_picture(app, panel):
+    choose(app, panel.question.towards, 1)
+    assert panel.question.switches.changes
+    app.drop(DOTTED)
+    assert (panel.question.towards.currentText(), panel.question.switches.changes) == ("", ())
+
+
+def test_explain_stays_under_the_pointer(app, panel):
+    def place():
+        app.settle()
+        return panel.explain_button.mapTo(app.window, panel.explain_button.rect().center())
+
+    first = place()
+    assert explain(app) is None and place() == first
+    turn(app, "Red granules", "up")
+    assert explain(app) and place() == first
+    app.click(panel.fold)
+    assert place() == first

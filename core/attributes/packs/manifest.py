@@ -17,9 +17,11 @@ GENERATOR, MAPPING, SYNTHESIS = "generator.onnx", "mapping.onnx", "synthesis.onn
 JUDGE, ENCODER = "attributes.onnx", "encoder.onnx"
 SHIFT, PLAIN_SHIFT = "shift.onnx", "shift-plain.onnx"
 FILES = (GENERATOR, MAPPING, SYNTHESIS, JUDGE, ENCODER, SHIFT, PLAIN_SHIFT, SURVEY, CREDITS, MANIFEST)
-UNTRAINED = "train the pack"
-"""Part of every message that training would answer."""
 PIXEL_RANGES = ("-1..1", "0..1", "0..255")
+
+
+class UntrainedPack(InputError):
+    """Training the pack would put this right."""
 
 
 @dataclass(frozen=True)

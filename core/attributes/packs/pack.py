@@ -4,12 +4,18 @@ import hashlib
 from dataclasses import dataclass
 from pathlib import Path
 
-from counterlens.core.attributes.packs.manifest import PLAIN_SHIFT, SHIFT, SURVEY, UNTRAINED, Manifest, read_manifest
+from counterlens.core.attributes.packs.manifest import (
+    PLAIN_SHIFT,
+    SHIFT,
+    SURVEY,
+    Manifest,
+    UntrainedPack,
+    read_manifest,
+)
 from counterlens.core.attributes.packs.networks import Networks
 from counterlens.core.attributes.packs.predictor import ShiftPredictor
 from counterlens.core.attributes.packs.storage import opened
 from counterlens.core.attributes.packs.survey import Survey, read_survey, take_survey
-from counterlens.core.errors import InputError
 from counterlens.core.images.picture import Picture
 from counterlens.core.tasks import Progress, Task
 
@@ -45,8 +51,8 @@ class Pack:
     def predictor(self, keep_rest: bool) -> ShiftPredictor:
         predictor = self.shift if keep_rest else self.plain_shift
         if predictor is None:
-            raise InputError(
-                f"The pack {self.manifest.name} has no {PLAIN_SHIFT}; {UNTRAINED}, or keep the rest fixed."
+            raise UntrainedPack(
+                f"The pack {self.manifest.name} has no {PLAIN_SHIFT}; train the pack, or keep the rest fixed."
             )
         return predictor
 
@@ -70,7 +76,7 @@ def load_pack(source: str | Path) -> Task[Pack]:
     with opened(source) as folder:
         networks = Networks(folder, read_manifest(folder))
         if not (folder / SHIFT).exists():
-            raise InputError(f"The pack has no shift predictor ({SHIFT}) yet; {UNTRAINED} first.")
+            raise UntrainedPack(f"The pack has no shift predictor ({SHIFT}) yet; train the pack first.")
         shift = ShiftPredictor(folder / SHIFT, networks)
         plain = ShiftPredictor(folder / PLAIN_SHIFT, networks) if (folder / PLAIN_SHIFT).exists() else None
         survey = read_survey(networks, folder / SURVEY) or (yield from take_survey(networks))

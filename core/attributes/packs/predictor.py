@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from counterlens.core.arrays import Floats, Mask
-from counterlens.core.attributes.packs.manifest import UNTRAINED
+from counterlens.core.attributes.packs.manifest import UntrainedPack
 from counterlens.core.attributes.packs.networks import Networks, run_batches
 from counterlens.core.errors import InputError
 from counterlens.core.models.network import Network
@@ -30,7 +30,7 @@ class ShiftPredictor:
                 f"but the latent and the attributes have {[*map(list, wanted)]}."
             )
         if self.network.metadata.get(TRAINED_FOR, networks.fingerprint) != networks.fingerprint:
-            raise InputError(f"The pack's {path.name} was trained for other networks; {UNTRAINED} again.")
+            raise UntrainedPack(f"The pack's {path.name} was trained for other networks; train the pack again.")
         latent, nothing = networks.sample(0)[None], np.zeros((1, *attributes), np.float32)
         if run_batches(self.network, latent, *[nothing] * (1 + self._holds)).shape != latent.shape:
             raise InputError(f"The pack's networks do not match: {path.name} does not return a latent.")
