@@ -14,7 +14,7 @@ from counterlens.core.studies.findings import Findings
 from counterlens.core.studies.rows import Row, Selection
 
 COLUMNS, MOST_GROUPS, MOST_CLASSES, MOST_GALLERIES, MOST_PROBLEMS = 6, 6, 30, 10, 30
-MOST_SHARES, MAP_SIDE = 100, 112
+MOST_MISTAKES, MOST_SHARES, MAP_SIDE = 12, 100, 112
 
 
 class StudyReport:
@@ -28,6 +28,7 @@ class StudyReport:
         blocks = [
             Paragraph([wording.headline(findings)], "lead"),
             *common.note_blocks(wording.notes(findings)),
+            *self._mistakes(),
             *self._groups(),
             *self._confusion(),
             *self._by_class(),
@@ -40,10 +41,19 @@ class StudyReport:
         title = "Study" if self._names.numbered else f"Study of {manifest.plan.folder.name}"
         return Report(title, f"{wording.question(manifest)} · {common.byline(manifest.model)}", blocks)
 
+    def _mistakes(self) -> Iterator[Block]:
+        if rows := Selection(mistake=True).of(self._findings.rows):
+            yield Heading("Mistakes")
+            yield Paragraph(
+                ["Those that the model is surest of come first, with the evidence highlighted."], "faint", True
+            )
+            yield self._gallery(rows[:MOST_MISTAKES], "highlighted")
+            yield from _left_out(len(rows) - MOST_MISTAKES, "Further mistakes")
+
     def _groups(self) -> Iterator[Block]:
         groups = self._findings.groups[:MOST_GROUPS]
         yield Heading("Recurring evidence")
-        yield Paragraph([wording.RECURRING if groups else wording.NO_GROUPS], "faint", bool(groups))
+        yield Paragraph([wording.recurring_remark(self._findings)], "faint", bool(groups))
         for number, group in enumerate(groups, start=1):
             sentence = wording.group_sentence(group, self._manifest)
             yield Paragraph([f"{number}. ", *sentence, " ", wording.group_remark(group)], introduces=True)
@@ -115,7 +125,7 @@ class StudyReport:
             ("Automatic segments", f"{automatic.method}, detail {automatic.detail:g}, seed {automatic.seed}"),
             (
                 "Drawn segments",
-                "One map for all pictures" if plan.segments else f"For {count(drawn, 'picture')}" if drawn else "None",
+                "The same for all pictures" if plan.segments else f"For {count(drawn, 'picture')}" if drawn else "None",
             ),
             *([("Map's SHA-256", manifest.segments_sha256)] if manifest.segments_sha256 else []),
             *(
@@ -141,8 +151,7 @@ class StudyReport:
         return thumbnails.read_view(self._findings.store.picture(row.file), view)
 
     def _caption(self, row: Row) -> list[str]:
-        lines = [*wording.caption(row, self._manifest)[1:], wording.verdict(row, self._manifest), self._names(row.file)]
-        return list(filter(None, lines))
+        return [*(line.text for line in wording.caption(row, self._manifest)), self._names(row.file)]
 
 
 def _spread(rows: Sequence[Row], most: int) -> list[Row]:

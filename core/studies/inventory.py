@@ -11,7 +11,7 @@ from counterlens.core.images.formats import CAMERA_RAW, OTHER_SLIDES, SUFFIXES
 from counterlens.core.segments.masks import JSON_SUFFIXES, label_maps
 from counterlens.core.studies.plan import StudyPlan
 from counterlens.core.studies.store import MANIFEST
-from counterlens.core.tasks import check_cancelled
+from counterlens.core.tasks import Progress, Task, check_cancelled
 
 MOST_PICTURES = 200_000
 # Pictures that cannot be opened are listed too, so that each gets a row that says what to do.
@@ -50,8 +50,21 @@ class Item:
 
 def list_pictures(plan: StudyPlan, out: Path) -> list[Item]:
     """Sorted by path. Hidden files, masks and the folders of studies are left out. Raises `InputError`."""
+    if plan.folder == out.resolve():
+        raise InputError("The results need a folder of their own, not the one with the pictures.")
+    items = _items(plan.folder, {out.resolve(), plan.segments}, with_masks=plan.masks_beside and not plan.segments)
+    return sorted(items, key=lambda item: item.file)
+
+
+def count_pictures(folder: Path) -> Task[int]:
+    """Raises `InputError` for a folder that cannot be studied."""
+    yield Progress("Counting the pictures")
+    return len(_items(folder, set(), with_masks=False))
+
+
+def _items(root: Path, left_out: set[Path | None], *, with_masks: bool) -> list[Item]:
     items: list[Item] = []
-    for folder, names in _walk(plan.folder, out.resolve()):
+    for folder, names in _walk(root, left_out):
         by_folded = {name.casefold(): name for name in names}
         masks = {
             name: [
@@ -62,23 +75,21 @@ def list_pictures(plan: StudyPlan, out: Path) -> list[Item]:
         }
         taken = {name for found in masks.values() for name in found}
         for name, found in masks.items():
-            if name not in taken and folder / name != plan.segments:
-                mask = found[0] if found and plan.masks_beside and not plan.segments else None
-                items.append(Item((folder / name).relative_to(plan.folder).as_posix(), mask))
+            if name not in taken and folder / name not in left_out:
+                mask = found[0] if found and with_masks else None
+                items.append(Item((folder / name).relative_to(root).as_posix(), mask))
         if len(items) > MOST_PICTURES:
-            raise InputError(f"{plan.folder} holds over {MOST_PICTURES:,} pictures; study its subfolders one by one.")
+            raise InputError(f"{root} holds over {MOST_PICTURES:,} pictures; study its subfolders one by one.")
     if not items:
-        raise InputError(f"There are no pictures in {plan.folder} or its subfolders.")
-    return sorted(items, key=lambda item: item.file)
+        raise InputError(f"There are no pictures in {root} or its subfolders.")
+    return items
 
 
-def _walk(root: Path, out: Path) -> Iterator[tuple[Path, list[str]]]:
+def _walk(root: Path, left_out: set[Path | None]) -> Iterator[tuple[Path, list[str]]]:
     def refuse(error: OSError) -> None:
         raise InputError(f"Cannot open the folder {error.filename}: {first_line(error)}.") from error
 
-    if root == out:
-        raise InputError("The results need a folder of their own, not the one with the pictures.")
-    seen = {out}
+    seen = set(left_out)
     for name, folders, files in os.walk(root, onerror=refuse, followlinks=True):
         check_cancelled()
         real = Path(name).resolve()

@@ -20,7 +20,16 @@ STATUSES = {
 
 
 class Class(msgspec.Struct, frozen=True, gc=False):
+    """A true class has no score. A model with a scale of its own gives `score` in place of `probability`."""
+
     index: int
+    probability: float | None = None
+    score: float | None = None
+    threshold: float | None = None
+
+    @property
+    def certainty(self) -> float:
+        return (self.probability or 0) if self.score is None else abs(self.score - (self.threshold or 0))
 
 
 class Share(msgspec.Struct, frozen=True, gc=False):
@@ -73,8 +82,12 @@ def _index(of: Class | None) -> float:
     return of.index if of else math.inf
 
 
+def _worst_first(row: Row) -> tuple[float, ...]:
+    return (0, -row.predicted.certainty) if row.mistake and row.predicted else (1, not row.found)
+
+
 ORDERS: dict[str, tuple[str, Callable[[Row], tuple[float, ...]]]] = {
-    "mistakes": ("Mistakes first", lambda row: (not row.mistake, not row.found)),
+    "mistakes": ("Worst mistakes first", _worst_first),
     "name": ("By name", lambda _: ()),
     "predicted": ("By the model's class", lambda row: (_index(row.predicted),)),
     "truth": ("By true class", lambda row: (_index(row.truth),)),

@@ -4,23 +4,21 @@ import math
 from collections import Counter
 
 from counterlens.core.documents.wording import UNCONFIRMED, Name, Note, Sentence, count, percent
-from counterlens.core.models.classifier import RUNNER_UP
+from counterlens.core.models.classifier import RUNNER_UP, Prediction
+from counterlens.core.models.describing import class_score
 from counterlens.core.segments.replacements import REPLACEMENTS
 from counterlens.core.studies.findings import Figures, Findings
 from counterlens.core.studies.plan import TRUE_CLASS, Manifest
 from counterlens.core.studies.recurring import Group
-from counterlens.core.studies.rows import STATUSES, Row
+from counterlens.core.studies.rows import STATUSES, Class, Row
 
 TARGETS = {
     TRUE_CLASS: "Why not the true class? (mistakes only)",
     "": "Why this class, and not any other?",
     RUNNER_UP: "Why not the runner-up?",
 }
-RECURRING = (
-    "Removed regions that look alike, ranked by the mistakes they explain. "
-    "A mark that has nothing to do with the subject is a shortcut that the model has learnt."
-)
-NO_GROUPS = "No three removed regions look alike."
+WAITING = "Waiting for results."
+SHORTCUT = "A mark that has nothing to do with the subject is a shortcut that the model has learnt."
 CONFUSION = "Rows are the true classes, and columns what the model says."
 NO_TRUTH = "No true classes are known. Name the folders after the classes, or give a table."
 BY_CLASS = "By what the model says. Size and time are medians. The map is darker where more of the evidence lies."
@@ -64,10 +62,21 @@ def notes(findings: Findings, *, is_running: bool = False) -> list[Note]:
     return found
 
 
+def recurring_remark(findings: Findings) -> str:
+    if not findings.groups:
+        return f"No three removed regions look alike{'' if findings.is_finished else ' so far'}."
+    if any(group.mistakes for group in findings.groups):
+        return f"Removed regions that look alike, ranked by the mistakes they explain. {SHORTCUT}"
+    unexplained = "None of the mistakes is in a group. " if findings.overall.mistakes else ""
+    return f"Removed regions that look alike. {unexplained}{SHORTCUT}"
+
+
 def group_sentence(group: Group, manifest: Manifest) -> Sentence:
     size = count(len(group.rows), "picture")
     if group.mistakes:
         size = count(group.mistakes, "mistake") + ("" if group.mistakes == len(group.rows) else f" in {size}")
+    elif all(row.truth for row in group.rows):
+        size += ", no mistakes"
     return ["Evidence for ", Name(manifest.classes[group.predicted]), f": {size}."]
 
 
@@ -92,19 +101,27 @@ def class_cells(name: str, figures: Figures) -> list[str]:
 def confusion_remark(findings: Findings) -> str:
     confusion = findings.confusion
     if not confusion.classes:
-        return NO_TRUTH
+        return NO_TRUTH if findings.rows else WAITING
     return CONFUSION + ("" if confusion.is_complete else f" These are the {len(confusion.classes)} most confused.")
 
 
-def caption(row: Row, manifest: Manifest) -> tuple[str, str, str]:
-    """Short lines under a picture: what the model says, what the search made of it, and by removing how much."""
+def caption(row: Row, manifest: Manifest) -> list[Note]:
+    """At most four short lines under a picture: what the model says, whether that is right, and what changes it."""
     names = manifest.classes
     if row.predicted is None:
-        return STATUSES[row.status], "", ""
-    said = names[row.predicted.index]
+        return [Note(STATUSES[row.status])]
+    lines = [Note(f"Says {names[row.predicted.index]} {_score(row.predicted)}")]
+    if row.truth:
+        lines.append(Note(f"but is {names[row.truth.index]}", True) if row.mistake else Note("and is right"))
     if row.found and row.counterfactual:
-        return said, f"→ {names[row.counterfactual.index]}", f"{percent(row.area)} removed"
-    return said, STATUSES[row.status], ""
+        return [*lines, Note(f"Without {percent(row.area)} of it:"), Note(names[row.counterfactual.index])]
+    return [*lines, Note("No evidence found" if row.status == "not_found" else STATUSES[row.status])]
+
+
+def _score(said: Class) -> str:
+    if said.score is None:
+        return class_score(Prediction(said.index, "", said.probability or 0, said.threshold))
+    return f"({class_score(Prediction(said.index, '', said.score, said.threshold, is_raw=True))})"
 
 
 def verdict(row: Row, manifest: Manifest) -> str:

@@ -9,13 +9,13 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QWidget
 
 from counterlens.core import InputError
-from counterlens.core.documents.project import OpenedProject
 from counterlens.core.reports.picture import write_picture_report
 from counterlens.core.studies.plan import Manifest
-from counterlens.core.studies.reopening import reopen
 from counterlens.core.studies.rows import Row
 from counterlens.core.studies.store import Store
+from counterlens.gui.studies.visit import Visit
 from counterlens.gui.widgets import add_action
+from counterlens.gui.worker import Lane
 
 if TYPE_CHECKING:
     from counterlens.gui.studies.window import StudyWindow
@@ -28,6 +28,7 @@ class StudyActions:
     def __init__(self, window: "MainWindow") -> None:
         self._window, self._document = window, window.workbench.document
         self.windows: dict[Path, StudyWindow] = {}
+        self._visit, self._counting = Visit(window), Lane(window.workbench)
 
     def ask(self, folder: Path | None = None) -> None:
         self._window.workbench.then(partial(self._ask, folder))
@@ -70,13 +71,9 @@ class StudyActions:
     def _ask(self, folder: Path | None) -> None:
         from counterlens.gui.studies.dialog import StudyDialog
 
-        window, subject = self._window, self._document.subject
-        if subject.classifier is None:
-            window.banner.report("Choose a model on the left first; the study will use it.")
-            return
-        question = window.attributes.settings_for_others()
+        question = self._window.attributes.settings_for_others()
         attributes = question if question.changes or question.towards is not None else None
-        dialog = StudyDialog(window, window.dialogs, subject, window.method.form.search_settings(None), attributes)
+        dialog = StudyDialog(self._window, self._counting, self._visit.own_settings(), attributes)
         dialog.folder.edit.setText(str(folder or ""))
         dialog.accepted.connect(lambda: self._show(dialog.results_folder()).run(dialog.plan()))
         dialog.open()
@@ -102,15 +99,7 @@ class StudyActions:
 
     def _open_picture(self, manifest: Manifest, row: Row) -> None:
         _bring_forward(self._window)
-        if self._window.projects.may_discard():
-            self._window.workbench.open_instead(reopen(manifest, row), self._load)
-
-    def _load(self, opened: OpenedProject) -> None:
-        self._document.load(opened, None)
-        self._document.mark_saved(None, self._document.revision)  # It is all still in the study's files.
-        self._window.modes.setCurrentIndex(0)
-        self._window.method.show_settings(opened.project.settings)
-        self._window.explain()
+        self._visit.begin(manifest, row)
 
 
 def _bring_forward(window: QWidget) -> None:

@@ -4,21 +4,28 @@ import os
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QCheckBox, QDialog, QFormLayout, QLineEdit, QPushButton, QWidget
 
 from counterlens.core import AttributeSettings, ModelChoice, SearchSettings
 from counterlens.core.documents import project
-from counterlens.core.documents.subject import Subject
+from counterlens.core.documents.wording import count
 from counterlens.core.files import unused_folder
 from counterlens.core.segments import masks
+from counterlens.core.studies.inventory import count_pictures
 from counterlens.core.studies.plan import TRUE_CLASS, StudyPlan
 from counterlens.core.studies.wording import TARGETS
-from counterlens.gui.file_dialogs import FileDialogs, name_filter
+from counterlens.gui.file_dialogs import name_filter
 from counterlens.gui.settings_form import SettingsForm
 from counterlens.gui.theme import Role
-from counterlens.gui.widgets import STRETCH, choice, column, configure, heading, label, lay_out_dialog, row
+from counterlens.gui.widgets import STRETCH, button, choice, column, configure, heading, label, lay_out_dialog, row
+from counterlens.gui.worker import Lane
 
+if TYPE_CHECKING:
+    from counterlens.gui.window import MainWindow
+
+SAVED = "Each result is saved as it finishes, so you can stop at any time and resume later."
 TABLES = name_filter("Tables", (".csv", ".tsv", ".txt"))
 MASKS = name_filter("Projects and masks", (project.SUFFIX, *masks.SUFFIXES))
 
@@ -27,9 +34,9 @@ class PathField(QWidget):
     def __init__(self, name: str, otherwise: str, ask: Callable[[], Path | None]) -> None:
         super().__init__()
         self.edit = configure(QLineEdit(), accessibleName=name, placeholderText=otherwise, minimumWidth=290)
-        button = configure(QPushButton("Choose…"), autoDefault=False, accessibleName=f"Choose: {name}")
-        button.clicked.connect(lambda: self.edit.setText(str(ask() or self.edit.text())))
-        self.setLayout(row(self.edit, button))
+        chooser = configure(QPushButton("Choose…"), autoDefault=False, accessibleName=f"Choose: {name}")
+        chooser.clicked.connect(lambda: self.edit.setText(str(ask() or self.edit.text())))
+        self.setLayout(row(self.edit, chooser))
         self.setFocusProxy(self.edit)
 
     @property
@@ -42,55 +49,58 @@ class StudyDialog(QDialog):
     """The model and the automatic segments are those of the main window, where they can be tried out first."""
 
     def __init__(
-        self,
-        parent: QWidget,
-        dialogs: FileDialogs,
-        subject: Subject,
-        settings: SearchSettings,
-        attributes: AttributeSettings | None,
+        self, window: "MainWindow", counting: Lane, settings: SearchSettings, attributes: AttributeSettings | None
     ) -> None:
-        super().__init__(parent)
-        assert subject.classifier and subject.model
-        self._model: ModelChoice = ModelChoice(subject.model.source, record=subject.classifier.record)
-        self._segmentation, self._attributes = subject.segmentation, attributes
+        super().__init__(window)
+        self._workbench, self._models, dialogs = window.workbench, window.source.models, window.dialogs
+        self._counting, self._attributes = counting, attributes
+        self._classifier = self._workbench.document.subject.classifier
+        self._contents, self._has_pictures = "", False
+        self.model = configure(choice("Model", {}), placeholderText="Choose a model…")
+        self.model.setModel(self._models.model())
         self.folder = PathField("Pictures", "A folder, with its subfolders", lambda: dialogs.ask_for_folder("Pictures"))
         self.truth = PathField(
             "True classes", "From the names of the folders", lambda: dialogs.ask_to_open("True classes", TABLES)
         )
         self.segments = PathField(
-            "One map for all", "Each picture's own segments", lambda: dialogs.ask_to_open("Segments", MASKS)
+            "Segments for all", "Each picture's own segments", lambda: dialogs.ask_to_open("Segments", MASKS)
         )
         self.out = PathField("Results", "A new folder beside the pictures", lambda: dialogs.ask_for_folder("Results"))
-        self.target = choice("Question", TARGETS)
-        for index, name in enumerate(subject.classifier.labels.names):
-            self.target.addItem(f"Why not {name}?", index)
-        self.target.setCurrentIndex(self.target.findData(""))
+        self.target = choice("Question", {})
         self.masks_beside = configure(QCheckBox("Use masks and projects beside the pictures"), checked=True)
-        self.contributions = QCheckBox("Share out each change among its segments")
+        self.contributions = QCheckBox("Measure how much each removed segment matters")
         self.with_attributes = configure(QCheckBox("Add the table set in the Attributes tab"), enabled=bool(attributes))
         self.form = SettingsForm()
         self.form.show_settings(settings)
         self.form.seed.setValue(settings.seed)
         self.form.replacement.setToolTip("One fill serves the whole study. Automatic chooses it on a sample")
         fields = QFormLayout()
-        fields.addRow("Model", label(subject.classifier.record.name, bold=True))
+        models = row(self.model, button("Open…", window.opener.ask_for_model))
+        models.setStretch(0, 1)
+        fields.addRow("Model", models)
         for name, field in (
             ("&Pictures", self.folder),
             ("&True classes", self.truth),
             ("&Question", self.target),
-            ("One &map for all", self.segments),
+            ("Segments for &all", self.segments),
             ("&Results", self.out),
             *(("", box) for box in (self.masks_beside, self.contributions, self.with_attributes)),
         ):
             fields.addRow(name, field)
-        self._remark = label(role=Role.PlaceholderText)
+        self.remark = label(role=Role.PlaceholderText)
         sides = row(column(heading("Study"), fields), column(heading("Search"), self.form, STRETCH), spacing=24)
-        self.start_button = lay_out_dialog(self, "Study a folder", sides, self._remark)
+        self.start_button = lay_out_dialog(self, "Study a folder", sides, self.remark)
         self.start_button.setText("Start")
         self.setMinimumWidth(820)
-        self.folder.edit.textChanged.connect(self._check)
+        self.model.activated.connect(self._choose_model)
+        self._workbench.preview.busy_changed.connect(self._show_model)
+        self.folder.edit.textChanged.connect(self._count)
+        counting.failed.connect(self._show_contents)
+        self.finished.connect(counting.drop)
         self.truth.edit.textChanged.connect(lambda: self.target.setCurrentIndex(self.target.findData(TRUE_CLASS)))
-        self._check()
+        self._offer_questions()
+        self._count()
+        self._show_model()
 
     def results_folder(self) -> Path:
         assert self.folder.path
@@ -98,14 +108,15 @@ class StudyDialog(QDialog):
         return self.out.path or unused_folder(folder.parent, f"{folder.name} study")
 
     def plan(self) -> StudyPlan:
-        assert self.folder.path
+        subject = self._workbench.document.subject
+        assert self.folder.path and subject.model and subject.classifier
         target = self.target.currentData()
         search = self.form.search_settings(None if target == "" else target)
         return StudyPlan(
             self.folder.path,
-            self._model,
+            ModelChoice(subject.model.source, record=subject.classifier.record),
             search,
-            replace(self._segmentation, seed=search.seed),
+            replace(subject.segmentation, seed=search.seed),
             truth=self.truth.path,
             segments=self.segments.path,
             masks_beside=self.masks_beside.isChecked(),
@@ -113,8 +124,44 @@ class StudyDialog(QDialog):
             attributes=self._attributes if self.with_attributes.isChecked() else None,
         )
 
+    def _choose_model(self, index: int) -> None:
+        self._models.setCurrentIndex(index)
+        self._models.activated.emit(index)
+
+    def _show_model(self) -> None:
+        self.model.setCurrentIndex(self._models.currentIndex())
+        if (classifier := self._workbench.document.subject.classifier) is not self._classifier:
+            self._classifier = classifier
+            self._offer_questions()
+            configure(self.with_attributes, checked=False, enabled=False)  # It was set for the other model's classes.
+        self._check()
+
+    def _offer_questions(self) -> None:
+        asked = self.target.currentData()
+        self.target.clear()
+        for key, title in TARGETS.items():
+            self.target.addItem(title, key)
+        for index, name in enumerate(self._classifier.labels.names if self._classifier else ()):
+            self.target.addItem(f"Why not {name}?", index)
+        self.target.setCurrentIndex(self.target.findData(asked if asked in TARGETS else ""))
+
+    def _count(self) -> None:
+        if (folder := self.folder.path) and os.path.isdir(folder):  # noqa: PTH112 (never raises)
+            self._show_contents("Counting the pictures…", has_pictures=True)
+            self._counting.start(
+                count_pictures(folder),
+                lambda found: self._show_contents(f"{count(found, 'picture')}. {SAVED}", has_pictures=True),
+            )
+        else:
+            self._counting.drop()
+            self._show_contents("Choose the folder with the pictures.")
+
+    def _show_contents(self, text: str, *, has_pictures: bool = False) -> None:
+        self._contents, self._has_pictures = text, has_pictures
+        self._check()
+
     def _check(self) -> None:
-        is_folder = bool(self.folder.path and os.path.isdir(self.folder.path))  # noqa: PTH112 (never raises)
-        self.start_button.setEnabled(is_folder)
-        ready = "Each result is saved as it finishes, so you can stop at any time and resume later."
-        self._remark.setText(ready if is_folder else "Choose the folder with the pictures.")
+        is_loading = self._workbench.preview.busy
+        lack = "Loading the model…" if is_loading else "" if self._classifier else "Choose the model to study."
+        self.start_button.setEnabled(self._has_pictures and not lack)
+        self.remark.setText(lack or self._contents)

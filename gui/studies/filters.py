@@ -27,7 +27,7 @@ class Filters(QWidget):
         self.area = choice("Size of the evidence", {ANY: "Any size", **{key: size[0] for key, size in SIZES.items()}})
         self.order = choice("Order", {key: order[0] for key, order in ORDERS.items()})
         self.view = choice("Pictures", VIEWS)
-        self.clear_button = configure(QPushButton("Show All"), enabled=False)
+        self.clear_button = configure(QPushButton("Show all"), enabled=False)
         self._files: frozenset[str] | None = None
         self._filters = (self.predicted, self.truth, self.mistake, self.status, self.area)
         grid = QGridLayout(self)

@@ -16,7 +16,7 @@ from counterlens.gui.item_views import ROOT, Index
 from counterlens.gui.theme import Role
 from counterlens.gui.widgets import as_tooltip, configure
 
-SIDE, PADDING, LINES, KEPT_PICTURES = 128, 6, 4, 400
+SIDE, PADDING, LINES, KEPT_PICTURES = 128, 8, 5, 400
 
 
 def load_picture(path: Path, view: str, side: int) -> QPixmap:
@@ -110,7 +110,7 @@ class CardDelegate(QStyledItemDelegate):
         self._gallery = gallery
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
-        return QSize(SIDE + 2 * PADDING, SIDE + 3 * PADDING + LINES * self._gallery.fontMetrics().height())
+        return QSize(SIDE + 2 * PADDING, SIDE + 2 * PADDING + LINES * self._gallery.fontMetrics().height())
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         gallery, row, findings = self._gallery, self._gallery.rows[index.row()], self._gallery.findings
@@ -129,11 +129,12 @@ class CardDelegate(QStyledItemDelegate):
             picture = gallery.picture(findings.store.picture(row.file), gallery.view, round(SIDE * ratio))
             picture.setDevicePixelRatio(ratio)
             gallery.style().drawItemPixmap(painter, frame, Qt.AlignmentFlag.AlignCenter, picture)
-        lines = wording.caption(row, findings.manifest)
-        last = wording.verdict(row, findings.manifest) if row.mistake else PurePosixPath(row.file).name
-        roles = Role.Text, Role.Text, Role.PlaceholderText, Role.BrightText if row.mistake else Role.PlaceholderText
-        for number, (text, role) in enumerate(zip((*lines, last), roles, strict=True)):
-            line = QRect(frame.left() - 4, frame.bottom() + 4 + number * metrics.height(), SIDE + 8, metrics.height())
+        notes = wording.caption(row, findings.manifest)
+        lines = [(note.text, Role.BrightText if note.warning else Role.Text) for note in notes]
+        lines.insert(0, (PurePosixPath(row.file).name, Role.PlaceholderText))
+        for number, (text, role) in enumerate(lines):
+            top = frame.bottom() + 4 + number * metrics.height()
+            line = QRect(option.rect.left() + 2, top, option.rect.width() - 4, metrics.height())
             painter.setPen(colours.color(Role.HighlightedText if is_selected else role))
             shortened = metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, line.width())
             painter.drawText(line, Qt.AlignmentFlag.AlignCenter, shortened)

@@ -102,8 +102,8 @@ class Overview(QTabWidget):
         self.matrix, self.classes = CellTable("Confusion matrix", 40), CellTable("Classes", MAP_SIDE + 8)
         self.classes.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.shares = CellTable("Attributes", 26)
-        self._group_remark = self._add("Recurring Evidence", self.groups, wording.RECURRING)
-        self._matrix_remark = self._add("Confusion", self.matrix, wording.CONFUSION)
+        self._group_remark = self._add("Recurring Evidence", self.groups, wording.WAITING)
+        self._matrix_remark = self._add("Confusion", self.matrix, wording.WAITING)
         self._add("Classes", self.classes, wording.BY_CLASS)
         self._add("Attributes", self.shares, attributes.REMARK)
         self.setTabVisible(self.count() - 1, False)
@@ -145,7 +145,7 @@ class Overview(QTabWidget):
             text = f"{''.join(wording.group_sentence(group, findings.manifest))}\n{wording.group_remark(group)}"
             self.groups.addItem(QListWidgetItem(self._examples(findings, group), text.strip()))
         self.groups.verticalScrollBar().setValue(position)
-        self._group_remark.setText(wording.RECURRING if findings.groups else wording.NO_GROUPS)
+        self._group_remark.setText(wording.recurring_remark(findings) if findings.rows else wording.WAITING)
 
     def _examples(self, findings: Findings, group: Group) -> QIcon:
         ratio = self.devicePixelRatioF()

@@ -36,7 +36,7 @@ class RunBar(QWidget):
 
     def _pause(self, paused: bool) -> None:
         (self._workers.paused.set if paused else self._workers.paused.clear)()
-        self.pause_button.setText("Go On" if paused else "Pause")
+        self.pause_button.setText("Go on" if paused else "Pause")
 
     def _show_progress(self, progress: Progress) -> None:
         counted = f": {progress.done:,} of {progress.total:,} {progress.unit}" if progress.total else ""

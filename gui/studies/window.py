@@ -33,10 +33,10 @@ from counterlens.gui.window_frame import restore_size, show_saved, split
 from counterlens.gui.worker import Lane, end_lanes
 
 EXPORTS = {
-    "Report as &HTML…": ("study.html", "Web page"),
-    "Report as &PDF…": ("study.pdf", "PDF"),
-    "Results as &CSV…": ("study.csv", "Table"),
-    "Results as &JSON…": ("study.json", "JSON"),
+    "Report as &HTML…": (".html", "Web page"),
+    "Report as &PDF…": (".pdf", "PDF"),
+    "Results as &CSV…": (".csv", "Table"),
+    "Results as &JSON…": (".json", "JSON"),
 }
 REFRESH_SECONDS, REST_PER_REFRESH = 1.5, 20
 HINT = "Double-click a picture to open it in the editor."
@@ -62,7 +62,7 @@ class StudyWindow(QMainWindow):
         self.resume_button = configure(QPushButton("Resume"), visible=False)
         self.export_button = configure(QPushButton("Export"), enabled=False)
         self.overview, self.filters, self.gallery = Overview(), Filters(), Gallery()
-        self.counter, self.detail = OneLine(Role.PlaceholderText), label(HINT)
+        self.counter, self.detail = OneLine(Role.PlaceholderText), label()
         self._lay_out()
         self._connect()
         self._add_menus()
@@ -140,8 +140,8 @@ class StudyWindow(QMainWindow):
         add_action(menu, "&Open the Picture in the Editor", self.gallery.open_current, Key.Open)
         add_action(menu, "&Resume, or Add New Pictures", self._resume, "F5")
         exports = QMenu("&Export", self)
-        for title, (name, kind) in EXPORTS.items():
-            add_action(exports, title, partial(self._export, name, kind))
+        for title, (suffix, kind) in EXPORTS.items():
+            add_action(exports, title, partial(self._export, suffix, kind))
         self.export_button.setMenu(exports)
         menu.addMenu(exports)
         menu.addSeparator()
@@ -151,7 +151,8 @@ class StudyWindow(QMainWindow):
         assert self.findings
         self.picture_wanted.emit(self.findings.manifest, row)
 
-    def _export(self, name: str, kind: str) -> None:
+    def _export(self, suffix: str, kind: str) -> None:
+        name = ("study" if self._names.numbered else self.out.name) + suffix
         if self.findings and (path := self._dialogs.ask_to_save(name, kind)):
             task = export_study(self.findings, path, self._names)
             self._writing.queue(task, lambda _: show_saved(self, path))
@@ -191,5 +192,5 @@ class StudyWindow(QMainWindow):
         if row and self.findings:
             verdict = wording.verdict(row, self.findings.manifest)
             self.detail.setText(f"{row.file}{verdict and ' · '}{verdict}\n{row.error or row.sentence}")
-        else:
+        elif self.findings and self.findings.rows:
             self.detail.setText(HINT if self.gallery.rows else "No picture fits these filters.")

@@ -71,6 +71,7 @@ def test_a_study_report_says_it_all_and_names_stay_text(findings, tmp_path, suff
         "squares, detail 0.4",
     ):
         assert wanted in text
+    assert text.index("Mistakes") < text.index("010.png") < text.index("Recurring evidence")
     assert str(tmp_path) not in text
 
 
@@ -115,7 +116,8 @@ def test_a_report_on_one_picture(cells, tmp_path, suffix, calls):
     explainer = Explainer(cells, make_scene(picture, cells.profile))
     explanation = run(explainer.search(SearchSettings(max_calls=calls)))
     shares = run(explainer.contributions(explanation)) if explanation.found else None
-    table = run(explain_attributes(cells, picture, AttributeSettings(changes=(AttributeChange("Brightness", "down"),))))
+    slight = AttributeSettings(changes=(AttributeChange("Brightness", "down", 0.01),))
+    table = run(explain_attributes(cells, picture, slight))
     run(write_picture_report(tmp_path / f"one{suffix}", "<b>.png", explanation, shares, [table]))
     text = text_of(tmp_path / f"one{suffix}")
     assert all(each in text for each in ("Explanation of <b>.png", "Brightness", cells.record.sha256))
@@ -125,3 +127,13 @@ def test_a_report_on_one_picture(cells, tmp_path, suffix, calls):
 def test_a_report_on_nothing_is_refused(tmp_path):
     with pytest.raises(InputError, match="needs an explanation"):
         run(write_picture_report(tmp_path / "one.html", "cell.png", None))
+
+
+def test_an_attribute_table_has_bars_and_stays_on_the_page_of_its_pictures(cells, tmp_path):
+    changes = tuple(AttributeChange(name, "down") for name in ("Brightness", "Contrast", "Warmth"))
+    table = run(explain_attributes(cells, read_picture(toys.EOSINOPHIL), AttributeSettings("edits", changes)))
+    for name in ("report.pdf", "report.html"):
+        run(write_picture_report(tmp_path / name, "cell", None, tables=[table] * 4))
+    for text in (page.extract_text() for page in PdfReader(tmp_path / "report.pdf").pages):
+        assert text.count("Original") == text.count("Together")
+    assert (tmp_path / "report.html").read_text(encoding="utf-8").count('class="bar"') == 4 * 4

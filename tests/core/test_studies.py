@@ -410,3 +410,28 @@ def test_the_pen_dot_comes_to_the_top(tmp_path, out):
     findings = study(StudyPlan(tmp_path / "cells", ModelChoice("blood-cells-flawed"), SearchSettings("true")), out)
     assert [(group.predicted, group.mistakes) for group in findings.groups] == [(0, 6)]
     assert findings.overall.area < 0.1
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        [Class(1, probability=each) for each in (0.57, 0.98, 0.99)],
+        [Class(1, score=each, threshold=10) for each in (12, -30, 90)],
+    ],
+)
+def test_the_surest_mistake_comes_first(said):
+    rows = [Row(str(at), "not_found", predicted=each, mistake=at < 2) for at, each in enumerate(said)]
+    assert [row.file for row in Selection().of(rows)] == ["1", "0", "2"]
+
+
+def test_captions_and_groups_say_what_is_right_and_what_is_wrong(plan, out):
+    run(run_study(replace(plan, search=SearchSettings()), out))
+    findings = run(read_findings(out))
+    wrong, right = (Selection(predicted=1, mistake=each).of(findings.rows)[0] for each in (True, False))
+    lines = [line.text for line in wording.caption(wrong, findings.manifest)]
+    assert lines == ["Says faulty 98%", "but is clean", "Without 6% of it:", "clean"]
+    assert wording.caption(right, findings.manifest)[1].text == "and is right"
+    harmless = replace(findings.groups[0], rows=(right,) * 3, mistakes=0)
+    assert "".join(wording.group_sentence(harmless, findings.manifest)).endswith("3 pictures, no mistakes.")
+    assert "ranked by the mistakes" in wording.recurring_remark(findings)
+    assert "None of the mistakes" in wording.recurring_remark(replace(findings, groups=[harmless]))

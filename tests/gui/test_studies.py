@@ -1,12 +1,14 @@
 import re
+import shutil
 
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
 
 import folders
 import toys
-from counterlens.core import ModelChoice, run, run_study
+from counterlens.core import ModelChoice, SearchSettings, StudyPlan, run, run_study
 from counterlens.gui.studies.dialog import StudyDialog
 from counterlens.gui.worker import Worker
 from driver import LEFT
@@ -136,3 +138,55 @@ def test_a_report_holds_the_result_that_was_on_show_when_it_was_asked_for(app, t
     before, after = ((tmp_path / name).read_text(encoding="utf-8") for name in ("before.html", "after.html"))
     tables = [re.findall("<table.*?</table>", page, re.DOTALL) for page in (before, after)]
     assert tables[0] and tables[0] == tables[1]
+
+
+def test_a_mistake_brings_its_true_class_and_the_studys_fill_only_while_it_is_open(app, tmp_path):
+    (tmp_path / "cells" / "Monocyte").mkdir(parents=True)
+    shutil.copy(toys.DOTTED, tmp_path / "cells" / "Monocyte")
+    plan = StudyPlan(tmp_path / "cells", ModelChoice("blood-cells-flawed"), SearchSettings(replacement="inpaint"))
+    study, window = open_study(app, plan, tmp_path / "out"), app.window
+    for _ in range(2):
+        click(study.gallery, 0, 0, twice=True)
+        app.settle()
+    assert window.method.settings().replacement == "inpaint"
+    assert window.source.truth.isVisible() and window.source.truth.text() == "True class: Monocyte"
+    assert window.method.target.currentText() == "Monocyte"
+    app.menu("Ask about Attributes")
+    app.settle()
+    question = window.attributes.question
+    assert question.towards.currentText() == "Monocyte" and question.switches.changes
+    window.method.form.max_calls.setValue(77)
+    app.drop(toys.EOSINOPHIL)
+    assert window.method.settings() == SearchSettings(max_calls=77)
+    assert not window.source.truth.isVisible()
+
+
+def test_the_dialog_asks_for_a_model_and_counts_the_pictures(app, plan, tmp_path):
+    app.drop(plan.folder)
+    dialog = app.window.findChild(StudyDialog)
+    assert not dialog.start_button.isEnabled() and "Choose the model" in dialog.remark.text()
+    dialog.model.activated.emit(dialog.model.findData("blood-cells"))
+    app.settle()
+    assert dialog.start_button.isEnabled() and dialog.remark.text().startswith("12 pictures")
+    assert dialog.plan().model.source == dialog.model.currentData() == "blood-cells"
+    assert dialog.target.findText("Why not Basophil?") > 0
+    (tmp_path / "empty").mkdir()
+    dialog.folder.edit.setText(str(tmp_path / "empty"))
+    app.settle()
+    assert not dialog.start_button.isEnabled() and "no pictures" in dialog.remark.text()
+    dialog.reject()
+
+
+@pytest.mark.parametrize(("numbered", "name"), [(False, "eosinophil-report.pdf"), (True, "picture-0001-report.pdf")])
+def test_a_report_is_offered_under_its_pictures_name(app, numbered, name):
+    def look():
+        offered.extend(QApplication.activeModalWidget().selectedFiles())
+        QApplication.activeModalWidget().reject()
+
+    offered = []
+    app.open(toys.EOSINOPHIL)
+    app.explain()
+    app.window.set_numbering(numbered)
+    app.when_modal(look)
+    app.menu("Report as PDF")
+    assert offered[0].endswith(f"/{name}")
