@@ -76,7 +76,7 @@ def group_sentence(group: Group, manifest: Manifest) -> Sentence:
     if group.mistakes:
         size = count(group.mistakes, "mistake") + ("" if group.mistakes == len(group.rows) else f" in {size}")
     elif all(row.truth for row in group.rows):
-        size += ", no mistakes"
+        size += ", none\N{NO-BREAK SPACE}wrong"
     return ["Evidence for ", Name(manifest.classes[group.predicted]), f": {size}."]
 
 
@@ -129,7 +129,7 @@ def verdict(row: Row, manifest: Manifest) -> str:
 
 
 def trying(replacement: str) -> str:
-    return f"Choosing the fill: {REPLACEMENTS[replacement].title.lower()}"
+    return f"Trying {REPLACEMENTS[replacement].title.lower()} as the fill"
 
 
 def time_left(seconds: float, finished: int, remaining: int) -> str:

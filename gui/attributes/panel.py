@@ -115,7 +115,7 @@ class AttributePanel(QWidget):
         for each in (side, self.explain_button):
             each.setFixedWidth(SIDE_WIDTH)
         self.preview.setMaximumHeight(SIDE_WIDTH + 2 * self.fontMetrics().height() + 4)
-        views = column(self.preview, self.caution, self.options, STRETCH, self.fold, spacing=0)
+        views = column(self.preview, self.caution, STRETCH, self.options, self.fold, spacing=0)
         views.setStretch(0, 100)
         side.setLayout(views)
         ticks = column(self.keep_rest, self.strengthen, self.only_selection, spacing=0)

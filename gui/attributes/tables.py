@@ -14,7 +14,7 @@ from counterlens.gui.theme import Role, ThemeWatcher
 from counterlens.gui.widgets import as_tooltip, configure
 
 VALUE, WATERFALL, STATUS, EFFECTS = range(1, 5)
-THUMBNAIL, PADDING = 40, 16
+THUMBNAIL, PADDING = 40, 11
 
 
 class SheetView(QTreeWidget):

@@ -432,6 +432,8 @@ def test_captions_and_groups_say_what_is_right_and_what_is_wrong(plan, out):
     assert lines == ["Says faulty 98%", "but is clean", "Without 6% of it:", "clean"]
     assert wording.caption(right, findings.manifest)[1].text == "and is right"
     harmless = replace(findings.groups[0], rows=(right,) * 3, mistakes=0)
-    assert "".join(wording.group_sentence(harmless, findings.manifest)).endswith("3 pictures, no mistakes.")
+    assert "".join(wording.group_sentence(harmless, findings.manifest)).endswith(
+        "3 pictures, none\N{NO-BREAK SPACE}wrong."
+    )
     assert "ranked by the mistakes" in wording.recurring_remark(findings)
     assert "None of the mistakes" in wording.recurring_remark(replace(findings, groups=[harmless]))
