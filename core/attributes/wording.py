@@ -64,7 +64,7 @@ def notes(result: AttributeExplanation) -> list[Note]:
     if result.target and not result.target_reached:
         found.append(Note(f"The model still does not say “{result.target.label}”.", True))
     if result.pack is None and not result.class_changed and not result.settings.strengthen:
-        found.append(Note("Mild edits often move nothing; try strengthening them until the class changes."))
+        found.append(Note("The edits may be too mild; try strengthening them until the class changes."))
     if result.pack and result.applied and not result.outcome.out_of_range:
         is_slight = result.score_kind == PROBABILITY and abs(result.after - result.before) < SLIGHT
         found.append(Note(NO_LEAD if is_slight and not result.class_changed else GENERATED))
