@@ -74,11 +74,11 @@ class AttributeActions:
         self.training.offer(self._panel.sources.pack)
 
     def save_table(self) -> None:
-        if (results := self._exported()) and (path := self._ask_to_save(results, ".csv", "Table")):
+        if (results := self._exported()) and (path := self._ask_to_save(".csv", "Table")):
             self._window.workbench.export(sheets.write_csv(results, path), path)
 
     def save_animation(self) -> None:
-        if (results := self._exported()) and (path := self._ask_to_save(results, ".gif", "Animation")):
+        if (results := self._exported()) and (path := self._ask_to_save(".gif", "Animation")):
             self._window.workbench.export(write_film(export.attribute_film(results[0]), path), path)
 
     def save_everything(self) -> None:
@@ -90,9 +90,10 @@ class AttributeActions:
             task = one if len(results) == 1 else export.write_joint_folder(results, folder, glance)
             self._window.workbench.export(task, folder)
 
-    def _ask_to_save(self, results: list[AttributeExplanation], suffix: str, kind: str) -> Path | None:
-        lead = f"{Path(results[0].name).stem}-" if len(results) == 1 else ""
-        return self._window.dialogs.ask_to_save(f"{lead}attributes{suffix}", kind)
+    def _ask_to_save(self, suffix: str, kind: str) -> Path | None:
+        shown, name = self._results.shown, f"attributes{suffix}"
+        offered = self._window.file_names.for_export(shown[0].name, name) if len(shown) == 1 else name
+        return self._window.dialogs.ask_to_save(offered, kind)
 
     def _exported(self) -> list[AttributeExplanation]:
         """The results in view, under the names that exports give to files."""

@@ -177,16 +177,15 @@ def test_the_dialog_asks_for_a_model_and_counts_the_pictures(app, plan, tmp_path
     dialog.reject()
 
 
-@pytest.mark.parametrize(("numbered", "name"), [(False, "eosinophil-report.pdf"), (True, "picture-0001-report.pdf")])
-def test_a_report_is_offered_under_its_pictures_name(app, numbered, name):
+@pytest.mark.parametrize(("numbered", "name"), [(False, "cells study.pdf"), (True, "study.pdf")])
+def test_a_report_is_offered_under_its_studys_name(app, plan, tmp_path, numbered, name):
     def look():
         offered.extend(QApplication.activeModalWidget().selectedFiles())
         QApplication.activeModalWidget().reject()
 
     offered = []
-    app.open(toys.EOSINOPHIL)
-    app.explain()
+    window = open_study(app, plan, tmp_path / "cells study")
     app.window.set_numbering(numbered)
     app.when_modal(look)
-    app.menu("Report as PDF")
+    next(each for each in window.export_button.menu().actions() if "PDF" in each.text()).trigger()
     assert offered[0].endswith(f"/{name}")
