@@ -22,6 +22,7 @@ import skimage
 import counterlens.core as counterlens
 from counterlens.core.comparisons.methods import stability
 from counterlens.core.models.network import onnxruntime  # type: ignore[attr-defined]  # With its telemetry off.
+from clock import RuntimeClock
 from material import pictures
 
 Row = dict[str, Any]
@@ -48,8 +49,10 @@ class Bench:
     def search(self, scene: Callable[[], counterlens.Scene], **settings: Any) -> Row:
         started = time.perf_counter()
         explainer = counterlens.Explainer(self.model, replace(scene(), seconds=0))
-        prepared, inside = time.perf_counter() - started, Stopwatch(self.model)
-        result = counterlens.run(explainer.search(replace(self.settings, **settings)), on_progress=inside.read)
+        prepared, task = time.perf_counter() - started, explainer.search(replace(self.settings, **settings))
+        with RuntimeClock() as inside:
+            readings = [0.0]  # The checks that follow the search's last report are no part of its time.
+            result = counterlens.run(task, on_progress=lambda _: readings.append(inside.seconds))
         return {
             "found": result.found,
             "seconds": prepared + result.seconds,
@@ -58,34 +61,12 @@ class Bench:
             "segments": len(result.segments),
             "top": result.segments,
             "search seconds": result.seconds,
-            "runtime seconds": inside.stop(),
+            "runtime seconds": readings[-1],
         }
 
     def pair(self, **settings: Any) -> Row:
         paper = self.search(self.papers_scene, search="paper", **settings)
         return {"paper": paper, "fast": self.search(self.our_scene, search="fast", **settings)}
-
-
-class Stopwatch:
-    """Adds up the time inside ONNX Runtime, up to the search's last report."""
-
-    def __init__(self, model: counterlens.Classifier) -> None:
-        self._session = model.runner.network._session
-        self._run, self._total, self._reading = self._session.run, 0.0, 0.0
-        self._session.run = self._timed_run
-
-    def read(self, _progress: counterlens.Progress) -> None:
-        self._reading = self._total
-
-    def stop(self) -> float:
-        del self._session.run
-        return self._reading
-
-    def _timed_run(self, *arguments: Any) -> Any:
-        started = time.perf_counter()
-        outputs = self._run(*arguments)
-        self._total += time.perf_counter() - started
-        return outputs
 
 
 def true_class(bench: Bench) -> Row | None:
