@@ -10,11 +10,12 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from clock import RuntimeClock
 from PIL import Image
 from PySide6.QtWidgets import QApplication
 from window import gaps_until, wait
@@ -32,7 +33,6 @@ from counterlens.gui.editor.tiles import ScaleDialog, Tiles
 from counterlens.gui.studies.dialog import StudyDialog
 from counterlens.gui.window import MainWindow
 from counterlens.gui.worker import Worker
-from clock import RuntimeClock
 
 STUDIED = 8
 TILE_SCALE = 1
@@ -95,6 +95,7 @@ class Api:
 
     def glance(self) -> None:
         census = run(counterlens.open_attributes(run(counterlens.load_model(self.job.model)), self.job.attributes))
+        assert census
         run(counterlens.take_glance(census, AttributeSettings(self.job.attributes)))
 
     def tiles(self) -> None:
@@ -111,9 +112,9 @@ class Api:
         run(counterlens.finish_study(self.job.out))
 
 
-def command(feature: str, job: Job) -> list[object] | None:
+def command(feature: str, job: Job) -> Sequence[object] | None:
     explain, shapley = ["explain", job.picture], ["shapley", "--attributes", job.attributes]
-    return {
+    every: dict[str, Sequence[object]] = {
         "explain": explain,
         "thorough": [*explain, "--search", "thorough"],
         "files": [*explain, "--out", job.out],
@@ -122,7 +123,8 @@ def command(feature: str, job: Job) -> list[object] | None:
         "attributes": [*shapley, job.picture, "--towards", "runner-up"],
         "glance": [*shapley, "--glance"],
         "study": ["study", job.folder, "--out", job.out],
-    }.get(feature)
+    }
+    return every.get(feature)
 
 
 def steps(feature: str, job: Job, window: MainWindow) -> list[Callable[[], object]]:
@@ -181,7 +183,7 @@ def by_window(feature: str, job: Job) -> str:
     window.show()
     wait(0.3)
     started, gaps = time.perf_counter(), [0.0]
-    opening = partial(window.workbench.open, Request(job.picture, ModelChoice(job.model)))
+    opening: Callable[[], object] = partial(window.workbench.open, Request(job.picture, ModelChoice(job.model)))
     for step in (opening, *steps(feature, job, window)):
         clicked = time.perf_counter()
         step()
@@ -208,7 +210,20 @@ def jobs(options: argparse.Namespace, work: Path) -> Iterator[Job]:
 
 
 if __name__ == "__main__":
-    features = "explain thorough files report methods classes grid attributes glance tiles project study".split()
+    features = [
+        "explain",
+        "thorough",
+        "files",
+        "report",
+        "methods",
+        "classes",
+        "grid",
+        "attributes",
+        "glance",
+        "tiles",
+        "project",
+        "study",
+    ]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("picture", type=Path)
     parser.add_argument("features", nargs="*", metavar="FEATURE", help=f"of {', '.join(features)} (default: all)")

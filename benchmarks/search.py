@@ -18,11 +18,11 @@ from typing import Any
 import numpy as np
 import peers
 import skimage
+from clock import RuntimeClock
 
 import counterlens.core as counterlens
 from counterlens.core.comparisons.methods import stability
 from counterlens.core.models.network import onnxruntime  # type: ignore[attr-defined]  # With its telemetry off.
-from clock import RuntimeClock
 from material import pictures
 
 Row = dict[str, Any]

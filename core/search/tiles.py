@@ -32,23 +32,25 @@ def reduction(crop: Box, input_size: Size) -> float:
 
 
 def tile_count(picture: Size, input_size: Size, scale: float) -> int:
-    return math.prod(math.ceil(full / (side * scale)) for full, side in zip(picture, input_size, strict=True))
+    scale = min(scale, _coarsest(picture, input_size))
+    return math.prod(_across(full, side * scale) for full, side in zip(picture, input_size, strict=True))
 
 
 def useful_scales(picture: Size, input_size: Size) -> list[int]:
-    """Reductions by powers of two that give more than one tile, and not too many."""
-    return [2**power for power in range(12) if 1 < tile_count(picture, input_size, 2**power) <= MAX_TILES]
+    """Reductions by powers of two whose tiles fit, and that give more than one tile, and not too many."""
+    scales = [2**power for power in range(12) if 2**power <= max(_coarsest(picture, input_size), 1)]
+    return [scale for scale in scales if 1 < tile_count(picture, input_size, scale) <= MAX_TILES]
 
 
 def tile_boxes(picture: Picture, input_size: Size, scale: float) -> list[Box]:
     """Rows of tiles. The last of each row and column is moved back inside, so that it overlaps and is not padded."""
     if (count := tile_count(picture.size, input_size, scale)) > MAX_TILES:
         raise InputError(f"That scale gives {count:,} tiles; the limit is {MAX_TILES:,}, so choose a coarser one.")
-    width, height = input_size.width * scale, input_size.height * scale
+    width, height = (side * min(scale, _coarsest(picture.size, input_size)) for side in input_size)
     return [
-        Box(left, top, left + width, top + height).moved_inside(picture.box)
-        for top in np.arange(0, picture.size.height, height).tolist()
-        for left in np.arange(0, picture.size.width, width).tolist()
+        Box(column * width, row * height, (column + 1) * width, (row + 1) * height).moved_inside(picture.box)
+        for row in range(_across(picture.size.height, height))
+        for column in range(_across(picture.size.width, width))
     ]
 
 
@@ -75,7 +77,16 @@ def _own_parts(boxes: list[Box]) -> list[Box]:
         middles = ((end + start) / 2 for (_, end), (start, _) in pairwise(spans))
         return list(pairwise([spans[0][0], *middles, spans[-1][1]]))
 
-    columns = parted([(box.left, box.right) for box in boxes if box.top == boxes[0].top])
+    columns = parted([(box.left, box.right) for box in boxes if math.isclose(box.top, boxes[0].top, abs_tol=1e-6)])
     rows = parted([(box.top, box.bottom) for box in boxes[:: len(columns)]])
     cells = (Box(left, top, right, bottom) for top, bottom in rows for left, right in columns)
     return list(map(Box.within, cells, boxes))
+
+
+def _coarsest(picture: Size, input_size: Size) -> float:
+    """The scale at which a tile just fits in the picture."""
+    return min(picture.width / input_size.width, picture.height / input_size.height)
+
+
+def _across(full: int, side: float) -> int:
+    return math.ceil(round(full / side, 6))
