@@ -9,6 +9,7 @@ that package. Times run from the decoded picture to the answer: scaling, segment
 import argparse
 import json
 import time
+import tracemalloc
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
@@ -26,6 +27,7 @@ from counterlens.core.models.network import onnxruntime  # type: ignore[attr-def
 from material import pictures
 
 Row = dict[str, Any]
+FURTHER_KEYS = ("with checks", "stability", "players", "megabytes")
 
 
 @dataclass
@@ -98,6 +100,18 @@ def many_segments(bench: Bench) -> Row:
     return {name: row | {"players": len(scene.segments)} for name, row in rows.items()}
 
 
+def memory(bench: Bench) -> Row:
+    """The peak of Python's and NumPy's memory, on the way to the least likely class."""
+    scene, rows = bench.our_scene(), {}
+    target = int(bench.model(scene.pixels[None])[0].argmin())
+    for budget in (1500, 15_000):
+        tracemalloc.start()
+        row = bench.search(lambda: scene, search="fast", target=target, max_calls=budget)
+        rows[f"fast, budget {budget:,}"] = row | {"megabytes": tracemalloc.get_traced_memory()[1] / 1e6}
+        tracemalloc.stop()
+    return rows
+
+
 def other_methods(bench: Bench, repeats: int = 5) -> Row:
     """The paper's Table 4, all on the same segments. Here `found` is the share of runs that change the class."""
     scene = bench.papers_scene()
@@ -121,6 +135,7 @@ CASES: dict[str, tuple[Callable[[Bench], Row | None], int]] = {
     "true-class": (true_class, 100),
     "thorough": (thorough, 100),
     "many-segments": (many_segments, 20),
+    "memory": (memory, 2),
     "cfnow": (beside_cfnow, 30),
     "table-4": (other_methods, 30),
 }
@@ -133,9 +148,10 @@ def report(case: str, rows: list[Row]) -> None:
         own = {key: np.array([row[name][key] for row in rows]) for key in rows[0][name] if key != "top"}
         parts = [f"found {own['found'].sum():.4g}"]
         parts += [f"{key} median {np.median(own[key]):.4g} mean {own[key].mean():.4g}" for key in ("seconds", "calls")]
-        shared = {key: np.mean([row[name][key] for row in solved_by_all]) for key in ("segments", "calls")}
-        parts.append(f"where all found, segments {shared['segments']:.3g} and calls {shared['calls']:.4g}")
-        parts += [f"{key} mean {own[key].mean():.3g}" for key in ("with checks", "stability", "players") if key in own]
+        if solved_by_all:
+            shared = {key: np.mean([row[name][key] for row in solved_by_all]) for key in ("segments", "calls")}
+            parts.append(f"where all found, segments {shared['segments']:.3g} and calls {shared['calls']:.4g}")
+        parts += [f"{key} mean {own[key].mean():.3g}" for key in FURTHER_KEYS if key in own]
         if "runtime seconds" in own:
             parts.append(f"inside the runtime {own['runtime seconds'].sum() / own['search seconds'].sum():.0%}")
         print(f"  {name}: {'; '.join(parts)}")
