@@ -6,6 +6,7 @@ from counterlens.core.search.irreducibility import shrink_to_smallest_subset
 from counterlens.core.search.settings import AUTO, AUTO_ORDER, SearchSettings
 from counterlens.core.search.trial import Ending, LimitReached, Trial
 from counterlens.core.tasks import Cancelled, Task
+from counterlens.core.threads import one_thread
 
 
 class Attempts:
@@ -43,7 +44,8 @@ class Attempts:
     def _attempt(self, trial: Trial) -> Task[Ending]:
         ending = Ending.EXHAUSTED
         try:
-            yield from self._settings.algorithm(len(trial.players))(trial)
+            with one_thread():
+                yield from self._settings.algorithm(len(trial.players))(trial)
             if trial.found and self._settings.check_subsets and not trial.subsets_tried:
                 yield from shrink_to_smallest_subset(trial)
         except LimitReached as limit:

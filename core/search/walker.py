@@ -5,11 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from counterlens.core.arrays import Coalitions, Floats, Indices, Mask
+from counterlens.core.arrays import Coalitions, Floats, Mask
 from counterlens.core.search.surrogate import Surrogate
 from counterlens.core.search.trial import Removed, Trial
 from counterlens.core.tasks import Task
-from counterlens.core.threads import one_thread
 
 PER_ROUND = 2
 BOLDNESS = np.linspace(0, 1.5, 24)[:, None]
@@ -126,10 +125,11 @@ class Walker:
 
     def _gains(self, here: Place) -> tuple[Floats, Floats]:
         """What each segment is guessed to add to the margin around `here`, and how doubtful that is."""
-        with one_thread():
-            self._surrogate.focus(here.row)
-            margins, doubts = self._surrogate.guess_flips()
-        return np.where(self.banned, -np.inf, np.where(here.row, here.margin - margins, margins - here.margin)), doubts
+        self._surrogate.focus(here.row)
+        margins, doubts = self._surrogate.guess_flips()
+        gains = np.where(here.row, here.margin - margins, margins - here.margin)
+        gains[self.banned] = -np.inf
+        return gains, doubts
 
     def _propose(self, gains: Floats, doubts: Floats, size: int) -> Coalitions:
         size = min(max(size, 1), int(np.count_nonzero(~self.banned)))
@@ -141,16 +141,15 @@ class Walker:
 
     def _pick(self, rows: Coalitions) -> tuple[Coalitions, Floats]:
         """The new sets likeliest to meet the goal, and by how many standard deviations each is guessed to."""
-        with one_thread():
-            margins, doubts = self._surrogate.guess(rows)
+        margins, doubts = self._surrogate.guess(rows)
         hopes = margins / doubts
-        picked: dict[bytes, Indices] = {}
-        for index in np.argsort(-hopes, kind="stable"):
+        picked: dict[bytes, int] = {}
+        for index in (-hopes).argsort(kind="stable").tolist():
             if (key := rows[index].tobytes()) not in picked and self.trial.is_new(self.removed(rows[index])):
                 picked[key] = index
                 if len(picked) == PER_ROUND:
                     break
-        indices = np.array([*picked.values()], int)
+        indices = [*picked.values()]
         return rows[indices], hopes[indices]
 
 
