@@ -55,11 +55,11 @@ def _density(colours: Floats, shifts: Indices, spans: Indices, kernel_size: floa
     weight, difference = np.empty((2, stop - start), np.float32)
     for shift, span in zip(shifts[shifts > 0], spans[shifts > 0], strict=True):
         check_cancelled()
-        weight.fill(-span / (2 * kernel_size**2))
+        exponent: Floats | np.float32 = np.float32(-span / (2 * kernel_size**2))
         for plane in scaled:
             np.subtract(plane[start:stop], plane[start + shift : stop + shift], out=difference)
             difference *= difference
-            weight -= difference
+            exponent = np.subtract(exponent, difference, out=weight)
         np.exp(weight, out=weight)
         density[start:stop] += weight
         density[start + shift : stop + shift] += weight
@@ -77,8 +77,8 @@ def _parents(colours: Floats, density: Floats, inside: Indices, shifts: Indices,
         neighbours = searching + shifts[spans == span][:, None]
         distances = np.full(neighbours.shape, span, np.float32)
         for plane in colours:
-            distances += (plane[neighbours] - plane[searching]) ** 2
-        distances[density[neighbours] <= density[searching]] = np.inf
+            distances += (plane.take(neighbours) - plane.take(searching)) ** 2
+        distances = np.where(density.take(neighbours) > density.take(searching), distances, np.float32(np.inf))
         best = distances.argmin(axis=0), np.arange(len(searching))
         nearer = distances[best] < nearest[searching]
         parents[searching[nearer]] = neighbours[best][nearer]
