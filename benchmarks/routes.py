@@ -18,7 +18,7 @@ from pathlib import Path
 from clock import RuntimeClock
 from PIL import Image
 from PySide6.QtWidgets import QApplication
-from window import gaps_until, wait
+from window import wait
 
 import counterlens.core as counterlens
 from counterlens.core import AttributeSettings, ModelChoice, SearchSettings, StudyPlan, run
@@ -26,6 +26,7 @@ from counterlens.core.comparisons import sheets
 from counterlens.core.documents import project
 from counterlens.core.documents.document import Document
 from counterlens.core.documents.subject import Request, prepare
+from counterlens.core.files import data_folder
 from counterlens.core.search import tiles
 from counterlens.core.shapley.values import ShapleyValues
 from counterlens.gui.app import prepare_process
@@ -188,11 +189,13 @@ def by_window(feature: str, job: Job) -> str:
         clicked = time.perf_counter()
         step()
         gaps += [1000 * (time.perf_counter() - clicked)]
-        gaps += gaps_until(lambda: not any(each.findChildren(Worker) for each in QApplication.topLevelWidgets()))
+        while any(each.findChildren(Worker) for each in (window, *window.studies.windows.values())):
+            gaps += wait(0.02)  # Looking at every tick would itself slow the workers down.
     seconds = time.perf_counter() - started
     assert not window.banner.isVisible(), "the window reports an error"
     window.projects.may_discard = lambda: True  # type: ignore[method-assign]
     window.close()
+    window.deleteLater()
     return f"window {seconds:.2f} s (longest stall {max(gaps):.0f} ms)"
 
 
@@ -205,7 +208,14 @@ def jobs(options: argparse.Namespace, work: Path) -> Iterator[Job]:
     folder.mkdir()
     for number in range(STUDIED):
         shutil.copy(picture, folder / f"{number}{picture.suffix}")
+    run(counterlens.load_model(options.model))  # A download is no part of any time.
+    models = data_folder() / "models"
     while True:
+        data = os.environ["COUNTERLENS_DATA"] = tempfile.mkdtemp(
+            dir=work
+        )  # No window remembers the last one's choices.
+        if models.exists():
+            shutil.copytree(models, Path(data, models.name))
         yield Job(picture, folder, options.model, options.attributes, Path(tempfile.mkdtemp(dir=work)))
 
 
@@ -233,7 +243,6 @@ if __name__ == "__main__":
     options = parser.parse_args()
     unfit = {"glance": options.attributes == "edits", "tiles": not options.megapixels}
     with tempfile.TemporaryDirectory() as data:
-        os.environ.setdefault("COUNTERLENS_DATA", data)
         prepare_process(QApplication([]))
         fresh = jobs(options, Path(data))
         for name in options.features or [each for each in features if not unfit.get(each)]:
