@@ -5,6 +5,7 @@ import os
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -47,7 +48,11 @@ def wait(seconds: float) -> list[float]:
 
 def measure(window: MainWindow, picture: Path, model: str, repeats: int) -> None:
     gaps, freed, cancels = [], [], []
-    form = window.method.form
+    form, document = window.method.form, window.workbench.document
+
+    def is_answered(before: object) -> bool:
+        return document.explanation is not before or not window.workbench.findChildren(Worker)
+
     for repeat in range(repeats):
         window.workbench.open(Request(picture, ModelChoice(model)))
         until_idle(window)
@@ -63,12 +68,13 @@ def measure(window: MainWindow, picture: Path, model: str, repeats: int) -> None
         window.method.explain_button.click()
         gaps += wait(0.2 + 0.1 * repeat)
         if window.method.progress.isVisible():
-            clicked = time.perf_counter()
+            clicked, before = time.perf_counter(), document.explanation
             window.method.progress.cancel_button.click()
             gaps += gaps_until(lambda: not window.method.progress.isVisible())
             freed.append(1000 * (time.perf_counter() - clicked))
-            gaps += until_idle(window)
+            gaps += gaps_until(partial(is_answered, before))
             cancels.append(1000 * (time.perf_counter() - clicked))
+            gaps += until_idle(window)  # An EdC that was found by then still gets its table.
     print(
         f"{picture.name}, {model}: longest stall {max(gaps):.0f} ms, 99th percentile {np.percentile(gaps, 99):.0f} ms; "
         f"from Cancel to a free window at most {max(freed, default=np.nan):.0f} ms, "

@@ -4,6 +4,8 @@ The picture is padded and flattened, so that a neighbour at any offset is a plai
 """
 
 import math
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import numpy as np
 
@@ -31,7 +33,10 @@ def quickshift(pixels: Pixels, *, kernel_size: float, ratio: float, seed: int) -
     shifts, spans = down * (width + 2 * reach) + across, down**2 + across**2
 
     density = np.full(colours.shape[1], -np.inf)
-    density[inside] = _density(colours, shifts, spans, kernel_size, inside[0], inside[-1] + 1)[inside]
+    density_from = partial(_density, colours, kernel_size, inside[0], inside[-1] + 1)
+    with ThreadPoolExecutor(1) as helper:  # Two halves on any machine, so that the sums round alike everywhere.
+        half = helper.submit(density_from, shifts[::2], spans[::2])
+        density[inside] = (density_from(shifts[1::2], spans[1::2]) + half.result())[inside]
     density[inside] += np.random.default_rng(seed).normal(scale=1e-5, size=len(inside))  # Breaks ties on flat ground.
     parents = _parents(colours, density, inside, shifts, spans)
     while not np.array_equal(grandparents := parents[parents], parents):
@@ -48,7 +53,7 @@ def _lab(pixels: Pixels) -> Floats:
     return np.einsum("ij,jhw->ihw", XYZ_ROOTS_TO_LAB, roots).astype(np.float32)
 
 
-def _density(colours: Floats, shifts: Indices, spans: Indices, kernel_size: float, start: int, stop: int) -> Floats:
+def _density(colours: Floats, kernel_size: float, start: int, stop: int, shifts: Indices, spans: Indices) -> Floats:
     """The sum of Gaussian weights over each pixel's window. A pair's weight is computed once and serves both ends."""
     scaled = colours / np.float32(math.sqrt(2) * kernel_size)
     density = np.zeros(colours.shape[1], np.float32)
