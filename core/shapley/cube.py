@@ -1,11 +1,13 @@
 """Every coalition of a few players. Bit i of a coalition's number says whether player i is in it."""
 
 import math
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 
 from counterlens.core.arrays import Floats
+
+PLAYERS_PER_PASS = 4
 
 
 class Cube:
@@ -16,10 +18,12 @@ class Cube:
 
     def shapley(self, worth: Floats) -> Floats:
         """Equation 1 of the paper, for a value per coalition, or for several games in columns."""
-        numbers, sizes = np.arange(self.size), self.coalitions.sum(axis=1)
-        outside = (numbers[~column] for column in self.coalitions.T)
-        gains = (self._weights[sizes[rest]] @ (worth[rest | 1 << i] - worth[rest]) for i, rest in enumerate(outside))
-        return np.array(list(gains))
+        sizes, values = self.coalitions.sum(axis=1), []
+        for player in range(self.players):
+            pairs = worth.reshape(-1, 2, 2**player, *worth.shape[1:])  # Each coalition without and with the player.
+            weights = self._weights[sizes.reshape(-1, 2, 2**player)[:, 0]]
+            values.append(np.tensordot(weights, pairs[:, 1] - pairs[:, 0]))
+        return np.array(values)
 
     @cached_property
     def influence(self) -> Floats:
@@ -29,10 +33,11 @@ class Cube:
         return by_size[self.coalitions.sum(axis=1)]
 
     def spread(self, columns: Floats, factor: Floats) -> Floats:
-        """`columns` times the Kronecker power of a 2×2 `factor`, one player at a time."""
+        """`columns` times the Kronecker power of a 2×2 `factor`, a few players at a time."""
         spread = columns
-        for player in range(self.players):
-            spread = factor @ spread.reshape(2**player, 2, -1)
+        for first in range(0, self.players, PLAYERS_PER_PASS):
+            power = reduce(np.kron, [factor] * min(PLAYERS_PER_PASS, self.players - first))
+            spread = power @ spread.reshape(2**first, len(power), -1)
         return spread.reshape(columns.shape)
 
     @cached_property
