@@ -275,9 +275,9 @@ def _fill_notes(explanation: Explanation, checks: Checks) -> list[Note]:
     holds = " or ".join(FILLED[name] for name, met in checks.other_fills.items() if met)
     fails = " or ".join(FILLED[name] for name, met in checks.other_fills.items() if not met)
     if holds:
-        found = [Note(f"The same happens if that part is {holds}{fails and f', but not if it is {fails}'}.")]
+        found = [Note(f"The same happens if the evidence is {holds}{fails and f', but not if it is {fails}'}.")]
     else:
-        found = [Note(f"It may depend on the fill: it fails if that part is {fails}.", True)]
+        found = [Note(f"It may depend on the fill: it fails if the evidence is {fails}.", True)]
     if checks.same_as_blank:
         label = shortened(explanation.outcome, explanation.model).label
         found.append(Note(f"A blank picture is also “{label}”, so the fill itself may have added evidence.", True))

@@ -67,7 +67,7 @@ def test_a_result_leads_with_one_sentence_and_flags_its_weaknesses():
     assert sentence == (
         "Filling these 2 segments (67% of the image) with the chosen colour changes class 0 (>99.9%) to class 1 (51%)."
     )
-    for flag in ("fails if that part is blurred or painted out", "narrowly", "over half"):
+    for flag in ("fails if the evidence is blurred or painted out", "narrowly", "over half"):
         assert flag in notes
     named = replace(result, scene=replace(result.scene, names={2: "pen mark"}))
     assert words(named)[0].startswith("Filling pen mark and 1 other segment (67%")
