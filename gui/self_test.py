@@ -105,6 +105,7 @@ class _Session:
         result, model = window.attribute_results.result, self._document.subject.classifier
         if not (result and model and window.attribute_results.isVisible()):
             raise Unsound("no result was shown")
+        require(result.pack is not None, "the pack did not work, so the window fell back on photo edits")
         soundness.check_attributes(result, model, self._folder)
 
     def _read_manual(self) -> None:

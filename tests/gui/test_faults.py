@@ -26,7 +26,9 @@ def faults(app, monkeypatch):
     app.drag((10, 10), (40, 40))
     app.name("Corner")
     app.window.autosave.timer.stop()
-    return faults
+    yield faults
+    if faults.dialog:  # It has no parent, so it would outlast the window and take later tests' keys.
+        faults.dialog.close()
 
 
 def fail(*_):

@@ -13,6 +13,7 @@ from toys import DOT, EOSINOPHIL
 @pytest.fixture
 def manual(app):
     app.key("F1")
+    assert app.window.help.manual.isVisible()
     return app.window.help.manual
 
 
