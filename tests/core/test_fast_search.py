@@ -67,7 +67,7 @@ def test_an_answer_beyond_a_valley_is_found_in_few_calls():
     assert (len(result.segments), result.model_calls < 60) == (15, True)
 
 
-def test_fast_gives_up_where_nothing_helps_but_never_before_it_has_tried_each_segment_alone():
+def test_fast_gives_up_where_nothing_helps_yet_finds_a_lone_segment_that_nothing_hints_at():
     toy = Stripes(16, lambda removed: [3 + len(removed) % 3, 0])
     fast, thorough = (toy.search(search=search, max_calls=600) for search in ("fast", "thorough"))
     assert (fast.status, fast.exhausted, fast.model_calls < 400, thorough.model_calls) == (
