@@ -1,12 +1,13 @@
 """Folders of pictures to study, and what a study leaves behind."""
 
 import json
+from dataclasses import replace
 
 import numpy as np
 from PIL import Image
 
 import toys
-from counterlens.core import ModelChoice, SearchSettings, Segmentation, StudyPlan
+from counterlens.core import ModelChoice, SearchSettings, Segmentation, StudyPlan, read_findings, run, run_study
 
 OPTIONS = ["--preprocess", "0..1", "--segmentation", "squares", "--detail", "0.4"]
 
@@ -52,3 +53,12 @@ def results(out):
 
 def lines_in(out):
     return (out / "results.jsonl").read_bytes().count(b"\n") if (out / "results.jsonl").exists() else 0
+
+
+def study(plan, out, workers=None):
+    run(run_study(plan, out, workers))
+    return run(read_findings(out))
+
+
+def asking(plan, **settings):
+    return replace(plan, search=replace(plan.search, **settings))
