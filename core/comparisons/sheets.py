@@ -81,10 +81,10 @@ def grid_sheet(subject: Subject, segments: SegmentMap, settings: SearchSettings)
     if settings.only is not None:  # Ids do not outlast a new segmentation, but locks do.
         segments = describe(segments, segments.ids.areas.keys() - set(settings.only), locked=True).segments
     # A drawn segment would be the same in every row, and the rows would agree for that reason alone.
-    locks = dissolve(segments, own := segments.drawn.keys() - segments.locked).segments
-    proviso = " Your own segments are not used here." * bool(
-        own
-    ) + " Locked or unselected parts were left alone." * bool(locks.drawn)
+    own = segments.drawn.keys() - segments.locked
+    locks = dissolve(segments, own).segments
+    proviso = " Your own segments are not used here." if own else ""
+    proviso += " Locked or unselected parts were left alone." if locks.drawn else ""
     sheet = Sheet((len(GRID_SEGMENTATIONS), len(GRID_REPLACEMENTS)), "", {})
     results: list[Explanation] = []
     for row, method in enumerate(GRID_SEGMENTATIONS):

@@ -16,6 +16,8 @@ WANDER_PATIENCE = 10
 SHRINK_PATIENCE = 4
 FRUITLESS_SHARE = 0.2
 """Of the budget. Walks from everywhere that get no closer for so long have nearly always found the best there is."""
+PERSISTENT_SHARE = 0.5
+"""The same for a search that may not give up, and hands over to the paper's instead."""
 
 
 def fast_search(trial: Trial) -> Task[None]:
@@ -42,7 +44,7 @@ def first_answer(walker: Walker) -> Task[Place | None]:
 
 def _find_any(walker: Walker) -> Task[None]:
     trial, players = walker.trial, len(walker.players)
-    share = FRUITLESS_SHARE if trial.may_give_up else 0.5
+    share = FRUITLESS_SHARE if trial.may_give_up else PERSISTENT_SHARE
     fruitless = max(int(share * min(trial.max_calls, 2**players)), 8 * players)
     yield from walker.climb(CLIMB_PATIENCE)
     for rows in _starts(walker):
