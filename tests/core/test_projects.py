@@ -20,7 +20,7 @@ from counterlens.core.documents.subject import Request, prepare
 from counterlens.resources import RESOURCES
 from toys import DOTTED, EOSINOPHIL
 
-VERSION_1 = Path(__file__).with_name("version-1.counterlens")
+VERSION_1 = Path(__file__).parents[1] / "released" / "dotted.counterlens"
 
 
 def open_in(document, **request):
