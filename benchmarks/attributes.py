@@ -26,21 +26,22 @@ from counterlens.core import (
     open_attributes,
     run,
 )
-from counterlens.core.attributes import sheets, wording
+from counterlens.core.attributes import wording
 from counterlens.core.attributes.explainer import AttributeExplainer
-from counterlens.core.attributes.learning.examples import after_jpeg
+from counterlens.core.attributes.learning.examples import jpeg_copies
 from counterlens.core.attributes.learning.quality import measure, real_flips, single_flips
 from counterlens.core.attributes.packs.predictor import signs
-from counterlens.core.attributes.proposals import Census
+from counterlens.core.attributes.proposals import ClassifiedPack
 from counterlens.core.attributes.settings import direction_of
 from counterlens.core.attributes.variations import request_for
 from counterlens.core.models.network import Network
+from counterlens.core.tables.writing import aligned
 from material import pictures
 
 FIRST_SAMPLE = 10_000
 
 
-def generated(census: Census, options: argparse.Namespace) -> None:
+def generated(census: ClassifiedPack, options: argparse.Namespace) -> None:
     """Three flips lead to a combination of attributes that one of the real pictures has."""
     pack, networks = census.pack, census.pack.networks
     latents = np.stack([networks.sample(FIRST_SAMPLE + number) for number in range(options.count)])
@@ -53,10 +54,10 @@ def generated(census: Census, options: argparse.Namespace) -> None:
             found = run(measure(networks, pack.predictor(keep_rest), keep_rest, latents, present, flips))
             shares = (found.reached, found.moved, found.reached_after_jpeg, found.moved_after_jpeg)
             rows.append([*wording.quality(found)[:3], *(f"{share:.1%}" for share in shares)])
-    print(sheets.aligned(rows))
+    print(aligned(rows))
 
 
-def real(census: Census, options: argparse.Namespace) -> None:
+def real(census: ClassifiedPack, options: argparse.Namespace) -> None:
     """Each picture goes towards a random other class. Each neutrophil also gets a table towards Eosinophil."""
     classifier, networks, random = census.classifier, census.pack.networks, np.random.default_rng(0)
     settings, classes = AttributeSettings(options.pack, towards="Eosinophil"), len(classifier.labels.names)
@@ -78,7 +79,7 @@ def real(census: Census, options: argparse.Namespace) -> None:
             firsts.append(run(explainer.explain(settings)).contributions[0].name == "Red granules")
     print(f"{len(pairs)} pictures; {refused} more refused; {flagged} flagged as out of range")
     both, asked = np.array(pairs), np.array(requests)
-    for name, changed in (("As rendered", both[:, 1]), ("After JPEG", after_jpeg(both[:, 1]))):
+    for name, changed in (("As rendered", both[:, 1]), ("After JPEG", jpeg_copies(both[:, 1]))):
         found = networks.read(changed)
         reached, moved = (signs(found) == asked)[asked != 0], ((found > 0) != presents)[asked == 0]
         arrived = np.mean([classifier.prediction(row).index for row in classifier(changed)] == np.array(targets))
@@ -93,7 +94,7 @@ def real(census: Census, options: argparse.Namespace) -> None:
         Image.fromarray(rows.reshape(-1, 10 * both.shape[3], 3)).save(options.sheet)
 
 
-def speed(census: Census, options: argparse.Namespace) -> None:
+def speed(census: ClassifiedPack, options: argparse.Namespace) -> None:
     """A five-attribute table, against the very same network calls made back to back."""
     sources: dict[str, list[Picture | Sample]] = {
         "Generated samples": [Sample(FIRST_SAMPLE + number) for number in range(options.count)],

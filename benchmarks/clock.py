@@ -3,7 +3,7 @@
 import time
 from typing import Any, Self
 
-from counterlens.core.models.network import onnxruntime  # type: ignore[attr-defined]  # With its telemetry off.
+import onnxruntime
 
 
 class RuntimeClock:

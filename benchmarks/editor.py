@@ -17,9 +17,9 @@ from PySide6.QtWidgets import QApplication
 from window import open_window, until_idle, wait
 
 from counterlens.core import ModelChoice, Segmentation
-from counterlens.core.documents.subject import Request
+from counterlens.core.project.subject import OpenRequest
 from counterlens.gui.editor import drawing, pointing
-from counterlens.gui.window import MainWindow
+from counterlens.gui.shell.window import MainWindow
 
 LEFT = Qt.MouseButton.LeftButton
 DETAIL = 12.0
@@ -57,7 +57,7 @@ def measure(window: MainWindow, picture: Path) -> None:
             timed(f"{name} move", lambda: QTest.mouseMove(viewport, at))  # noqa: B023
         timed(f"{name} release", lambda: QTest.mouseRelease(viewport, LEFT, pos=at))
 
-    window.workbench.open(Request(model=ModelChoice("mobilenet-v2"), segmentation=Segmentation(detail=DETAIL)))
+    window.workbench.open(OpenRequest(model=ModelChoice("mobilenet-v2"), segmentation=Segmentation(detail=DETAIL)))
     until_idle(window)
     timed("open and show segments", lambda: window.opener.open_files([picture]))
     print(f"{len(window.segments.table.ids)} segments")

@@ -11,7 +11,7 @@ import numpy as np
 from counterlens.core import Classifier, Picture, load_model, make_scene, run
 from counterlens.core.arrays import Coalitions, Floats
 from counterlens.core.game import Game
-from counterlens.core.segments.replacements import Removal
+from counterlens.core.segments.fills import Removal
 from counterlens.core.shapley.cube import Cube
 from counterlens.core.shapley.values import ValueFunction, shapley_values
 from material import pictures
@@ -20,10 +20,10 @@ OUR_CALLS = (256, 512, 1024)
 SEEDS = range(3)
 
 
-def whole_game(classifier: Classifier, picture: Picture, players: int, replacement: str) -> Floats:
+def whole_game(classifier: Classifier, picture: Picture, players: int, fill: str) -> Floats:
     """The first class's probability under every set of the `players` segments that matter most on their own."""
     scene = make_scene(picture, classifier.profile)
-    game = Game(len(scene.segments), Removal(scene, replacement), classifier)
+    game = Game(len(scene.segments), Removal(scene, fill), classifier)
     first = classifier.prediction(game(game.coalitions([()]))[0]).index
     alone = classifier.probabilities(game(np.eye(game.players, dtype=bool)))[:, first]
     removed = np.zeros((2**players, game.players), bool)
@@ -71,10 +71,10 @@ def main() -> None:
     options.cache.mkdir(parents=True, exist_ok=True)
     rows = []
     for number, (picture, _) in enumerate(pictures(options.source, options.count)):
-        players, replacement = 12 + number % 3, ("blur", "mean")[number % 2]
-        file = options.cache / f"{classifier.record.name}-{picture.name}-{players}-{replacement}.npy"
+        players, fill = 12 + number % 3, ("blur", "mean")[number % 2]
+        file = options.cache / f"{classifier.record.name}-{picture.name}-{players}-{fill}.npy"
         if not file.exists():
-            np.save(file, whole_game(classifier, picture, players, replacement))
+            np.save(file, whole_game(classifier, picture, players, fill))
         rows.append(compare(np.load(file)))
     table = np.array(rows)
     print(f"{len(table)} games. Exact values differ by at most {table[:, 0].max():.1e}.")

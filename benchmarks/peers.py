@@ -9,7 +9,7 @@ import numpy as np
 import counterlens.core as counterlens
 from counterlens.core.arrays import Floats
 from counterlens.core.game import BATCH
-from counterlens.core.segments.replacements import Removal
+from counterlens.core.segments.fills import Removal
 
 SAMPLES = 1000
 Predict = Callable[[Any], Floats]

@@ -39,7 +39,7 @@ def survey(model: counterlens.Classifier, source: Path, count: int) -> None:
         tally[f"found within {PATIENCE_SECONDS} s"] += explanation.found and seconds <= PATIENCE_SECONDS
         if explanation.found:
             tally["found"] += 1
-            tally[f"found with {explanation.replacement}"] += 1
+            tally[f"found with {explanation.fill}"] += 1
             tally["reopened as claimed"] += reopens_as_claimed(model, explanation)
         rows.append((seconds, explanation.model_calls, len(explanation.segments), 100 * explanation.area))
     for name, number in sorted(tally.items()):

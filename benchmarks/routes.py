@@ -21,19 +21,19 @@ from PySide6.QtWidgets import QApplication
 from window import wait
 
 import counterlens.core as counterlens
-from counterlens.core import AttributeSettings, ModelChoice, SearchSettings, StudyPlan, run
+from counterlens.core import AttributeSettings, ModelChoice, SearchSettings, StudyPlan, run, save_project
 from counterlens.core.comparisons import sheets
-from counterlens.core.documents import project
-from counterlens.core.documents.document import Document
-from counterlens.core.documents.subject import Request, prepare
 from counterlens.core.files import data_folder
-from counterlens.core.search import tiles
+from counterlens.core.models import tiles
+from counterlens.core.project.document import Document
+from counterlens.core.project.storage import PROJECT_SUFFIX, open_project
+from counterlens.core.project.subject import OpenRequest, prepare
 from counterlens.core.shapley.values import ShapleyValues
-from counterlens.gui.app import prepare_process
 from counterlens.gui.editor.tiles import ScaleDialog, Tiles
+from counterlens.gui.shell.app import prepare_process
+from counterlens.gui.shell.window import MainWindow
 from counterlens.gui.studies.dialog import StudyDialog
-from counterlens.gui.window import MainWindow
-from counterlens.gui.worker import Worker
+from counterlens.gui.tasks.lanes import Worker
 
 STUDIED = 8
 TILE_SCALE = 1
@@ -60,7 +60,7 @@ class Api:
 
     def document(self) -> Document:
         document = Document()
-        document.set_subject(run(prepare(document.subject, Request(self.job.picture, ModelChoice(self.job.model)))))
+        document.set_subject(run(prepare(document.subject, OpenRequest(self.job.picture, ModelChoice(self.job.model)))))
         return document
 
     def explain(self, search: str | None = None) -> tuple[counterlens.Explanation, ShapleyValues]:
@@ -104,9 +104,9 @@ class Api:
         run(tiles.score_tiles(counterlens.read_picture(self.job.picture), model, TILE_SCALE))
 
     def project(self) -> None:
-        path = self.job.out / f"work{project.SUFFIX}"
-        run(project.save_project(self.document().to_project(SearchSettings()), path))
-        run(project.open_project(path))
+        path = self.job.out / f"work{PROJECT_SUFFIX}"
+        run(save_project(self.document().to_project(), path))
+        run(open_project(path))
 
     def study(self) -> None:
         run(counterlens.run_study(StudyPlan(self.job.folder, ModelChoice(self.job.model)), self.job.out))
@@ -143,14 +143,14 @@ def steps(feature: str, job: Job, window: MainWindow) -> list[Callable[[], objec
         dialog.out.edit.setText(str(job.out))
         dialog.start_button.click()
 
-    window.dialogs.ask_to_save = lambda name, kind: job.out / name  # type: ignore[method-assign]
-    window.dialogs.ask_for_folder = lambda title: job.out  # type: ignore[method-assign]
+    window.workbench.dialogs.ask_to_save = lambda name, kind: job.out / name  # type: ignore[method-assign]
+    window.workbench.dialogs.ask_for_folder = lambda title: job.out  # type: ignore[method-assign]
     to_attributes = [partial(window.modes.setCurrentIndex, 1), partial(window.attributes.use, job.attributes)]
     every: dict[str, list[Callable[[], object]]] = {
         "explain": [window.explain],
         "thorough": [window.explain, window.results.improve_button.click],
-        "files": [window.explain, window.exporter.everything],
-        "report": [window.explain, partial(window.studies._report, ".pdf")],
+        "files": [window.explain, window.exporter._save_everything],
+        "report": [window.explain, partial(window.exporter._save_report, ".pdf")],
         "methods": [partial(window.comparisons.open, "methods")],
         "classes": [partial(window.comparisons.open, "targets")],
         "grid": [partial(window.comparisons.open, "grid")],
@@ -184,7 +184,7 @@ def by_window(feature: str, job: Job) -> str:
     window.show()
     wait(0.3)
     started, gaps = time.perf_counter(), [0.0]
-    opening: Callable[[], object] = partial(window.workbench.open, Request(job.picture, ModelChoice(job.model)))
+    opening: Callable[[], object] = partial(window.workbench.open, OpenRequest(job.picture, ModelChoice(job.model)))
     for step in (opening, *steps(feature, job, window)):
         clicked = time.perf_counter()
         step()

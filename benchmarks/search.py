@@ -17,13 +17,13 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import onnxruntime
 import peers
 import skimage
 from clock import RuntimeClock
 
 import counterlens.core as counterlens
 from counterlens.core.comparisons.methods import stability
-from counterlens.core.models.network import onnxruntime  # type: ignore[attr-defined]  # With its telemetry off.
 from material import pictures
 
 Row = dict[str, Any]
@@ -187,7 +187,7 @@ def main() -> None:
     model = counterlens.run(
         counterlens.load_model(counterlens.ModelChoice(options.model, options.preprocess, fit=options.fit))
     )
-    settings = counterlens.SearchSettings(replacement=options.replacement)
+    settings = counterlens.SearchSettings(fill=options.fill)
     half = list(pictures(options.source, 200))[options.half == "reported" :: 2]
     options.log.parent.mkdir(parents=True, exist_ok=True)
     options.log.touch()
@@ -197,7 +197,7 @@ def main() -> None:
         count = min(options.count or usual, len(half))
         rows = []
         for picture, truth in (half[index * len(half) // count] for index in range(count)):
-            key = (case, options.model, options.replacement, picture.name)
+            key = (case, options.model, options.fill, picture.name)
             if key not in done:
                 done[key] = measure(Bench(model, picture, model.labels.find(truth) if truth else None, settings))
                 with options.log.open("a") as log:

@@ -23,14 +23,15 @@ from PySide6.QtWidgets import QApplication, QDialog, QMessageBox, QWidget
 from window import gaps_until, wait
 
 from counterlens.core import ModelChoice
-from counterlens.core.documents.project import SUFFIX, save_project
 from counterlens.core.examples import EXAMPLES
-from counterlens.gui.app import prepare_process
-from counterlens.gui.comparisons import COMPARISONS
+from counterlens.core.project.question import Question
+from counterlens.core.project.storage import PROJECT_SUFFIX, save_project
+from counterlens.gui.segments.comparisons import COMPARISONS
+from counterlens.gui.shell.app import prepare_process
+from counterlens.gui.shell.window import MainWindow
 from counterlens.gui.studies.dialog import StudyDialog
 from counterlens.gui.studies.window import StudyWindow
-from counterlens.gui.window import MainWindow
-from counterlens.gui.worker import Worker
+from counterlens.gui.tasks.lanes import Worker
 
 LEFT = Qt.MouseButton.LeftButton
 KEYS = (Qt.KeyboardModifier.NoModifier,) * 3 + (Qt.KeyboardModifier.ShiftModifier, Qt.KeyboardModifier.ControlModifier)
@@ -40,7 +41,7 @@ PATIENCE_SECONDS, GALLERY_SECONDS = 120, 5
 class Soak:
     def __init__(self, seed: int, folder: Path) -> None:
         self.random = random.Random(seed)
-        self.project = folder / f"soak{SUFFIX}"
+        self.project = folder / f"soak{PROJECT_SUFFIX}"
         self.pictures = folder / "pictures"
         self.pictures.mkdir()
         for path in (*(example.picture for example in EXAMPLES[:4]), Path(__file__)):  # The last is no picture.
@@ -71,8 +72,8 @@ class Soak:
         explanation, subject, segments = document.explanation, document.subject, document.segments
         if not (explanation and results.player.isVisible()) or results.out_of_date.isVisible():
             return
-        assert subject.classifier and subject.sight and subject.picture and segments
-        profile, crop = subject.classifier.profile, subject.sight.crop
+        assert subject.classifier and subject.view and subject.picture and segments
+        profile, crop = subject.classifier.profile, subject.view.crop
         assert np.array_equal(explanation.pictures[0], profile.model_input(subject.picture, crop))
         assert np.array_equal(explanation.scene.ids, segments.ids.sample(crop, profile.size))
         assert segments.locked.isdisjoint(explanation.segments)
@@ -83,6 +84,14 @@ class Soak:
             assert len(shares.values) == len(explanation.segments)
             assert np.isclose(sum(shares.values), np.diff(scores[:, explanation.predicted.index])[0], atol=1e-4)
         self.tally["(current results checked)"] += 1
+
+    def explain_an_example(self) -> None:
+        document = self.window.workbench.document
+        document.mark_saved(None, document.revision)
+        document.ask(Question())
+        self.window.show_example(EXAMPLES[0])
+        self.settle()
+        self.check()
 
     def close(self) -> None:
         windows = self._windows()
@@ -125,7 +134,7 @@ class Soak:
             "open from a gallery": (3, lambda: self._in_a_study(self._open_from_gallery)),
             "close a study": (1, lambda: self._in_a_study(StudyWindow.close)),
             "switch tabs": (2, lambda: window.modes.setCurrentIndex(pick([0, 0, 0, 1]))),
-            "play": (2, window.modes.player.toggle),
+            "play": (2, window.modes.view.player.toggle),
             "zoom": (2, lambda: window.canvas.zoom(pick([0.7, 1.4]))),
             "cancel": (5, window.escape),
             "wait": (6, lambda: wait(0.15)),
@@ -136,7 +145,7 @@ class Soak:
         window = MainWindow()
         window.show()
         window.start(EXAMPLES[0].picture)
-        window.method.form.max_calls.setValue(150)
+        window.question.form.max_calls.setValue(150)
         if self.random.random() < 0.8:  # Most actions need a model, and a busy machine may cancel every choice of one.
             window.opener.open_model(ModelChoice(EXAMPLES[0].model))
             window.workbench.preview.finish()
@@ -149,9 +158,7 @@ class Soak:
     def _save(self) -> None:
         bench = self.window.workbench
         if bench.document.segments:
-            bench.export(
-                save_project(bench.document.to_project(self.window.method.settings()), self.project), self.project
-            )
+            bench.export(save_project(bench.document.to_project(), self.project), self.project)
 
     def _pick_answer(self) -> None:
         answers = self.window.results.answers

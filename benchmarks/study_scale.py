@@ -24,7 +24,7 @@ from counterlens.core import (
     run,
     run_study,
 )
-from counterlens.core.documents.naming import FileNames
+from counterlens.core.presentation.file_names import FileNames
 from material import pictures, with_dot
 
 MODEL = "blood-cells-flawed"
@@ -34,7 +34,7 @@ def pace(source: Path, work: Path, count: int, model: str) -> None:
     """The whole study, with loading, thumbnails and report, against bare searches with the model loaded."""
     for number, (picture, _) in enumerate(pictures(source, count)):
         shortcuts.save(work, "pictures", str(number), picture.pixels)
-    classifier, settings = run(load_model(model)), SearchSettings(replacement="blur", max_calls=300)
+    classifier, settings = run(load_model(model)), SearchSettings(fill="blur", max_calls=300)
 
     def one_by_one(_: str) -> None:
         for path in (work / "pictures").iterdir():
@@ -78,9 +78,9 @@ def gallery(study: Path) -> None:
     from PySide6.QtCore import QTimer
     from PySide6.QtWidgets import QApplication
 
-    from counterlens.gui.app import prepare_process
-    from counterlens.gui.preferences import Preferences
+    from counterlens.gui.shell.app import prepare_process
     from counterlens.gui.studies.window import StudyWindow
+    from counterlens.gui.widgets.preferences import Preferences
 
     application = QApplication([])
     prepare_process(application)

@@ -13,11 +13,11 @@ from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
 from counterlens.core import ModelChoice
-from counterlens.core.documents.subject import Request
 from counterlens.core.examples import EXAMPLES
-from counterlens.gui.app import prepare_process
-from counterlens.gui.window import MainWindow
-from counterlens.gui.worker import Worker
+from counterlens.core.project.subject import OpenRequest
+from counterlens.gui.shell.app import prepare_process
+from counterlens.gui.shell.window import MainWindow
+from counterlens.gui.tasks.lanes import Worker
 
 
 def gaps_until(done: Callable[[], bool]) -> list[float]:
@@ -48,29 +48,29 @@ def wait(seconds: float) -> list[float]:
 
 def measure(window: MainWindow, picture: Path, model: str, repeats: int) -> None:
     gaps, freed, cancels = [], [], []
-    form, document = window.method.form, window.workbench.document
+    form, document = window.question.form, window.workbench.document
 
     def is_answered(before: object) -> bool:
         return document.explanation is not before or not window.workbench.findChildren(Worker)
 
     for repeat in range(repeats):
-        window.workbench.open(Request(picture, ModelChoice(model)))
+        window.workbench.open(OpenRequest(picture, ModelChoice(model)))
         until_idle(window)
         wait(0.1)
-        form.replacement.setCurrentIndex(0)
-        window.method.ask_about(0)
-        window.method.explain_button.click()
+        form.fill.setCurrentIndex(0)
+        window.question.ask_about(0)
+        window.question.explain_button.click()
         gaps += until_idle(window) + wait(0.1)
 
         # The least likely class keeps the search busy, and inpainting is the slowest fill to stop.
-        form.replacement.setCurrentIndex(form.replacement.findData("inpaint"))
-        window.method.ask_about(window.method.target.count())
-        window.method.explain_button.click()
+        form.fill.setCurrentIndex(form.fill.findData("inpaint"))
+        window.question.ask_about(window.question.target.count())
+        window.question.explain_button.click()
         gaps += wait(0.2 + 0.1 * repeat)
-        if window.method.progress.isVisible():
+        if window.question.progress.isVisible():
             clicked, before = time.perf_counter(), document.explanation
-            window.method.progress.cancel_button.click()
-            gaps += gaps_until(lambda: not window.method.progress.isVisible())
+            window.question.progress.cancel_button.click()
+            gaps += gaps_until(lambda: not window.question.progress.isVisible())
             freed.append(1000 * (time.perf_counter() - clicked))
             gaps += gaps_until(partial(is_answered, before))
             cancels.append(1000 * (time.perf_counter() - clicked))

@@ -54,9 +54,9 @@ def _open_window(arguments: list[str]) -> int:
     if rest:
         raise InputError(f"“{arguments[0]}” is not a command; the commands are {', '.join(COMMANDS)}.")
     if options.self_test:
-        from counterlens.gui.self_test import self_test
+        from counterlens.gui.shell.self_test import self_test
 
         return self_test()
-    from counterlens.gui.app import open_window  # Commands must work where Qt cannot load.
+    from counterlens.gui.shell.app import open_window  # Commands must work where Qt cannot load.
 
     return open_window(options.file)

@@ -5,10 +5,11 @@ from dataclasses import asdict
 
 from counterlens.cli import explain, parsing
 from counterlens.cli.progress import run_with_bar
+from counterlens.core.api import summary
 from counterlens.core.comparisons.methods import REPEATS, SAMPLES, MethodComparison, compare_methods
 from counterlens.core.comparisons.sheets import comparison_summary
-from counterlens.core.documents.export import summary, to_json
-from counterlens.core.documents.wording import percent
+from counterlens.core.files import to_json
+from counterlens.core.models.scales import percent
 
 
 def add_arguments(parser: parsing.Parser) -> None:

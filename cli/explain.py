@@ -6,14 +6,14 @@ from pathlib import Path
 
 from counterlens.cli import parsing
 from counterlens.cli.progress import run_with_bar
-from counterlens.core import Cancelled, Explainer, Explanation, load_model, make_scene, read_segments
-from counterlens.core.documents import wording
-from counterlens.core.documents.export import contribution_rows, summary, to_json, write_folder
-from counterlens.core.files import make_folder
+from counterlens.core import Cancelled, Explainer, load_model, make_scene, read_segments
+from counterlens.core.files import make_folder, to_json
 from counterlens.core.images.formats import read_part
+from counterlens.core.presentation.export import as_lines, write_result_folder
 from counterlens.core.reports.common import check_format
 from counterlens.core.reports.picture import write_picture_report
-from counterlens.core.shapley.values import ShapleyValues
+from counterlens.core.search import wording
+from counterlens.core.search.result import SegmentResult
 
 
 def add_arguments(parser: parsing.Parser) -> None:
@@ -53,27 +53,18 @@ def execute(options: argparse.Namespace) -> int:
     if explanation.found:
         with suppress(Cancelled):
             shares = run_with_bar(explainer.contributions(explanation))
+    result = SegmentResult(explanation, shares)
     if options.out:
-        run_with_bar(write_folder(explanation, shares, options.out))
+        run_with_bar(write_result_folder(result, options.out))
     if options.report:
         run_with_bar(write_picture_report(options.report, options.image.name, explanation, shares))
-    print(to_json(summary(explanation, shares)) if options.json else _report(explanation, shares))
+    print(to_json(result.summary()) if options.json else _as_text(result))
     return 0 if explanation.found else 1
 
 
-def _report(explanation: Explanation, shares: ShapleyValues | None) -> str:
-    lines = ["".join(wording.sentence(explanation)), *(f"- {note.text}" for note in wording.notes(explanation))]
+def _as_text(result: SegmentResult) -> str:
+    explanation, answers = result.explanation, []
     if len(explanation.alternatives) > 1:
-        lines.append("\nAll answers:" if explanation.all_listed else "\nSome answers:")
-        lines += [f"  {wording.alternative_line(explanation.scene, each)}" for each in explanation.alternatives]
-    if shares:
-        rows = contribution_rows(explanation, shares)
-        width = max(len(row["name"]) for row in rows)
-        is_raw = explanation.predicted.is_raw
-        lines.append(f"\n{wording.table_title(explanation)}{'' if is_raw else ', in percentage points'}:")
-        for row in rows:
-            lines.append(
-                f"  {row['name']:{width}}  {wording.points(row['value'], row['standard_error'], is_raw=is_raw):>7}"
-            )
-        lines.append(f"\n{wording.SCOPE}")
-    return "\n".join([*lines, f"{wording.effort(explanation)}."])
+        answers.append("\nAll answers:" if explanation.all_listed else "\nSome answers:")
+        answers += [f"  {wording.alternative_line(explanation.scene, each)}" for each in explanation.alternatives]
+    return f"{as_lines(result, *answers)}\n{wording.effort(explanation)}."

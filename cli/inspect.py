@@ -5,8 +5,8 @@ from pathlib import Path
 
 from counterlens.cli import parsing
 from counterlens.cli.progress import run_with_bar
-from counterlens.core.documents.export import to_json
-from counterlens.core.documents.inspection import KINDS, inspect
+from counterlens.core.files import to_json
+from counterlens.core.inspection import KINDS, inspect
 
 MOST_ITEMS = 12
 

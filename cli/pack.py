@@ -1,20 +1,21 @@
 """Make, train and check attribute packs."""
 
 import argparse
-from dataclasses import asdict
 from pathlib import Path
 
 from counterlens.cli import parsing
 from counterlens.cli.progress import run_with_bar
 from counterlens.core import InputError
-from counterlens.core.attributes import sheets, wording
+from counterlens.core.attributes import wording
 from counterlens.core.attributes.learning.training import TrainingSettings
 from counterlens.core.attributes.packs import manifest as names
 from counterlens.core.attributes.packs.assembly import make_pack, name_at, train_pack
-from counterlens.core.attributes.packs.manifest import PIXEL_RANGES, Manifest
+from counterlens.core.attributes.packs.manifest import PIXEL_RANGES, PackManifest
 from counterlens.core.attributes.packs.pack import Pack, load_pack
-from counterlens.core.documents.export import to_json
-from counterlens.core.models.label_files import read_labels
+from counterlens.core.files import to_json
+from counterlens.core.stored.pack import PACK_FORMAT
+from counterlens.core.tables.label_files import read_labels
+from counterlens.core.tables.writing import aligned
 
 FILES = {
     "generator": (names.GENERATOR, "one network from z to a picture"),
@@ -65,18 +66,18 @@ def execute(options: argparse.Namespace) -> int:
     pack = run_with_bar(load_pack(getattr(options, "out", None) or options.pack))
     networks = pack.networks
     facts = {**networks.size._asdict(), "latent": networks.latent_shape, "encoder": bool(networks.encoder)}
-    print(to_json(asdict(pack.manifest) | facts) if options.json else _report(pack))
+    print(to_json(PACK_FORMAT.dump(pack.manifest) | facts) if options.json else _report(pack))
     return 0
 
 
-def _manifest(options: argparse.Namespace) -> Manifest:
+def _manifest(options: argparse.Namespace) -> PackManifest:
     causes: dict[str, tuple[str, ...]] = {}
     for text in options.cause:
         cause, _, effect = map(str.strip, text.partition("="))
         if not effect:
             raise InputError(f"“{text}” is no cause and effect; write CAUSE=EFFECT.")
         causes[cause] = (*causes.get(cause, ()), effect)
-    return Manifest(
+    return PackManifest(
         name=name_at(options.out),
         attributes=read_labels(options.names).names,
         description=options.description,
@@ -94,8 +95,8 @@ def _report(pack: Pack) -> str:
     if manifest.surroundings and not pack.survey.subject:
         lines.append("No subject stands out from its surroundings, so they may change too.")
     shares = wording.prevalence(manifest.attributes, pack.survey.logits)
-    lines += ["", sheets.aligned([["Attribute", "Share of samples"], *shares])]
+    lines += ["", aligned([["Attribute", "Share of samples"], *shares])]
     if report := manifest.report:
         lines += ["", f"Trained in {report.seconds:.0f} s with gamma {report.gamma:g}. On new samples:"]
-        lines.append(sheets.aligned([wording.QUALITY_HEADER, *map(wording.quality, report.quality)]))
+        lines.append(aligned([wording.QUALITY_HEADER, *map(wording.quality, report.quality)]))
     return "\n".join(lines)

@@ -17,9 +17,9 @@ from counterlens.core.models.catalog import BUILT_IN
 from counterlens.core.models.profile import FITS, PRESETS
 from counterlens.core.models.rule import SCORES, read_score
 from counterlens.core.search.settings import AUTO, SEARCHES
-from counterlens.core.segments.automatic import METHODS
+from counterlens.core.segments.automatic import SEGMENTERS
+from counterlens.core.segments.fills import FILLS, Colour
 from counterlens.core.segments.masks import Placement
-from counterlens.core.segments.replacements import REPLACEMENTS, Colour
 
 CHANGE = re.compile(r"(?P<name>.+)=\s*(?P<direction>up|down)\s*(:\s*(?P<strength>\d*\.?\d+)\s*)?", re.IGNORECASE)
 
@@ -82,9 +82,9 @@ def add_search_options(parser: Parser, targets: str = "a label, an index or runn
     search, segments = SearchSettings(), Segmentation()
     add("--target", metavar="CLASS", help=f"the class to reach: {targets} (default: any other)")
     add("--search", **_one_of(SEARCHES), help="default: fast, or every set for ten segments or fewer")
-    add("--segmentation", **_one_of(METHODS), default=segments.method, help="default: %(default)s")
+    add("--segmentation", **_one_of(SEGMENTERS), default=segments.method, help="default: %(default)s")
     add("--detail", type=float, default=segments.detail, help="more segments above 1, fewer below")
-    add("--replacement", **_one_of({AUTO: None, **REPLACEMENTS}), default=AUTO, help="default: %(default)s")
+    add("--replacement", **_one_of({AUTO: None, **FILLS}), default=AUTO, help="default: %(default)s")
     add("--colour", type=colour, default=search.colour, help="for --replacement colour: a name or #rrggbb (black)")
     add("--max-calls", type=int, metavar="N", default=search.max_calls, help="per replacement (default: %(default)s)")
     add("--time-limit", type=float, metavar="SECONDS", help="default: none")
@@ -114,7 +114,7 @@ def search_settings(options: argparse.Namespace) -> SearchSettings:
     return SearchSettings(
         target=options.target,
         search=options.search,
-        replacement=options.replacement,
+        fill=options.replacement,
         colour=options.colour,
         max_calls=options.max_calls,
         time_limit=options.time_limit,

@@ -37,7 +37,7 @@ def execute(options: argparse.Namespace) -> int:
     if answers:
         setup = replace(setup, open=tuple(each for each in setup.open if each != "values"))
     classifier = setup.classifier()
-    channels = classifier.runner.input.channels
+    channels = classifier.input.channels
     if answers:
         matches = run_with_bar(rank_preparations(classifier, answers))
         for match in matches[:SHOWN_MATCHES]:

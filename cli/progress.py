@@ -23,7 +23,7 @@ def run_with_bar(task: Task[T]) -> T:
         bar_format="{desc} {bar} {n_fmt}/{total_fmt} {unit}, {remaining} left",
     )
 
-    def show(progress: Progress) -> None:
+    def show(progress: Progress[object]) -> None:
         bar.desc, bar.total, bar.unit = progress.stage, progress.total, progress.unit
         bar.update(progress.done - bar.n)
 

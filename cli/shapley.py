@@ -7,23 +7,20 @@ from pathlib import Path
 from counterlens.cli import parsing
 from counterlens.cli.progress import run_with_bar
 from counterlens.core import Classifier, InputError, load_model, read_segments
-from counterlens.core.attributes import export, sheets, wording
+from counterlens.core.attributes import tables, wording
 from counterlens.core.attributes.collection import explain_each
 from counterlens.core.attributes.explainer import explain_attributes, open_attributes
 from counterlens.core.attributes.explanation import AttributeExplanation
 from counterlens.core.attributes.glance import Glance, take_glance
 from counterlens.core.attributes.packs.pack import Sample
-from counterlens.core.attributes.proposals import Census
-from counterlens.core.attributes.settings import (
-    DEFAULT_STRENGTH,
-    EDITS,
-    SCORES,
-    AttributeSettings,
-)
-from counterlens.core.documents.export import to_json
-from counterlens.core.files import make_folder
+from counterlens.core.attributes.proposals import ClassifiedPack
+from counterlens.core.attributes.result import AttributeResult
+from counterlens.core.attributes.settings import DEFAULT_STRENGTH, EDITS, SCORES, AttributeSettings
+from counterlens.core.files import make_folder, to_json
 from counterlens.core.images.formats import read_part
-from counterlens.core.segments.scene import checked_crop, chosen_region
+from counterlens.core.presentation.export import as_lines, joint_summary, write_joint_folder, write_result_folder
+from counterlens.core.segments.scene import chosen_region
+from counterlens.core.tables.writing import aligned
 
 
 def add_arguments(parser: parsing.Parser) -> None:
@@ -80,19 +77,19 @@ def execute(options: argparse.Namespace) -> int:
     if not sources and not options.glance:
         raise InputError("Give an IMAGE, --sample SEED or --glance.")
     classifier = run_with_bar(load_model(parsing.model_choice(options)))
-    census = run_with_bar(open_attributes(classifier, settings.attributes))
+    classified = run_with_bar(open_attributes(classifier, settings.attributes))
     if options.out:
         make_folder(options.out)
     if len(sources) == 1:
-        _give_one(_explain_one(sources[0], classifier, settings, census, options), options)
+        _give_one(_explain_one(sources[0], classifier, settings, classified, options), options)
     elif sources:
-        batch = run_with_bar(explain_each(classifier, sources, settings, census))
+        batch = run_with_bar(explain_each(classifier, sources, settings, classified))
         if batch.results:
             _give_several(batch.results, None, options)
         if batch.problems:
             raise InputError(f"{len(batch.problems)} of {len(sources)} pictures are left out. {batch.problems[0]}")
-    elif census:
-        glance = run_with_bar(take_glance(census, settings))
+    elif classified:
+        glance = run_with_bar(take_glance(classified, settings))
         _give_several(glance.explanations, glance, options)
     else:
         raise InputError("--glance needs generated samples; give a pack with --attributes.")
@@ -103,35 +100,32 @@ def _explain_one(
     source: Path | Sample,
     classifier: Classifier,
     settings: AttributeSettings,
-    census: Census | None,
+    classified: ClassifiedPack | None,
     options: argparse.Namespace,
 ) -> AttributeExplanation:
     if isinstance(source, Sample):
-        return run_with_bar(explain_attributes(classifier, source, settings, census=census))
+        return run_with_bar(explain_attributes(classifier, source, settings, census=classified))
     picture, crop = read_part(source, options.page - 1, options.region)
-    crop = crop and checked_crop(picture, crop)
     mask = options.segments and read_segments(options.segments, picture, options.offset)
     region = chosen_region(picture, classifier.profile, mask, options.only, crop)
-    return run_with_bar(explain_attributes(classifier, picture, settings, census=census, crop=crop, region=region))
+    return run_with_bar(explain_attributes(classifier, picture, settings, census=classified, crop=crop, region=region))
 
 
-def _give_one(result: AttributeExplanation, options: argparse.Namespace) -> None:
+def _give_one(explanation: AttributeExplanation, options: argparse.Namespace) -> None:
+    result = AttributeResult(explanation)
     if options.out:
-        run_with_bar(export.write_attribute_folder(result, options.out))
-    if options.json:
-        print(to_json(export.attribute_summary(result)))
-        return
-    print("".join(wording.sentence(result)), *(f"- {note.text}" for note in wording.notes(result)), sep="\n")
-    print(f"\n{wording.table_title(result)}:\n{sheets.aligned(sheets.contribution_sheet(result))}\n\n{wording.SCOPE}")
+        run_with_bar(write_result_folder(result, options.out))
+    print(to_json(result.summary()) if options.json else as_lines(result))
 
 
 def _give_several(results: Sequence[AttributeExplanation], glance: Glance | None, options: argparse.Namespace) -> None:
+    each, overall = list(map(AttributeResult, results)), glance.summary() if glance else {}
     if options.out:
-        run_with_bar(export.write_joint_folder(results, options.out, glance))
+        run_with_bar(write_joint_folder(each, overall, options.out))
     if options.json:
-        print(to_json(export.joint_summary(results, glance)))
+        print(to_json(joint_summary(each) | overall))
         return
-    print(sheets.aligned(sheets.comparison_sheet(results)))
+    print(aligned(tables.comparison_rows(results)))
     if glance:
-        print(f"\n{wording.GLANCE}\n{sheets.aligned(sheets.glance_sheet(glance))}")
-    print(f"\n{wording.SCOPE}")
+        print(f"\n{wording.GLANCE}\n{aligned(tables.glance_rows(glance))}")
+    print(f"\n{AttributeResult.scope}")

@@ -16,7 +16,7 @@ from counterlens.core import (
     finish_study,
     run_study,
 )
-from counterlens.core.documents.naming import FileNames
+from counterlens.core.presentation.file_names import FileNames
 from counterlens.core.reports.common import check_format
 from counterlens.core.reports.study_files import json_pieces
 from counterlens.core.studies import store, wording

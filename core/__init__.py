@@ -6,76 +6,35 @@ import os
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 
+from counterlens.core.api import attribute_summary, summary, write_attribute_folder, write_folder
 from counterlens.core.attributes.explainer import explain_attributes, open_attributes
 from counterlens.core.attributes.explanation import AttributeExplanation
-from counterlens.core.attributes.export import attribute_summary, write_attribute_folder
 from counterlens.core.attributes.glance import take_glance
 from counterlens.core.attributes.packs.pack import Sample
 from counterlens.core.attributes.settings import AttributeChange, AttributeSettings
 from counterlens.core.comparisons.methods import compare_methods
-from counterlens.core.documents.export import summary, write_folder
-from counterlens.core.documents.project import read_project, read_segments
 from counterlens.core.errors import InputError
 from counterlens.core.images.deep import DeepMapping
 from counterlens.core.images.formats import read_picture
-from counterlens.core.images.geometry import Size
+from counterlens.core.images.geometry import Box, Size
 from counterlens.core.images.header import Part, Region
 from counterlens.core.images.picture import Picture
 from counterlens.core.models.catalog import ModelChoice, load_model
 from counterlens.core.models.classifier import Classifier
+from counterlens.core.models.tiles import score_tiles
+from counterlens.core.project.storage import Project, StoredModel, read_project, read_segments, save_project
 from counterlens.core.reports.picture import write_picture_report
 from counterlens.core.reports.study_files import export_study, finish_study
 from counterlens.core.search.explainer import Explainer
 from counterlens.core.search.explanation import Explanation
 from counterlens.core.search.settings import SearchSettings
+from counterlens.core.segments import cutting, edits, shapes, tracing
 from counterlens.core.segments.automatic import Segmentation
-from counterlens.core.segments.scene import Scene, make_scene
-from counterlens.core.studies.crews import Workers
+from counterlens.core.segments.masks import write_mask
+from counterlens.core.segments.scene import Scene, find_segments, make_scene
+from counterlens.core.segments.segment_map import SegmentMap
 from counterlens.core.studies.findings import read_findings
 from counterlens.core.studies.plan import StudyPlan
 from counterlens.core.studies.running import run_study
+from counterlens.core.studies.workers import Workers
 from counterlens.core.tasks import Cancelled, Progress, Stop, run
-
-__all__ = [
-    "AttributeChange",
-    "AttributeExplanation",
-    "AttributeSettings",
-    "Cancelled",
-    "Classifier",
-    "DeepMapping",
-    "Explainer",
-    "Explanation",
-    "InputError",
-    "ModelChoice",
-    "Part",
-    "Picture",
-    "Progress",
-    "Region",
-    "Sample",
-    "Scene",
-    "SearchSettings",
-    "Segmentation",
-    "Size",
-    "Stop",
-    "StudyPlan",
-    "Workers",
-    "attribute_summary",
-    "compare_methods",
-    "explain_attributes",
-    "export_study",
-    "finish_study",
-    "load_model",
-    "make_scene",
-    "open_attributes",
-    "read_findings",
-    "read_picture",
-    "read_project",
-    "read_segments",
-    "run",
-    "run_study",
-    "summary",
-    "take_glance",
-    "write_attribute_folder",
-    "write_folder",
-    "write_picture_report",
-]

@@ -17,3 +17,8 @@ Coalitions = NDArray[np.bool_]
 Floats = NDArray[np.floating]
 
 Indices = NDArray[np.integer]
+
+
+def sigmoid(logits: Floats) -> Floats:
+    """It neither overflows, nor rounds a tiny probability to 0."""
+    return np.exp(-np.logaddexp(0, -logits))

@@ -81,3 +81,7 @@ def unused_folder(parent: Path, name: str) -> Path:
     """A path in `parent` at which nothing can be overwritten."""
     names = itertools.chain([name], (f"{name} {number}" for number in itertools.count(2)))
     return next(parent / each for each in names if not (parent / each).exists())
+
+
+def to_json(data: object) -> str:
+    return json.dumps(data, indent=2, allow_nan=False)

@@ -1,27 +1,36 @@
 """Long work is a generator that yields progress and returns its result. `run` drives one, and `Stop` cancels it."""
 
+import math
 import threading
 from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Any, Generic, TypeVar
 
 T = TypeVar("T")
+P = TypeVar("P", covariant=True)
+Q = TypeVar("Q")
 
 
 @dataclass(frozen=True)
-class Progress:
-    """How far a task has come. A `total` of 0 means that the end is not known."""
+class Progress(Generic[P]):
+    """How far a task has come. A `total` of 0 means that the end is not known. `provisional` is the work so far."""
 
     stage: str
     done: int = 0
     total: int = 0
     unit: str = ""
-    provisional: object = None
+    provisional: P | None = None
+
+    def carrying(self, provisional: Q | None) -> "Progress[Q]":
+        return Progress(self.stage, self.done, self.total, self.unit, provisional)
 
 
-Task = Generator[Progress, None, T]
+LiveTask = Generator[Progress[P], None, T]
+"""A task whose progress carries provisional results of a known type."""
+
+Task = LiveTask[Any, T]
 
 
 class Cancelled(Exception):
@@ -49,7 +58,7 @@ class Stop:
 _current_stop: ContextVar[Stop | None] = ContextVar("stop", default=None)
 
 
-def run(task: Task[T], *, on_progress: Callable[[Progress], object] | None = None, stop: Stop | None = None) -> T:
+def run(task: Task[T], *, on_progress: Callable[[Progress[Any]], object] | None = None, stop: Stop | None = None) -> T:
     """Drive `task` to its end and return its result. Raises `Cancelled` if it is stopped and has nothing to show."""
     token = _current_stop.set(stop)
     try:
@@ -63,7 +72,7 @@ def run(task: Task[T], *, on_progress: Callable[[Progress], object] | None = Non
         _current_stop.reset(token)
 
 
-def relayed(task: Task[T], progress: Progress | Callable[[Progress], Progress]) -> Task[T]:
+def relayed(task: LiveTask[P, T], progress: Progress[Q] | Callable[[Progress[P]], Progress[Q]]) -> LiveTask[Q, T]:
     """`task` as part of a larger one, which reports `progress` instead, or makes it from the part's."""
     try:
         while True:
@@ -108,3 +117,11 @@ def as_task(stage: str, work: Callable[[], T]) -> Task[T]:
     """One plain call, for a worker to make."""
     yield Progress(stage)
     return work()
+
+
+def time_left(seconds: float, share_done: float) -> str:
+    """After `seconds` of work, at the pace so far, such as "3 min". Empty until that can be told."""
+    if seconds < 1 or not 0 < share_done < 1:
+        return ""
+    left = seconds * (1 - share_done) / share_done
+    return f"{math.ceil(left)} s" if left < 90 else f"{left / 60:.0f} min" if left < 5400 else f"{left / 3600:.1f} h"

@@ -1,7 +1,7 @@
 """Sets Counterlens up in this checkout, then opens the window. It needs nothing but Python 3.11 or later.
 
 python3 installer/bootstrap.py [ARGUMENTS]    the window, or any command of `counterlens`
-python3 installer/bootstrap.py test [...]     the tests; further arguments go to pytest
+python3 installer/bootstrap.py test [...]     the tests; further arguments go to pytest. --no-skips adds PyTorch
 python3 installer/bootstrap.py check          ruff, mypy and import-linter
 python3 installer/bootstrap.py build [...]    this system's installers, into dist/
 """
@@ -31,7 +31,7 @@ def main(arguments: list[str]) -> int:
     command = arguments[0] if arguments else ""
     developing = command in ("test", "check", "build")
     install_system_packages(QT_PACKAGES + (TEST_PACKAGES if developing else []))
-    install_project("[dev]" if developing else "")
+    install_project(["dev"] * developing + ["training"] * ("--no-skips" in arguments))
     if command == "test":
         return subprocess.call([PYTHON, "-m", "pytest", *arguments[1:]], cwd=ROOT)
     if command == "check":
@@ -58,16 +58,17 @@ def install_system_packages(packages: list[str]) -> None:
         set_up([*shell, "-c", install])
 
 
-def install_project(extras: str) -> None:
+def install_project(extras: list[str]) -> None:
     """Only when the requirements have changed, so that later starts need no network."""
     wanted = hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + CONSTRAINTS.read_bytes() + bytes(ROOT)).hexdigest()
     stamp = ENVIRONMENT / "installed.txt"
-    if stamp.exists() and stamp.read_text().startswith(wanted + extras):
+    if stamp.exists() and {wanted, *extras} <= set(stamp.read_text().split()):
         return
     print("Installing Counterlens and its libraries into .venv; this takes a minute or two.", file=sys.stderr)
     set_up([sys.executable, "-m", "venv", ENVIRONMENT])
-    set_up([PYTHON, "-m", "pip", "install", "--quiet", "--constraint", CONSTRAINTS, "--editable", f".{extras}"])
-    stamp.write_text(wanted + extras)
+    project = f".[{','.join(extras)}]" if extras else "."
+    set_up([PYTHON, "-m", "pip", "install", "--quiet", "--constraint", CONSTRAINTS, "--editable", project])
+    stamp.write_text(" ".join([wanted, *extras]))
 
 
 def set_up(command: list[str | Path]) -> None:

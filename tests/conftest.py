@@ -14,6 +14,29 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--no-skips", action="store_true", help="fail a test that skips, unless the reason is expected")
+    parser.addoption("--expect-skip", action="append", default=[], metavar="TEXT", help="part of such a reason")
+
+
+def fail_unexpected_skip(report, config):
+    if report.skipped and config.getoption("no_skips"):
+        reason = report.longrepr[2]
+        if not any(text in reason for text in config.getoption("expect_skip")):
+            report.outcome, report.longrepr = "failed", f"This run expects no such skip. {reason}"
+    return report
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    return fail_unexpected_skip((yield), item.config)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report(collector):
+    return fail_unexpected_skip((yield), collector.config)
+
+
 @pytest.fixture(autouse=True)
 def data_folder(tmp_path, monkeypatch):
     """No test sees or changes the user's own settings and models."""

@@ -8,9 +8,9 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit
 
 from counterlens.core import Progress
-from counterlens.gui.messages import ProgressStrip
-from counterlens.gui.window import MainWindow
-from counterlens.gui.worker import Worker
+from counterlens.gui.shell.window import MainWindow
+from counterlens.gui.tasks.lanes import Worker
+from counterlens.gui.tasks.progress_strip import ProgressStrip
 
 LEFT, NO_BUTTON, NO_KEY = Qt.MouseButton.LeftButton, Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier
 
@@ -103,7 +103,7 @@ class Driver:
         self.drop(picture)
 
     def explain(self):
-        self.click(self.window.method.explain_button)
+        self.click(self.window.question.explain_button)
         self.settle()
         return self.document.explanation
 

@@ -19,12 +19,12 @@ from counterlens.core import (
     run,
     summary,
 )
-from counterlens.core.documents import wording
+from counterlens.core.tasks import time_left
 from toys import EOSINOPHIL, Stripes, brightness, channel_means, first_class_scores, load, save_model
 
 WHITE = np.full((3, 8, 8, 3), 255, np.uint8)
 BANDS = Scene(WHITE[0], np.tile(np.arange(8, dtype=np.uint16), (8, 1)))
-BLACK_FILL = SearchSettings(replacement="colour")
+BLACK_FILL = SearchSettings(fill="colour")
 
 
 def explain(model, scene, settings=BLACK_FILL):
@@ -40,7 +40,7 @@ def test_lime_424_preprocessing_does_not_change_the_segments(tmp_path):
 def test_lime_634_either_class_of_one_sigmoid_can_be_the_target(tmp_path):
     for gain, target in ((8, "not ill"), (-8, "ill")):
         model = load(brightness(tmp_path / "m.onnx", [gain], [-0.7 * gain], last="Sigmoid"), positive="ill")
-        assert explain(model, BANDS, SearchSettings(target, replacement="colour")).outcome.label == target
+        assert explain(model, BANDS, SearchSettings(target, fill="colour")).outcome.label == target
 
 
 def test_lime_374_labels_of_a_multi_label_model_are_independent(tmp_path):
@@ -59,7 +59,7 @@ def test_lime_161_a_grey_picture_reaches_a_grey_model(tmp_path):
 def test_lime_477_one_seed_governs_the_whole_run(cells):
     def pictures(seed):
         scene = make_scene(read_picture(EOSINOPHIL), cells.profile, Segmentation(seed=seed))
-        return explain(cells, scene, SearchSettings(replacement="random", seed=seed, max_calls=100)).pictures
+        return explain(cells, scene, SearchSettings(fill="random", seed=seed, max_calls=100)).pictures
 
     assert np.array_equal(pictures(1), pictures(1))
     assert not np.array_equal(pictures(1), pictures(2))
@@ -126,4 +126,4 @@ def test_shap_372_a_run_shows_how_far_it_is_and_can_be_cancelled(tmp_path):
 
     assert run(Explainer(model, BANDS).search(BLACK_FILL), on_progress=watch, stop=stop).status == "cancelled"
     assert 0 < seen[0][0] < seen[2][0] < seen[2][1]
-    assert [wording.time_left(0.25, seconds) for seconds in (0.1, 10, 2400)] == ["", "≤ 30 s", "≤ 120 min"]
+    assert [time_left(seconds, 0.25) for seconds in (0.1, 10, 2400)] == ["", "30 s", "2.0 h"]

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from counterlens.core import Explainer, InputError, Picture, Size, make_scene, read_picture, run
-from counterlens.core.documents.inspection import inspect
 from counterlens.core.images.deep import DeepMapping
+from counterlens.core.inspection import inspect
 from toys import load
 
 SIZES = {

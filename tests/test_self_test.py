@@ -5,10 +5,10 @@ import sys
 
 DAMAGE = """
 import sys
-from counterlens.core import soundness
+from counterlens.core import self_checks
 from counterlens.core.attributes.packs.pack import Pack
-write_png = soundness.write_png
-soundness.write_png = lambda path, pixels, **options: write_png(path, pixels * 0, **options)
+write_png = self_checks.write_png
+self_checks.write_png = lambda path, pixels, **options: write_png(path, pixels * 0, **options)
 sys.modules["imagecodecs._jpegls"] = None
 Pack.recognise = None
 """

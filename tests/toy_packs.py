@@ -5,7 +5,7 @@ import numpy as np
 from counterlens.core import ModelChoice, load_model, run
 from counterlens.core.attributes.learning.training import TrainingSettings
 from counterlens.core.attributes.packs.assembly import make_pack
-from counterlens.core.attributes.packs.manifest import Manifest
+from counterlens.core.attributes.packs.manifest import PackManifest
 from toys import channel_means, save_model
 
 NAMES = ("Red", "Green", "Blue")
@@ -32,7 +32,7 @@ def toy_networks(folder):
 
 
 def make_toy_pack(folder, settings=QUICK, **about):
-    run(make_pack(Manifest("tints", NAMES, **about), toy_networks(folder / "parts"), folder / "tints", settings))
+    run(make_pack(PackManifest("tints", NAMES, **about), toy_networks(folder / "parts"), folder / "tints", settings))
     return folder / "tints"
 
 

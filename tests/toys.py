@@ -76,21 +76,21 @@ class Stripes:
             path = save_model(Path(folder, "stripes.onnx"), nodes, ["N", 3, 4, count], table=table, **constants)
             self.classifier = run(load_model(ModelChoice(str(path), "0..1")))
         self.asked = []
-        score = self.classifier.runner.network
+        score = self.classifier._runner.network
 
         def spy(tensor):
             self.asked += [set(np.flatnonzero(picture.max(axis=(0, 1)) < 0.5).tolist()) for picture in tensor]
             return score(tensor)
 
         spy.path = score.path
-        self.classifier.runner.network = spy
+        self.classifier._runner.network = spy
         ids = np.tile(np.array(ids or range(count), np.uint16), (4, 1))
         self.scene = Scene(np.full((4, count, 3), 255, np.uint8), ids)
         self.explainer = Explainer(self.classifier, self.scene)
         self.asked.clear()
 
     def search(self, **settings):
-        return run(self.explainer.search(SearchSettings(**{"replacement": "colour", "search": "paper"} | settings)))
+        return run(self.explainer.search(SearchSettings(**{"fill": "colour", "search": "paper"} | settings)))
 
 
 def first_class_scores(scores, default=9.0):

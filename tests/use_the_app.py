@@ -8,7 +8,7 @@ from PySide6.QtCore import QTimer
 
 from counterlens.cli import main
 from counterlens.core.examples import EXAMPLES
-from counterlens.gui.window import MainWindow
+from counterlens.gui.shell.window import MainWindow
 
 models = sys.argv[1:]
 examples = [next(example for example in EXAMPLES if example.model == model) for model in models]
@@ -22,7 +22,7 @@ def click_through(window, _file):
     """In place of opening a file: explain each example, and close once its table is there."""
 
     def go_on():
-        if window.workbench.preview.busy or window.inquiry.lane.busy:
+        if window.workbench.preview.busy or window.segment_controller.lane.busy:
             return
         if window.workbench.document.contributions:
             print("The window explained", window.workbench.document.explanation.model.name)

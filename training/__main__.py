@@ -11,7 +11,7 @@ from counterlens.cli.progress import run_with_bar
 from counterlens.core import InputError
 from counterlens.core.attributes.learning.training import TrainingSettings
 from counterlens.core.attributes.packs.assembly import make_pack, name_at, require_vacant
-from counterlens.core.attributes.packs.manifest import Manifest
+from counterlens.core.attributes.packs.manifest import PackManifest
 from counterlens.training.table import read_table
 
 SIZES = (16, 32, 64, 128, 256, 512)
@@ -68,7 +68,7 @@ def _train(options: argparse.Namespace) -> None:
     labels = table.column(options.classes) if options.classes else None
     settings = TrainingSettings(effort=options.effort, seed=options.seed)
     about = {key: getattr(options, key) for key in ("description", "truncation", "surroundings")}
-    manifest, work = Manifest(name, tuple(attributes), **about), options.out.resolve().with_name(f"{name}-networks")
+    manifest, work = PackManifest(name, tuple(attributes), **about), options.out.resolve().with_name(f"{name}-networks")
     require_vacant(options.out)
     if labels and (not all(labels) or len(set(labels)) < 2):
         raise InputError(f"“{options.classes}” must give each picture a class, and hold at least two.")

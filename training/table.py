@@ -8,7 +8,7 @@ import numpy as np
 from counterlens.core.arrays import Floats
 from counterlens.core.errors import InputError
 from counterlens.core.images.formats import SUFFIXES
-from counterlens.core.studies.listing import read_listing
+from counterlens.core.tables.listing import read_listing
 
 YES, NO = {"1", "1.0", "yes", "y", "true", "present"}, {"0", "0.0", "-1", "no", "n", "false", "absent"}
 NEVER_TITLES = {"0", "1", "yes", "no", "true", "false"}
@@ -16,7 +16,7 @@ MOST_VALUES = 12
 
 
 @dataclass(frozen=True)
-class Table:
+class LabelTable:
     """`columns` maps each other column's title to its cells, in the order of `files`."""
 
     files: list[Path]
@@ -63,7 +63,7 @@ class Table:
         return found
 
 
-def read_table(path: Path, folder: Path) -> Table:
+def read_table(path: Path, folder: Path) -> LabelTable:
     """Pictures are named as in a study's table of true classes."""
     files = [each.relative_to(folder).as_posix() for each in folder.rglob("*") if each.suffix.lower() in SUFFIXES]
     listing = read_listing(path, files, lambda cell: cell.casefold() in NEVER_TITLES)
@@ -72,4 +72,4 @@ def read_table(path: Path, folder: Path) -> Table:
     if missing := [line.name for line in listing.lines if not line.file]:
         raise InputError(f"{folder} has no picture “{missing[0]}”; rows without a picture: {len(missing):,}.")
     columns = {title: [line.cells[at] for line in listing.lines] for at, title in enumerate(listing.titles) if title}
-    return Table([folder / line.file for line in listing.lines if line.file], columns)
+    return LabelTable([folder / line.file for line in listing.lines if line.file], columns)

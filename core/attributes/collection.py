@@ -10,7 +10,7 @@ from counterlens.core.attributes.explainer import explain_attributes
 from counterlens.core.attributes.explanation import AttributeExplanation
 from counterlens.core.attributes.glance import Glance
 from counterlens.core.attributes.packs.pack import Sample
-from counterlens.core.attributes.proposals import Census
+from counterlens.core.attributes.proposals import ClassifiedPack
 from counterlens.core.attributes.settings import AttributeSettings
 from counterlens.core.errors import InputError
 from counterlens.core.images.formats import read_picture
@@ -40,7 +40,7 @@ class AttributeTables:
         kept = (row for row in self.rows if not any(map(row.answers_the_same_as, new)))
         return replace(self, rows=(*kept, *new))
 
-    def soundness(self) -> Iterator[bool]:
+    def consistency(self) -> Iterator[bool]:
         """What the types alone do not guarantee of tables from a file."""
         yield self.glance is None or bool(self.glance.explanations)
         for result in self.results:
@@ -62,15 +62,18 @@ class Batch:
 
 
 def explain_each(
-    classifier: Classifier, sources: Sequence[Path | Sample], settings: AttributeSettings, census: Census | None
+    classifier: Classifier,
+    sources: Sequence[Path | Sample],
+    settings: AttributeSettings,
+    classified: ClassifiedPack | None,
 ) -> Task[Batch]:
     """Ask the same question about each picture. One that is refused does not stop the others."""
     results, problems = [], []
     for done, source in enumerate(sources):
-        counted = Progress(f"Explaining {source.name}", done, len(sources), "pictures")
+        counted: Progress[None] = Progress(f"Explaining {source.name}", done, len(sources), "pictures")
         try:
             picture = read_picture(source) if isinstance(source, Path) else source
-            task = explain_attributes(classifier, picture, settings, census=census)
+            task = explain_attributes(classifier, picture, settings, census=classified)
             results.append((yield from relayed(task, counted)))
         except Cancelled:  # The finished rows stand.
             break

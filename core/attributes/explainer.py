@@ -7,22 +7,22 @@ from functools import lru_cache
 import numpy as np
 
 from counterlens.core.arrays import Floats, Mask
-from counterlens.core.attributes.edits import PHOTO_EDITS, Edited
-from counterlens.core.attributes.explanation import AttributeExplanation, Outcome
+from counterlens.core.attributes.explanation import AttributeExplanation, ChangedPicture
+from counterlens.core.attributes.game import AttributeGame, outcome_of
 from counterlens.core.attributes.generated import Generated
 from counterlens.core.attributes.packs.pack import Sample, load_pack
-from counterlens.core.attributes.proposals import Census, propose_edits
+from counterlens.core.attributes.photo_edits import PHOTO_EDITS, Edited
+from counterlens.core.attributes.proposals import ClassifiedPack, propose_edits
 from counterlens.core.attributes.settings import EDITS, LOG_ODDS, AttributeChange, AttributeSettings, direction_of
-from counterlens.core.attributes.table import Table, outcome_of
 from counterlens.core.attributes.variations import Request, Variations, by_attribute, request_for
 from counterlens.core.errors import InputError
 from counterlens.core.images.geometry import Box
 from counterlens.core.images.picture import Picture
 from counterlens.core.models.classifier import Classifier
-from counterlens.core.search.goals import Goal, goal_for
-from counterlens.core.search.traces import traces_of
+from counterlens.core.results.goals import Goal, goal_for
+from counterlens.core.results.traces import traces_of
 from counterlens.core.shapley.values import ShapleyValues, shapley_values
-from counterlens.core.tasks import Progress, Task, relayed
+from counterlens.core.tasks import LiveTask, Progress, Task, relayed
 
 STRENGTHENING_STEPS = 14
 
@@ -32,35 +32,36 @@ def explain_attributes(
     source: Picture | Sample,
     settings: AttributeSettings,
     *,
-    census: Census | None = None,
+    census: ClassifiedPack | None = None,
     crop: Box | None = None,
     region: Mask | None = None,
-) -> Task[AttributeExplanation]:
-    """The table for one picture. Progress carries rough results. Raises `InputError`.
+) -> LiveTask[AttributeExplanation, AttributeExplanation]:
+    """The table for one picture. Progress carries rough results.
 
     For many pictures, pass the same `census` (from `open_attributes`), so that the pack is loaded once. `crop` is the
-    part of the picture that the model sees. `region`, at the model's input size, confines photo edits.
+    part of the picture that the model sees. `region`, boolean H×W at the model's input size, confines photo edits.
+    Raises `InputError` for an unknown attribute or class, and for a picture that the pack cannot reproduce.
     """
-    census = census or (yield from open_attributes(classifier, settings.attributes))
-    explainer = AttributeExplainer(classifier, source, census, settings, crop=crop, region=region)
+    classified = census or (yield from open_attributes(classifier, settings.attributes))
+    explainer = AttributeExplainer(classifier, source, classified, settings, crop=crop, region=region)
     return (yield from explainer.explain(settings))
 
 
-def open_attributes(classifier: Classifier, attributes: str) -> Task[Census | None]:
-    """A pack, loaded for use with `classifier`. Photo edits need none."""
-    return None if attributes == EDITS else Census(classifier, (yield from load_pack(attributes)))
+def open_attributes(classifier: Classifier, attributes: str) -> Task[ClassifiedPack | None]:
+    """A pack by name or path, loaded for use with `classifier`, or None for "edits". Raises `InputError`."""
+    return None if attributes == EDITS else ClassifiedPack(classifier, (yield from load_pack(attributes)))
 
 
-def check_question(classifier: Classifier, census: Census | None, settings: AttributeSettings) -> None:
+def check_question(classifier: Classifier, classified: ClassifiedPack | None, settings: AttributeSettings) -> None:
     """Raise `InputError` for what would be wrong with any picture."""
-    by_attribute(settings.changes, census.pack.manifest.attributes if census else tuple(PHOTO_EDITS))
+    by_attribute(settings.changes, classified.pack.manifest.attributes if classified else tuple(PHOTO_EDITS))
     for wanted in (settings.towards, settings.scored):
         if wanted is not None:
             classifier.find_class(wanted, np.zeros(len(classifier.labels.names)))
     if settings.score == LOG_ODDS and classifier.rule.is_raw:
         raise InputError("This model gives a score on a scale of its own, which has no log-odds.")
-    if census:
-        census.pack.predictor(settings.keep_rest)
+    if classified:
+        classified.pack.predictor(settings.keep_rest)
 
 
 class AttributeExplainer:
@@ -70,18 +71,18 @@ class AttributeExplainer:
         self,
         classifier: Classifier,
         source: Picture | Sample,
-        census: Census | None,
+        classified: ClassifiedPack | None,
         settings: AttributeSettings,
         *,
         crop: Box | None = None,
         region: Mask | None = None,
     ) -> None:
-        self.classifier, self._source, self._census, self._region = classifier, source, census, region
+        self.classifier, self._source, self._classified, self._region = classifier, source, classified, region
         self.variations: Variations
-        if census and region is not None:
+        if classified and region is not None:
             raise InputError("Only photo edits can be confined to segments; a pack changes the whole picture.")
-        if census:
-            self.variations = Generated(census.pack, source, classifier.profile, crop, keep_rest=settings.keep_rest)
+        if classified:
+            self.variations = Generated(classified.pack, source, classifier.profile, crop, keep_rest=settings.keep_rest)
         elif isinstance(source, Picture):
             self.variations = Edited(classifier.profile.model_input(source, crop), region, settings.seed)
         else:
@@ -91,22 +92,22 @@ class AttributeExplainer:
 
     def propose(self, towards: str | int) -> Task[tuple[AttributeChange, ...]]:
         target, present = self._target(towards), self.variations.present
-        if self._census and present is not None:
-            request = yield from self._census.propose(present, target)
+        if self._classified and present is not None:
+            request = yield from self._classified.propose(present, target)
         else:
             request = yield from propose_edits(self.variations.original, self._score, self._goal(target))
         named = zip(self.variations.names, request, strict=True)
         return tuple(AttributeChange(name, direction_of(amount)) for name, amount in named if amount)
 
-    def preview(self, changes: tuple[AttributeChange, ...]) -> Task[Outcome]:
+    def preview(self, changes: tuple[AttributeChange, ...]) -> Task[ChangedPicture]:
         yield Progress("Rendering")
         request = request_for(changes, self.variations)
         return outcome_of(self.variations, request, self.classifier.prediction(self._score(request)))
 
-    def explain(self, settings: AttributeSettings) -> Task[AttributeExplanation]:
+    def explain(self, settings: AttributeSettings) -> LiveTask[AttributeExplanation, AttributeExplanation]:
         """Progress carries an unsettled result, as soon as there are rough values."""
         started = time.perf_counter()
-        check_question(self.classifier, self._census, settings)
+        check_question(self.classifier, self._classified, settings)
         target = None if settings.towards is None else self._target(settings.towards)
         scored = self.predicted.index if target is None else target
         if settings.scored is not None:
@@ -117,8 +118,8 @@ class AttributeExplainer:
             raise InputError("No change is requested; turn an attribute up or down, or name a class to go towards.")
         if settings.strengthen:
             request = yield from self._strengthened(request, target)
-        table = Table(self.classifier, self.variations, request, self.logits, scored, settings.score)
-        source, pack = self._source, self._census.pack if self._census else None
+        table = AttributeGame(self.classifier, self.variations, request, self.logits, scored, settings.score)
+        source, pack = self._source, self._classified.pack if self._classified else None
         rival = scored if target is None and scored != self.predicted.index else target
 
         @lru_cache(maxsize=1)
@@ -150,9 +151,8 @@ class AttributeExplainer:
                 seconds=time.perf_counter() - started,
             )
 
-        def with_rough_result(progress: Progress) -> Progress:
-            rough = progress.provisional
-            return replace(progress, provisional=result(rough, False) if isinstance(rough, ShapleyValues) else None)
+        def with_rough_result(progress: Progress[ShapleyValues]) -> Progress[AttributeExplanation]:
+            return progress.carrying(result(progress.provisional, False) if progress.provisional else None)
 
         sharing = shapley_values(table.value, table.game.players, budget=settings.budget, seed=settings.seed)
         return result((yield from relayed(sharing, with_rough_result)), True)

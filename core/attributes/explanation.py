@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from counterlens.core.arrays import Mask, Pixels
-from counterlens.core.attributes.settings import AttributeSettings, Direction
+from counterlens.core.attributes.settings import PROBABILITY, AttributeSettings, Direction
 from counterlens.core.models.classifier import ModelRecord, Prediction
-from counterlens.core.search.explanation import Trace
+from counterlens.core.models.scales import SCALES, Scale
+from counterlens.core.results.traces import Trace
 from counterlens.core.segments.scene import Scene
 
 
@@ -44,7 +45,7 @@ class Reading:
 
 
 @dataclass(frozen=True, eq=False)
-class Outcome:
+class ChangedPicture:
     """The picture with all changes made, and what the model and the attribute classifier say of it."""
 
     picture: Pixels
@@ -72,7 +73,7 @@ class AttributeExplanation:
     settings: AttributeSettings
     region: Mask | None
     predicted: Prediction
-    outcome: Outcome
+    outcome: ChangedPicture
     target: Prediction | None
     class_changed: bool
     target_reached: bool
@@ -92,9 +93,9 @@ class AttributeExplanation:
         return tuple(each for each in self.contributions if not each.already_present)
 
     @property
-    def score_kind(self) -> str:
-        """A raw score is never passed off as a probability."""
-        return "raw" if self.predicted.is_raw else self.settings.score
+    def scale(self) -> Scale:
+        """That of `before`, `after` and the contributions."""
+        return self.predicted.scale if self.settings.score == PROBABILITY else SCALES[self.settings.score]
 
     def answers_the_same_as(self, other: "AttributeExplanation") -> bool:
         def question(result: AttributeExplanation) -> tuple[object, ...]:

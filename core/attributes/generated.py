@@ -15,6 +15,8 @@ from counterlens.core.images.geometry import Box, resample
 from counterlens.core.images.picture import Picture
 from counterlens.core.models.profile import Profile
 
+FURTHER_OUT = 1.1
+"""A picture that was unusual from the start is flagged only if the shift made it this much more remote."""
 SAME_SHAPE = 0.05
 """How far two ratios of width to height may differ."""
 
@@ -27,10 +29,10 @@ class Generated:
     ) -> None:
         networks = self._networks = pack.networks
         self._predictor, self._profile = pack.predictor(keep_rest), profile
-        picture = pack.picture(source) if isinstance(source, Sample) else profile.adapt(source)
-        self._crop = crop or profile.default_crop(picture)
+        picture = pack.picture(source) if isinstance(source, Sample) else source
+        view = profile.view(picture, crop)
         self.names = pack.manifest.attributes
-        self.original = profile.model_input(picture, self._crop)
+        picture, self._crop, self.original = view.picture, view.crop, view.pixels
         self._grafter: Grafter | None = None
         if isinstance(source, Sample):
             self._own, self._latent = picture.pixels, networks.sample(source.seed)[None]
@@ -47,8 +49,7 @@ class Generated:
         _, own, remoteness = self._rendering(request)
         logits = self._logits if own is self._own else self._networks.read(own[None])[0]
         moved = (signs(logits) != signs(self._logits)) & (np.array(request) == 0)
-        # A picture that was unusual from the start is flagged only if the shift made that worse.
-        out_of_range = remoteness > max(1, 1.1 * self._networks.remoteness(self._latent)[0])
+        out_of_range = remoteness > max(1, FURTHER_OUT * self._networks.remoteness(self._latent)[0])
         declared = (request == -signs(self._logits)) @ self._networks.manifest.effects()
         return Inspection(signs(logits) == request, moved, logits, declared, bool(out_of_range))
 

@@ -1,15 +1,16 @@
 """A model at a glance: representative samples of each class, each turned towards another class and explained."""
 
 from collections import defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
+from typing import Any
 
 import numpy as np
 
-from counterlens.core.arrays import Floats
+from counterlens.core.arrays import Floats, sigmoid
 from counterlens.core.attributes.explainer import AttributeExplainer
 from counterlens.core.attributes.explanation import AttributeExplanation
 from counterlens.core.attributes.packs.pack import Sample
-from counterlens.core.attributes.proposals import Census
+from counterlens.core.attributes.proposals import ClassifiedPack
 from counterlens.core.attributes.settings import AttributeSettings, Direction
 from counterlens.core.errors import InputError
 from counterlens.core.tasks import Progress, Task, relayed
@@ -37,6 +38,9 @@ class Glance:
     def labels(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(each.predicted.label for each in self.explanations))
 
+    def summary(self) -> dict[str, Any]:
+        return {"effects": [asdict(effect) for effect in reversed(self.effects().values())]}
+
     def effects(self) -> dict[tuple[str, str], Effect]:
         """By class and attribute, in the direction that moves the score most. Flagged pictures are left out."""
         values = defaultdict(list)
@@ -47,24 +51,27 @@ class Glance:
         return {(each.label, each.name): each for each in sorted(means, key=lambda each: abs(each.value))}
 
 
-def take_glance(census: Census, settings: AttributeSettings, per_class: int = PER_CLASS) -> Task[Glance]:
-    """Covers the classes that the model gives most often. Of `settings`, the changes and classes are not used."""
-    classifier, pack = census.classifier, census.pack
-    classes = yield from census.classes()
+def take_glance(classified: ClassifiedPack, settings: AttributeSettings, per_class: int = PER_CLASS) -> Task[Glance]:
+    """Tables for representative samples of the classes that the model gives most often.
+
+    Of `settings`, the changes and classes are not used. Raises `InputError` if all samples get one class.
+    """
+    classifier, pack = classified.classifier, classified.pack
+    classes = yield from classified.classes()
     found, counts = np.unique(classes, return_counts=True)
     common = sorted(found[np.argsort(-counts, kind="stable")[:MOST_CLASSES]].tolist())
     chosen = []
     for place, own in enumerate(common):
         members = np.flatnonzero(classes == own)
         rivals = common[place + 1 :] + common[:place]
-        for number, row in enumerate(representatives(np.tanh(pack.survey.logits[members] / 2), per_class)):
+        for number, row in enumerate(representatives(sigmoid(pack.survey.logits[members]), per_class)):
             chosen += [(Sample(int(members[row])), rivals[number % len(rivals)])] if rivals else []
     explanations = []
     for done, (sample, rival) in enumerate(chosen):
-        explainer = AttributeExplainer(classifier, sample, census, settings)
+        explainer = AttributeExplainer(classifier, sample, classified, settings)
         question = replace(settings, changes=(), towards=rival, scored=explainer.predicted.index)
         try:
-            counted = Progress("Explaining representative samples", done, len(chosen), "samples")
+            counted: Progress[None] = Progress("Explaining representative samples", done, len(chosen), "samples")
             explanations.append((yield from relayed(explainer.explain(question), counted)))
         except InputError:  # No attribute sets this sample apart from the rival, or it has itself crossed over.
             continue

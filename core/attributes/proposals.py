@@ -6,16 +6,16 @@ from functools import cached_property
 import numpy as np
 
 from counterlens.core.arrays import Floats, Indices, Mask, Pixels
-from counterlens.core.attributes.edits import PHOTO_EDITS, STAIN_EDITS, looks_stained
 from counterlens.core.attributes.packs.pack import Pack, Sample
 from counterlens.core.attributes.packs.predictor import signs
+from counterlens.core.attributes.photo_edits import PHOTO_EDITS, STAIN_EDITS, looks_stained
 from counterlens.core.attributes.settings import DEFAULT_STRENGTH
 from counterlens.core.attributes.variations import Request
 from counterlens.core.errors import InputError
 from counterlens.core.game import BATCH
 from counterlens.core.images.picture import Picture
 from counterlens.core.models.classifier import Classifier
-from counterlens.core.search.goals import Goal, goal_for
+from counterlens.core.results.goals import Goal, goal_for
 from counterlens.core.tasks import Progress, Task
 
 TYPICAL_SHARE = 0.7
@@ -23,7 +23,7 @@ TYPICAL_SHARE = 0.7
 MOST_EDITS = 5
 
 
-class Census:
+class ClassifiedPack:
     """The class that a model gives each sample of a pack's survey. Keep it to ask about many pictures."""
 
     def __init__(self, classifier: Classifier, pack: Pack) -> None:

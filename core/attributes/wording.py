@@ -3,29 +3,31 @@
 from collections.abc import Iterable
 
 from counterlens.core.arrays import Floats
-from counterlens.core.attributes.edits import PHOTO_EDITS
-from counterlens.core.attributes.explanation import AttributeExplanation, Contribution, Outcome, Reading, SideEffect
+from counterlens.core.attributes.explanation import (
+    AttributeExplanation,
+    ChangedPicture,
+    Contribution,
+    Reading,
+    SideEffect,
+)
 from counterlens.core.attributes.packs.manifest import Quality
-from counterlens.core.attributes.settings import LOG_ODDS, PROBABILITY, Direction
-from counterlens.core.documents.wording import (
+from counterlens.core.attributes.photo_edits import PHOTO_EDITS
+from counterlens.core.attributes.settings import Direction
+from counterlens.core.models.scales import PERCENT, percent
+from counterlens.core.results.phrases import (
     UNCONFIRMED,
+    ClassChange,
     Name,
     Note,
     Sentence,
-    Verdict,
     change_of_class,
     count,
     listed,
-    percent,
-    points,
     scored,
     thresholds,
 )
-from counterlens.core.models import describing
-from counterlens.core.models.describing import class_score
 
 ARROWS: dict[Direction, str] = {"up": "↑", "down": "↓"}
-SCOPE = "This tells you about the model, not about the specimen."
 OUT_OF_RANGE = "The changed picture is far outside what the generator knows, so it shows nothing real."
 GLANCE = "What changing an attribute does to each class's own score, on average over its samples."
 GLANCE_KEY = (
@@ -35,13 +37,13 @@ GENERATED = "The changed picture is generated, and may differ in ways that no at
 NO_LEAD = "These changes hardly move the score; try others, or ask about segments."
 SLIGHT = 0.01
 COMPARISON = "Each change's share of the change in the score, with a row for each picture."
-MOST_NAMED, LONGEST_TITLE = 3, 11
+MOST_NAMED = 3
 
 
 def sentence(result: AttributeExplanation) -> Sentence:
     """The result in one sentence, which leads with the most important finding."""
     before, reached = result.predicted, result.target if result.target_reached else None
-    verdict = Verdict(result.model, before, result.outcome.prediction, reached, result.traces)
+    verdict = ClassChange(result.model, before, result.outcome.prediction, reached, result.traces)
     if not result.applied:
         return ["Everything asked for is already present, so the picture stays ", *scored(before), "."]
     if result.outcome.out_of_range:
@@ -51,7 +53,7 @@ def sentence(result: AttributeExplanation) -> Sentence:
         return [first.capitalize(), *rest, *change_of_class(verdict), "."]
     (start, end), full = result.scored, ", even at full strength" if result.settings.strengthen else ""
     whose = ["its score"] if start.index == before.index or start.is_raw else [Name(start.label)]
-    was, now = class_score(start), class_score(end)
+    was, now = start.text, end.text
     moves = [" leaves ", *whose, f" at {now}"] if was == now else [" takes ", *whose, f" from {was} to {now}"]
     return ["The class stays ", Name(before.label), f"{full}: ", *_changes(result), *moves, *thresholds(verdict), "."]
 
@@ -66,14 +68,14 @@ def notes(result: AttributeExplanation) -> list[Note]:
     if result.pack is None and not result.class_changed and not result.settings.strengthen:
         found.append(Note("The edits may be too mild; try strengthening them until the class changes."))
     if result.pack and result.applied and not result.outcome.out_of_range:
-        is_slight = result.score_kind == PROBABILITY and abs(result.after - result.before) < SLIGHT
+        is_slight = result.scale is PERCENT and abs(result.after - result.before) < SLIGHT
         found.append(Note(NO_LEAD if is_slight and not result.class_changed else GENERATED))
     if not result.exact:
         found.append(Note("Values are estimates, ± one standard error." if result.settled else "Values are settling."))
     return sorted(found, key=lambda note: not note.warning)
 
 
-def cautions(outcome: Outcome, *, edits: bool) -> list[Note]:
+def cautions(outcome: ChangedPicture, *, edits: bool) -> list[Note]:
     found = [Note(OUT_OF_RANGE, True)] if outcome.out_of_range else []
     if outcome.missed:
         found.append(
@@ -120,37 +122,9 @@ def directed(result: AttributeExplanation, name: str, direction: Direction, text
     return f"{up if direction == 'up' else down}: {text}"
 
 
-def unit(result: AttributeExplanation) -> str:
-    return {LOG_ODDS: "Log-odds", PROBABILITY: "Points"}.get(result.score_kind, "Score")
-
-
-def amount(result: AttributeExplanation, value: float, error: float | None = None) -> str:
-    """A change in the result's score."""
-    if result.settings.score != LOG_ODDS:
-        return points(value, error, is_raw=result.predicted.is_raw)
-    return f"{value:+z.2f}".replace("-", "−") + ("" if error is None else f" ± {error:.2f}")
-
-
-def level(result: AttributeExplanation, value: float) -> str:
-    """The result's score itself."""
-    if result.settings.score == LOG_ODDS:
-        return amount(result, value)
-    return describing.score(value, is_raw=result.predicted.is_raw)
-
-
-def table_title(result: AttributeExplanation) -> str:
-    if result.predicted.is_raw:
-        return "Change in the model's score"
-    return f"Change in the {'log-odds' if result.settings.score == LOG_ODDS else 'score'} of {result.scored[0].label}"
-
-
 def step_captions(result: AttributeExplanation) -> tuple[str, ...]:
     steps = (f"{step} of {len(result.applied)}: {change(row)}" for step, row in enumerate(result.applied, start=1))
     return ("Original", *(steps if result.settled else ["All changes"]))
-
-
-def after_caption(outcome: Outcome, class_changed: bool) -> str:
-    return "Out of range" if outcome.out_of_range else "Counterfactual" if class_changed else "Changed"
 
 
 def prevalence(names: Iterable[str], logits: Floats) -> list[list[str]]:
@@ -167,7 +141,7 @@ def confidence(reading: Reading) -> str:
     return f"{reading.name} is {percent(reading.before)} likely in the original, and {percent(reading.after)} here"
 
 
-def brief_caution(outcome: Outcome) -> str:
+def brief_caution(outcome: ChangedPicture) -> str:
     """The gravest of `cautions`, in a few words."""
     stray = sum(not each.declared for each in outcome.side_effects)
     if outcome.out_of_range:
@@ -178,21 +152,12 @@ def brief_caution(outcome: Outcome) -> str:
 
 
 def course(result: AttributeExplanation) -> str:
-    return f"{level(result, result.before)} → {level(result, result.after)}"
+    return f"{result.scale.level(result.before)} → {result.scale.level(result.after)}"
 
 
 def passage(result: AttributeExplanation) -> str:
     after = "out of range" if result.outcome.out_of_range else result.outcome.prediction.label
     return f"{result.predicted.label} → {after}"
-
-
-def on_two_lines(title: str) -> str:
-    """A long column title, broken at the space or hyphen nearest its middle."""
-    breaks = [place + 1 for place, letter in enumerate(title) if letter in " -"]
-    if len(title) <= LONGEST_TITLE or not breaks:
-        return title
-    middle = min(breaks, key=lambda place: abs(place - len(title) / 2))
-    return f"{title[:middle].rstrip()}\n{title[middle:]}"
 
 
 def quality(found: Quality) -> list[str]:

@@ -4,6 +4,7 @@ import math
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from typing import Never, TypeVar
 
 import numpy as np
 
@@ -14,8 +15,9 @@ from counterlens.core.search.explainer import Explainer
 from counterlens.core.search.explanation import Explanation
 from counterlens.core.search.settings import SearchSettings
 from counterlens.core.shapley.values import ValueFunction
-from counterlens.core.tasks import Progress, Task, check_cancelled
+from counterlens.core.tasks import LiveTask, Progress, Task, check_cancelled, relayed
 
+T = TypeVar("T")
 SEDC = "SEDC"
 RANKERS: dict[str, Callable[[ValueFunction, int, int, int], Task[Floats]]] = {
     "Occlusion": occlusion,
@@ -50,13 +52,16 @@ class MethodComparison:
 
 def compare_methods(
     explainer: Explainer, settings: SearchSettings, *, samples: int = SAMPLES, repeats: int = REPEATS
-) -> Task[MethodComparison]:
-    """All on the same segments, with the replacement that SEDC settles on. Progress carries the methods so far."""
+) -> LiveTask[MethodComparison, MethodComparison]:
+    """SEDC, occlusion, LIME and Kernel SHAP on the same segments, with the fill that SEDC settles on.
+
+    Progress carries the methods so far. Raises `InputError` for fewer than 20 `samples` or 2 `repeats`.
+    """
     if samples < 20 or repeats < 2:
         raise InputError("A comparison needs at least 20 samples, and 2 repeats to tell how stable a method is.")
-    explanation = yield from explainer.search(settings)
+    explanation = yield from _quietly(explainer.search(settings))
     check_cancelled()
-    settings = replace(settings, replacement=explanation.replacement)
+    settings = replace(settings, fill=explanation.fill)
     comparison = MethodComparison(explanation, (), repeats)
     for name in (SEDC, *RANKERS):
         runs = []
@@ -64,12 +69,12 @@ def compare_methods(
             # Each run starts with no scores, or the later ones would seem quicker than they are.
             fresh = Explainer(explainer.classifier, explainer.scene, explainer.logits)
             started = time.perf_counter()
-            top, weights = yield from _run(name, fresh, explanation, settings, samples, seed)
+            top, weights = yield from _quietly(_run(name, fresh, explanation, settings, samples, seed))
             runs.append((top, weights, time.perf_counter() - started))
         tops = [top for top, *_ in runs]
-        game = explainer.game(settings, settings.replacement)
+        game = explainer.game(settings, settings.fill)
         changes = explainer.goal(settings.target).met(game(game.coalitions([*map(explainer.scene.columns, tops)])))
-        weights = runs[0][1] or (yield from _shares(explainer, explanation))
+        weights = runs[0][1] or (yield from _quietly(_shares(explainer, explanation)))
         seconds = float(np.mean([run[2] for run in runs]))
         result = MethodResult(name, weights, tops[0], bool(changes[0]), float(changes.mean()), stability(tops), seconds)
         comparison = replace(comparison, methods=(*comparison.methods, result))
@@ -82,12 +87,16 @@ def stability(tops: Iterable[Iterable[int]]) -> float:
     return len(set.intersection(*sets)) / len(ever) if (ever := set.union(*sets)) else 1.0
 
 
+def _quietly(task: Task[T]) -> LiveTask[Never, T]:
+    return relayed(task, lambda progress: progress.carrying(None))
+
+
 def _run(
     name: str, explainer: Explainer, explanation: Explanation, settings: SearchSettings, samples: int, seed: int
 ) -> Task[tuple[tuple[int, ...], dict[int, float]]]:
     if name == SEDC:
         return (yield from explainer.search(replace(settings, seed=seed))).segments, {}
-    game, players = explainer.game(settings, settings.replacement), explainer.players(settings)
+    game, players = explainer.game(settings, settings.fill), explainer.players(settings)
 
     def support(rows: Coalitions) -> Floats:
         """The predicted class's score, less the target's if there is one."""

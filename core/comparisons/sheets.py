@@ -6,36 +6,32 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from counterlens.core.arrays import Pixels
 from counterlens.core.comparisons.methods import RANKERS, SEDC, MethodComparison, compare_methods
-from counterlens.core.documents import wording
-from counterlens.core.documents.marking import heat_map, marked
-from counterlens.core.documents.short_names import shortened, with_short_names
-from counterlens.core.documents.subject import Subject
 from counterlens.core.errors import InputError
 from counterlens.core.models.classifier import Prediction
+from counterlens.core.models.scales import percent
+from counterlens.core.presentation.marking import heat_map, marked
+from counterlens.core.project.subject import Subject
+from counterlens.core.results.phrases import UNCONFIRMED, duration, score_caption
+from counterlens.core.results.result import Still
+from counterlens.core.results.short_names import shortened
+from counterlens.core.search import wording
 from counterlens.core.search.explainer import Explainer
 from counterlens.core.search.explanation import Explanation
 from counterlens.core.search.settings import SearchSettings
-from counterlens.core.segments.automatic import SEGMENTATIONS, segment
+from counterlens.core.search.wording import with_short_names
+from counterlens.core.segments.automatic import SEGMENTERS, segment
 from counterlens.core.segments.edits import describe, dissolve
-from counterlens.core.segments.replacements import REPLACEMENTS
+from counterlens.core.segments.fills import FILLS
 from counterlens.core.segments.scene import Scene
 from counterlens.core.segments.segment_map import SegmentMap
-from counterlens.core.tasks import Progress, Task, check_cancelled, relayed
+from counterlens.core.tasks import LiveTask, Progress, Task, check_cancelled, relayed
 
 GRID_SEGMENTATIONS = ("quickshift", "slic", "squares")
-GRID_REPLACEMENTS = ("blur", "inpaint", "mean", "random")
+GRID_FILLS = ("blur", "inpaint", "mean", "random")
 AGREEING_SHARE = 2 / 3
 SMALLEST_AGREEMENT = 0.002
 """Of the picture. Less is only where the edges of different segments overlap."""
-
-
-@dataclass(frozen=True, eq=False)
-class Cell:
-    picture: Pixels
-    captions: tuple[str, ...]
-    remark: str = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,20 +40,20 @@ class Sheet:
 
     shape: tuple[int, int]
     summary: str
-    cells: dict[tuple[int, int], Cell]
-    feature: Cell | None = None
+    cells: dict[tuple[int, int], Still]
+    feature: Still | None = None
 
 
 def sheet_heading(explainer: Explainer, target: str | int | None) -> str:
     """What was asked of which model, so that a saved sheet stands on its own."""
     classifier = explainer.classifier
-    says = f"{classifier.record.name} says {wording.score_caption(_said(explainer))}."
+    says = f"{classifier.record.name} says {score_caption(_said(explainer))}."
     name = _said(explainer, target).label if isinstance(target, int) else target
-    doubt = "" if classifier.profile.confirmed else f" ⚠ {wording.UNCONFIRMED}"
+    doubt = "" if classifier.profile.confirmed else f" ⚠ {UNCONFIRMED}"
     return f"{says}{f' Why not {name}?' if name else ''}{doubt}"
 
 
-def targets_sheet(explainer: Explainer, settings: SearchSettings, targets: Sequence[int]) -> Task[Sheet]:
+def targets_sheet(explainer: Explainer, settings: SearchSettings, targets: Sequence[int]) -> LiveTask[Sheet, Sheet]:
     """For each target, the evidence above the counterfactual."""
     if not targets:
         raise InputError("Tick at least one class to ask about.")
@@ -68,16 +64,16 @@ def targets_sheet(explainer: Explainer, settings: SearchSettings, targets: Seque
         result = yield from _showing(sheet, explainer.search(replace(settings, target=target)), column, len(targets))
         check_cancelled()
         result, question = with_short_names(result), f"Why not {_said(explainer, target).label}?"
-        outcome = ("Counterfactual" if result.found else "Closest", wording.score_caption(result.outcome))
-        after = Cell(result.pictures[-1], (*outcome, REPLACEMENTS[result.replacement].title), _remark(result))
+        outcome = ("Counterfactual" if result.found else "Closest", score_caption(result.outcome))
+        after = Still(result.pictures[-1], (*outcome, FILLS[result.fill].title), remark=_remark(result))
         sheet = replace(sheet, cells={**sheet.cells, (0, column): _evidence(result, question), (1, column): after})
     return sheet
 
 
-def grid_sheet(subject: Subject, segments: SegmentMap, settings: SearchSettings) -> Task[Sheet]:
+def grid_sheet(subject: Subject, segments: SegmentMap, settings: SearchSettings) -> LiveTask[Sheet, Sheet]:
     """The paper's Figure 2: every segmentation with every replacement, and a map of where their EdCs agree."""
-    picture, classifier, sight = subject.picture, subject.classifier, subject.sight
-    assert picture and classifier and sight
+    classifier, view = subject.classifier, subject.view
+    assert classifier and view
     if settings.only is not None:  # Ids do not outlast a new segmentation, but locks do.
         segments = describe(segments, segments.ids.areas.keys() - set(settings.only), locked=True).segments
     # A drawn segment would be the same in every row, and the rows would agree for that reason alone.
@@ -85,37 +81,35 @@ def grid_sheet(subject: Subject, segments: SegmentMap, settings: SearchSettings)
     locks = dissolve(segments, own).segments
     proviso = " Your own segments are not used here." if own else ""
     proviso += " Locked or unselected parts were left alone." if locks.drawn else ""
-    sheet = Sheet((len(GRID_SEGMENTATIONS), len(GRID_REPLACEMENTS)), "", {})
+    sheet = Sheet((len(GRID_SEGMENTATIONS), len(GRID_FILLS)), "", {})
     results: list[Explanation] = []
     for row, method in enumerate(GRID_SEGMENTATIONS):
-        automatic = segment(picture, sight.crop, classifier.profile.size, replace(subject.segmentation, method=method))
-        explainer = Explainer(classifier, Scene.of(sight.pixels, locks.over(automatic), sight.crop), sight.logits)
-        for column, replacement in enumerate(GRID_REPLACEMENTS):
+        automatic = segment(view, replace(subject.segmentation, method=method))
+        explainer = Explainer(classifier, Scene.of(view, locks.over(automatic)), view.logits)
+        for column, fill in enumerate(GRID_FILLS):
             result = yield from _showing(
                 sheet,
-                explainer.search(replace(settings, replacement=replacement, only=None)),
+                explainer.search(replace(settings, fill=fill, only=None)),
                 len(results),
                 math.prod(sheet.shape),
             )
             check_cancelled()
             results.append(result)
-            cell = _evidence(
-                with_short_names(result), f"{SEGMENTATIONS[method]}, {REPLACEMENTS[replacement].title.lower()}"
-            )
+            cell = _evidence(with_short_names(result), f"{SEGMENTERS[method].title}, {FILLS[fill].title.lower()}")
             summary, agreement = _agreement(results)
             sheet = Sheet(sheet.shape, summary + proviso, {**sheet.cells, (row, column): cell}, agreement)
     return sheet
 
 
-def methods_sheet(explainer: Explainer, settings: SearchSettings) -> Task[Sheet]:
+def methods_sheet(explainer: Explainer, settings: SearchSettings) -> LiveTask[Sheet, Sheet]:
     """For each method, its heat map above its top segments."""
     sheet = Sheet((2, 1 + len(RANKERS)), "", {})
 
-    def with_sheet(progress: Progress) -> Progress:
+    def with_sheet(progress: Progress[MethodComparison]) -> Progress[Sheet]:
         nonlocal sheet
-        if isinstance(progress.provisional, MethodComparison):
+        if progress.provisional:
             sheet = _methods_sheet(progress.provisional)
-        return replace(progress, provisional=sheet)
+        return progress.carrying(sheet)
 
     return _methods_sheet((yield from relayed(compare_methods(explainer, settings), with_sheet)))
 
@@ -124,7 +118,7 @@ def _said(explainer: Explainer, index: int | None = None) -> Prediction:
     return shortened(explainer.classifier.prediction(explainer.logits, index), explainer.classifier.record)
 
 
-def _showing(sheet: Sheet, search: Task[Explanation], done: int, total: int) -> Task[Explanation]:
+def _showing(sheet: Sheet, search: Task[Explanation], done: int, total: int) -> LiveTask[Sheet, Explanation]:
     return relayed(search, Progress("Searching", done, total, "questions", sheet))
 
 
@@ -133,14 +127,14 @@ def _methods_sheet(comparison: MethodComparison) -> Sheet:
     for column, method in enumerate(comparison.methods):
         weights = np.array([method.weights.get(each, 0) for each in scene.segments])[scene.column_map]
         title = f"{SEDC} (Counterlens)" if method.name == SEDC else method.name
-        facts = (title, wording.duration(method.seconds), f"Stability {wording.percent(method.stability)}")
-        cells[0, column] = Cell(heat_map(scene.pixels, weights), facts)
+        facts = (title, duration(method.seconds), f"Stability {percent(method.stability)}")
+        cells[0, column] = Still(heat_map(scene.pixels, weights), facts)
         top, them = (
             ("Its top segment", "it") if len(method.top) == 1 else (f"Its top {len(method.top)} segments", "them")
         )
         verdict = f"Without {them}, the class {'changes' if method.changes_class else 'stays'}"
         changed = round(method.share_changing_class * comparison.repeats)
-        cells[1, column] = Cell(
+        cells[1, column] = Still(
             marked(scene, method.top), (top, verdict, f"It changed in {changed} of {comparison.repeats} runs")
         )
     return Sheet((2, 1 + len(RANKERS)), comparison_summary(comparison), cells)
@@ -150,19 +144,19 @@ def comparison_summary(comparison: MethodComparison) -> str:
     explanation = comparison.explanation
     return (
         f"{SEDC} is the method that Counterlens explains with. "
-        f"All use the same segments and fill ({REPLACEMENTS[explanation.replacement].title.lower()}), and take as many "
+        f"All use the same segments and fill ({FILLS[explanation.fill].title.lower()}), and take as many "
         f"segments as {SEDC} {'needs' if explanation.found else 'tried, without success'}. Stability is the share of "
         f"top segments that stay on top in all {comparison.repeats} runs."
     )
 
 
-def _evidence(result: Explanation, title: str) -> Cell:
+def _evidence(result: Explanation, title: str) -> Still:
     if not result.found:
-        return Cell(result.scene.pixels, (title, "No answer found"), _remark(result))
+        return Still(result.scene.pixels, (title, "No answer found"), remark=_remark(result))
     size = wording.size_caption(result)
     doubt = " ⚠" * any(note.warning for note in wording.notes(result))
-    return Cell(
-        marked(result.scene, result.segments), (title, size, f"→ {result.outcome.label}{doubt}"), _remark(result)
+    return Still(
+        marked(result.scene, result.segments), (title, size, f"→ {result.outcome.label}{doubt}"), remark=_remark(result)
     )
 
 
@@ -170,21 +164,21 @@ def _remark(result: Explanation) -> str:
     return f"{''.join(wording.sentence(result))} {wording.remarks(result)}"
 
 
-def _agreement(results: list[Explanation]) -> tuple[str, Cell | None]:
+def _agreement(results: list[Explanation]) -> tuple[str, Still | None]:
     """Only what the answers of every fill tried share is called independent of the fill."""
     found = [result for result in results if result.found]
     tally = f"{len(found)} of {len(results)} ways of asking found an answer."
     if len(found) < 2:
         return tally, None
-    masks = [(result.replacement, result.scene.mask(result.segments)) for result in found]
+    masks = [(result.fill, result.scene.mask(result.segments)) for result in found]
     share = np.mean([mask for _, mask in masks], axis=0)
     agreed = share >= AGREEING_SHARE
-    fills = dict.fromkeys(result.replacement for result in results)
+    fills = dict.fromkeys(result.fill for result in results)
     dissenting = [fill for fill in fills if not any((mask & agreed).any() for own, mask in masks if own == fill)]
     if agreed.mean() < SMALLEST_AGREEMENT:
         verdict = "No part is in two thirds of them: the evidence is spread out, or each answer owes much to its fill."
     else:
-        verdict = f"At least two thirds of the answers share {wording.percent(float(agreed.mean()))} of the image"
+        verdict = f"At least two thirds of the answers share {percent(float(agreed.mean()))} of the image"
         if dissenting:
             verdict += f", but none with {wording.fills(dissenting, 'or')}, so it depends on the fill."
         else:
@@ -192,4 +186,6 @@ def _agreement(results: list[Explanation]) -> tuple[str, Cell | None]:
     if blank := sum(bool(result.checks and result.checks.same_as_blank) for result in found):
         verdict += f" ⚠ {blank} of them end in the class of a blank picture."
     picture = heat_map(results[0].scene.pixels, share, full_at=1)
-    return f"{tally} {verdict}", Cell(picture, ("Where the answers agree", "The stronger the orange, the more of them"))
+    return f"{tally} {verdict}", Still(
+        picture, ("Where the answers agree", "The stronger the orange, the more of them")
+    )

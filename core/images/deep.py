@@ -50,11 +50,11 @@ class DeepMapping:
 class DeepPixels:
     """`values` are H×W or H×W×3, in the file's units. With `inverted`, low values are white.
 
-    `stated` is the range that the file gives if `is_window`, and otherwise that of its type. `opacity` runs to 255.
+    `declared` is the range that the file gives if `is_window`, and otherwise that of its type. `opacity` runs to 255.
     """
 
     values: NDArray[Any]
-    stated: Span
+    declared: Span
     is_window: bool = False
     inverted: bool = False
     opacity: NDArray[np.uint8] | None = None
@@ -62,11 +62,11 @@ class DeepPixels:
     @classmethod
     def of(cls, samples: NDArray[Any], *, bits: int = 0, inverted: bool = False, alpha: bool = False) -> "DeepPixels":
         """Samples over the range of their type, which is 0 to 1 for floats. With `alpha`, the last one is opacity."""
-        stated = type_range(samples.dtype, bits)
+        declared = type_range(samples.dtype, bits)
         if not alpha:
-            return cls(samples, stated, inverted=inverted)
-        opacity = cls(samples[..., -1], stated).rgb(stated)[..., 0].copy()
-        return cls(samples[..., 0] if samples.shape[2] == 2 else samples[..., :3], stated, False, inverted, opacity)
+            return cls(samples, declared, inverted=inverted)
+        opacity = cls(samples[..., -1], declared).rgb(declared)[..., 0].copy()
+        return cls(samples[..., 0] if samples.shape[2] == 2 else samples[..., :3], declared, False, inverted, opacity)
 
     @cached_property
     def extent(self) -> Span:
@@ -79,22 +79,22 @@ class DeepPixels:
     @property
     def needs_choice(self) -> bool:
         """Whether the file states no range, and that of its type would clip the picture or leave it nearly flat."""
-        (low, high), width = self.extent, self.stated.high - self.stated.low
-        is_clipped = low < self.stated.low - width / 100 or high > self.stated.high + width / 100
+        (low, high), width = self.extent, self.declared.high - self.declared.low
+        is_clipped = low < self.declared.low - width / 100 or high > self.declared.high + width / 100
         return not self.is_window and (is_clipped or 0 < high - low < width * LEAST_SHARE)
 
     @property
     def likely_range(self) -> Span:
         """A range to offer: the file's own or, where that fails, a camera's whole number of bits."""
         if not self.needs_choice:
-            return self.stated
+            return self.declared
         if self.values.dtype.kind == "f" or self.extent.low < 0:
             return self.extent
         return Span(0, 2 ** max(8, int(self.extent.high).bit_length()) - 1)
 
     def fits(self, size: Size) -> bool:
         """Whether these can be the pixels of a picture of `size`, as a stored file may merely claim."""
-        shape, (low, high) = size[::-1], self.stated
+        shape, (low, high) = size[::-1], self.declared
         is_shaped = self.values.shape in (shape, (*shape, 3)) and (self.opacity is None or self.opacity.shape == shape)
         return is_shaped and self.values.dtype.kind in "uif" and low < high
 
@@ -111,7 +111,7 @@ class DeepPixels:
         if mapping.mode == "range":
             return Span(mapping.low, mapping.high)
         is_stretched = mapping.mode == "stretch" or (mapping.mode == "auto" and self.needs_choice)
-        return self.extent if is_stretched and self.extent.low < self.extent.high else self.stated
+        return self.extent if is_stretched and self.extent.low < self.extent.high else self.declared
 
     def rgb(self, span: Span) -> Pixels:
         """Works in strips, so that a large picture needs no floating-point copy. NaN counts as the low end."""

@@ -10,7 +10,7 @@ from pydicom import Dataset, uid
 from pydicom.multival import MultiValue
 from pydicom.pixels import apply_color_lut, apply_modality_lut, apply_voi, pixel_array
 
-from counterlens.core.arrays import Pixels
+from counterlens.core.arrays import Pixels, sigmoid
 from counterlens.core.errors import InputError
 from counterlens.core.images import dicom_codecs
 from counterlens.core.images.deep import DeepPixels, Span, type_range
@@ -47,10 +47,10 @@ class DicomReader:
         stored = pixel_array(data, index=self._page, decoding_plugin=plugin)
         if data.PhotometricInterpretation == "PALETTE COLOR":
             deep = DeepPixels.of(apply_color_lut(stored, data)[..., :3])
-            return deep.rgb(deep.stated if deep.extent.high > 255 else Span(0, 255))
+            return deep.rgb(deep.declared if deep.extent.high > 255 else Span(0, 255))
         is_grey = stored.ndim == 2
         deep = self._grey(data, stored) if is_grey else DeepPixels.of(stored, bits=data.get("BitsStored", 0))
-        return deep.rgb(deep.stated) if data.BitsAllocated <= 8 else deep
+        return deep.rgb(deep.declared) if data.BitsAllocated <= 8 else deep
 
     def _dataset(self, *, stop_before_pixels: bool) -> Dataset:
         self._file.seek(0)
@@ -79,7 +79,7 @@ class DicomReader:
         if centre is not None and width and width > 0:
             function = view.get("VOILUTFunction")
             if function == "SIGMOID":
-                bent = (1 + np.tanh(2 * (values - centre) / width)) / 2
+                bent = sigmoid(4 * (values - centre) / width)
                 values = (centre + (bent - 0.5) * width).astype(np.float32)
             shortened = 0 if function in ("SIGMOID", "LINEAR_EXACT") or width <= 1 else 1
             return DeepPixels(values, Span(centre - width / 2, centre + width / 2 - shortened), True, inverted)

@@ -1,5 +1,6 @@
 """Picture files: each goes to the library that reads its format right."""
 
+import io
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -50,7 +51,7 @@ class Slide:
 
 
 def read_picture(path: str | Path, part: Part = FIRST_PAGE) -> Picture:
-    """A page or a region of a picture file: upright, in RGB, with clear parts on white.
+    """A page or a region of a picture file, as upright uint8 RGB pixels, H×W×3, with clear parts on white.
 
     Raises `InputError`, which is a `RegionNeeded` for a whole slide without a region.
     """
@@ -157,3 +158,15 @@ def _picture(content: Pixels | DeepPixels, name: str, header: Header, part: Part
         return Picture(content, name, header.is_model_input and not part.region, header, part)
     span = content.span(DeepMapping())
     return Picture(content.rgb(span), name, False, header, part, content, span)
+
+
+def jpeg(pixels: Pixels, quality: int = 88, *, subsampling: int = 0) -> bytes:
+    """By default colours keep their full resolution, since a thin outline would lose its own. -1 is the usual."""
+    content = io.BytesIO()
+    Image.fromarray(pixels).save(content, "JPEG", quality=quality, subsampling=subsampling)
+    return content.getvalue()
+
+
+def after_jpeg(pixels: Pixels, quality: int) -> Pixels:
+    """The picture as it is once saved as an ordinary JPEG."""
+    return np.asarray(Image.open(io.BytesIO(jpeg(pixels, quality, subsampling=-1))))

@@ -12,6 +12,8 @@ PIXELS_PER_STRIP = 1 << 18
 
 
 class Size(NamedTuple):
+    """In pixels."""
+
     width: int
     height: int
 

@@ -151,4 +151,4 @@ def _pixels(page: TiffPage, samples: NDArray[Any]) -> Pixels | DeepPixels:
     if samples.dtype == np.uint8 and count > 2 and not has_alpha and not inverted:
         return np.ascontiguousarray(samples)
     deep = DeepPixels.of(samples, bits=page.bitspersample, inverted=inverted, alpha=has_alpha)
-    return deep.rgb(deep.stated) if samples.dtype == np.uint8 else deep
+    return deep.rgb(deep.declared) if samples.dtype == np.uint8 else deep

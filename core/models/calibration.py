@@ -16,9 +16,9 @@ from counterlens.core.errors import InputError
 from counterlens.core.images.formats import SUFFIXES, read_picture
 from counterlens.core.images.picture import Picture
 from counterlens.core.models.classifier import Classifier
-from counterlens.core.models.labels import Labels
 from counterlens.core.models.profile import FITS, PRESETS, Profile
-from counterlens.core.studies.truth import from_table
+from counterlens.core.tables.labels import Labels
+from counterlens.core.tables.truth import class_finder, from_table
 from counterlens.core.tasks import Progress, Task
 
 FEWEST_PICTURES, MOST_PICTURES = 3, 40
@@ -107,9 +107,9 @@ def labelled_pictures(folder: Path, labels: Labels) -> list[Known]:
 
 
 def _by_subfolder(folder: Path, labels: Labels) -> list[Known]:
-    found = []
+    found, find = [], class_finder(labels)
     for subfolder in sorted(folder.glob("[!.]*/")):
-        index = labels.find(subfolder.name)
+        index = find(subfolder.name)
         if index is None:
             raise InputError(f"The folder “{subfolder.name}” names no class; {labels.suggest(subfolder.name)}.")
         found += [Known(path, index) for path in _files(subfolder, SUFFIXES)]
@@ -135,7 +135,7 @@ def _files(folder: Path, suffixes: Collection[str]) -> list[Path]:
 
 
 def _candidates(classifier: Classifier) -> list[Profile]:
-    own, port = replace(classifier.profile, confirmed=False), classifier.runner.input
+    own, port = replace(classifier.profile, confirmed=False), classifier.input
     values = [own] if port.dtype == "uint8" else [own, *(own.with_preset(n) for n in PRESETS if n != own.preset)]
     crops = dict.fromkeys([own.crop, *(fit.crop for fit in FITS.values())])
     flips = (False, True) if port.channels == 3 else (False,)

@@ -8,11 +8,11 @@ from counterlens.core.errors import InputError
 from counterlens.core.files import data_folder, is_file
 from counterlens.core.models.choice import ModelChoice
 from counterlens.core.models.classifier import Classifier
-from counterlens.core.models.labels import Labels
+from counterlens.core.models.metadata import Metadata
 from counterlens.core.models.network import Network
 from counterlens.core.models.profile import FITS, PRESETS
 from counterlens.core.models.setup import Setup, set_up
-from counterlens.core.models.stated import Stated
+from counterlens.core.tables.labels import Labels
 from counterlens.core.tasks import Progress, Task
 from counterlens.resources import RESOURCES
 
@@ -41,11 +41,11 @@ class BuiltIn:
     def needs_download(self) -> bool:
         return bool(self.download_megabytes) and not self.path.exists()
 
-    def stated(self, network: Network) -> Stated:
+    def metadata(self, network: Network) -> Metadata:
         preset = PRESETS[self.preprocess]
         values = {"mean": preset.mean, "deviation": preset.deviation, "bgr": preset.bgr}
         labels = self.labels or Labels.from_synonyms(json.loads(network.metadata["synonyms"]))
-        return Stated(values | {"crop": FITS[self.fit].crop, "resampling": self.resampling}, labels)
+        return Metadata(values | {"crop": FITS[self.fit].crop, "resampling": self.resampling}, labels)
 
 
 BUILT_IN = {
@@ -76,4 +76,4 @@ def open_model(choice: ModelChoice | str) -> Task[Setup]:
     if not is_file(path):
         raise InputError(f"There is no model file {choice.source}; the built-in models are {', '.join(BUILT_IN)}.")
     network = Network(path)
-    return set_up(network, choice, built_in.stated(network) if built_in else None)
+    return set_up(network, choice, built_in.metadata(network) if built_in else None)

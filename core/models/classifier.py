@@ -1,16 +1,20 @@
 """The classifier: uint8 RGB pictures in, logits out."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
 from counterlens.core.arrays import Floats, Pixels
 from counterlens.core.errors import InputError
-from counterlens.core.models.labels import Labels
-from counterlens.core.models.outputs import OutputPort
-from counterlens.core.models.profile import Profile
+from counterlens.core.images.geometry import Box
+from counterlens.core.images.picture import Picture
+from counterlens.core.models.network import Network
+from counterlens.core.models.profile import ModelView, Profile
 from counterlens.core.models.rule import SCORES
 from counterlens.core.models.runner import Runner
+from counterlens.core.models.scales import PERCENT, RAW, Scale
+from counterlens.core.tables.labels import Labels
 
 RUNNER_UP = "runner-up"
 NO_LABEL = "no label"
@@ -26,6 +30,19 @@ class Prediction:
     threshold: float | None = None
     is_raw: bool = False
 
+    @property
+    def scale(self) -> Scale:
+        return RAW if self.is_raw else PERCENT
+
+    @property
+    def text(self) -> str:
+        """The score as it is shown."""
+        return self.scale.level(self.probability, self.threshold)
+
+    def bar_length(self, score: float | None = None) -> float:
+        """From 0 to 1, for its own score or another."""
+        return self.scale.bar_length(self.probability if score is None else score, self.threshold)
+
 
 @dataclass(frozen=True)
 class ModelRecord:
@@ -37,30 +54,50 @@ class ModelRecord:
     labels: Labels
 
 
+@dataclass(frozen=True, eq=False)
+class ScoredView(ModelView):
+    logits: Floats
+
+
 class Classifier:
     """Call it with pictures of the profile's size, N×H×W×3, for logits, N×C (log p where the model gives p).
 
+    `input` describes the tensor that it takes, and `files` are the ONNX file and any weights beside it.
     Raises `InputError` if `profile` or `labels` do not fit the model.
     """
 
     def __init__(self, runner: Runner, profile: Profile, labels: Labels, *, name: str = "") -> None:
-        self.runner = runner
-        self.network = runner.network
+        self._runner = runner
+        self.input, self.files = runner.input, runner.network.files
         self.profile = profile
         self.rule = profile.rule
-        name = name or self.network.path.name
-        self.output = output_named(runner, profile.output)
+        name = name or runner.network.path.name
+        self.output = runner.output_named(profile.output)
         labels = labels.fitted(self.output.classes, name)
-        self.record = ModelRecord(name, self.network.sha256, profile, labels)
+        self.record = ModelRecord(name, runner.network.sha256, profile, labels)
         self.labels = Labels((*labels.names, NO_LABEL)) if self.rule.is_multi_label else labels
         self._thresholds = self.rule.limits(len(self.labels.names))
         self._check()
 
+    @classmethod
+    def from_record(cls, path: Path, record: ModelRecord) -> "Classifier":
+        """The classifier that `record` was kept of. Raises `InputError` if `path` holds any other model."""
+        network = Network(path)
+        if network.sha256 != record.sha256:
+            raise InputError(f"{path} is not the model that this work was made with; it has changed, or is another.")
+        return cls(Runner(network, record.profile.size), record.profile, record.labels, name=record.name)
+
     def __call__(self, pictures: Pixels) -> Floats:
-        return self.rule.logits(self.runner.scores(pictures, self.profile, self.output))
+        return self.rule.logits(self._runner.scores(pictures, self.profile, self.output))
+
+    def look_at(self, picture: Picture, region: Box | None = None) -> ScoredView:
+        """What the model sees of `picture`, as `Profile.view` gives it, with its row of logits."""
+        view = self.profile.view(picture, region)
+        return ScoredView(view.picture, view.crop, view.pixels, self(view.pixels[None])[0])
 
     def with_profile(self, profile: Profile) -> "Classifier":
-        return Classifier(self.runner, profile, self.record.labels, name=self.record.name)
+        """The same model, fed otherwise. Raises `InputError` if `profile` does not fit it."""
+        return Classifier(self._runner, profile, self.record.labels, name=self.record.name)
 
     def probabilities(self, logits: Floats) -> Floats:
         """The number shown for each class: its probability, unless `rule.is_raw`."""
@@ -101,7 +138,7 @@ class Classifier:
         return Prediction(index, self.labels.names[index], probability, threshold, self.rule.is_raw)
 
     def _check(self) -> None:
-        name, port, size = self.record.name, self.runner.input, self.profile.size
+        name, port, size = self.record.name, self.input, self.profile.size
         if (fixed := port.nearest(size)) != size:
             raise InputError(f"{name} takes only {fixed.width}×{fixed.height} pixels, not {size[0]}×{size[1]}.")
         if port.dtype == "uint8" and self.profile.preset != "0..255":
@@ -113,12 +150,3 @@ class Classifier:
             raise InputError(f"There is a threshold for class {unknown[0]}, which {name} does not have.")
         if self.rule.is_raw and not self.rule.thresholds:
             raise InputError(f"{name} gives one score with no fixed range, so it needs a threshold.")
-
-
-def output_named(runner: Runner, name: str | None) -> OutputPort:
-    """None means the first output with scores."""
-    for port in runner.outputs:
-        if name in (port.name, None):
-            return port
-    names = ", ".join(port.name for port in runner.outputs)
-    raise InputError(f"{runner.network.path.name} has no scores in an output “{name}”; choose from {names}.")

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from counterlens.core.errors import InputError
 from counterlens.core.files import is_file
-from counterlens.core.models.label_files import LABEL_SUFFIXES, read_labels
-from counterlens.core.models.labels import Labels
+from counterlens.core.tables.label_files import LABEL_SUFFIXES, read_labels
+from counterlens.core.tables.labels import Labels
 
 MODEL_SUFFIXES = (".onnx", ".ort")
 LABEL_WORDS = {"label", "labels", "labelmap", "class", "classes", "classnames", "names", "categories", "synset"}

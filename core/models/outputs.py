@@ -9,10 +9,10 @@ import numpy as np
 
 from counterlens.core.arrays import Floats
 from counterlens.core.errors import InputError
-from counterlens.core.models.label_files import MAX_CLASSES
 from counterlens.core.models.network import Network
 from counterlens.core.models.rule import BOUNDED, SCORES, SINGLE
 from counterlens.core.names import plain_name
+from counterlens.core.tables.label_files import MAX_CLASSES
 
 if TYPE_CHECKING:
     from counterlens.core.models.graph import Graph

@@ -21,6 +21,19 @@ RESAMPLINGS = ("nearest", "lanczos", "bilinear", "bicubic", "box", "hamming")
 """In the order of Pillow's numbers for them."""
 
 
+@dataclass(frozen=True, eq=False)
+class ModelView:
+    """What a model sees: the `picture` with any deep pixels mapped, its `crop`, and that at the input size."""
+
+    picture: Picture
+    crop: Box
+    pixels: Pixels
+
+    @property
+    def size(self) -> Size:
+        return Size(self.pixels.shape[1], self.pixels.shape[0])
+
+
 @dataclass(frozen=True)
 class Profile:
     """The model gets `(pixel − mean) / deviation`. Both are in 0..255 units and RGB order, even where `bgr` is set.
@@ -79,9 +92,17 @@ class Profile:
         (left, right), (top, bottom) = spans
         return Box(left, top, right, bottom).within(picture.box)
 
+    def view(self, picture: Picture, region: Box | None = None) -> ModelView:
+        """With no `region`, the usual crop. Raises `InputError` for one outside the picture, or unmapped pixels."""
+        if region and not region.lies_in(picture.box):
+            size = "×".join(map(str, picture.size))
+            raise InputError(f"The region must cover at least one pixel and lie inside the picture of {size}.")
+        picture, crop = picture.mapped(self.deep), region or self.default_crop(picture)
+        return ModelView(picture, crop, resample(picture.pixels, crop, self.size, self.resampling))
+
     def model_input(self, picture: Picture, crop: Box | None = None) -> Pixels:
         """What the model sees: a uint8 RGB picture of its own size."""
-        return resample(self.adapt(picture).pixels, crop or self.default_crop(picture), self.size, self.resampling)
+        return self.view(picture, crop).pixels
 
 
 class Preset(NamedTuple):

@@ -1,6 +1,5 @@
 """A model's set-up as a file: remembered by the model's hash, or sent to a colleague."""
 
-from dataclasses import asdict
 from pathlib import Path
 
 import msgspec
@@ -8,14 +7,16 @@ import msgspec
 from counterlens.core.errors import InputError, first_line
 from counterlens.core.files import data_folder, read_text, write_bytes
 from counterlens.core.models.classifier import ModelRecord
-from counterlens.core.models.label_files import MAX_MEGABYTES
+from counterlens.core.stored.formats import converted
+from counterlens.core.stored.profile import PROFILE_FORMAT
+from counterlens.core.tables.label_files import MAX_MEGABYTES
 
-FORMAT, VERSION = "counterlens-profile", 1
+FORMAT = "counterlens-profile"
 SUFFIX = ".profile.json"
 
 
 def write_profile(path: Path, record: ModelRecord) -> None:
-    content = msgspec.json.encode({"format": FORMAT, "version": VERSION, "model": record})
+    content = msgspec.json.encode({"format": FORMAT, **PROFILE_FORMAT.dump({"model": record})})
     write_bytes(path, msgspec.json.format(content) + b"\n")
 
 
@@ -25,13 +26,11 @@ def read_profile(path: Path) -> ModelRecord:
         data = msgspec.json.decode(text)
         if not isinstance(data, dict) or data.get("format") != FORMAT:
             raise InputError(f"it lacks the entry “format”: “{FORMAT}”")
-        if str(data.get("version")) != str(VERSION):
-            raise InputError(f"it has version {data.get('version')}; update Counterlens if that is above {VERSION}")
-        record = msgspec.convert(data.get("model"), ModelRecord, strict=False)
-        _check_keys(data["model"], asdict(record))
+        stored = PROFILE_FORMAT.load({"version": None} | data, "it", strict=False).model
+        _check_keys(data["model"], msgspec.to_builtins(stored))
+        return converted(stored, ModelRecord)
     except (msgspec.MsgspecError, InputError, RecursionError, UnicodeError) as error:
         raise InputError(f"{path.name} cannot be read as a profile: {first_line(error)}.") from error
-    return record
 
 
 def remember(record: ModelRecord) -> None:

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from counterlens.core.arrays import Floats
+from counterlens.core.arrays import Floats, sigmoid
 from counterlens.core.errors import InputError
+from counterlens.core.models.scales import PERCENT, RAW, Scale
 
 SCORES = {
     "logits": "One logit per class",
@@ -55,8 +56,12 @@ class Rule:
 
     @property
     def is_raw(self) -> bool:
-        """Whether the score is on the model's own scale, and so must never be shown as a percentage."""
+        """Whether the score is on the model's own scale."""
         return self.scores == "score"
+
+    @property
+    def scale(self) -> Scale:
+        return RAW if self.is_raw else PERCENT
 
     @property
     def is_single(self) -> bool:
@@ -91,7 +96,7 @@ class Rule:
         if self.is_raw:
             return 2 * logits[..., [self.positive] * 2]
         if self.is_multi_label:
-            return np.exp(-np.logaddexp(0, -logits))
+            return sigmoid(logits)
         weights = np.exp(logits - logits.max(axis=-1, keepdims=True))
         return weights / weights.sum(axis=-1, keepdims=True)
 

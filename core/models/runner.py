@@ -65,6 +65,14 @@ class Runner:
             rows.append(output.rows(self.network, self.network(self.input.tensor(fed, profile)), len(fed)))
         return np.concatenate(rows)[: len(pictures)]
 
+    def output_named(self, name: str | None) -> OutputPort:
+        """None means the first output with scores."""
+        for port in self.outputs:
+            if name in (port.name, None):
+                return port
+        names = ", ".join(port.name for port in self.outputs)
+        raise InputError(f"{self.network.path.name} has no scores in an output “{name}”; choose from {names}.")
+
     def _takes_batches(self, pictures: Pixels, profile: Profile, alone: list[object]) -> bool:
         """Whether a picture scores the same beside another as it does alone."""
         try:

@@ -9,18 +9,18 @@ from counterlens.core.errors import InputError
 from counterlens.core.files import is_file
 from counterlens.core.images.geometry import Size
 from counterlens.core.models.choice import ModelChoice
-from counterlens.core.models.classifier import Classifier, ModelRecord, output_named
-from counterlens.core.models.inputs import possible_ports
-from counterlens.core.models.label_files import read_labels
+from counterlens.core.models.classifier import Classifier, ModelRecord
+from counterlens.core.models.inputs import InputPort, possible_ports
 from counterlens.core.models.label_search import labels_beside
-from counterlens.core.models.labels import Labels
+from counterlens.core.models.metadata import Metadata, read_metadata
 from counterlens.core.models.network import Network
 from counterlens.core.models.outputs import OutputPort, obvious_port
 from counterlens.core.models.profile import FITS, PRESETS, Profile, from_unit_range
 from counterlens.core.models.profile_files import read_profile, remembered
 from counterlens.core.models.rule import SINGLE, Rule
 from counterlens.core.models.runner import Runner
-from counterlens.core.models.stated import Stated, read_stated
+from counterlens.core.tables.label_files import read_labels
+from counterlens.core.tables.labels import Labels
 
 QUESTIONS = {
     "values": f"does not say what values it expects; give --preprocess {'|'.join(PRESETS)}, or a profile",
@@ -38,52 +38,78 @@ class Setup:
     `is_settled` says that the window has nothing to ask: the user has answered before, or the files state it all.
     """
 
-    runner: Runner
+    _runner: Runner
     name: str
     profile: Profile
     labels: Labels
     open: tuple[str, ...]
-    stated: Stated
+    metadata: Metadata
     is_settled: bool
+
+    @property
+    def path(self) -> Path:
+        return self._runner.network.path
+
+    @property
+    def sha256(self) -> str:
+        return self._runner.network.sha256
+
+    @property
+    def input(self) -> InputPort:
+        return self._runner.input
+
+    @property
+    def outputs(self) -> dict[str, OutputPort]:
+        return {port.name: port for port in self._runner.outputs}
+
+    def with_profile_file(self, path: Path) -> "Setup":
+        """Raises `InputError` for a profile that does not fit the model."""
+        setup = set_up(self._runner.network, ModelChoice(str(self.path), str(path)))
+        setup.classifier()
+        return setup
+
+    def answered(self, profile: Profile, labels: Labels) -> Classifier:
+        """The classifier for the user's answers to all that was open."""
+        return Classifier(self._runner, profile, labels, name=self.name)
 
     def classifier(self) -> Classifier:
         """Raises `InputError` while a question is open."""
         if self.open:
-            names = f" {'|'.join(port.name for port in self.runner.outputs)}" if self.open[0] == "output" else ""
+            names = f" {'|'.join(self.outputs)}" if self.open[0] == "output" else ""
             raise InputError(f"{self.name} {QUESTIONS[self.open[0]]}{names}.")
-        return Classifier(self.runner, self.profile, self.labels, name=self.name)
+        return self.answered(self.profile, self.labels)
 
 
-def set_up(network: Network, choice: ModelChoice, built_in: Stated | None = None) -> Setup:
+def set_up(network: Network, choice: ModelChoice, built_in: Metadata | None = None) -> Setup:
     """The user's options outrank a profile, and that outranks what the model's files state."""
     name = choice.source if built_in else network.path.name
-    stated = built_in or read_stated(network, possible_ports(network)[0].size)
+    metadata = built_in or read_metadata(network, possible_ports(network)[0].size)
     record = _profile_file(choice) or choice.record or remembered(network.sha256)
-    runner = Runner(network, _known_size(choice, record, stated))
+    runner = Runner(network, _known_size(choice, record, metadata))
     given = read_labels(choice.labels) if choice.labels else None
     output = choice.output or (record and record.profile.output)
-    known = given or (record.labels if record else stated.labels)
-    chosen = output_named(runner, output) if output else obvious_port(runner.outputs, len(known.names) if known else 0)
+    known = given or (record.labels if record else metadata.labels)
+    chosen = runner.output_named(output) if output else obvious_port(runner.outputs, len(known.names) if known else 0)
     port = chosen or runner.outputs[0]
-    if stated.labels and not _fits(stated.labels, port):  # Such files belong to another model in the same folder.
-        stated = Stated() if "config.json" in stated.sources else replace(stated, labels=None)
+    if metadata.labels and not _fits(metadata.labels, port):  # Such files belong to another model in the same folder.
+        metadata = Metadata() if "config.json" in metadata.sources else replace(metadata, labels=None)
 
-    base = _recorded_profile(record, network) if record else _stated_profile(runner, stated, port)
+    base = _recorded_profile(record, network) if record else _profile_from_metadata(runner, metadata, port)
     kept = record.labels if record and (record.sha256 != network.sha256 or _fits(record.labels, port)) else None
-    named = given or kept or stated.labels or (Labels(port.names) if port.names else None)
+    named = given or kept or metadata.labels or (Labels(port.names) if port.names else None)
     if not named and chosen:
-        stated = _with_labels_beside(stated, network, port)
+        metadata = _with_labels_beside(metadata, network, port)
     scores = choice.scores or (base.rule.scores if base.output in (None, port.name) else port.scores)
-    labels, positive = name_classes(named or stated.labels, port, scores, choice.positive, name)
+    labels, positive = name_classes(named or metadata.labels, port, scores, choice.positive, name)
     rule = _chosen_rule(base.rule, scores, positive)
     if choice.thresholds:
         rule = _with_thresholds(rule, labels, choice.thresholds)
-    profile = replace(_prepared(base, choice, stated), output=port.name, rule=rule, deep=choice.deep or base.deep)
+    profile = replace(_prepared(base, choice, metadata), output=port.name, rule=rule, deep=choice.deep or base.deep)
 
-    has_values = choice.preprocess or choice.mean or "mean" in stated.profile or runner.input.dtype == "uint8"
+    has_values = choice.preprocess or choice.mean or "mean" in metadata.profile or runner.input.dtype == "uint8"
     is_open = {
         "values": not (record or has_values),
-        "size": not (runner.input.size or _known_size(choice, record, stated)),
+        "size": not (runner.input.size or _known_size(choice, record, metadata)),
         "output": not chosen,
         "positive": rule.is_single and positive is None and bool(given or not record),
         "threshold": rule.is_raw and not rule.thresholds,
@@ -91,7 +117,7 @@ def set_up(network: Network, choice: ModelChoice, built_in: Stated | None = None
     asked = tuple(key for key in QUESTIONS if is_open[key])
     # Names that were merely found beside the model are shown to the user once.
     is_settled = not asked and bool(record or (profile.confirmed and named))
-    return Setup(runner, name, profile, labels, asked, stated, is_settled)
+    return Setup(runner, name, profile, labels, asked, metadata, is_settled)
 
 
 def name_classes(
@@ -139,12 +165,12 @@ def _fits(labels: Labels, port: OutputPort) -> bool:
     return False
 
 
-def _with_labels_beside(stated: Stated, network: Network, port: OutputPort) -> Stated:
+def _with_labels_beside(metadata: Metadata, network: Network, port: OutputPort) -> Metadata:
     """Not for a single score, since no list says which of its two names a high one means."""
     if port.columns > 1 and (found := labels_beside(network.path, lambda labels: _fits(labels, port))):
         labels, file = found
-        return replace(stated, labels=labels, sources=(*stated.sources, file))
-    return stated
+        return replace(metadata, labels=labels, sources=(*metadata.sources, file))
+    return metadata
 
 
 def _profile_file(choice: ModelChoice) -> ModelRecord | None:
@@ -155,29 +181,29 @@ def _profile_file(choice: ModelChoice) -> ModelRecord | None:
     return read_profile(Path(choice.preprocess))
 
 
-def _known_size(choice: ModelChoice, record: ModelRecord | None, stated: Stated) -> Size | None:
+def _known_size(choice: ModelChoice, record: ModelRecord | None, metadata: Metadata) -> Size | None:
     if choice.size:
         return Profile(choice.size).size  # Refuses an impossible one before the model is tried at it.
-    return record.profile.size if record else stated.profile.get("size")
+    return record.profile.size if record else metadata.profile.get("size")
 
 
 def _recorded_profile(record: ModelRecord, network: Network) -> Profile:
     return replace(record.profile, confirmed=record.profile.confirmed and record.sha256 == network.sha256)
 
 
-def _stated_profile(runner: Runner, stated: Stated, port: OutputPort) -> Profile:
+def _profile_from_metadata(runner: Runner, metadata: Metadata, port: OutputPort) -> Profile:
     profile = Profile(runner.size).with_preset("0..255" if runner.input.dtype == "uint8" else "0..1")
-    rule = Rule(stated.scores if stated.scores and stated.scores in port.meanings else port.scores)
-    is_complete = {"mean", "bgr", "crop"} <= stated.profile.keys()
-    return replace(profile, **stated.profile, rule=rule, confirmed=is_complete)
+    rule = Rule(metadata.scores if metadata.scores and metadata.scores in port.meanings else port.scores)
+    is_complete = {"mean", "bgr", "crop"} <= metadata.profile.keys()
+    return replace(profile, **metadata.profile, rule=rule, confirmed=is_complete)
 
 
-def _prepared(base: Profile, choice: ModelChoice, stated: Stated) -> Profile:
+def _prepared(base: Profile, choice: ModelChoice, metadata: Metadata) -> Profile:
     """`base` with the user's options. It stays confirmed only if they change nothing."""
     profile = replace(base, size=choice.size or base.size)
     if (preset := (choice.preprocess or "").lower()) in PRESETS:
         profile = profile if preset == base.preset else profile.with_preset(preset)
-        profile = replace(profile, bgr=PRESETS[preset].bgr or stated.profile.get("bgr", False))
+        profile = replace(profile, bgr=PRESETS[preset].bgr or metadata.profile.get("bgr", False))
     if choice.mean or choice.deviation:
         if not (choice.mean and choice.deviation):
             raise InputError("Give a mean and a deviation together.")

@@ -5,9 +5,9 @@ from html import escape
 from string import Template
 
 from counterlens.core.arrays import Pixels
-from counterlens.core.documents.wording import Name
+from counterlens.core.images.formats import jpeg
 from counterlens.core.reports.blocks import Block, Cell, Gallery, Heading, Paragraph, Report, Table
-from counterlens.core.studies.thumbnails import jpeg
+from counterlens.core.results.phrases import Name
 from counterlens.resources import RESOURCES
 
 

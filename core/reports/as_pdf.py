@@ -18,10 +18,10 @@ from reportlab.pdfbase import pdfmetrics
 from reportlab.pdfbase.ttfonts import TTFError, TTFont
 
 from counterlens.core.arrays import Pixels
-from counterlens.core.documents.colours import BLUE
-from counterlens.core.documents.wording import Name, Sentence, unbroken
+from counterlens.core.images.formats import jpeg
+from counterlens.core.presentation.colours import BLUE
 from counterlens.core.reports.blocks import Block, Cell, Gallery, Heading, Paragraph, Report, Table
-from counterlens.core.studies.thumbnails import jpeg
+from counterlens.core.results.phrases import Name, Sentence, unbroken
 from counterlens.core.tasks import check_cancelled
 
 MARGIN, PADDING, CELL_PICTURE, BAR_HEIGHT = 48, 4, 36, 9

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from counterlens.core.arrays import Pixels
-from counterlens.core.documents.wording import Sentence
+from counterlens.core.results.phrases import Sentence
 
 Tone = Literal["plain", "lead", "faint", "warning"]
 

@@ -6,7 +6,6 @@ from importlib.metadata import version
 from pathlib import Path
 
 from counterlens.core.attributes.settings import AttributeSettings
-from counterlens.core.documents.wording import Note
 from counterlens.core.errors import InputError
 from counterlens.core.files import write_bytes
 from counterlens.core.images.geometry import Box
@@ -15,8 +14,9 @@ from counterlens.core.models.classifier import ModelRecord
 from counterlens.core.models.rule import SCORES
 from counterlens.core.reports import as_html
 from counterlens.core.reports.blocks import Block, Heading, Paragraph, Report
+from counterlens.core.results.phrases import Note
 from counterlens.core.search.settings import SearchSettings
-from counterlens.core.segments.replacements import REPLACEMENTS
+from counterlens.core.segments.fills import FILLS
 
 FORMATS = (".html", ".htm", ".pdf")
 SEGMENTS_SHOW = (
@@ -69,10 +69,7 @@ def scope(*, segments: bool, attributes: bool) -> list[Block]:
 
 def model_facts(model: ModelRecord) -> list[Fact]:
     profile, rule, deep = model.profile, model.profile.rule, model.profile.deep
-    limits = [
-        f"{model.labels.names[index]} from {describing.threshold(value, is_raw=rule.is_raw)}"
-        for index, value in rule.thresholds
-    ]
+    limits = [f"{model.labels.names[index]} from {rule.scale.threshold(value)}" for index, value in rule.thresholds]
     return [
         ("Model", model.name),
         ("Model's SHA-256", model.sha256),
@@ -86,11 +83,11 @@ def model_facts(model: ModelRecord) -> list[Fact]:
     ]
 
 
-def search_facts(settings: SearchSettings, replacement: str | None) -> list[Fact]:
-    fill = REPLACEMENTS[replacement].title if replacement else "Not chosen yet"
-    fill += " #{:02x}{:02x}{:02x}".format(*settings.colour) if replacement == "colour" else ""
+def search_facts(settings: SearchSettings, fill: str | None) -> list[Fact]:
+    title = FILLS[fill].title if fill else "Not chosen yet"
+    title += " #{:02x}{:02x}{:02x}".format(*settings.colour) if fill == "colour" else ""
     return [
-        ("Fill", fill + (", chosen automatically" if replacement and replacement != settings.replacement else "")),
+        ("Fill", title + (", chosen automatically" if fill and fill != settings.fill else "")),
         (
             "Search",
             (settings.search or "fast").capitalize() + (", with all subsets checked" if settings.check_subsets else ""),

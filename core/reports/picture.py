@@ -8,21 +8,21 @@ import cv2
 import numpy as np
 
 from counterlens.core.arrays import Pixels
-from counterlens.core.attributes import wording as attribute_wording
 from counterlens.core.attributes.explanation import AttributeExplanation
-from counterlens.core.attributes.sheets import contribution_sheet, waterfall
-from counterlens.core.documents import wording
-from counterlens.core.documents.animation import side_by_side
-from counterlens.core.documents.export import contribution_rows
-from counterlens.core.documents.marking import highlighted
-from counterlens.core.documents.short_names import with_short_names
-from counterlens.core.documents.wording import Name
+from counterlens.core.attributes.result import AttributeResult
 from counterlens.core.errors import InputError
-from counterlens.core.models.classifier import NO_LABEL, Prediction
-from counterlens.core.models.describing import class_score
+from counterlens.core.models.classifier import NO_LABEL
+from counterlens.core.models.scales import PERCENT, percent
+from counterlens.core.presentation.colours import bar_colour
+from counterlens.core.presentation.marking import picture_of
 from counterlens.core.reports import common
 from counterlens.core.reports.blocks import Block, Cell, Figure, Gallery, Heading, Paragraph, Report, Table
+from counterlens.core.results.phrases import Name
+from counterlens.core.results.result import Result, Still
+from counterlens.core.search import wording
 from counterlens.core.search.explanation import Explanation
+from counterlens.core.search.result import SegmentResult
+from counterlens.core.search.wording import with_short_names
 from counterlens.core.shapley.values import ShapleyValues
 from counterlens.core.tasks import Progress, Task
 
@@ -36,7 +36,10 @@ def write_picture_report(
     shares: ShapleyValues | None = None,
     tables: Sequence[AttributeExplanation] = (),
 ) -> Task[None]:
-    """An EdC, attribute tables or both, as HTML or PDF by the suffix of `path`. `name` is what to call the picture."""
+    """An EdC, attribute tables or both, as HTML or PDF by the suffix of `path`. `name` is what to call the picture.
+
+    Raises `InputError` for another suffix, and if there is nothing to report.
+    """
     yield Progress("Writing the report")
     if not explanation and not tables:
         raise InputError("A report needs an explanation or an attribute table.")
@@ -46,7 +49,7 @@ def write_picture_report(
         facts += common.attribute_facts(table.settings, table.pack_sha256, (*model.labels.names, NO_LABEL))
     blocks = [
         *(_evidence(with_short_names(explanation), shares) if explanation else ()),
-        *(block for table in tables for block in _attributes(table)),
+        *(block for table in tables for block in _attributes(AttributeResult(table))),
         *common.scope(segments=explanation is not None, attributes=bool(tables)),
         Heading("Settings"),
         Table((), [*facts, ("Counterlens", version("counterlens"))]),
@@ -54,36 +57,30 @@ def write_picture_report(
     common.write_report(Report(f"Explanation of {name}", common.byline(model), blocks), Path(path))
 
 
-def _attributes(table: AttributeExplanation) -> Iterator[Block]:
-    yield from (Heading("Attributes"), Paragraph(attribute_wording.sentence(table), "lead", introduces=True))
-    after = attribute_wording.after_caption(table.outcome, table.class_changed)
-    ends = ((table.pictures[0], "Original", table.predicted), (table.outcome.picture, after, table.outcome.prediction))
-    yield Gallery([Figure(_enlarged(each), [title, _said(said)]) for each, title, said in ends], 3, introduces=True)
-    yield from common.note_blocks(attribute_wording.notes(table), introduces=True)
-    yield Paragraph([Name(attribute_wording.table_title(table))], introduces=True)
-    header, *rows = contribution_sheet(table)
-    barred: list[list[str | Cell]] = [
-        [*row[:2], Cell("", bar=bar), *row[2:]] for row, bar in zip(rows, waterfall(table), strict=True)
+def _lead(result: Result) -> Iterator[Block]:
+    """What every kind of result starts with."""
+    yield Paragraph(result.sentence, "lead", introduces=True)
+    yield Gallery([_figure(still) for still in result.stills], 3, introduces=True)
+    yield from common.note_blocks(result.notes, introduces=True)
+
+
+def _figure(still: Still) -> Figure:
+    """It is enlarged first, so that the outline of the evidence is smooth."""
+    evidence = None if still.evidence is None else _enlarged(still.evidence * np.uint8(255)) > 127
+    return Figure(picture_of(Still(_enlarged(still.picture), (), evidence)), still.captions)
+
+
+def _attributes(result: AttributeResult) -> Iterator[Block]:
+    table, at = result.table, result.table.values + 1
+    yield from (Heading("Attributes"), *_lead(result), Paragraph([Name(table.title)], introduces=True))
+    rows: list[list[str | Cell]] = [
+        [*row.cells[:at], Cell("", bar=row.bar and (*row.bar, bar_colour(row))), *row.cells[at:]] for row in table.rows
     ]
-    yield Table([*header[:2], attribute_wording.course(table), *header[2:]], barred, 1)
-
-
-def _said(prediction: Prediction) -> str:
-    return f"{prediction.label} ({'score ' * prediction.is_raw}{class_score(prediction)})"
+    yield Table([*table.header[:at], table.bar_title, *table.header[at:]], rows, 1)
 
 
 def _evidence(explanation: Explanation, shares: ShapleyValues | None) -> Iterator[Block]:
-    yield Paragraph(wording.sentence(explanation), "lead")
-    (original, first), (_, second), (changed, third) = side_by_side(explanation)
-    region = _enlarged(explanation.scene.mask(explanation.segments) * np.uint8(255)) > 127
-    said = [_said(each) for each in (explanation.predicted, explanation.outcome)]
-    figures = [
-        Figure(_enlarged(original), [first, said[0]]),
-        Figure(highlighted(_enlarged(original), region), [second, wording.area(explanation)]),
-        Figure(_enlarged(changed), [third, said[1]]),
-    ]
-    yield Gallery(figures, 3)
-    yield from common.note_blocks(wording.notes(explanation))
+    yield from _lead(SegmentResult(explanation, shares))
     if explanation.segments:
         yield from (Heading("The segments, in the order of removal"), *_segments(explanation, shares))
     if len(explanation.alternatives) > 1:
@@ -95,21 +92,20 @@ def _evidence(explanation: Explanation, shares: ShapleyValues | None) -> Iterato
 
 
 def _segments(explanation: Explanation, shares: ShapleyValues | None) -> Iterator[Block]:
-    is_raw, traces = explanation.predicted.is_raw, explanation.traces
+    scale, traces = explanation.predicted.scale, explanation.traces
 
     def scores(step: int) -> list[str]:
-        return [class_score(trace.at(step)) for trace in traces]
+        return [trace.at(step).text for trace in traces]
 
     rows = [["Original", "", *scores(0), *([""] if shares else [])]]
-    for step, row in enumerate(contribution_rows(explanation, shares), start=1):
-        share = [wording.points(row["value"], row["standard_error"], is_raw=is_raw)] if shares else []
-        rows.append([f"Without {row['name']}", wording.percent(row["area"]), *scores(step), *share])
-    title = "Share" if is_raw else "Points"
-    yield Table(["Step", "Area", *(trace.label for trace in traces), *([title] if shares else [])], rows, 1)
+    for step, row in enumerate(SegmentResult(explanation, shares).contributions(), start=1):
+        share = [scale.change(row["value"], row["standard_error"])] if shares else []
+        rows.append([f"Without {row['name']}", percent(row["area"]), *scores(step), *share])
+    yield Table(["Step", "Area", *(trace.label for trace in traces), *([scale.unit] if shares else [])], rows, 1)
     remark = "Each row has the scores once that segment and those above it are gone."
     if shares:
-        unit = "" if is_raw else ", in percentage points"
-        change = wording.table_title(explanation).replace("Change", "change", 1)
+        unit = ", in percentage points" if scale is PERCENT else ""
+        change = scale.change_title(explanation.shared_trace.label).replace("Change", "change", 1)
         remark += f" The last column is the segment's share of the {change}{unit} (its Shapley value)."
     yield Paragraph([remark], "faint")
 
@@ -122,7 +118,7 @@ def _search_facts(explanation: Explanation) -> list[common.Fact]:
         ("Segments", f"{len(scene.segments)}: {scene.origin}"),
         ("Locked", ", ".join(map(scene.name, sorted(scene.locked))) or "None"),
         ("Searched", "All unlocked segments" if settings.only is None else ", ".join(map(scene.name, settings.only))),
-        *common.search_facts(settings, explanation.replacement),
+        *common.search_facts(settings, explanation.fill),
         ("Effort", wording.effort(explanation)),
     ]
 

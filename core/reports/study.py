@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import astuple
 
 from counterlens.core.arrays import Pixels
-from counterlens.core.documents.colours import cell_colour
-from counterlens.core.documents.naming import FileNames
-from counterlens.core.documents.wording import count
+from counterlens.core.presentation.colours import cell_colour
+from counterlens.core.presentation.file_names import FileNames
 from counterlens.core.reports import common
 from counterlens.core.reports.blocks import Block, Cell, Figure, Gallery, Heading, Paragraph, Report, Table
+from counterlens.core.results.phrases import count
 from counterlens.core.studies import attributes, thumbnails, wording
 from counterlens.core.studies.findings import Findings
 from counterlens.core.studies.rows import Row, Selection
@@ -134,7 +134,7 @@ class StudyReport:
                 else []
             ),
             ("Locked by name", ", ".join(plan.locked) or "None"),
-            *common.search_facts(plan.search, manifest.replacement),
+            *common.search_facts(plan.search, manifest.fill),
             *(
                 common.attribute_facts(plan.attributes, manifest.pack_sha256, manifest.classes)
                 if plan.attributes

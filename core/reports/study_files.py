@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from counterlens.core.attributes.sheets import Cell, write_rows
-from counterlens.core.documents.naming import FileNames
 from counterlens.core.files import writing
+from counterlens.core.presentation.file_names import FileNames
 from counterlens.core.reports import common
 from counterlens.core.reports.study import StudyReport
 from counterlens.core.studies import attributes, store, wording
 from counterlens.core.studies.findings import Findings, read_findings
+from counterlens.core.tables.writing import CsvValue, write_rows
 from counterlens.core.tasks import Progress, Task, check_cancelled
 
 COLUMNS = (
@@ -22,7 +22,7 @@ COLUMNS = (
 
 
 def finish_study(out: str | Path, names: FileNames | None = None) -> Task[Findings]:
-    """Write the table and the report into the study's own folder."""
+    """Write the table and the report into the study's own folder. Raises `InputError` if it holds no study."""
     findings = yield from read_findings(out)
     names = names or FileNames()
     for name in (store.TABLE, store.REPORT):
@@ -33,7 +33,7 @@ def finish_study(out: str | Path, names: FileNames | None = None) -> Task[Findin
 
 
 def export_study(findings: Findings, path: str | Path, names: FileNames | None = None) -> Task[None]:
-    """As HTML, PDF, CSV or JSON, by the suffix of `path`."""
+    """As HTML, PDF, CSV or JSON, by the suffix of `path`. Raises `InputError` for another suffix."""
     yield Progress("Writing the report")
     path, names = Path(path), names or FileNames()
     match path.suffix.lower():
@@ -59,7 +59,7 @@ def _lines(findings: Findings, names: FileNames) -> Iterator[dict[str, Any]]:
             yield {key: value for key, value in line.items() if key not in ("appearance", "stamp")}
 
 
-def _table(findings: Findings, names: FileNames) -> Iterator[Sequence[Cell]]:
+def _table(findings: Findings, names: FileNames) -> Iterator[Sequence[CsvValue]]:
     yield COLUMNS
     for line in _lines(findings, names):
         for key in ("truth", "predicted", "counterfactual"):
@@ -77,7 +77,7 @@ def json_pieces(findings: Findings, names: FileNames) -> Iterator[str]:
         "sentence": wording.headline(findings),
         "notes": [note.text for note in wording.notes(findings)],
         "finished": findings.is_finished,
-        "replacement": manifest.replacement,
+        "replacement": manifest.fill,
         "model": {"name": manifest.model.name, "sha256": manifest.model.sha256},
         "version": manifest.app_version,
         "groups": [

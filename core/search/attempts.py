@@ -1,4 +1,4 @@
-"""Runs the search with one replacement after another, until one of them finds an EdC."""
+"""Runs the search with one fill after another, until one of them finds an EdC."""
 
 from collections.abc import Callable
 
@@ -10,28 +10,26 @@ from counterlens.core.threads import one_thread
 
 
 class Attempts:
-    """`trials` holds the latest trial of each replacement tried."""
+    """`new_trial` is told the fill, and whether to be patient. `trials` holds the latest of each fill tried."""
 
-    def __init__(self, new_trial: Callable[[str], Trial], settings: SearchSettings) -> None:
+    def __init__(self, new_trial: Callable[[str, bool], Trial], settings: SearchSettings) -> None:
         self._new_trial = new_trial
         self._settings = settings
         self.trials: dict[str, Trial] = {}
 
     @property
     def best(self) -> str:
-        """The replacement that found an EdC, or else came closest."""
+        """The fill that found an EdC, or else came closest."""
         return max(self.trials, key=lambda name: (self.trials[name].found, self.trials[name].margin))
 
     def run(self) -> Task[Ending]:
-        """Automatic replacement leaves a stalled trial, and comes back to it last, so that it misses no answer."""
-        automatic = self._settings.replacement == AUTO
-        queue = list(AUTO_ORDER) if automatic else [self._settings.replacement]
+        """The automatic fill leaves a stalled trial, and comes back to it last, so that it misses no answer."""
+        automatic = self._settings.fill == AUTO
+        queue = list(AUTO_ORDER) if automatic else [self._settings.fill]
         outcome = Ending.EXHAUSTED
         while queue:
             name = queue.pop(0)
-            trial = self._new_trial(name)
-            trial.patient, trial.may_give_up = not automatic or name in self.trials, not automatic
-            self.trials[name] = trial
+            trial = self.trials[name] = self._new_trial(name, not automatic or name in self.trials)
             ending = yield from self._attempt(trial)
             if ending in (Ending.FOUND, Ending.OUT_OF_TIME, Ending.CANCELLED):
                 return ending
@@ -45,8 +43,8 @@ class Attempts:
         ending = Ending.EXHAUSTED
         try:
             with one_thread():
-                yield from self._settings.algorithm(len(trial.players))(trial)
-            if trial.found and self._settings.check_subsets and not trial.subsets_tried:
+                yield from self._settings.algorithm(len(trial.players)).run(trial)
+            if trial.found and self._settings.check_subsets and not trial.answers.subsets_tried:
                 yield from shrink_to_smallest_subset(trial)
         except LimitReached as limit:
             ending = limit.ending

@@ -2,10 +2,11 @@
 
 import itertools
 
-from counterlens.core.search.trial import Trial
+from counterlens.core.search.trial import Removed, Trial
 from counterlens.core.tasks import Task
 
 MOST_PLAYERS = 10
+"""Their 1,023 sets fit in the usual budget."""
 
 
 def exhaustive_search(trial: Trial, *, fewest_first: bool = False) -> Task[None]:
@@ -13,15 +14,14 @@ def exhaustive_search(trial: Trial, *, fewest_first: bool = False) -> Task[None]
 
     A set that holds an EdC is not irreducible.
     """
-    trial.patient = trial.subsets_tried = True
+    answers: list[Removed] = []
     for size in range(1, len(trial.players) + 1):
         every = itertools.combinations(trial.players, size)
-        sets = [each for each in every if not any(set(answer).issubset(each) for answer in trial.answers)]
+        sets = [each for each in every if not any(set(answer).issubset(each) for answer in answers)]
         if not sets:
             break
         met = (yield from trial.score(sets)).met
-        trial.answers = sorted(
-            [*trial.answers, *itertools.compress(sets, met)],
-            key=lambda each: (fewest_first and len(each), trial.area(each)),
-        )
-    trial.all_listed = True
+        answers += itertools.compress(sets, met)
+        answers.sort(key=lambda each: (fewest_first and len(each), trial.area(each)))
+        trial.record(answers, subsets_tried=True)
+    trial.record(answers, subsets_tried=True, all_listed=True)

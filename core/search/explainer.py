@@ -12,24 +12,20 @@ from counterlens.core.arrays import Coalitions, Floats
 from counterlens.core.errors import InputError
 from counterlens.core.game import Game, Scorer
 from counterlens.core.models.classifier import Classifier
+from counterlens.core.results.goals import Goal, goal_for, target_of
+from counterlens.core.results.phrases import count, score_caption
+from counterlens.core.results.result import Still
+from counterlens.core.results.short_names import shortened
+from counterlens.core.results.traces import traces_of
 from counterlens.core.search.attempts import Attempts
-from counterlens.core.search.explanation import (
-    Alternative,
-    Checks,
-    Explanation,
-    Preview,
-    Status,
-    WhatIf,
-)
-from counterlens.core.search.goals import Goal, goal_for, target_of
+from counterlens.core.search.explanation import Alternative, Checks, Explanation, Preview, Status, WhatIf
 from counterlens.core.search.irreducibility import Irreducible, check_single
 from counterlens.core.search.settings import AUTO, AUTO_ORDER, SearchSettings
-from counterlens.core.search.traces import traces_of
 from counterlens.core.search.trial import Ending, Removed, Trial
-from counterlens.core.segments.replacements import REPLACEMENTS, Removal, flat, mean_colour
+from counterlens.core.segments.fills import FILLS, Removal, flat, mean_colour
 from counterlens.core.segments.scene import Scene
 from counterlens.core.shapley.values import ShapleyValues, shapley_values
-from counterlens.core.tasks import Cancelled, Progress, Task, uninterrupted
+from counterlens.core.tasks import Cancelled, LiveTask, Progress, Task, uninterrupted
 
 STATUSES: dict[Ending, Status] = {
     Ending.FOUND: "found",
@@ -60,7 +56,7 @@ class Explainer:
         self.logits = classifier(scene.pixels[None])[0] if logits is None else logits
         self._games: dict[tuple[object, ...], Game] = {}
 
-    def search(self, settings: SearchSettings | None = None) -> Task[Explanation]:
+    def search(self, settings: SearchSettings | None = None) -> LiveTask[Preview | Explanation, Explanation]:
         """Find an EdC. Raises `InputError` for a question that cannot be asked.
 
         Progress carries a `Preview`, or a whole `Explanation` while a thorough search improves on it.
@@ -74,21 +70,26 @@ class Explainer:
         def conclude(ending: Ending) -> Explanation:
             return self._explanation(attempts, ending, settings, self.scene.seconds + time.perf_counter() - started)
 
-        def report(stage: str, trial: Trial) -> Progress:
+        def report(stage: str, trial: Trial) -> Progress[Preview | Explanation]:
             nonlocal provisional, shown, shown_at
-            improving = settings.search == "thorough" and trial.answers
+            improving = settings.search == "thorough" and trial.answers.sets
             if shown != (trial, trial.answer, bool(improving)) and time.perf_counter() - shown_at > PREVIEW_SECONDS:
                 provisional = conclude(Ending.FOUND) if improving else self._preview(trial.game, trial.answer)
                 shown, shown_at = (trial, trial.answer, bool(improving)), time.perf_counter()
             stage = "Improving" if improving else stage
             return Progress(stage, min(trial.calls, trial.max_calls), trial.max_calls, "model calls", provisional)
 
-        def new_trial(replacement: str) -> Trial:
-            game = self.game(settings, replacement)
+        def new_trial(fill: str, patient: bool) -> Trial:
+            game = self.game(settings, fill)
             assert isinstance(game.render, Removal)
-            reporter = partial(report, f"Searching: {REPLACEMENTS[replacement].title.lower()}")
+            reporter = partial(report, f"Searching: {FILLS[fill].title.lower()}")
             limits = settings.max_calls, started + (settings.time_limit or math.inf)
-            return Trial(game, goal, players, self.scene.areas, game.render.salience, reporter, *limits)
+            search = settings.algorithm(len(players))
+            patience = (
+                None if patient else search.stall_calls(len(players)),
+                search.may_give_up and settings.fill != AUTO,
+            )
+            return Trial(game, goal, players, self.scene.areas, game.render.salience, reporter, *limits, *patience)
 
         attempts = Attempts(new_trial, settings)
         return conclude((yield from attempts.run()))
@@ -97,22 +98,22 @@ class Explainer:
         """The same explanation, told with another of its EdCs."""
         yield Progress("Checking the answer")
         removed = self.scene.columns(alternative.segments)
-        facts = self._describe(explanation.settings, explanation.replacement, removed, explanation.all_listed)
+        facts = self._describe(explanation.settings, explanation.fill, removed, explanation.all_listed)
         smallest = explanation.smallest and len(removed) == len(explanation.alternatives[0].segments)
         return replace(explanation, smallest=smallest, **facts)
 
     def what_if(self, segments: Collection[int], settings: SearchSettings, classes: int = 5) -> Task[WhatIf]:
-        """Remove `segments`, locked or not. The automatic replacement is the first that a search would try."""
+        """Remove `segments`, locked or not. The automatic fill is the first that a search would try."""
         yield Progress("Scoring")
-        replacement = AUTO_ORDER[0] if settings.replacement == AUTO else settings.replacement
-        game = self.game(settings, replacement)
+        fill = AUTO_ORDER[0] if settings.fill == AUTO else settings.fill
+        game = self.game(settings, fill)
         removed = game.coalitions([self.scene.columns(segments)])
         ranking = self.classifier.ranking(game(removed)[0], classes)
-        return WhatIf(frozenset(segments), replacement, game.render(removed)[0], ranking)
+        return WhatIf(frozenset(segments), fill, game.render(removed)[0], ranking)
 
-    def contributions(self, explanation: Explanation) -> Task[ShapleyValues]:
-        """Share out the change in the first class's probability among `explanation.segments`, in their order."""
-        game = self.game(explanation.settings, explanation.replacement)
+    def contributions(self, explanation: Explanation) -> LiveTask[ShapleyValues, ShapleyValues]:
+        """Share out the change in the first class's probability: one value for each of `explanation.segments`."""
+        game = self.game(explanation.settings, explanation.fill)
         columns = self.scene.columns(explanation.segments)
 
         def probability(coalitions: Coalitions) -> Floats:
@@ -121,6 +122,7 @@ class Explainer:
         return (yield from shapley_values(probability, len(columns), seed=explanation.settings.seed))
 
     def goal(self, target: str | int | None) -> Goal:
+        """Raises `InputError` for an unknown `target`, and for the model's own answer."""
         index = None if target is None else self.classifier.find_class(target, self.logits)
         goal = goal_for(self.classifier.rule, self.logits, index)
         if goal.met(self.logits[None])[0]:
@@ -129,6 +131,7 @@ class Explainer:
         return goal
 
     def players(self, settings: SearchSettings) -> Removed:
+        """The columns that a search may remove. Raises `InputError` if there are none."""
         scene = self.scene
         if len(scene.segments) < 2:
             raise InputError("The picture has only one segment; raise the detail or choose another segmentation.")
@@ -138,10 +141,11 @@ class Explainer:
             raise InputError("Every segment that the model sees is locked; unlock some for the search to remove.")
         raise InputError("The selection holds no unlocked segment that the model sees; select others, or search all.")
 
-    def game(self, settings: SearchSettings, replacement: str) -> Game:
-        key = (replacement, replacement == "colour" and settings.colour, replacement == "random" and settings.seed)
+    def game(self, settings: SearchSettings, fill: str) -> Game:
+        """The scores of the scene's sets with one fill."""
+        key = (fill, fill == "colour" and settings.colour, fill == "random" and settings.seed)
         if key not in self._games:
-            removal = Removal(self.scene, replacement, colour=settings.colour, seed=settings.seed)
+            removal = Removal(self.scene, fill, colour=settings.colour, seed=settings.seed)
             self._games[key] = Game(len(self.scene.segments), removal, self.score, original=self.logits)
         return self._games[key]
 
@@ -149,8 +153,13 @@ class Explainer:
         return tuple(self.scene.segments[player] for player in removed)
 
     def _preview(self, game: Game, removed: Removed) -> Preview:
-        coalition = game.coalitions([removed])
-        return Preview(game.render(coalition)[0], self._ids(removed), self.classifier.prediction(game(coalition)[0]))
+        scene, ids, rows = self.scene, self._ids(removed), game.coalitions([(), removed])
+        before, after = (
+            score_caption(shortened(self.classifier.prediction(row), self.classifier.record)) for row in game(rows)
+        )
+        tried = Still(scene.pixels, ("Parts tried", count(len(ids), "segment")), scene.mask(ids))
+        best = Still(game.render(rows[1:])[0], ("Best so far", after))
+        return Preview(ids, [Still(scene.pixels, ("Original", before)), tried, best])
 
     def _explanation(self, attempts: Attempts, ending: Ending, settings: SearchSettings, seconds: float) -> Explanation:
         trial = attempts.trials[attempts.best]
@@ -160,25 +169,25 @@ class Explainer:
             scene=self.scene,
             model=self.classifier.record,
             settings=settings,
-            replacement=attempts.best,
-            replacements_tried=tuple(attempts.trials),
+            fill=attempts.best,
+            fills_tried=tuple(attempts.trials),
             predicted=self.classifier.prediction(self.logits),
             model_calls=sum(each.calls for each in attempts.trials.values()),
             seconds=seconds,
-            alternatives=tuple(self._alternative(trial.game, trial.goal, each) for each in trial.answers),
-            all_listed=trial.all_listed,
-            smallest=trial.smallest,
-            **self._describe(settings, attempts.best, trial.answer, trial.subsets_tried),
+            alternatives=tuple(self._alternative(trial.game, trial.goal, each) for each in trial.answers.sets),
+            all_listed=trial.answers.all_listed,
+            smallest=trial.answers.smallest,
+            **self._describe(settings, attempts.best, trial.answer, trial.answers.subsets_tried),
         )
 
     def _alternative(self, game: Game, goal: Goal, removed: Removed) -> Alternative:
         outcome = self.classifier.prediction(game(game.coalitions([removed]))[0], target_of(goal))
         return Alternative(self._ids(removed), self.scene.area(self._ids(removed)), outcome)
 
-    def _describe(self, settings: SearchSettings, replacement: str, removed: Removed, proved: bool) -> dict[str, Any]:
+    def _describe(self, settings: SearchSettings, fill: str, removed: Removed, proved: bool) -> dict[str, Any]:
         """The fields of an explanation that depend on which set it tells of. `proved`: no subset meets the goal."""
-        game, goal = self.game(settings, replacement), self.goal(settings.target)
-        steps = game.coalitions([removed[:count] for count in range(len(removed) + 1)])
+        game, goal = self.game(settings, fill), self.goal(settings.target)
+        steps = game.coalitions([removed[:step] for step in range(len(removed) + 1)])
         pictures = game.render(steps)
         with uninterrupted():  # A stopped search still shows what it has.
             logits = game(steps, pictures)
@@ -187,7 +196,7 @@ class Explainer:
         if is_met := goal.met(logits)[-1]:
             with suppress(Cancelled):  # The EdC stands; it just stays unchecked.
                 irreducible = "all" if proved else check_single(game, goal, removed)
-                checks = self._checks(settings, replacement, removed, logits[-1])
+                checks = self._checks(settings, fill, removed, logits[-1])
         target = target_of(goal)
         return {
             "segments": self._ids(removed),
@@ -199,10 +208,10 @@ class Explainer:
             "checks": checks,
         }
 
-    def _checks(self, settings: SearchSettings, replacement: str, removed: Removed, logits: Floats) -> Checks:
+    def _checks(self, settings: SearchSettings, fill: str, removed: Removed, logits: Floats) -> Checks:
         goal, pixels = self.goal(settings.target), self.scene.pixels
-        others = {name: self.game(settings, name) for name in [n for n in AUTO_ORDER if n != replacement][:2]}
-        blank = flat(pixels, settings.colour if replacement == "colour" else mean_colour(pixels))
+        others = {name: self.game(settings, name) for name in [n for n in AUTO_ORDER if n != fill][:2]}
+        blank = flat(pixels, settings.colour if fill == "colour" else mean_colour(pixels))
         blank_class = self.classifier.prediction(self.score(blank[None])[0]).index
         return Checks(
             other_fills={name: bool(goal.met(game(game.coalitions([removed])))[0]) for name, game in others.items()},

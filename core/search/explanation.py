@@ -6,6 +6,9 @@ from typing import Literal
 
 from counterlens.core.arrays import Pixels
 from counterlens.core.models.classifier import ModelRecord, Prediction
+from counterlens.core.results.phrases import ClassChange
+from counterlens.core.results.result import Still
+from counterlens.core.results.traces import Trace
 from counterlens.core.search.irreducibility import Irreducible
 from counterlens.core.search.settings import SearchSettings
 from counterlens.core.segments.scene import Scene
@@ -15,7 +18,7 @@ Status = Literal["found", "not_found", "out_of_time", "cancelled"]
 
 @dataclass(frozen=True)
 class Checks:
-    """How far an EdC can be trusted. `other_fills` says, per replacement, whether the goal is met with it too."""
+    """How far an EdC can be trusted. `other_fills` says, per fill, whether the goal is met with it too."""
 
     other_fills: Mapping[str, bool]
     same_as_blank: bool
@@ -23,27 +26,12 @@ class Checks:
     over_half: bool
 
 
-@dataclass(frozen=True)
-class Trace:
-    """One class's probability on the original, and after each further segment is removed."""
-
-    index: int
-    label: str
-    probabilities: tuple[float, ...]
-    threshold: float | None = None
-    is_raw: bool = False
-
-    def at(self, step: int) -> Prediction:
-        return Prediction(self.index, self.label, self.probabilities[step], self.threshold, self.is_raw)
-
-
 @dataclass(frozen=True, eq=False)
 class Preview:
-    """The best picture so far, in a search's progress."""
+    """The best set so far, in a search's progress, with `stills` like those of its result."""
 
-    picture: Pixels
     segments: tuple[int, ...]
-    prediction: Prediction
+    stills: list[Still]
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +39,7 @@ class WhatIf:
     """The picture without segments that the user picked, and the model's top classes for it."""
 
     segments: frozenset[int]
-    replacement: str
+    fill: str
     picture: Pixels
     ranking: list[Prediction]
 
@@ -81,8 +69,8 @@ class Explanation:
     scene: Scene
     model: ModelRecord
     settings: SearchSettings
-    replacement: str
-    replacements_tried: tuple[str, ...]
+    fill: str
+    fills_tried: tuple[str, ...]
     segments: tuple[int, ...]
     pictures: Pixels
     traces: tuple[Trace, ...]
@@ -104,6 +92,10 @@ class Explanation:
     @property
     def area(self) -> float:
         return self.scene.area(self.segments)
+
+    @property
+    def class_change(self) -> ClassChange:
+        return ClassChange(self.model, self.predicted, self.outcome, self.target, self.traces)
 
     @property
     def shared_trace(self) -> Trace:

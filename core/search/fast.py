@@ -11,9 +11,12 @@ from counterlens.core.search.trial import Ending, LimitReached, Trial
 from counterlens.core.search.walker import Place, Walker
 from counterlens.core.tasks import Task
 
-CLIMB_PATIENCE = 4
-WANDER_PATIENCE = 10
-SHRINK_PATIENCE = 4
+CLIMB_PATIENCE, WANDER_PATIENCE, SHRINK_PATIENCE = 4, 10, 4
+"""Rounds without a gain after which each move ends. More cost calls on every picture, and seldom find more."""
+MOST, HALF, FEW = 0.85, 0.5, 0.15
+"""The shares of all segments from which walks start."""
+FRUITLESS_PER_SEGMENT = 8
+"""Calls that even a small budget spends before giving up, since every segment deserves a few."""
 FRUITLESS_SHARE = 0.2
 """Of the budget. Walks from everywhere that get no closer for so long have nearly always found the best there is."""
 PERSISTENT_SHARE = 0.5
@@ -27,7 +30,6 @@ def fast_search(trial: Trial) -> Task[None]:
 def first_answer(walker: Walker) -> Task[Place | None]:
     """An EdC from which no single segment can be put back. It becomes the trial's answer."""
     trial = walker.trial
-    trial.stall_calls = max(3 * len(trial.players), 60)
     try:
         yield from _find_any(walker)
     except LimitReached:
@@ -38,14 +40,14 @@ def first_answer(walker: Walker) -> Task[Place | None]:
     with trial.beyond_limits():
         found = yield from walker.place_of(trial.best)
     answer = yield from walker.shrink(found, SHRINK_PATIENCE)
-    trial.answers = [walker.in_order_of_effect(answer)]
+    trial.record([walker.in_order_of_effect(answer)])
     return answer
 
 
 def _find_any(walker: Walker) -> Task[None]:
     trial, players = walker.trial, len(walker.players)
     share = FRUITLESS_SHARE if trial.may_give_up else PERSISTENT_SHARE
-    fruitless = max(int(share * min(trial.max_calls, 2**players)), 8 * players)
+    fruitless = max(int(share * min(trial.max_calls, 2**players)), FRUITLESS_PER_SEGMENT * players)
     yield from walker.climb(CLIMB_PATIENCE)
     for rows in _starts(walker):
         before = trial.calls
@@ -64,7 +66,7 @@ def _starts(walker: Walker) -> Iterator[Coalitions]:
     """Removing a little often makes a model surer, so that a hard EdC lies beyond a valley, among the large sets."""
     players = len(walker.players)
     for turn in itertools.count():
-        yield walker.random.random((1, players)) < 0.85
-        yield walker.random.random((1, players)) < 0.5
+        yield walker.random.random((1, players)) < MOST
+        yield walker.random.random((1, players)) < HALF
         yield np.isin(walker.players, walker.trial.best)[None]
-        yield walker.random.random((1, players)) < 0.15 if turn else np.eye(players, dtype=bool)
+        yield walker.random.random((1, players)) < FEW if turn else np.eye(players, dtype=bool)

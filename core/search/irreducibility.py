@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from counterlens.core.game import Game
-from counterlens.core.search.goals import Goal
+from counterlens.core.results.goals import Goal
 from counterlens.core.search.trial import Removed, Trial
 from counterlens.core.tasks import Task
 
@@ -16,15 +16,17 @@ Irreducible = Literal["all", "single", "no"]
 
 def shrink_to_smallest_subset(trial: Trial) -> Task[None]:
     """The paper's optional check: score the EdC's subsets by rising size, and keep the first that is enough."""
-    whole = trial.answer
+    whole, (_, *others) = trial.answer, trial.answers.sets or [()]
     for size in range(1, len(whole)):
         # A size that the budget cannot cover is not listed in full: there may be billions of subsets.
         subsets = list(itertools.islice(itertools.combinations(whole, size), trial.max_calls + 1))
         logits, _, met = yield from trial.score(subsets)
         if met.any():
-            trial.answers[:1] = [subsets[np.where(met, trial.goal.preference(logits), -np.inf).argmax()]]
-            break
-    trial.subsets_tried = True
+            trial.record(
+                [subsets[np.where(met, trial.goal.preference(logits), -np.inf).argmax()], *others], subsets_tried=True
+            )
+            return
+    trial.record(trial.answers.sets, subsets_tried=True)
 
 
 def check_single(game: Game, goal: Goal, removed: Removed) -> Irreducible:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 from counterlens.core.errors import InputError
 from counterlens.core.search.exhaustive import MOST_PLAYERS, exhaustive_search
@@ -10,13 +11,22 @@ from counterlens.core.search.fast import fast_search
 from counterlens.core.search.paper import paper_search
 from counterlens.core.search.thorough import thorough_search
 from counterlens.core.search.trial import Trial
-from counterlens.core.segments.replacements import REPLACEMENTS, Colour
+from counterlens.core.segments.fills import FILLS, Colour
 from counterlens.core.tasks import Task
 
-SEARCHES: dict[str, Callable[[Trial], Task[None]]] = {
-    "fast": fast_search,
-    "thorough": thorough_search,
-    "paper": paper_search,
+
+class Search(NamedTuple):
+    """`stall_calls` gives, for a number of segments, the fruitless calls after which to try another fill."""
+
+    run: Callable[[Trial], Task[None]]
+    stall_calls: Callable[[int], int | None] = lambda segments: max(3 * segments, 60)
+    may_give_up: bool = False
+
+
+SEARCHES = {
+    "fast": Search(fast_search, may_give_up=True),
+    "thorough": Search(thorough_search),
+    "paper": Search(paper_search, lambda segments: 6 * segments),
 }
 AUTO = "auto"
 AUTO_ORDER = ("blur", "inpaint", "mean")
@@ -24,7 +34,7 @@ AUTO_ORDER = ("blur", "inpaint", "mean")
 
 @dataclass(frozen=True)
 class SearchSettings:
-    """With no `target` this is SEDC, and with one SEDC-T. `max_calls` is per replacement; `time_limit` is overall.
+    """With no `target` this is SEDC, and with one SEDC-T. `max_calls` is per fill; `time_limit` is overall.
 
     With no `search`, it is the fast one, or every set if there are few segments. `only` lists the ids to search.
     """
@@ -32,7 +42,7 @@ class SearchSettings:
     target: str | int | None = None
     search: str | None = None
     only: tuple[int, ...] | None = None
-    replacement: str = AUTO
+    fill: str = AUTO
     colour: Colour = (0, 0, 0)
     max_calls: int = 1500
     time_limit: float | None = None
@@ -42,8 +52,8 @@ class SearchSettings:
     def __post_init__(self) -> None:
         if self.search is not None and self.search not in SEARCHES:
             raise InputError(f"“{self.search}” is no search; choose from {', '.join(SEARCHES)}.")
-        if self.replacement not in (AUTO, *REPLACEMENTS):
-            raise InputError(f"“{self.replacement}” is no replacement; choose from {AUTO}, {', '.join(REPLACEMENTS)}.")
+        if self.fill not in (AUTO, *FILLS):
+            raise InputError(f"“{self.fill}” is no replacement; choose from {AUTO}, {', '.join(FILLS)}.")
         if self.max_calls < 1:
             raise InputError(f"The limit on model calls must be 1 or more, not {self.max_calls}.")
         if self.time_limit is not None and not self.time_limit > 0:
@@ -51,7 +61,7 @@ class SearchSettings:
         if self.seed < 0:
             raise InputError(f"The seed must be 0 or more, not {self.seed}.")
 
-    def algorithm(self, players: int) -> Callable[[Trial], Task[None]]:
+    def algorithm(self, players: int) -> Search:
         if self.search in (None, "thorough") and players <= MOST_PLAYERS:
-            return partial(exhaustive_search, fewest_first=self.search == "thorough")
+            return Search(partial(exhaustive_search, fewest_first=self.search == "thorough"), lambda _: None)
         return SEARCHES[self.search or "fast"]

@@ -6,15 +6,17 @@ import math
 import numpy as np
 
 from counterlens.core.arrays import Coalitions, Mask
+from counterlens.core.game import BATCH
 from counterlens.core.search.fast import SHRINK_PATIENCE, first_answer
 from counterlens.core.search.trial import LimitReached, Trial
 from counterlens.core.search.walker import Place, Walker
 from counterlens.core.tasks import Task
 
 MOST_ANSWERS = 5
-ROAM_PATIENCE = 15
-CLIMB_PATIENCE = 6
+ROAM_PATIENCE, CLIMB_PATIENCE = 15, 6
+"""Rounds without a gain. They are more than the fast search's, since the user has asked for the time."""
 WALKS_BEFORE_PROOF = 4
+"""Walks come first, because each smaller answer that they find makes the proof far cheaper."""
 WALKING_SHARE = 0.85
 """Of the budget. The rest goes to less area."""
 MOST_OVERLAP = 0.6
@@ -23,7 +25,6 @@ MOST_OVERLAP = 0.6
 
 def thorough_search(trial: Trial) -> Task[None]:
     walker = Walker(trial)
-    trial.may_give_up = False
     if first := (yield from first_answer(walker)):
         search = _Thorough(walker, first)
         try:
@@ -40,7 +41,7 @@ class _Thorough:
         self._walker = walker
         self._trial = walker.trial
         self._areas = self._trial.areas[walker.players]
-        self._kept = [first]
+        self._kept, self._proved = [first], False
 
     @property
     def _best(self) -> Place:
@@ -54,11 +55,15 @@ class _Thorough:
             for each in ranked:
                 if len(self._kept) < MOST_ANSWERS and all(_differ(each, other) for other in self._kept):
                     self._kept.append(each)
-            known = {frozenset(answer): answer for answer in self._trial.answers}
-            self._trial.answers = [
-                known.get(frozenset(self._walker.removed(each.row))) or self._walker.in_order_of_effect(each)
-                for each in self._kept
-            ]
+            known = {frozenset(answer): answer for answer in self._trial.answers.sets}
+            self._trial.record(
+                (
+                    known.get(frozenset(self._walker.removed(each.row))) or self._walker.in_order_of_effect(each)
+                    for each in self._kept
+                ),
+                smallest=self._proved,
+                subsets_tried=self._proved,
+            )
 
     def fewer_segments(self) -> Task[None]:
         """Alternately aim for one segment less, and walk anew without one that the answers use."""
@@ -110,11 +115,12 @@ class _Thorough:
         while size < self._best.size:
             yield from self._first_met(self._every_set(size))
             size += 1
-        self._trial.smallest = self._trial.subsets_tried = True
+        self._proved = True
+        self._trial.record(self._trial.answers.sets, smallest=True, subsets_tried=True)
 
     def _first_met(self, rows: Coalitions) -> Task[None]:
-        for start in range(0, len(rows), 8):
-            if met := [place for place in (yield from self._walker.score(rows[start : start + 8])) if place.met]:
+        for start in range(0, len(rows), BATCH):
+            if met := [place for place in (yield from self._walker.score(rows[start : start + BATCH])) if place.met]:
                 yield from self.keep(met[0])
                 return
 

@@ -1,26 +1,26 @@
-"""One attempt with one replacement: it spends the budget, watches the limits and remembers the best set."""
+"""One attempt with one fill: it spends the budget, watches the limits and remembers the best set."""
 
 import bisect
 import math
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from enum import Enum, auto
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from counterlens.core.arrays import Floats, Mask
 from counterlens.core.game import BATCH, Game
-from counterlens.core.search.goals import Goal
+from counterlens.core.results.goals import Goal
 from counterlens.core.tasks import Progress, Task
 
 Removed = tuple[int, ...]
 """Columns of a coalition, in the order of their removal."""
 
-STALL_ROUNDS = 6
 STALL_HORIZON = 5
+"""A search has stalled if the boundary is still this many times its recent gain away."""
 
 
 class Ending(Enum):
@@ -33,12 +33,23 @@ class Ending(Enum):
     GAVE_UP = auto()
 
 
-class Verdicts(NamedTuple):
+class Scores(NamedTuple):
     """One row or entry per set."""
 
     logits: Floats
     margins: Floats
     met: Mask
+
+
+class Answers(NamedTuple):
+    """A search's EdCs, in its own order, and what it has proved of the first: that its subsets were tried, that no
+    EdC has fewer segments, or that no other irreducible one exists.
+    """
+
+    sets: tuple[Removed, ...] = ()
+    subsets_tried: bool = False
+    smallest: bool = False
+    all_listed: bool = False
 
 
 class LimitReached(Exception):
@@ -51,11 +62,9 @@ class Trial:
     """The budget counts the distinct sets asked for, cached or not, so that the cache never changes an answer.
 
     `players` are the columns that may be removed. `areas` holds each column's share of the picture, and `salience`
-    gives how much its removal alters it. An impatient trial ends when `stall_calls` have brought it nowhere,
-    to be taken up again later. With `may_give_up`, the fast search may end for good before the budget is spent.
-
-    A search that has its own order of EdCs lists them in `answers`, and says what it has proved of the first:
-    that its subsets were tried, that no EdC has fewer segments, or that no other irreducible one exists.
+    gives how much its removal alters it. With `stall_calls`, the trial ends once so many have brought it nowhere, to be
+    taken up again later. With `may_give_up`, the fast search may end for good before the budget is spent.
+    A search only reads a trial, asks it to `score` sets, and tells it what to `record`.
     """
 
     game: Game
@@ -63,18 +72,14 @@ class Trial:
     players: Removed
     areas: Floats
     salience: Callable[[], Floats]
-    report: Callable[["Trial"], Progress]
+    report: Callable[["Trial"], Progress[Any]]
     max_calls: int
     deadline: float = math.inf
-    patient: bool = True
+    stall_calls: int | None = None
     may_give_up: bool = False
-    answers: list[Removed] = field(default_factory=list)
-    subsets_tried: bool = False
-    smallest: bool = False
-    all_listed: bool = False
 
     def __post_init__(self) -> None:
-        self.stall_calls = STALL_ROUNDS * len(self.players)
+        self.answers = Answers()
         self.best: Removed = ()
         self.found = False
         self._origin = self.game(self.game.coalitions([()]))
@@ -95,7 +100,10 @@ class Trial:
     @property
     def answer(self) -> Removed:
         """The EdC, or else the closest set."""
-        return self.answers[0] if self.answers else self.best
+        return self.answers.sets[0] if self.answers.sets else self.best
+
+    def record(self, sets: Iterable[Removed], **proved: bool) -> None:
+        self.answers = Answers(tuple(sets), **proved)
 
     def area(self, removed: Removed) -> float:
         return float(self.areas[list(removed)].sum())
@@ -119,9 +127,9 @@ class Trial:
         finally:
             self._limited = limited
 
-    def score(self, sets: list[Removed]) -> Task[Verdicts]:
+    def score(self, sets: list[Removed]) -> Task[Scores]:
         """Score one round of sets. Raises `LimitReached`, and then `best` holds the best set scored so far."""
-        if not self.patient and self.has_stalled(self.stall_calls):
+        if self.stall_calls and self.has_stalled(self.stall_calls):
             raise LimitReached(Ending.STALLED)
         parts = []
         for start in range(0, len(sets), BATCH):
@@ -134,11 +142,11 @@ class Trial:
             if len(batch) < len(wanted):
                 raise LimitReached(Ending.OUT_OF_CALLS)
         if len(parts) > 1:
-            return Verdicts(*map(np.concatenate, zip(*parts, strict=True)))
+            return Scores(*map(np.concatenate, zip(*parts, strict=True)))
         return parts[0] if parts else self._judge(self._origin[:0])
 
-    def _judge(self, logits: Floats) -> Verdicts:
-        return Verdicts(logits, self.goal.margin(logits), self.goal.met(logits))
+    def _judge(self, logits: Floats) -> Scores:
+        return Scores(logits, self.goal.margin(logits), self.goal.met(logits))
 
     def _afford(self, sets: list[Removed]) -> list[Removed]:
         if self._limited and time.perf_counter() >= self.deadline:
@@ -147,9 +155,9 @@ class Trial:
             return sets
         return sets[: np.searchsorted(np.cumsum([*map(self.is_new, sets)]), self.max_calls - self.calls, "right")]
 
-    def _keep_best(self, sets: list[Removed], verdicts: Verdicts) -> None:
+    def _keep_best(self, sets: list[Removed], scores: Scores) -> None:
         """Any EdC beats the closest miss. A smaller EdC beats a larger one, and the goal decides among equals."""
-        logits, margins, mets = verdicts
+        logits, margins, mets = scores
         for removed, row, margin, met in zip(sets, logits, margins.tolist(), mets.tolist(), strict=True):
             merit = (True, -len(removed), self.goal.preference(row[None])[0]) if met else (False, margin)
             if merit > self._merit:

@@ -11,9 +11,16 @@ from counterlens.core.search.trial import Removed, Trial
 from counterlens.core.tasks import Task
 
 PER_ROUND = 2
+"""Sets scored together. Each tells the surrogate more, so larger rounds waste calls."""
 BOLDNESS = np.linspace(0, 1.5, 24)[:, None]
 """One proposal per row, from the surrogate's best guess to ones that lean on its doubt."""
 MOST_FLIPS = 7
+AIMED_ROUNDS = 3
+"""Fruitless rounds after which a climb no longer trusts the surrogate with the size of its steps."""
+DARING = 0.1
+"""How much further each fruitless round leans on the surrogate's doubt, to get out of a rut."""
+SPENDABLE_MARGIN = 0.7
+"""The share of an EdC's margin that dropping several segments at once is guessed to use, since guesses err."""
 HOPELESS = -1.0
 """A set that is guessed to miss by more standard deviations than this is not worth a call to the fast search."""
 
@@ -56,12 +63,12 @@ class Walker:
         here, stuck = self.origin, 0
         while not here.met and stuck < patience:
             gains, doubts = self._gains(here)
-            if stuck < 3:
+            if stuck < AIMED_ROUNDS:
                 reach = here.margin + np.cumsum(np.sort(gains[~here.row])[::-1].clip(0))
                 step = min(int(np.searchsorted(reach, 0)) + 1, max(2, here.size // 2))
             else:
                 step = int(self.random.integers(-2, 3))
-            rows, _ = self._pick(self._propose(gains, doubts * (1 + stuck / 10), here.size + step))
+            rows, _ = self._pick(self._propose(gains, doubts * (1 + stuck * DARING), here.size + step))
             best = max([here, *(yield from self.score(rows))], key=_closeness)
             here, stuck = best, stuck + 1 if best is here else 0
         return here
@@ -71,7 +78,7 @@ class Walker:
         here, stuck = max((yield from self.score(starts)), key=_closeness), 0
         while not here.met and stuck < patience:
             gains, doubts = self._gains(here)
-            drawn = self._draw(np.where(here.row, -gains, gains), doubts * (1 + stuck / 10))
+            drawn = self._draw(np.where(here.row, -gains, gains), doubts * (1 + stuck * DARING))
             flips = self.random.integers(1, min(MOST_FLIPS, len(gains)) + 1, len(drawn))
             rows, _ = self._pick(here.row ^ (drawn >= np.sort(drawn)[np.arange(len(drawn)), -flips, None]))
             best = max([here, *(yield from self.score(rows))], key=_closeness)
@@ -86,7 +93,11 @@ class Walker:
             one_back = here.row ^ (np.flatnonzero(here.row)[:, None] == np.arange(len(here.row)))
             rows = one_back[:0]
             if misses < patience + here.size and not self.trial.is_spent:
-                spare = 0 if misses else int(np.searchsorted(np.cumsum(np.sort(gains[here.row])), 0.7 * here.margin))
+                spare = (
+                    0
+                    if misses
+                    else int(np.searchsorted(np.cumsum(np.sort(gains[here.row])), SPENDABLE_MARGIN * here.margin))
+                )
                 proposals = self._propose(gains, doubts, here.size - max(1, spare))
                 rows, hopes = self._pick(proposals if spare > 1 else np.concatenate([proposals, one_back]))
                 rows = rows if spare > 1 or hopes.max(initial=HOPELESS) > HOPELESS else rows[:0]
@@ -108,7 +119,7 @@ class Walker:
         here, best, stuck = start, None, 0
         while stuck < patience:
             gains, doubts = self._gains(here)
-            proposals = self._propose(gains, doubts * (1 + stuck / 5), size)
+            proposals = self._propose(gains, doubts * (1 + 2 * stuck * DARING), size)
             stuck += 1
             for place in (yield from self.score(self._pick(proposals[allowed(proposals)])[0])):
                 if best is None or _closeness(place) > _closeness(best):

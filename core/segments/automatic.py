@@ -4,6 +4,7 @@ import math
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -13,6 +14,7 @@ from counterlens.core.arrays import Ids, Indices, Pixels
 from counterlens.core.errors import InputError
 from counterlens.core.images.geometry import Box, Size, resample
 from counterlens.core.images.picture import Picture
+from counterlens.core.models.profile import ModelView
 from counterlens.core.segments.quickshift import quickshift
 from counterlens.core.segments.runs import NOTHING, Runs
 from counterlens.core.segments.segment_map import SegmentMap
@@ -34,25 +36,23 @@ class Segmentation:
     seed: int = 0
 
     def __post_init__(self) -> None:
-        if self.method not in METHODS:
-            raise InputError(f"“{self.method}” is no segmentation; choose from {', '.join(METHODS)}.")
+        if self.method not in SEGMENTERS:
+            raise InputError(f"“{self.method}” is no segmentation; choose from {', '.join(SEGMENTERS)}.")
         if not DETAILS[0] <= self.detail <= DETAILS[1]:
             raise InputError(f"The detail must be from {DETAILS[0]:g} to {DETAILS[1]:g}, not {self.detail:g}.")
         if self.seed < 0:
             raise InputError(f"The seed must be 0 or more, not {self.seed}.")
 
 
-def segment(
-    picture: Picture, crop: Box, input_size: Size, settings: Segmentation, *, outside: bool = True
-) -> SegmentMap:
-    """Segments for the whole picture, for a model that sees `crop` at `input_size`. Those in the crop count from 1.
+def segment(view: ModelView, settings: Segmentation, *, outside: bool = True) -> SegmentMap:
+    """Segments for the whole picture. Those in the model's crop count from 1.
 
     The crop is segmented on its own, as in the paper. Otherwise its edge would leave slivers, each costing calls.
     Without `outside`, for a caller that shows no canvas, all that the model does not see is one segment.
     """
-    started = time.perf_counter()
-    side = min(max(math.sqrt(input_size.width * input_size.height), SMALLEST_SIDE), PAPER_SIDE)
-    box = crop.whole_pixels()
+    started, picture = time.perf_counter(), view.picture
+    side = min(max(math.sqrt(math.prod(view.size)), SMALLEST_SIDE), PAPER_SIDE)
+    box = view.crop.whole_pixels()
     ids = _layer(picture, box, side, settings, first_id=1)
     if box != picture.box:
         first_id = max(ids.areas.keys() - {NOTHING}) + 1
@@ -82,8 +82,9 @@ def enlarged(labels: Indices, box: Box, picture_size: Size, *, smooth: bool = Tr
 def _layer(picture: Picture, box: Box, side: float, settings: Segmentation, first_id: int) -> Runs:
     copy = reduced_copy(picture, box, box.scaled_size(side / math.sqrt(box.area)))
     spacing = side / math.sqrt(USUAL_COUNT * settings.detail)
-    labels = _in_reading_order(METHODS[settings.method](copy, spacing, settings.seed)) + first_id
-    return enlarged(labels, box, picture.size, smooth=settings.method != "squares")
+    segmenter = SEGMENTERS[settings.method]
+    labels = _in_reading_order(segmenter.divide(copy, spacing, settings.seed)) + first_id
+    return enlarged(labels, box, picture.size, smooth=segmenter.smooth)
 
 
 def _in_reading_order(labels: Indices) -> Indices:
@@ -129,10 +130,17 @@ def _squares(pixels: Pixels, spacing: float, _seed: int) -> Indices:
     return rows[:, None] * (columns[-1] + 1) + columns
 
 
-METHODS: dict[str, Callable[[Pixels, float, int], Indices]] = {
-    "quickshift": _quickshift,
-    "slic": _slic,
-    "felzenszwalb": _felzenszwalb,
-    "squares": _squares,
+class Segmenter(NamedTuple):
+    """`divide` labels the pixels, given the wanted width of a segment and a seed. Its edges may be made `smooth`."""
+
+    title: str
+    divide: Callable[[Pixels, float, int], Indices]
+    smooth: bool = True
+
+
+SEGMENTERS = {
+    "quickshift": Segmenter("Quickshift", _quickshift),
+    "slic": Segmenter("SLIC", _slic),
+    "felzenszwalb": Segmenter("Felzenszwalb", _felzenszwalb),
+    "squares": Segmenter("Squares", _squares, smooth=False),
 }
-SEGMENTATIONS = {"quickshift": "Quickshift", "slic": "SLIC", "felzenszwalb": "Felzenszwalb", "squares": "Squares"}

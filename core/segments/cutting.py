@@ -10,7 +10,7 @@ from counterlens.core.arrays import Indices, Mask
 from counterlens.core.errors import InputError
 from counterlens.core.images.picture import Picture
 from counterlens.core.segments import shapes
-from counterlens.core.segments.automatic import METHODS, Segmentation, enlarged, reduced_copy
+from counterlens.core.segments.automatic import SEGMENTERS, Segmentation, enlarged, reduced_copy
 from counterlens.core.segments.edits import Edit, divide
 from counterlens.core.segments.runs import NOTHING, Runs, stack
 from counterlens.core.segments.segment_map import SegmentMap
@@ -20,10 +20,15 @@ PIECE_SIDE = 28
 """A selection is scaled so that its pieces have about this size."""
 MAX_COPY_PIXELS = 500**2
 SLIVER_SHARE = 0.15
+TRIES, FINER = 4, 0.7
+"""A method can find one piece where it was asked for four, and is then asked for pieces of half the area."""
 
 
 def split(segments: SegmentMap, line: Sequence[shapes.Point], selection: Collection[int] = ()) -> Edit:
-    """Cut the segments that `line` runs right across: the selected ones if it touches any, or else all of them."""
+    """Cut the segments that `line` runs right across: the selected ones if it touches any, or else all of them.
+
+    Raises `InputError` if it cuts nothing off.
+    """
     cut = shapes.stroke(segments.size, line, 0)
     touched = segments.ids.within(cut).areas.keys() - {NOTHING}
     layers: list[Runs] = []
@@ -57,7 +62,7 @@ def _cut_off(inside: Mask, line: Mask) -> list[Mask]:
 
 
 def subdivide(segments: SegmentMap, picture: Picture, selection: Collection[int], settings: Segmentation) -> Edit:
-    """Segment the selection again, into about four pieces for each of its segments."""
+    """Segment the selection again, into about four pieces for each. Raises `InputError` if it is too small or even."""
     shape = segments.ids.shape_of(selection)
     if not shape.area:
         return Edit(segments)
@@ -66,10 +71,10 @@ def subdivide(segments: SegmentMap, picture: Picture, selection: Collection[int]
     size = box.scaled_size(scale)
     inside = shape.sample(box, size) > 0
     spacing = max(scale * math.sqrt(shape.area / count), PIECE_SIDE / 4)
-    copy = reduced_copy(picture, box, size)
-    for tries in range(4 if inside.any() else 0):  # A method can find one piece where it was asked for four.
-        labels = _without_slivers(METHODS[settings.method](copy, spacing * 0.7**tries, settings.seed), inside)
-        pieces = enlarged(labels, box, segments.size, smooth=settings.method != "squares").within(shape)
+    copy, segmenter = reduced_copy(picture, box, size), SEGMENTERS[settings.method]
+    for tries in range(TRIES if inside.any() else 0):
+        labels = _without_slivers(segmenter.divide(copy, spacing * FINER**tries, settings.seed), inside)
+        pieces = enlarged(labels, box, segments.size, smooth=segmenter.smooth).within(shape)
         if len(found := sorted(pieces.areas.keys() - {NOTHING})) > 1:
             return divide(segments, pieces, dict.fromkeys(found, selection))
     raise InputError("The selection is too small or too even to divide with that method; try squares, or split it.")

@@ -1,4 +1,7 @@
-"""Edits of a segment map. Each gives a new map, and the segments that the user would want selected after it."""
+"""Edits of a segment map. Each gives a new map, and the segments that the user would want selected after it.
+
+Shapes come from `shapes` or `tracing`, at the map's size. An edit raises `InputError` past 10,000 segments.
+"""
 
 from collections.abc import Collection, Mapping
 from dataclasses import replace
@@ -40,6 +43,7 @@ def erase(segments: SegmentMap, shape: Runs) -> Edit:
 
 
 def dissolve(segments: SegmentMap, selection: Collection[int]) -> Edit:
+    """Give these segments back to the automatic ones."""
     return erase(segments, segments.ids.shape_of(selection))
 
 

@@ -8,12 +8,13 @@ import numpy as np
 
 from counterlens.core.arrays import Floats, Ids, Indices, Mask, Pixels
 from counterlens.core.errors import InputError
-from counterlens.core.images.geometry import Box, Size
+from counterlens.core.images.geometry import Box
 from counterlens.core.images.picture import Picture
-from counterlens.core.models.profile import Profile
+from counterlens.core.models.profile import ModelView, Profile
 from counterlens.core.segments.automatic import Segmentation, segment
 from counterlens.core.segments.edits import describe
 from counterlens.core.segments.masks import MaskFile
+from counterlens.core.segments.masks.mask_file import matching_size
 from counterlens.core.segments.segment_map import SegmentMap, segment_name
 
 REGION_SHARE = 1 / 3
@@ -43,9 +44,8 @@ class Scene:
             raise InputError(f"The ids have the shape {self.ids.shape}, but the picture has {self.pixels.shape[:2]}.")
 
     @classmethod
-    def of(cls, pixels: Pixels, segments: SegmentMap, crop: Box) -> "Scene":
-        """The scene for a model that gets `pixels` from the picture's `crop`."""
-        ids = segments.ids.sample(crop, Size(pixels.shape[1], pixels.shape[0]))
+    def of(cls, view: ModelView, segments: SegmentMap) -> "Scene":
+        pixels, crop, ids = view.pixels, view.crop, segments.ids.sample(view.crop, view.size)
         is_region = crop.area < REGION_SHARE * segments.size.width * segments.size.height
         unseen = tuple(sorted(segments.drawn.keys() - set(np.unique(ids).tolist())))
         origin = segments.origin + (f", with {len(segments.drawn)} drawn or imported" if segments.drawn else "")
@@ -94,17 +94,29 @@ class Scene:
 def make_scene(
     picture: Picture,
     profile: Profile,
-    segmentation: Segmentation | None = None,
+    segmentation: Segmentation | SegmentMap | None = None,
     *,
     mask: MaskFile | None = None,
     locked: Iterable[str] = (),
     crop: Box | None = None,
 ) -> Scene:
-    """Crop and scale `picture` for a model, and segment whatever `mask` leaves. `locked` holds names or ids."""
-    picture = profile.adapt(picture)
-    crop = checked_crop(picture, crop) if crop else profile.default_crop(picture)
-    segments = segment(picture, crop, profile.size, segmentation or Segmentation(), outside=False)
-    return Scene.of(profile.model_input(picture, crop), with_own_segments(segments, mask, locked), crop)
+    """What a model with `profile` sees of `picture`, with its segments: uint8 H×W×3 and uint16 H×W, at the input size.
+
+    `segmentation` says how to find segments, or is a map of the picture's size. `mask` lies over them, and `locked`
+    holds names or ids. Raises `InputError` for a crop outside the picture, an unknown segment or a map of another size.
+    """
+    view = profile.view(picture, crop)
+    if not isinstance(segmentation, SegmentMap):
+        segmentation = segment(view, segmentation or Segmentation(), outside=False)
+    matching_size("The segment map", segmentation.size, picture.size)
+    return Scene.of(view, with_own_segments(segmentation, mask, locked))
+
+
+def find_segments(
+    picture: Picture, profile: Profile, segmentation: Segmentation | None = None, *, crop: Box | None = None
+) -> SegmentMap:
+    """Automatic segments at the picture's own size, to edit and then give to `make_scene`. Raises `InputError`."""
+    return segment(profile.view(picture, crop), segmentation or Segmentation())
 
 
 def with_own_segments(segments: SegmentMap, mask: MaskFile | None, locked: Iterable[str]) -> SegmentMap:
@@ -121,16 +133,7 @@ def chosen_region(
     """At the model's input size, the segments with these names or ids, or else all of `mask`'s. None for neither."""
     if not (mask or only):
         return None
-    picture = profile.adapt(picture)
-    crop = crop or profile.default_crop(picture)
-    segments = segment(picture, crop, profile.size, Segmentation())
-    segments = mask.over(segments) if mask else segments
+    view = profile.view(picture, crop)
+    segments = with_own_segments(segment(view, Segmentation()), mask, ())
     chosen = [each for text in only for each in segments.find(text)] or list(segments.drawn)
-    return Scene.of(profile.model_input(picture, crop), segments, crop).mask(chosen)
-
-
-def checked_crop(picture: Picture, crop: Box) -> Box:
-    if not crop.lies_in(picture.box):
-        width, height = picture.size
-        raise InputError(f"The region must cover at least one pixel and lie inside the picture of {width}×{height}.")
-    return crop
+    return Scene.of(view, segments).mask(chosen)

@@ -22,6 +22,7 @@ class Point(NamedTuple):
 
 
 def box_between(a: Point, b: Point) -> Box:
+    """The box with these opposite corners."""
     return Box(min(a.x, b.x), min(a.y, b.y), max(a.x, b.x), max(a.y, b.y))
 
 
@@ -34,11 +35,12 @@ def box_like(size: Size, corner: Point, towards: Point) -> Box:
 
 
 def rectangle(size: Size, box: Box) -> Runs:
+    """The shape of `box` on a picture of `size`."""
     return polygon(size, [(box.left, box.top), (box.right, box.top), (box.right, box.bottom), (box.left, box.bottom)])
 
 
 def polygon(size: Size, outline: ArrayLike, holes: Sequence[ArrayLike] = ()) -> Runs:
-    """An outline that crosses itself, as a quick lasso does, keeps all that it surrounds."""
+    """The shape inside `outline`, N×2 as x and y. One that crosses itself, as a lasso does, keeps all it surrounds."""
     shape = _fill(size, np.asarray(outline, float)[None])
     for hole in holes:
         shape = shape.combine(polygon(size, hole), np.greater)
@@ -46,7 +48,7 @@ def polygon(size: Size, outline: ArrayLike, holes: Sequence[ArrayLike] = ()) -> 
 
 
 def stroke(size: Size, points: ArrayLike, width: float) -> Runs:
-    """What a round brush covers along `points`."""
+    """What a round brush covers along `points`, N×2 as x and y."""
     path = np.asarray(points, float) @ [1, 1j]
     starts, ends = np.append(path[0], path[:-1]), path
     tips = max(width, THINNEST_STROKE) / 2 * np.exp(1j * (np.angle(ends - starts)[:, None] + HALF_CIRCLE))
@@ -55,6 +57,7 @@ def stroke(size: Size, points: ArrayLike, width: float) -> Runs:
 
 
 def union(shapes: Sequence[Runs]) -> Runs:
+    """The pixels in any of `shapes`, of which there is at least one."""
     middle = len(shapes) // 2
     return union(shapes[:middle]).combine(union(shapes[middle:]), np.maximum) if middle else shapes[0]
 

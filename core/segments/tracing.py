@@ -41,12 +41,12 @@ def wand(picture: Picture, point: Point, tolerance: int) -> Runs:
 
 
 def outline_in_box(picture: Picture, box: Box) -> Runs:
-    """The object inside a rough box."""
+    """The shape of the object inside a rough box. Raises `InputError` if nothing stands out."""
     return _grab_cut(picture, box, shapes.rectangle(picture.size, box), margin=0.25)
 
 
 def outline_from_scribble(picture: Picture, points: Sequence[Point]) -> Runs:
-    """The object that a scribble lies on."""
+    """The shape of the object that a scribble lies on. Raises `InputError` if nothing stands out."""
     (left, top), (right, bottom) = np.min(points, axis=0), np.max(points, axis=0)
     reach = max(right - left, bottom - top, min(picture.size) / 20)
     scribble = shapes.stroke(picture.size, points, reach / 25)

@@ -6,7 +6,7 @@ steep function of something close to a sum, so values within 0..1 are modelled a
 
 import numpy as np
 
-from counterlens.core.arrays import Floats, Indices
+from counterlens.core.arrays import Floats, Indices, sigmoid
 from counterlens.core.shapley.cube import Cube
 
 LIKENESSES = (0.5, 0.7, 0.8, 0.88, 0.93, 0.97, 0.99)
@@ -37,7 +37,7 @@ def plausible_games(cube: Cube, scored: Indices, worth: Floats, random: np.rando
     doubt = (prior - fitted[:, 1:]) * np.sqrt(max(targets @ weights[known, 0], 0) / len(known))
     games = centre + fitted[:, :1] + np.hstack([doubt, -doubt])
     if bounded:
-        games = (1 + np.tanh(games / 2)) / 2
+        games = sigmoid(games)
     games[scored] = worth[:, None]
     return games
 

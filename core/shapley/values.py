@@ -13,7 +13,7 @@ from counterlens.core.arrays import Coalitions, Floats
 from counterlens.core.game import BATCH
 from counterlens.core.shapley.cube import Cube
 from counterlens.core.shapley.surrogate import plausible_games
-from counterlens.core.tasks import Progress, Task
+from counterlens.core.tasks import LiveTask, Progress
 from counterlens.core.threads import one_thread
 
 ValueFunction = Callable[[Coalitions], Floats]
@@ -41,7 +41,7 @@ class ShapleyValues:
 
 def shapley_values(
     value: ValueFunction, players: int, *, budget: int = DEFAULT_BUDGET, seed: int = 0
-) -> Task[ShapleyValues]:
+) -> LiveTask[ShapleyValues, ShapleyValues]:
     """Exact values if every coalition fits in `budget`, and otherwise estimates. Progress carries rough values."""
     if players == 0:
         worth = float(value(np.zeros((1, 0), bool))[0])
@@ -51,7 +51,7 @@ def shapley_values(
     return (yield from _sampled(value, players, budget, seed))
 
 
-def _in_rounds(value: ValueFunction, cube: Cube, budget: int, seed: int) -> Task[ShapleyValues]:
+def _in_rounds(value: ValueFunction, cube: Cube, budget: int, seed: int) -> LiveTask[ShapleyValues, ShapleyValues]:
     """Each round scores the coalitions whose doubt matters most, and then guesses again at all the others."""
     random = np.random.default_rng(seed)
     first = 2 * cube.players + 2  # Nobody, everybody, each player alone, and all but each.
@@ -83,7 +83,7 @@ def _values_of(cube: Cube, games: Floats) -> ShapleyValues:
     return ShapleyValues(tuple(values.mean(axis=1).tolist()), errors, float(games[0, 0]), float(games[-1, 0]))
 
 
-def _sampled(value: ValueFunction, players: int, budget: int, seed: int) -> Task[ShapleyValues]:
+def _sampled(value: ValueFunction, players: int, budget: int, seed: int) -> LiveTask[ShapleyValues, ShapleyValues]:
     """Mean gains over random orders of the players, each paired with its reverse. Every order adds up exactly."""
     random = np.random.default_rng(seed)
     pairs = max(FEWEST_PAIRS, (budget - 2) // (2 * (players - 1)))

@@ -5,10 +5,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from counterlens.core.attributes.sheets import Cell
 from counterlens.core.attributes.wording import ARROWS
-from counterlens.core.documents.wording import points
+from counterlens.core.models.scales import PERCENT, RAW, SCALES
 from counterlens.core.studies.rows import Row
+from counterlens.core.tables.writing import CsvValue
 
 HEADER = ("Score of", "Change", "Pictures", "Reached", "Mean share")
 REMARK = "Each change's share of the change in a class's score, in percentage points unless it has a scale of its own."
@@ -19,9 +19,9 @@ CHANGE_KEYS = ("name", "direction", "strength", "value", "standard_error", "reac
 def mean_shares(rows: Sequence[Row]) -> list[list[str]]:
     """The rows under `HEADER`, the strongest first within a class. What was already so, or is unreal, is left out."""
     shares = defaultdict(list)
-    is_raw = False
+    scale = PERCENT
     for table in (row.attributes for row in rows if row.attributes and not row.attributes.out_of_range):
-        is_raw = table.score != "probability"
+        scale = SCALES.get(table.score, RAW)
         for share in table.contributions:
             if not share.already_present:
                 shares[table.scored, f"{ARROWS[share.direction]} {share.name}"].append(share)
@@ -31,13 +31,13 @@ def mean_shares(rows: Sequence[Row]) -> list[list[str]]:
             *key,
             f"{len(shares[key]):,}",
             f"{sum(each.reached for each in shares[key]):,}",
-            points(means[key], is_raw=is_raw),
+            scale.change(means[key]),
         ]
         for key in sorted(shares, key=lambda key: (key[0], -abs(means[key])))
     ]
 
 
-def data_rows(lines: Iterable[dict[str, Any]]) -> Iterator[list[Cell]]:
+def data_rows(lines: Iterable[dict[str, Any]]) -> Iterator[list[CsvValue]]:
     """A header, then a row per picture and change."""
     yield ["file", *TABLE_KEYS, "attribute", *CHANGE_KEYS[1:]]
     for line in lines:

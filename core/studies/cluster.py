@@ -17,11 +17,9 @@ from counterlens.core.attributes.packs.storage import opened, own_files
 from counterlens.core.errors import InputError, first_line
 from counterlens.core.files import reading
 from counterlens.core.models.classifier import Classifier
-from counterlens.core.models.network import Network
-from counterlens.core.models.runner import Runner
-from counterlens.core.studies.crews import Crew
-from counterlens.core.studies.examining import Examiner, Job, Outcome
+from counterlens.core.studies.jobs import Job, JobResult, JobRunner
 from counterlens.core.studies.plan import StudyPlan
+from counterlens.core.studies.workers import Pool
 from counterlens.core.tasks import run
 
 CONNECT_SECONDS, RECOUNT_SECONDS = 10, 2
@@ -30,28 +28,27 @@ Parcel = tuple[str, bytes]
 """A file's name and content."""
 
 
-class Kit(WorkerPlugin):
+class ModelPlugin(WorkerPlugin):
     """The scheduler hands this to every worker, also to one that joins or restarts later."""
 
-    def __init__(self, examiner: Examiner) -> None:
-        network, attributes = examiner.classifier.network, examiner.plan.attributes
-        self.plan, self.record, self.version = examiner.plan, examiner.classifier.record, version("counterlens")
+    def __init__(self, job_runner: JobRunner) -> None:
+        files, attributes = job_runner.classifier.files, job_runner.plan.attributes
+        self.plan, self.record, self.version = job_runner.plan, job_runner.classifier.record, version("counterlens")
         self.pack: list[Parcel] = []
-        if attributes and examiner.census:
+        if attributes and job_runner.classified:
             with opened(attributes.attributes) as folder:
                 self.pack = [_packed(path, folder) for path in own_files(folder)]
-        self.files = [_packed(path, network.path.parent) for path in network.files]
+        self.files = [_packed(path, files[0].parent) for path in files]
 
     def setup(self, worker: Any) -> None:
         if (own := version("counterlens")) != self.version:
             raise InputError(f"a worker has Counterlens {own}, and this machine {self.version}")
         self.folder = tempfile.TemporaryDirectory(dir=worker.local_directory, ignore_cleanup_errors=True)
         paths = [_unpacked(each, Path(self.folder.name)) for each in self.files]
-        plan, record = self.plan, self.record
+        plan = self.plan
         if plan.attributes and (pack := [_unpacked(each, Path(self.folder.name, "pack")) for each in self.pack]):
             plan = replace(plan, attributes=replace(plan.attributes, attributes=str(pack[0].parent)))
-        runner = Runner(Network(paths[0]), record.profile.size)
-        self.examiner = run(Examiner.of(plan, Classifier(runner, record.profile, record.labels, name=record.name)))
+        self.job_runner = run(JobRunner.of(plan, Classifier.from_record(paths[0], self.record)))
 
     def teardown(self, worker: Any) -> None:
         if hasattr(self, "folder"):
@@ -75,19 +72,19 @@ class Cluster:
         try:
             parcels = _packed(picture, picture.parent), mask and _packed(mask, mask.parent)
         except InputError as error:
-            failed: Future[Outcome] = Future()
-            failed.set_result(Outcome.failure(job, str(error), picture.parent))
+            failed: Future[JobResult] = Future()
+            failed.set_result(JobResult.failure(job, str(error), picture.parent))
             return failed
         with self._connected(), warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")  # Scattered data would die with its worker.
-            return self._client.submit(_examine, self._name, job, *parcels, pure=False)
+            return self._client.submit(_work_on, self._name, job, *parcels, pure=False)
 
-    def outcome(self, job: Job, future: Any) -> Outcome:
+    def result(self, job: Job, future: Any) -> JobResult:
         with self._connected():
             try:
                 return future.result()
             except KilledWorker:
-                return Outcome.failure(job, "Every worker that tried this picture died, perhaps for lack of memory.")
+                return JobResult.failure(job, "Every worker that tried this picture died, perhaps for lack of memory.")
 
     @contextmanager
     def _connected(self) -> Iterator[None]:
@@ -100,7 +97,7 @@ class Cluster:
 
 
 @contextmanager
-def connect(address: str, examiner: Examiner, name: str) -> Iterator[Crew]:
+def connect(address: str, job_runner: JobRunner, name: str) -> Iterator[Pool]:
     """A study that was killed leaves its kit behind; under the same `name`, resuming replaces and then removes it."""
     if not address.strip():  # Dask would start a cluster of its own.
         raise InputError("The scheduler's address is empty; give one such as tcp://127.0.0.1:8786.")
@@ -111,21 +108,21 @@ def connect(address: str, examiner: Examiner, name: str) -> Iterator[Crew]:
     with client:
         try:
             try:
-                client.register_plugin(Kit(examiner), name=name)
+                client.register_plugin(ModelPlugin(job_runner), name=name)
             except Exception as error:
                 raise InputError(f"The cluster's workers cannot load the model: {first_line(error)}.") from error
-            yield Cluster(client, examiner.plan, name)
+            yield Cluster(client, job_runner.plan, name)
         finally:
             with suppress(Exception):  # The scheduler may be gone.
                 client.unregister_worker_plugin(name)
 
 
-def _examine(name: str, job: Job, picture: Parcel, mask: Parcel | None) -> Outcome:
-    kit = get_worker().plugins[name]
-    assert isinstance(kit, Kit)
-    with tempfile.TemporaryDirectory(dir=kit.folder.name) as folder:
+def _work_on(name: str, job: Job, picture: Parcel, mask: Parcel | None) -> JobResult:
+    plugin = get_worker().plugins[name]
+    assert isinstance(plugin, ModelPlugin)
+    with tempfile.TemporaryDirectory(dir=plugin.folder.name) as folder:
         paths = _unpacked(picture, Path(folder)), _unpacked(mask, Path(folder, "mask")) if mask else None
-        return run(kit.examiner.examine(job, *paths))
+        return run(plugin.job_runner.work_on(job, *paths))
 
 
 def _packed(path: Path, within: Path) -> Parcel:

@@ -9,7 +9,7 @@ from pathlib import Path
 from counterlens.core.arrays import Floats
 from counterlens.core.studies.appearance import coverage
 from counterlens.core.studies.attributes import mean_shares
-from counterlens.core.studies.plan import Manifest
+from counterlens.core.studies.plan import StudyManifest
 from counterlens.core.studies.recurring import Group, recurring_evidence
 from counterlens.core.studies.rows import STATUSES, Row
 from counterlens.core.studies.store import Store
@@ -72,7 +72,7 @@ class Findings:
     """`by_class` goes by the model's class, since that is what an EdC is evidence for. `shares` sum up attributes."""
 
     store: Store
-    manifest: Manifest
+    manifest: StudyManifest
     rows: list[Row]
     overall: Figures
     by_class: dict[int, Figures]
@@ -90,7 +90,7 @@ def read_findings(out: str | Path) -> Task[Findings]:
     yield Progress("Reading the results")
     store = Store(Path(out))
     manifest = store.manifest()
-    rows = sorted((row for row in store.read(Row) if _is_sound(row, manifest)), key=lambda row: row.file)
+    rows = sorted((row for row in store.read(Row) if _is_consistent(row, manifest)), key=lambda row: row.file)
     classes = defaultdict(list)
     for row in rows:
         if row.predicted:
@@ -101,7 +101,7 @@ def read_findings(out: str | Path) -> Task[Findings]:
     return Findings(store, manifest, rows, Figures.of(rows), by_class, Confusion.of(rows), groups, mean_shares(rows))
 
 
-def _is_sound(row: Row, manifest: Manifest) -> bool:
+def _is_consistent(row: Row, manifest: StudyManifest) -> bool:
     classes = [each.index for each in (row.truth, row.predicted, row.counterfactual) if each]
     has_region = bool(row.appearance and row.appearance.region)
     return (

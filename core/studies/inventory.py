@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path, PurePath
 
-from counterlens.core.documents import project
 from counterlens.core.errors import InputError, first_line
 from counterlens.core.images.formats import CAMERA_RAW, OTHER_SLIDES, SUFFIXES
+from counterlens.core.project.storage import PROJECT_SUFFIX
 from counterlens.core.segments.masks import JSON_SUFFIXES, label_maps
 from counterlens.core.studies.plan import StudyPlan
 from counterlens.core.studies.store import MANIFEST
@@ -17,7 +17,7 @@ MOST_PICTURES = 200_000
 # Pictures that cannot be opened are listed too, so that each gets a row that says what to do.
 PICTURE_SUFFIXES = (*SUFFIXES, *OTHER_SLIDES, *CAMERA_RAW)
 MASK_ENDINGS = (
-    project.SUFFIX,
+    PROJECT_SUFFIX,
     *(f"{word}{suffix}" for word in ("-segments", "_mask", "-mask", ".mask") for suffix in JSON_SUFFIXES),
     *(f"{word}{suffix}" for word in ("-segments", "_mask", "-mask", ".mask") for suffix in label_maps.SUFFIXES),
     *JSON_SUFFIXES,

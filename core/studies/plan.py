@@ -51,14 +51,14 @@ class StudyPlan:
             truth=self.truth and self.truth.resolve(),
             segments=self.segments and self.segments.resolve(),
             search=replace(self.search, target=_settled_target(self.search.target, classifier)),
-            model=ModelChoice(self.model.source if self.model.source in BUILT_IN else str(classifier.network.path)),
+            model=ModelChoice(self.model.source if self.model.source in BUILT_IN else str(classifier.files[0])),
             attributes=attributes,
         )
 
 
 @dataclass(frozen=True)
-class Manifest:
-    """`replacement` is the one used throughout, once it is chosen. `notes` are about the true classes."""
+class StudyManifest:
+    """`fill` is the one used throughout, once it is chosen. `notes` are about the true classes."""
 
     plan: StudyPlan
     model: ModelRecord
@@ -68,22 +68,22 @@ class Manifest:
     pictures: int
     notes: tuple[str, ...]
     app_version: str
-    replacement: str | None = None
+    fill: str | None = None
 
     @property
     def settings(self) -> SearchSettings:
-        return replace(self.plan.search, replacement=self.replacement or self.plan.search.replacement)
+        return replace(self.plan.search, fill=self.fill or self.plan.search.fill)
 
     @property
     def model_choice(self) -> ModelChoice:
         return replace(self.plan.model, record=self.model)
 
-    def differences(self, other: "Manifest") -> list[str]:
+    def differences(self, other: "StudyManifest") -> list[str]:
         """What would make the results of the two studies incomparable."""
-        ours, theirs = self._essentials(), other._essentials()
+        ours, theirs = self.essentials(), other.essentials()
         return [name for name in ours if ours[name] != theirs[name]]
 
-    def _essentials(self) -> dict[str, object]:
+    def essentials(self) -> dict[str, object]:
         plan, model = self.plan, self.model
         return {
             "model": model.sha256,

@@ -40,7 +40,7 @@ class Share(msgspec.Struct, frozen=True, gc=False):
     already_present: bool
 
 
-class Table(msgspec.Struct, frozen=True, gc=False, rename={"scored": "class"}):
+class AttributeShares(msgspec.Struct, frozen=True, gc=False, rename={"scored": "class"}):
     scored: str
     score: str
     out_of_range: bool
@@ -62,7 +62,7 @@ class Row(msgspec.Struct, frozen=True, gc=False):
     area: float = 0.0
     seconds: float = 0.0
     appearance: Appearance | None = None
-    attributes: Table | None = None
+    attributes: AttributeShares | None = None
     attribute_error: str = ""
 
     def __post_init__(self) -> None:

@@ -8,19 +8,20 @@ from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 
-from counterlens.core.documents.wording import listed
 from counterlens.core.errors import InputError
 from counterlens.core.files import reading
 from counterlens.core.models.catalog import load_model
 from counterlens.core.models.classifier import Classifier
+from counterlens.core.results.phrases import listed
 from counterlens.core.search.settings import AUTO, AUTO_ORDER
-from counterlens.core.studies import truth, wording
-from counterlens.core.studies.crews import Crew, Workers
-from counterlens.core.studies.examining import Examiner, Job, Outcome
+from counterlens.core.segments.fills import FILLS
 from counterlens.core.studies.inventory import Item, list_pictures
-from counterlens.core.studies.plan import TRUE_CLASS, Manifest, StudyPlan
+from counterlens.core.studies.jobs import Job, JobResult, JobRunner
+from counterlens.core.studies.plan import TRUE_CLASS, StudyManifest, StudyPlan
 from counterlens.core.studies.store import Entry, Store, readable
-from counterlens.core.tasks import Progress, Task
+from counterlens.core.studies.workers import Pool, Workers
+from counterlens.core.tables import truth
+from counterlens.core.tasks import Progress, Task, time_left
 
 SAMPLE_SIZES, PICTURES_PER_SAMPLE, MOST_SCANNED = (8, 16), 25, 2000
 
@@ -36,10 +37,10 @@ def run_study(plan: StudyPlan, out: str | Path, workers: Workers | None = None) 
     yield Progress("Listing the pictures")
     items, notes = inventory(plan, classifier, store.folder)
     files = [readable(item.file) for item in items]
-    examiner = yield from Examiner.of(plan, classifier)
-    hashes = _sha256(plan.segments), examiner.census.pack.sha256 if examiner.census else None
+    job_runner = yield from JobRunner.of(plan, classifier)
+    hashes = _sha256(plan.segments), job_runner.classified.pack.sha256 if job_runner.classified else None
     classes = classifier.labels.names
-    manifest = Manifest(plan, classifier.record, classes, *hashes, len(items), notes, version("counterlens"))
+    manifest = StudyManifest(plan, classifier.record, classes, *hashes, len(items), notes, version("counterlens"))
     with store.claimed():
         done = {entry.file: entry.stamp for entry in store.read(Entry) if entry.status != "error"}
         if store.exists:
@@ -47,12 +48,12 @@ def run_study(plan: StudyPlan, out: str | Path, workers: Workers | None = None) 
         todo = [item for item, file in zip(items, files, strict=True) if done.get(file) != item.stamp(plan.folder)]
         del done
         name = hashlib.sha256(f"{store.folder.resolve()!r} {manifest.plan!r}".encode()).hexdigest()
-        with workers.hire(examiner, f"counterlens-{name}") as crew:
+        with workers.start(job_runner, f"counterlens-{name}") as pool:
             store.write_manifest(manifest)
             stale = {readable(item.file) for item in todo}
             store.keep([file for file in files if file not in stale])
             del stale
-            yield from Run(store, manifest, workers, crew).work(todo)
+            yield from Run(store, manifest, workers, pool).work(todo)
         store.keep(files)
 
 
@@ -71,28 +72,30 @@ def inventory(plan: StudyPlan, classifier: Classifier, out: Path) -> tuple[list[
 
 
 class Run:
-    def __init__(self, store: Store, manifest: Manifest, workers: Workers, crew: Crew) -> None:
-        self._store, self._manifest, self._workers, self._crew = store, manifest, workers, crew
+    def __init__(self, store: Store, manifest: StudyManifest, workers: Workers, pool: Pool) -> None:
+        self._store, self._manifest, self._workers, self._pool = store, manifest, workers, pool
         self._plan = manifest.plan
 
     def work(self, todo: list[Item]) -> Task[None]:
-        replacement, total = self._manifest.settings.replacement, self._manifest.pictures
-        if replacement == AUTO:
-            replacement = yield from self._choose_replacement(todo)
-        self._store.write_manifest(replace(self._manifest, replacement=replacement))
+        fill, total = self._manifest.settings.fill, self._manifest.pictures
+        if fill == AUTO:
+            fill = yield from self._choose_fill(todo)
+        self._store.write_manifest(replace(self._manifest, fill=fill))
         random.Random(0).shuffle(todo)  # The first results and the time left should speak for the whole folder.
         finished, seconds, then = 0, 0.0, time.monotonic()
-        for outcome in self._outcomes(todo, replacement):
-            if outcome:
-                self._keep(outcome)
+        for result in self._results(todo, fill):
+            if result:
+                self._keep(result)
                 finished += 1
             is_paused, now = self._workers.paused.is_set(), time.monotonic()
             seconds, then = seconds + (0 if is_paused else now - then), now
-            left = wording.time_left(seconds, finished, len(todo) - finished)
+            left = time_left(seconds, finished / len(todo))
             stage = "Paused" if is_paused else "Explaining"
-            yield Progress(stage, total - len(todo) + finished, total, f"pictures{left and ', '}{left}")
+            yield Progress(
+                stage, total - len(todo) + finished, total, f"pictures, about {left} left" if left else "pictures"
+            )
 
-    def _choose_replacement(self, items: Sequence[Item]) -> Task[str]:
+    def _choose_fill(self, items: Sequence[Item]) -> Task[str]:
         """The fill that finds most EdCs in a sample of the pictures that need a search; the earliest among equals."""
         shuffled = random.Random(self._plan.search.seed).sample(items, min(len(items), MOST_SCANNED))
         size = min(max(len(items) // PICTURES_PER_SAMPLE, SAMPLE_SIZES[0]), SAMPLE_SIZES[1])
@@ -106,36 +109,36 @@ class Run:
                 found[name] = sum((yield from self._try(list(first), name, 0, len(first))).values())
         return max(found, key=found.__getitem__)
 
-    def _try(self, items: Sequence[Item], replacement: str, done: int, size: int) -> Task[dict[Item, bool]]:
+    def _try(self, items: Sequence[Item], fill: str, done: int, size: int) -> Task[dict[Item, bool]]:
         """For each of `items` that needs a search, whether it finds an EdC."""
         found = {}
-        for outcome in self._outcomes(items, replacement, is_trial=True):
-            if outcome and outcome.facts["status"] not in ("skipped", "error"):
-                found[outcome.job.item] = outcome.facts["status"] == "found"
-            stage = "Paused" if self._workers.paused.is_set() else wording.trying(replacement)
+        for result in self._results(items, fill, is_trial=True):
+            if result and result.facts["status"] not in ("skipped", "error"):
+                found[result.job.item] = result.facts["status"] == "found"
+            stage = "Paused" if self._workers.paused.is_set() else f"Trying {FILLS[fill].title.lower()} as the fill"
             yield Progress(stage, done + len(found), size, "sample pictures")
         return found
 
-    def _outcomes(self, items: Sequence[Item], replacement: str, *, is_trial: bool = False) -> Iterator[Outcome | None]:
-        jobs = (Job(item, item.stamp(self._plan.folder), replacement, is_trial) for item in items)
-        return self._workers.outcomes(self._crew, jobs)
+    def _results(self, items: Sequence[Item], fill: str, *, is_trial: bool = False) -> Iterator[JobResult | None]:
+        jobs = (Job(item, item.stamp(self._plan.folder), fill, is_trial) for item in items)
+        return self._workers.results(self._pool, jobs)
 
-    def _keep(self, outcome: Outcome) -> None:
-        item, facts = outcome.job.item, outcome.facts
+    def _keep(self, result: JobResult) -> None:
+        item, facts = result.job.item, result.facts
         true = None if item.truth is None else {"index": item.truth, "label": self._manifest.classes[item.truth]}
         lead = {"file": readable(item.file), "mask": item.mask and readable(item.mask), "truth": true}
         reason = {"error": readable(facts["error"])} if "error" in facts else {}
-        self._store.add(lead | facts | reason | {"stamp": outcome.job.stamp}, outcome.strip)
+        self._store.add(lead | facts | reason | {"stamp": result.job.stamp}, result.strip)
 
 
-def _resumed(store: Store, new: Manifest, has_the_same_pictures: bool) -> Manifest:
+def _resumed(store: Store, new: StudyManifest, has_the_same_pictures: bool) -> StudyManifest:
     """A folder may have moved, but must then hold every picture that has a result."""
     old = store.manifest()
     differences = old.differences(new)
     if old.plan.folder != new.plan.folder and not has_the_same_pictures:
         differences.append("folder of pictures")
     if not differences:
-        return replace(new, replacement=old.replacement)
+        return replace(new, fill=old.fill)
     if not any(entry.status != "error" for entry in store.read(Entry)):
         return new
     raise InputError(

@@ -12,14 +12,17 @@ import msgspec
 
 from counterlens.core.errors import InputError, first_line
 from counterlens.core.files import make_folder, read_text, reading, write_bytes, writing
+from counterlens.core.stored.formats import converted
+from counterlens.core.stored.study import STUDY_FORMAT
 from counterlens.core.studies.appearance import Appearance
-from counterlens.core.studies.plan import Manifest
+from counterlens.core.studies.plan import StudyManifest
 
 T = TypeVar("T")
 MANIFEST, RESULTS, PICTURES = "counterlens-study.json", "results.jsonl", "pictures"
 TABLE, REPORT, ATTRIBUTE_TABLE = "results.csv", "report.html", "attributes.csv"
-KIND, VERSION = "Counterlens study", 1
-PATIENCE = 10
+KIND = "Counterlens study"
+REPLACING_TRIES, SECONDS_BETWEEN_TRIES = 10, 0.5
+"""Windows cannot replace a file while the study's window reads it."""
 
 
 class Entry(msgspec.Struct):
@@ -47,20 +50,19 @@ class Store:
     def exists(self) -> bool:
         return (self.folder / MANIFEST).is_file()
 
-    def manifest(self) -> Manifest:
+    def manifest(self) -> StudyManifest:
         if not self.exists:
             raise InputError(f"{self.folder} holds no study: it has no {MANIFEST}.")
         try:
             fields = json.loads(read_text(self.folder / MANIFEST))
-            if fields["version"] > VERSION:
-                raise InputError(f"The study in {self.folder} was made by a newer Counterlens; update to open it.")
-            return msgspec.convert(fields, Manifest, dec_hook=lambda wanted, value: wanted(value))
+            stored = STUDY_FORMAT.load(fields, f"The study in {self.folder}", dec_hook=lambda path, text: path(text))
+            return converted(stored, StudyManifest)
         except (ValueError, LookupError, TypeError) as error:
             raise InputError(f"{self.folder / MANIFEST} is damaged ({first_line(error)}).") from error
 
-    def write_manifest(self, manifest: Manifest) -> None:
-        fields = msgspec.to_builtins(manifest, enc_hook=str)
-        write_bytes(self.folder / MANIFEST, json.dumps({"kind": KIND, "version": VERSION, **fields}, indent=2).encode())
+    def write_manifest(self, manifest: StudyManifest) -> None:
+        fields = STUDY_FORMAT.dump(manifest, enc_hook=str)
+        write_bytes(self.folder / MANIFEST, json.dumps({"kind": KIND, **fields}, indent=2).encode())
 
     @contextmanager
     def claimed(self) -> Iterator[None]:
@@ -101,13 +103,13 @@ class Store:
 
     def keep(self, files: Sequence[str]) -> None:
         """Rewrite the results with just the last whole line of each of `files`, in their order."""
-        for _ in range(PATIENCE):
+        for _ in range(REPLACING_TRIES):
             try:
                 return self._rewrite(files)
             except InputError as error:
                 if not isinstance(error.__cause__, PermissionError):
                     raise
-                time.sleep(0.5)  # Windows cannot replace a file while the study's window reads it.
+                time.sleep(SECONDS_BETWEEN_TRIES)
         return self._rewrite(files)
 
     def _rewrite(self, files: Sequence[str]) -> None:

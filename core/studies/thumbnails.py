@@ -1,6 +1,5 @@
 """The small pictures that a study keeps, so that its gallery and report need neither the model nor the folder."""
 
-import io
 from pathlib import Path
 
 import cv2
@@ -8,8 +7,9 @@ import numpy as np
 from PIL import Image, ImageColor
 
 from counterlens.core.arrays import Floats, Mask, Pixels
-from counterlens.core.documents.colours import BLUE
-from counterlens.core.documents.marking import highlighted
+from counterlens.core.images.formats import jpeg
+from counterlens.core.presentation.colours import BLUE
+from counterlens.core.presentation.marking import highlighted
 
 SIDE = 160
 VIEWS = {"highlighted": "Evidence highlighted", "replaced": "Evidence replaced", "original": "Original"}
@@ -21,12 +21,6 @@ def reduced(pixels: Pixels, side: int = SIDE) -> Pixels:
     scale = min(side / max(height, width), 1)
     size = max(round(width * scale), 1), max(round(height * scale), 1)
     return np.asarray(cv2.resize(pixels, size, interpolation=cv2.INTER_AREA))
-
-
-def jpeg(pixels: Pixels) -> bytes:
-    content = io.BytesIO()
-    Image.fromarray(pixels).save(content, "JPEG", quality=88, subsampling=0)
-    return content.getvalue()
 
 
 def strip(original: Pixels, region: Mask | None, replaced: Pixels) -> bytes:

@@ -1,14 +1,13 @@
 """A study in plain words. The window, the command line and the reports all say the same."""
 
-import math
 from collections import Counter
 
-from counterlens.core.documents.wording import UNCONFIRMED, Name, Note, Sentence, count, percent
-from counterlens.core.models.classifier import RUNNER_UP, Prediction
-from counterlens.core.models.describing import class_score
-from counterlens.core.segments.replacements import REPLACEMENTS
+from counterlens.core.models.classifier import RUNNER_UP
+from counterlens.core.models.scales import PERCENT, RAW, percent
+from counterlens.core.results.phrases import UNCONFIRMED, Name, Note, Sentence, count
+from counterlens.core.segments.fills import FILLS
 from counterlens.core.studies.findings import Figures, Findings
-from counterlens.core.studies.plan import TRUE_CLASS, Manifest
+from counterlens.core.studies.plan import TRUE_CLASS, StudyManifest
 from counterlens.core.studies.recurring import Group
 from counterlens.core.studies.rows import STATUSES, Class, Row
 
@@ -25,7 +24,7 @@ BY_CLASS = "By what the model says. Size and time are medians. The map is darker
 CLASS_HEADER = ("Class", "Pictures", "Wrong", "Found", "Size", "Time", "Where")
 
 
-def question(manifest: Manifest) -> str:
+def question(manifest: StudyManifest) -> str:
     target = manifest.plan.search.target
     return f"Why not {manifest.classes[target]}?" if isinstance(target, int) else TARGETS[target or ""]
 
@@ -57,8 +56,8 @@ def notes(findings: Findings, *, is_running: bool = False) -> list[Note]:
         found.append(Note(left_out, True))
     if not manifest.model.profile.confirmed:
         found.append(Note(UNCONFIRMED, True))
-    if manifest.replacement:
-        found.append(Note(f"The fill throughout is {REPLACEMENTS[manifest.replacement].title.lower()}."))
+    if manifest.fill:
+        found.append(Note(f"The fill throughout is {FILLS[manifest.fill].title.lower()}."))
     return found
 
 
@@ -71,7 +70,7 @@ def recurring_remark(findings: Findings) -> str:
     return f"Removed regions that look alike. {unexplained}{SHORTCUT}"
 
 
-def group_sentence(group: Group, manifest: Manifest) -> Sentence:
+def group_sentence(group: Group, manifest: StudyManifest) -> Sentence:
     size = count(len(group.rows), "picture")
     if group.mistakes:
         size = count(group.mistakes, "mistake") + ("" if group.mistakes == len(group.rows) else f" in {size}")
@@ -105,7 +104,7 @@ def confusion_remark(findings: Findings) -> str:
     return CONFUSION + ("" if confusion.is_complete else f" These are the {len(confusion.classes)} most confused.")
 
 
-def caption(row: Row, manifest: Manifest) -> list[Note]:
+def caption(row: Row, manifest: StudyManifest) -> list[Note]:
     """At most four short lines under a picture: what the model says, whether that is right, and what changes it."""
     names = manifest.classes
     if row.predicted is None:
@@ -120,22 +119,9 @@ def caption(row: Row, manifest: Manifest) -> list[Note]:
 
 def _score(said: Class) -> str:
     if said.score is None:
-        return class_score(Prediction(said.index, "", said.probability or 0, said.threshold))
-    return f"({class_score(Prediction(said.index, '', said.score, said.threshold, is_raw=True))})"
+        return PERCENT.level(said.probability or 0, said.threshold)
+    return f"({RAW.level(said.score, said.threshold)})"
 
 
-def verdict(row: Row, manifest: Manifest) -> str:
+def verdict(row: Row, manifest: StudyManifest) -> str:
     return f"Truly {manifest.classes[row.truth.index]}" if row.truth and row.mistake else ""
-
-
-def trying(replacement: str) -> str:
-    return f"Trying {REPLACEMENTS[replacement].title.lower()} as the fill"
-
-
-def time_left(seconds: float, finished: int, remaining: int) -> str:
-    """At the pace of this run, and empty until that can be told."""
-    if seconds < 2 or not finished or not remaining:
-        return ""
-    left = seconds * remaining / finished
-    amount = f"{math.ceil(left)} s" if left < 90 else f"{left / 60:.0f} min" if left < 5400 else f"{left / 3600:.1f} h"
-    return f"about {amount} left"

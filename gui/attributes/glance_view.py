@@ -4,12 +4,13 @@ from PySide6.QtCore import QSize, Signal
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
-from counterlens.core.attributes import sheets, wording
+from counterlens.core.attributes import tables, wording
 from counterlens.core.attributes.glance import Glance
-from counterlens.core.documents.colours import BLUE, ORANGE
-from counterlens.core.documents.wording import count
-from counterlens.gui.attributes.tables import SheetView, pair_icon
-from counterlens.gui.widgets import as_tooltip, configure, row
+from counterlens.core.presentation.colours import BLUE, ORANGE
+from counterlens.core.results.phrases import count
+from counterlens.gui.attributes.tables import pair_icon
+from counterlens.gui.widgets.controls import as_tooltip, configure, row
+from counterlens.gui.widgets.text_table import TextTable
 
 SIDE = 72
 STRONGEST_TINT = 0.55
@@ -21,7 +22,7 @@ class GlanceView(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._glance: Glance | None = None
-        self.table = SheetView("Effect of each attribute on each class")
+        self.table = TextTable("Effect of each attribute on each class")
         self.table.header().setStretchLastSection(False)
         self.pairs = configure(QListWidget(), accessibleName="Samples and their counterfactuals")
         self.pairs.setViewMode(QListWidget.ViewMode.IconMode)
@@ -36,9 +37,9 @@ class GlanceView(QWidget):
         self.setLayout(layout)
 
     def show_glance(self, glance: Glance) -> None:
-        self._glance, effects, sheet = glance, glance.effects(), sheets.glance_sheet(glance)
+        self._glance, effects, sheet = glance, glance.effects(), tables.glance_rows(glance)
         largest = max((abs(effect.value) for effect in effects.values()), default=0) or 1
-        for item, label in zip(self.table.show_sheet(sheet), glance.labels, strict=True):
+        for item, label in zip(self.table.show_rows(sheet), glance.labels, strict=True):
             for column, name in enumerate(sheet[0][1:], start=1):
                 if effect := effects.get((label, name)):
                     tint = QColor(BLUE if effect.value < 0 else ORANGE)

@@ -5,20 +5,21 @@ from PySide6.QtWidgets import QFormLayout, QSpinBox, QWidget
 from counterlens.core import AttributeSettings
 from counterlens.core.attributes.settings import SCORES
 from counterlens.core.models.classifier import Prediction
-from counterlens.gui.widgets import (
-    choice,
-    configure,
-    seed_box,
-    settings_rows,
-)
+from counterlens.core.project.document import Change, Document
+from counterlens.gui.widgets.controls import choice, configure, seed_box, settings_rows
 
 
 class Options(QWidget):
-    def __init__(self) -> None:
+    def __init__(self, document: Document) -> None:
         super().__init__()
         self.scored, self.score = choice("Score of", {}), choice("Score", SCORES)
         self.budget = configure(
-            QSpinBox(), minimum=32, maximum=65_536, singleStep=256, value=AttributeSettings().budget
+            QSpinBox(),
+            keyboardTracking=False,
+            minimum=32,
+            maximum=65_536,
+            singleStep=256,
+            value=AttributeSettings().budget,
         )
         self.seed = seed_box()
         form = settings_rows(
@@ -31,18 +32,24 @@ class Options(QWidget):
         form.setRowWrapPolicy(QFormLayout.RowWrapPolicy.WrapAllRows)
         form.setVerticalSpacing(2)
 
-    def show_classes(self, ranking: list[Prediction]) -> None:
+        def edit(**change: object) -> None:
+            document.ask(document.question.changing(**change))
+
+        self.scored.activated.connect(lambda _: edit(scored=self.scored.currentData()))
+        self.score.currentIndexChanged.connect(lambda _: edit(score=self.score.currentData()))
+        self.budget.valueChanged.connect(lambda budget: edit(budget=budget))
+        self.seed.valueChanged.connect(lambda seed: edit(seed=seed))
+        document.listen(Change.SCORES, lambda: self._show_classes(document.ranking()))
+        document.listen(Change.QUESTION, lambda: self._show_settings(document.question.attributes))
+
+    def _show_classes(self, ranking: list[Prediction]) -> None:
         self.scored.clear()
         self.scored.addItem("Automatic")
         for prediction in ranking:
             self.scored.addItem(prediction.label, prediction.index)
 
-    def show_settings(self, settings: AttributeSettings) -> None:
+    def _show_settings(self, settings: AttributeSettings) -> None:
         self.scored.setCurrentIndex(max(0, self.scored.findData(settings.scored)))
         self.score.setCurrentIndex(self.score.findData(settings.score))
         self.budget.setValue(settings.budget)
         self.seed.setValue(settings.seed)
-
-    def settings(self) -> AttributeSettings:
-        scored, score = self.scored.currentData(), self.score.currentData()
-        return AttributeSettings(scored=scored, score=score, budget=self.budget.value(), seed=self.seed.value())

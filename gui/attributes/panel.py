@@ -7,22 +7,20 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QCheckBox, QPushButton, QSizePolicy, QWidget
 
-from counterlens.core import AttributeSettings, InputError
+from counterlens.core import InputError
 from counterlens.core.arrays import Mask
 from counterlens.core.attributes import wording
-from counterlens.core.attributes.explanation import Outcome
+from counterlens.core.attributes.explanation import ChangedPicture
 from counterlens.core.attributes.packs.manifest import UntrainedPack
 from counterlens.core.attributes.settings import EDITS
-from counterlens.core.documents.document import Change
-from counterlens.core.documents.wording import score_caption
-from counterlens.gui.attributes.desk import Desk
+from counterlens.core.project.document import Change
+from counterlens.core.results.phrases import score_caption
+from counterlens.gui.attributes.changes import ChangesForm
+from counterlens.gui.attributes.controller import AttributeController
 from counterlens.gui.attributes.options import Options
-from counterlens.gui.attributes.question import Question
 from counterlens.gui.attributes.sources import Sources
-from counterlens.gui.messages import Banner
-from counterlens.gui.results.tile import Tile
-from counterlens.gui.theme import Role
-from counterlens.gui.widgets import (
+from counterlens.gui.widgets.banner import Banner
+from counterlens.gui.widgets.controls import (
     STRETCH,
     OneLine,
     as_tooltip,
@@ -33,6 +31,8 @@ from counterlens.gui.widgets import (
     primary_button,
     row,
 )
+from counterlens.gui.widgets.picture_tile import PictureTile
+from counterlens.gui.widgets.theme import Role
 
 SIDE_WIDTH = 176
 KEEP_TIP = "Hold the other attributes still. Without this they follow freely, as in the paper"
@@ -44,46 +44,27 @@ class AttributePanel(QWidget):
     WIDTH = 545
     training_wanted = Signal()
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, controller: AttributeController) -> None:
         super().__init__()
-        self._desk, self._document = desk, desk.document
+        self._controller, self._document = controller, controller.document
         self._outdated = True
-        self.sources, self.question, self.options = Sources(), Question(desk), Options()
+        self._prepared_for: tuple[object, ...] = ()
+        self.sources, self.changes, self.options = (
+            Sources(self._document),
+            ChangesForm(controller),
+            Options(self._document),
+        )
         self.sample_button = configure(QPushButton("New sample"), toolTip="Open a picture from the pack's generator")
         self.more_button = menu_button("More")
         self.keep_rest = configure(QCheckBox("Keep the rest fixed"), checked=True, toolTip=KEEP_TIP)
         self.strengthen = QCheckBox("Strengthen until the class changes")
         self.only_selection = QCheckBox("Only in the selected segments")
-        self.preview, self.caution = Tile(), OneLine(Role.BrightText, Qt.AlignmentFlag.AlignHCenter)
+        self.preview, self.caution = PictureTile(), OneLine(Role.BrightText, Qt.AlignmentFlag.AlignHCenter)
         self.explain_button = primary_button("Explain", "Share out the change in the score (Ctrl+E)", self.explain)
         self.fold = fold_button(self.options)
         self.error = Banner()
         self._lay_out()
         self._connect()
-
-    def settings(self) -> AttributeSettings:
-        source = self.sources.source
-        return replace(
-            self.options.settings(),
-            attributes=source,
-            changes=self.question.switches.changes,
-            towards=self.question.target,
-            keep_rest=source == EDITS or self.keep_rest.isChecked(),
-            strengthen=source == EDITS and self.strengthen.isChecked(),
-        )
-
-    def settings_for_others(self) -> AttributeSettings:
-        """Switches that were proposed and left alone are proposed afresh for each picture."""
-        return replace(self.settings(), changes=self.question.own_changes)
-
-    def show_settings(self, settings: AttributeSettings) -> None:
-        target = settings.towards if isinstance(settings.towards, int) else None
-        self.sources.choose(settings.attributes)
-        self.options.show_settings(settings)
-        self.keep_rest.setChecked(settings.keep_rest)
-        self.strengthen.setChecked(settings.strengthen)
-        self._prepare()
-        self._desk.once_prepared(lambda: self.question.show(target, settings.changes))
 
     def use(self, source: str) -> None:
         self.sources.choose(source)
@@ -91,17 +72,16 @@ class AttributePanel(QWidget):
 
     def explain(self) -> None:
         def start() -> None:
-            self.error.hide()
-            if self.question.take_typed_class():
-                settings = self.settings()
-                self._desk.explain(replace(settings, changes=()) if self._desk.proposal.busy else settings)
+            if self.changes.take_typed_class():
+                settings = self._document.question.attribute_settings
+                self._controller.explain(replace(settings, changes=()) if self._controller.proposal.busy else settings)
 
-        self._desk.workbench.then(lambda: self._once_prepared(start))
+        self._controller.workbench.then(lambda: self._once_prepared(start))
 
     def ask_about(self, rank: int) -> None:
         """Go towards the class of this rank. The top class clears the question."""
-        question = self.question
-        self._once_prepared(lambda: question.go_towards(question.towards.itemData(rank - 1) if rank else None))
+        changes = self.changes
+        self._once_prepared(lambda: changes.go_towards(changes.towards.itemData(rank - 1) if rank else None))
 
     def showEvent(self, _event: QShowEvent) -> None:
         if self._outdated:
@@ -109,7 +89,7 @@ class AttributePanel(QWidget):
 
     def _lay_out(self) -> None:
         """Explain is above all that comes and goes, so that it never moves from under the pointer."""
-        question, hint, side = self.question, OneLine(Role.PlaceholderText), QWidget()
+        changes, hint, side = self.changes, OneLine(Role.PlaceholderText), QWidget()
         hint.setText(HINT)
         self.sources.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         for each in (side, self.explain_button):
@@ -120,44 +100,49 @@ class AttributePanel(QWidget):
         side.setLayout(views)
         ticks = column(self.keep_rest, self.strengthen, self.only_selection, spacing=0)
         source = row(self.sources, self.sample_button, self.more_button)
-        asking = row(row(question.towards, question.reset_button), self.explain_button, spacing=10)
+        asking = row(row(changes.towards, changes.reset_button), self.explain_button, spacing=10)
         layout = column(source, asking, hint, self.error, margin=8, spacing=4)
-        layout.addLayout(row(column(question.switches, ticks, spacing=4), side, spacing=10), 1)
+        layout.addLayout(row(column(changes.switches, ticks, spacing=4), side, spacing=10), 1)
         self.setLayout(layout)
 
     def _connect(self) -> None:
-        desk = self._desk
-        for renewing in (self.sources.activated, self.keep_rest.clicked, self.only_selection.clicked):
-            renewing.connect(self._renew)
-        self.options.seed.valueChanged.connect(self._renew)
-        self.question.changed.connect(self._show_preview)
+        controller = self._controller
+        document = self._document
+        self.sources.activated.connect(self._renew)
+        self.keep_rest.toggled.connect(lambda on: document.ask(document.question.changing(keep_rest=on)))
+        self.strengthen.toggled.connect(lambda on: document.ask(replace(document.question, strengthen=on)))
+        self.only_selection.toggled.connect(lambda on: document.ask(replace(document.question, edits_in_selection=on)))
+        controller.started.connect(self.error.hide)
+        self.changes.changed.connect(self._show_preview)
         for view in (self.preview, self.caution):
             self.fold.toggled.connect(view.setHidden)
-        desk.prepared.connect(self._show_attributes)
-        desk.previewed.connect(self._show_outcome)
-        desk.preview.takes_over = self._refuse
-        for failure in (self.question.refused, desk.proposal.failed, desk.explanation.failed):
+        controller.prepared.connect(self._show_attributes)
+        controller.previewed.connect(self._show_outcome)
+        controller.preview.takes_over = self._refuse
+        for failure in (self.changes.refused, controller.proposal.failed, controller.lane.failed):
             failure.connect(self.error.report)
-        self._document.listen(Change.SCORES, self._show_subject)
+        document.listen(Change.SCORES, self._renew)
+        document.listen(Change.QUESTION, self._show_question)
         self._document.listen(Change.SCENE | Change.SELECTION, lambda: self._renew() if self._is_confined else None)
 
     @property
     def _is_confined(self) -> bool:
-        return self.sources.source == EDITS and self.only_selection.isChecked()
+        return self.sources.source == EDITS and self._document.question.edits_in_selection
 
-    def _show_subject(self) -> None:
-        ranking = self._document.ranking()
-        self.options.show_classes(ranking)
-        self.question.show_classes(ranking)
-        self.only_selection.setChecked(False)
-        if not self.sources.chosen:
-            self.sources.setCurrentIndex(0)
-        self._renew()
+    def _show_question(self) -> None:
+        question = self._document.question
+        self.keep_rest.setChecked(question.attributes.keep_rest)
+        self.strengthen.setChecked(question.strengthen)
+        self.only_selection.setChecked(question.edits_in_selection)
+        needs = (self.sources.source, question.attributes.keep_rest, question.attributes.seed, self._is_confined)
+        if needs != self._prepared_for:
+            self._prepared_for = needs
+            self._renew()
 
     def _renew(self) -> None:
         """Loading a pack waits until this tab is shown."""
         self._outdated = True
-        self._desk.forget()
+        self._controller.forget()
         if self.isVisible():
             self._prepare()
 
@@ -169,36 +154,37 @@ class AttributePanel(QWidget):
             control.setVisible(edits)
         self.sample_button.setVisible(not edits)
         region = self._region()
-        if self._document.subject.sight is None:
+        if self._document.subject.view is None:
             self._wait_for("Choose a model on the left first.")
         elif region is not None and not region.any():
             self._wait_for(NO_SELECTION)
         else:
-            self._desk.prepare(self.settings(), region)
+            self._controller.prepare(self._document.question.attribute_settings, region)
 
     def _once_prepared(self, action: Callable[[], object]) -> None:
-        if not (self._desk.explainer or self._desk.preview.busy):  # The user may have cancelled the preparation.
+        if not (
+            self._controller.explainer or self._controller.preview.busy
+        ):  # The user may have cancelled the preparation.
             self._prepare()
-        self._desk.once_prepared(action)
+        self._controller.once_prepared(action)
 
     def _region(self) -> Mask | None:
         explainer = self._document.explainer
         return explainer.scene.mask(self._document.selection) if explainer and self._is_confined else None
 
     def _wait_for(self, message: str) -> None:
-        self._desk.forget()
+        self._controller.forget()
         self.error.report(message)
         self._set_usable(False)
 
     def _refuse(self, error: InputError) -> bool:
         is_pack = self.sources.source != EDITS
-        if is_pack and not self.sources.chosen and not self._desk.explainer:
-            self.sources.show_source(EDITS)
-            self._prepare()
+        if is_pack and not self.sources.chosen and not self._controller.explainer:
+            self.sources.suggest(EDITS)
             return True
-        self._set_usable(self._desk.explainer is not None)
-        if self._desk.explainer is None:
-            self.question.switches.show_attributes((), are_edits=False)
+        self._set_usable(self._controller.explainer is not None)
+        if self._controller.explainer is None:
+            self.changes.switches.show_attributes((), are_edits=False)
         if isinstance(error, UntrainedPack):
             self.error.report(str(error), {"Train…": self.training_wanted.emit})
         else:
@@ -206,25 +192,27 @@ class AttributePanel(QWidget):
         return True
 
     def _set_usable(self, usable: bool) -> None:
-        for control in (self.question.towards, self.question.reset_button, self.question.switches, self.explain_button):
+        for control in (self.changes.towards, self.changes.reset_button, self.changes.switches, self.explain_button):
             control.setEnabled(usable)
         if not usable:
             self.preview.clear()
             self.caution.setText("")
 
     def _show_attributes(self) -> None:
-        assert self._desk.explainer
+        assert self._controller.explainer
         self._set_usable(True)
-        self.question.show_attributes(self._desk.explainer.variations.names, are_edits=self.sources.source == EDITS)
+        self.changes.show_attributes(
+            self._controller.explainer.variations.names, are_edits=self.sources.source == EDITS
+        )
 
     def _show_preview(self) -> None:
         self.error.hide()
-        self._desk.show(self.question.switches.changes)
+        self._controller.show(self._document.question.attributes.changes)
 
-    def _show_outcome(self, outcome: Outcome) -> None:
+    def _show_outcome(self, outcome: ChangedPicture) -> None:
         caption = "Out of range" if outcome.out_of_range else "Preview"
         self.preview.show_picture(outcome.picture, caption, score_caption(outcome.prediction))
-        self.question.switches.show_outcome(outcome)
+        self.changes.switches.show_outcome(outcome)
         cautions = [note.text for note in wording.cautions(outcome, edits=not outcome.readings) if note.warning]
         self.caution.setText(wording.brief_caution(outcome))
         self.caution.setToolTip(as_tooltip(" ".join(cautions)) if cautions else "")

@@ -6,13 +6,14 @@ from PySide6.QtWidgets import QComboBox
 
 from counterlens.core.attributes.packs.storage import known_packs
 from counterlens.core.attributes.settings import EDITS
-from counterlens.gui.widgets import configure
+from counterlens.core.project.document import Change, Document
+from counterlens.gui.widgets.controls import configure
 
 
 class Sources(QComboBox):
     """Until one is `chosen`, a pack is tried first and photo edits step in where it cannot be used."""
 
-    def __init__(self) -> None:
+    def __init__(self, document: Document) -> None:
         super().__init__()
         configure(self, accessibleName="Source of the attributes", minimumContentsLength=10)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
@@ -20,12 +21,14 @@ class Sources(QComboBox):
         for name in known_packs():
             self.addItem(f"Pack: {name}", name)
         self.addItem("Photo edits", EDITS)
-        self.chosen = False
-        self.activated.connect(lambda _: self.choose(self.source))
+        self._document, self.chosen = document, False
+        self.activated.connect(lambda _: self.choose(self.currentData()))
+        document.listen(Change.SCORES, lambda: None if self.chosen else self.suggest(self.itemData(0)))
+        document.listen(Change.QUESTION, self._show_source)
 
     @property
     def source(self) -> str:
-        return self.currentData()
+        return self._document.question.attributes.attributes
 
     @property
     def pack(self) -> str:
@@ -34,9 +37,12 @@ class Sources(QComboBox):
 
     def choose(self, source: str) -> None:
         self.chosen = True
-        self.show_source(source)
+        self.suggest(source)
 
-    def show_source(self, source: str) -> None:
-        if self.findData(source) < 0:
-            self.insertItem(self.count() - 1, f"Pack: {Path(source).name}", source)
-        self.setCurrentIndex(self.findData(source))
+    def suggest(self, source: str) -> None:
+        self._document.ask(self._document.question.changing(attributes=source))
+
+    def _show_source(self) -> None:
+        if self.findData(self.source) < 0:
+            self.insertItem(self.count() - 1, f"Pack: {Path(self.source).name}", self.source)
+        self.setCurrentIndex(self.findData(self.source))

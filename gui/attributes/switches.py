@@ -6,12 +6,12 @@ from PySide6.QtWidgets import QButtonGroup, QFrame, QScrollArea, QSlider, QToolB
 
 from counterlens.core import AttributeChange
 from counterlens.core.attributes import wording
-from counterlens.core.attributes.edits import PHOTO_EDITS
-from counterlens.core.attributes.explanation import Outcome, Reading
+from counterlens.core.attributes.explanation import ChangedPicture, Reading
+from counterlens.core.attributes.photo_edits import PHOTO_EDITS
 from counterlens.core.attributes.settings import DEFAULT_STRENGTH, Direction
-from counterlens.core.documents.colours import BLUE
-from counterlens.gui.theme import Role
-from counterlens.gui.widgets import STRETCH, OneLine, as_tooltip, column, configure, row
+from counterlens.core.presentation.colours import BLUE
+from counterlens.gui.widgets.controls import STRETCH, OneLine, as_tooltip, column, configure, row
+from counterlens.gui.widgets.theme import Role
 
 POSITIONS: tuple[Direction | None, ...] = ("down", None, "up")
 STEPS = 100
@@ -97,24 +97,22 @@ class Switches(QScrollArea):
     def changes(self) -> tuple[AttributeChange, ...]:
         return tuple(change for switch in self.rows.values() if (change := switch.change))
 
-    def show_attributes(self, names: tuple[str, ...], *, are_edits: bool) -> bool:
-        """Returns whether they are new. The same attributes keep their switches."""
+    def show_attributes(self, names: tuple[str, ...], *, are_edits: bool) -> None:
         if (names, are_edits) == (tuple(self.rows), self._are_edits):
-            return False
+            return
         self.rows, self._are_edits = {name: Switch(name, is_edit=are_edits) for name in names}, are_edits
         for switch in self.rows.values():
             switch.changed.connect(self.changed)
         body = QWidget()
         body.setLayout(column(*self.rows.values(), STRETCH, spacing=1))
         self.setWidget(body)
-        return True
 
     def show_changes(self, changes: tuple[AttributeChange, ...]) -> None:
         by_name = {change.name: change for change in changes}
         for name, switch in self.rows.items():
             switch.show_change(by_name.get(name))
 
-    def show_outcome(self, outcome: Outcome) -> None:
+    def show_outcome(self, outcome: ChangedPicture) -> None:
         amiss = {*outcome.missed, *(each.name for each in outcome.side_effects if not each.declared)}
         for reading in outcome.readings:
             self.rows[reading.name].show_reading(reading, amiss=reading.name in amiss)

@@ -9,21 +9,15 @@ from PySide6.QtWidgets import QDialog, QDoubleSpinBox, QFormLayout, QLayout, QMe
 from counterlens.core.attributes import wording
 from counterlens.core.attributes.learning.training import LEAST_EFFORT, MOST_EFFORT, TrainingSettings
 from counterlens.core.attributes.packs.assembly import name_at, train_pack
-from counterlens.core.attributes.packs.manifest import Manifest
+from counterlens.core.attributes.packs.manifest import PackManifest
 from counterlens.core.attributes.packs.storage import users_packs
 from counterlens.core.files import unused_folder
-from counterlens.gui.attributes.tables import SheetView
-from counterlens.gui.messages import Banner, ProgressStrip
-from counterlens.gui.theme import Role
-from counterlens.gui.widgets import (
-    STRETCH,
-    column,
-    configure,
-    confirm,
-    label,
-    row,
-)
-from counterlens.gui.worker import Lane
+from counterlens.gui.tasks.lanes import Lane
+from counterlens.gui.tasks.progress_strip import ProgressStrip
+from counterlens.gui.widgets.banner import Banner
+from counterlens.gui.widgets.controls import STRETCH, column, configure, confirm, label, row
+from counterlens.gui.widgets.text_table import TextTable
+from counterlens.gui.widgets.theme import Role
 
 Button = QMessageBox.StandardButton
 STOP = "Stop the training? What it has learned so far is lost."
@@ -44,7 +38,7 @@ class TrainingDialog(QDialog):
         self.effort = configure(QDoubleSpinBox(), minimum=LEAST_EFFORT, maximum=MOST_EFFORT, value=defaults.effort)
         self.effort.setSingleStep(0.25)
         self.train_button, close = QPushButton("Train"), QPushButton("Close")
-        self.status, self.error, self.report = label(bold=True), Banner(), SheetView("Quality of the new pack")
+        self.status, self.error, self.report = label(bold=True), Banner(), TextTable("Quality of the new pack")
         self.report.setFixedHeight(150)
         self.progress = ProgressStrip(lane, stacked=True)
         form = QFormLayout()
@@ -94,10 +88,10 @@ class TrainingDialog(QDialog):
         for control in (self.gamma, self.effort, self.train_button):
             control.setEnabled(not busy)
 
-    def _show_report(self, manifest: Manifest) -> None:
+    def _show_report(self, manifest: PackManifest) -> None:
         assert manifest.report
         self.status.setText(f"“{manifest.name}” was trained in {manifest.report.seconds:.0f} s, and is now in use.")
-        self.report.show_sheet([wording.QUALITY_HEADER, *map(wording.quality, manifest.report.quality)])
+        self.report.show_rows([wording.QUALITY_HEADER, *map(wording.quality, manifest.report.quality)])
         self.report.show()
         self.trained.emit(manifest.name)
 

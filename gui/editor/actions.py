@@ -7,15 +7,15 @@ from functools import partial
 from PySide6.QtGui import QColor, QKeySequence
 from PySide6.QtWidgets import QColorDialog, QMenu
 
-from counterlens.core.documents.colours import segment_colour
-from counterlens.core.documents.document import Change
+from counterlens.core.presentation.colours import segment_colour
+from counterlens.core.project.document import Change
 from counterlens.core.segments import cutting, edits
-from counterlens.core.segments.automatic import SEGMENTATIONS
+from counterlens.core.segments.automatic import SEGMENTERS
 from counterlens.core.segments.segment_map import Drawn, SegmentMap
 from counterlens.gui.editor.drawing import Brush
 from counterlens.gui.editor.toolbox import Toolbox
-from counterlens.gui.widgets import add_action
-from counterlens.gui.workbench import Workbench
+from counterlens.gui.session.workbench import Workbench
+from counterlens.gui.widgets.controls import add_action
 
 Key = QKeySequence.StandardKey
 
@@ -52,7 +52,7 @@ class EditActions:
         self.merge.setToolTip("Make one segment of the selected ones (M)")
         self.divide = menu.addMenu("&Divide")
         self.divide.menuAction().setToolTip("Segment the selection again, more finely")
-        for method, title in SEGMENTATIONS.items():
+        for method, (title, *_) in SEGMENTERS.items():
             add_action(self.divide, f"With {title}", partial(self._divide, method), *(["D"] * (method == "quickshift")))
         self.dissolve = add_action(menu, "&Erase", partial(self._apply, "Erase", edits.dissolve), "Del")
         menu.addSeparator()

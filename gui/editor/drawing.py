@@ -9,15 +9,16 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPen, QTransfo
 from PySide6.QtWidgets import QSlider, QSpinBox
 
 from counterlens.core import Picture, Size
-from counterlens.core.documents.colours import YELLOW
-from counterlens.core.documents.document import Change
+from counterlens.core.presentation.colours import YELLOW
+from counterlens.core.project.document import Change
 from counterlens.core.segments import cutting, edits, shapes, tracing
 from counterlens.core.segments.runs import Runs
 from counterlens.core.segments.shapes import Point
-from counterlens.gui.canvas import Canvas
-from counterlens.gui.editor.tool import Keys, Tool, corners, draw_two_tone
-from counterlens.gui.widgets import configure
-from counterlens.gui.workbench import Workbench
+from counterlens.gui.canvas.gesture import Keys
+from counterlens.gui.canvas.view import Canvas
+from counterlens.gui.editor.tool import Tool, corners, draw_two_tone
+from counterlens.gui.session.workbench import Workbench
+from counterlens.gui.widgets.controls import configure
 
 SHAPE_KEYS = "Shift adds to the selected segment, Ctrl erases."
 BRUSHES_ACROSS = 25

@@ -6,16 +6,15 @@ from pathlib import Path
 from PySide6.QtWidgets import QDialog, QDoubleSpinBox, QFormLayout, QWidget
 
 from counterlens.core import read_segments
-from counterlens.core.documents import project
-from counterlens.core.documents.naming import FileNames
+from counterlens.core.project.storage import PROJECT_SUFFIX
 from counterlens.core.segments import masks
 from counterlens.core.segments.edits import Edit
 from counterlens.core.tasks import as_task
-from counterlens.gui.file_dialogs import FileDialogs, name_filter
-from counterlens.gui.widgets import configure, label, lay_out_dialog
-from counterlens.gui.workbench import Workbench
+from counterlens.gui.session.workbench import Workbench
+from counterlens.gui.widgets.controls import configure, label, lay_out_dialog
+from counterlens.gui.widgets.file_dialogs import name_filter
 
-MASK_FILTER = name_filter("Label maps, labelme, COCO, QuPath and projects", (*masks.SUFFIXES, project.SUFFIX))
+MASK_FILTER = name_filter("Label maps, labelme, COCO, QuPath and projects", (*masks.SUFFIXES, PROJECT_SUFFIX))
 
 
 class PlacementDialog(QDialog):
@@ -35,12 +34,9 @@ class PlacementDialog(QDialog):
 
 
 class Exchange:
-    def __init__(self, window: QWidget, workbench: Workbench, dialogs: FileDialogs, names: FileNames) -> None:
-        self._window = window
-        self._workbench = workbench
-        self._document = workbench.document
-        self._dialogs = dialogs
-        self._names = names
+    def __init__(self, workbench: Workbench) -> None:
+        self._workbench, self._document = workbench, workbench.document
+        self._window, self._dialogs, self._names = workbench.window, workbench.dialogs, workbench.file_names
 
     def ask_for_mask(self) -> None:
         if path := self._dialogs.ask_to_open("Import segments", MASK_FILTER):
@@ -63,7 +59,7 @@ class Exchange:
         if picture := self._document.subject.picture:
             self._workbench.edit_slowly("Import", lambda old: Edit(read_segments(path, picture, placement).over(old)))
         else:
-            self._workbench.preview.failed.emit(f"Open the picture that {path.name} belongs to first.")
+            self._workbench.failed.emit(f"Open the picture that {path.name} belongs to first.")
 
     def export(self, suffix: str, kind: str) -> None:
         picture, segments = self._document.subject.picture, self._document.segments

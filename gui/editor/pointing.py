@@ -1,19 +1,17 @@
 """The tools that pick segments, or the model's view, and change no segment."""
 
-from collections.abc import Callable
-
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QPushButton
 
-from counterlens.core import SearchSettings
-from counterlens.core.documents.document import Change
-from counterlens.core.documents.subject import Request
 from counterlens.core.images.geometry import Box
+from counterlens.core.project.document import Change
+from counterlens.core.project.subject import OpenRequest
 from counterlens.core.segments.shapes import Point, box_like
-from counterlens.gui.canvas import Canvas
-from counterlens.gui.editor.tool import Keys, Tool, corners
-from counterlens.gui.workbench import Workbench
+from counterlens.gui.canvas.gesture import Keys
+from counterlens.gui.canvas.view import Canvas
+from counterlens.gui.editor.tool import Tool, corners
+from counterlens.gui.session.workbench import Workbench
 
 
 class ClickTool(Tool):
@@ -71,9 +69,8 @@ class WhatIf(ClickTool):
     cursor = Qt.CursorShape.PointingHandCursor
     needs_model = True
 
-    def __init__(self, canvas: Canvas, workbench: Workbench, settings: Callable[[], SearchSettings]) -> None:
+    def __init__(self, canvas: Canvas, workbench: Workbench) -> None:
         super().__init__(canvas, workbench)
-        self._settings = settings
         self._removed: frozenset[int] = frozenset()
         self.options = QPushButton("Put all back")
         self.options.clicked.connect(self.abandon)
@@ -85,7 +82,7 @@ class WhatIf(ClickTool):
 
     def refresh(self) -> None:
         if self._removed or self.document.what_if or self.workbench.preview.busy:
-            self.workbench.what_if(self._removed, self._settings())
+            self.workbench.what_if(self._removed)
 
     def abandon(self) -> bool:
         had_any = bool(self._removed)
@@ -98,7 +95,7 @@ class WhatIf(ClickTool):
         self._removed = frozenset()
 
 
-class ModelView(Tool):
+class Crop(Tool):
     title, icon, shortcut = "Model's View", "crop", "C"
     hint = "Drag the bright part to move what the model sees. Drag outside it, or with Shift, to pick a new region."
     needs_model = True
@@ -106,11 +103,11 @@ class ModelView(Tool):
     def __init__(self, canvas: Canvas, workbench: Workbench) -> None:
         super().__init__(canvas, workbench)
         self.options = QPushButton("Reset")
-        self.options.clicked.connect(lambda: workbench.open(Request(region="usual")))
+        self.options.clicked.connect(lambda: workbench.open(OpenRequest(region="usual")))
 
     def finish(self, points: list[Point]) -> None:
         if not self.is_click(points) and (region := self._region(points[0], points[-1])):
-            self.workbench.open(Request(region=region))
+            self.workbench.open(OpenRequest(region=region))
 
     def paint(self, painter: QPainter) -> None:
         if self.points and (region := self._region(self.points[0], self.pointer)):
@@ -118,10 +115,10 @@ class ModelView(Tool):
 
     def _region(self, start: Point, end: Point) -> Box | None:
         subject = self.document.subject
-        picture, classifier, sight = subject.picture, subject.classifier, subject.sight
-        if not (picture and classifier and sight):
+        picture, classifier, view = subject.picture, subject.classifier, subject.view
+        if not (picture and classifier and view):
             return None
-        crop = sight.crop
+        crop = view.crop
         if crop != picture.box and crop.contains(*start) and not self.keys & Keys.ShiftModifier:
             return crop.moved(end.x - start.x, end.y - start.y).moved_inside(picture.box)
         return box_like(classifier.profile.size, start, end).moved_inside(picture.box)

@@ -8,14 +8,14 @@ from PySide6.QtCore import QEvent, QItemSelection, QItemSelectionModel, QSignalB
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QSlider, QTableView, QToolButton, QWidget
 
 from counterlens.core import Segmentation
-from counterlens.core.documents.document import Change
-from counterlens.core.documents.subject import Request
+from counterlens.core.project.document import Change
+from counterlens.core.project.subject import OpenRequest
 from counterlens.core.segments import edits
-from counterlens.core.segments.automatic import SEGMENTATIONS
+from counterlens.core.segments.automatic import SEGMENTERS
 from counterlens.gui.editor.actions import EditActions
 from counterlens.gui.editor.segment_table import AREA, LOCK, NAME, SegmentTable
-from counterlens.gui.widgets import STRETCH, choice, column, configure, heading, label, row
-from counterlens.gui.workbench import Workbench
+from counterlens.gui.session.workbench import Workbench
+from counterlens.gui.widgets.controls import STRETCH, choice, column, configure, heading, label, row
 
 DETAILS = [round(2 ** (notch / 4), 2) for notch in range(-13, 18)]
 
@@ -31,7 +31,8 @@ class SegmentPanel(QWidget):
         self._naming: frozenset[int] = frozenset()
         self._syncing = False
         self._title = configure(heading("Segments"), wordWrap=False)
-        self.method = configure(choice("Segmentation", SEGMENTATIONS), toolTip="How automatic segments are found")
+        titles = {name: segmenter.title for name, segmenter in SEGMENTERS.items()}
+        self.method = configure(choice("Segmentation", titles), toolTip="How automatic segments are found")
         self.detail = configure(QSlider(Qt.Orientation.Horizontal), maximum=len(DETAILS) - 1, pageStep=4)
         configure(self.detail, accessibleName="Detail", toolTip="Fewer or more automatic segments. Drawn ones stay")
         self.table = SegmentTable(workbench)
@@ -90,7 +91,7 @@ class SegmentPanel(QWidget):
         gesture = self._gesture
         if not self.detail.isSliderDown():
             self._gesture = None
-        self._workbench.open(Request(segmentation=wanted), gesture=gesture)
+        self._workbench.open(OpenRequest(segmentation=wanted), gesture=gesture)
 
     def _show_segmentation(self) -> None:
         shown: Segmentation = self._document.subject.segmentation

@@ -8,15 +8,15 @@ from PySide6.QtCore import QAbstractTableModel, Qt
 from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap
 from PySide6.QtWidgets import QApplication
 
-from counterlens.core.documents.colours import segment_colour
-from counterlens.core.documents.document import Change
-from counterlens.core.documents.wording import percent
+from counterlens.core.models.scales import percent
+from counterlens.core.presentation.colours import segment_colour
+from counterlens.core.project.document import Change
 from counterlens.core.segments import edits
 from counterlens.core.segments.segment_map import Drawn, segment_name
-from counterlens.gui.item_views import ROOT, Index
-from counterlens.gui.theme import Role
-from counterlens.gui.widgets import as_tooltip
-from counterlens.gui.workbench import Workbench
+from counterlens.gui.session.workbench import Workbench
+from counterlens.gui.widgets.controls import as_tooltip
+from counterlens.gui.widgets.item_views import ROOT, Index
+from counterlens.gui.widgets.theme import Role
 
 NAME, AREA, LOCK = range(3)
 Data, Flag = Qt.ItemDataRole, Qt.ItemFlag

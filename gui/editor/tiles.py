@@ -2,29 +2,28 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import NamedTuple
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QDialog, QPushButton, QRadioButton, QWidget
 
-from counterlens.core import Classifier, Picture, Progress
-from counterlens.core.documents.colours import SEGMENTS
-from counterlens.core.documents.document import Change
-from counterlens.core.documents.subject import Request
-from counterlens.core.documents.wording import count
+from counterlens.core import Classifier, Picture
 from counterlens.core.images.geometry import Box
+from counterlens.core.models import tiles
 from counterlens.core.models.catalog import BUILT_IN
-from counterlens.core.models.describing import bar_length, class_score
-from counterlens.core.search import tiles
+from counterlens.core.presentation.colours import SEGMENTS
+from counterlens.core.project.document import Change
+from counterlens.core.project.subject import OpenRequest
+from counterlens.core.results.phrases import count
 from counterlens.core.segments.shapes import Point
-from counterlens.gui.canvas import Canvas, as_rect
+from counterlens.gui.canvas.view import Canvas, as_rect
 from counterlens.gui.editor.pointing import ClickTool, Select
 from counterlens.gui.editor.tool import corners
-from counterlens.gui.preferences import Preferences
-from counterlens.gui.widgets import as_tooltip, choice, label, lay_out_dialog, row
-from counterlens.gui.workbench import Workbench
-from counterlens.gui.worker import Lane
+from counterlens.gui.session.workbench import Workbench
+from counterlens.gui.tasks.lanes import Lane
+from counterlens.gui.widgets.controls import as_tooltip, choice, label, lay_out_dialog, row
 
 WHOLE = "whole"
 GRID, PLATE = QColor(0, 0, 0, 110), QColor(0, 0, 0, 150)
@@ -72,12 +71,10 @@ class Tiles(ClickTool):
     cursor = Qt.CursorShape.PointingHandCursor
     points_at_segments, hides_segments, needs_model = False, True, True
 
-    def __init__(
-        self, canvas: Canvas, workbench: Workbench, preferences: Preferences, pick: Callable[[type], None]
-    ) -> None:
+    def __init__(self, canvas: Canvas, workbench: Workbench, pick: Callable[[type], None]) -> None:
         """`pick` makes the tool of a given type the current one."""
         super().__init__(canvas, workbench)
-        self._preferences = preferences
+        self._preferences = workbench.preferences
         self._pick = pick
         self.on_chosen: Callable[[], None] = lambda: None
         self.tiles: tuple[tiles.Tile, ...] = ()
@@ -85,8 +82,7 @@ class Tiles(ClickTool):
         self._pointed_at: Box | None = None
         # A lane of its own, so that the user can explain a tile while the others are being scored.
         self.lane = Lane(workbench)
-        self.lane.progressed.connect(self._show_progress)
-        self.lane.failed.connect(workbench.preview.failed)
+        self.lane.failed.connect(workbench.failed)
         self.options = QPushButton("Scale…")
         self.options.clicked.connect(lambda: self._ask(self._scale or "1"))
         self.document.listen(Change.PICTURE | Change.MODEL, self._forget)
@@ -107,11 +103,15 @@ class Tiles(ClickTool):
         if not self._scale.isdecimal():
             self._ask("1")
         elif picture and classifier and not (self._complete or self.lane.busy):
-            self.lane.start(tiles.score_tiles(picture, classifier, int(self._scale)), self._show_all)
+            self.lane.start(
+                tiles.score_tiles(picture, classifier, int(self._scale)),
+                partial(self._show, True),
+                partial(self._show, False),
+            )
 
     def click(self, point: Point) -> None:
         if tile := tiles.tile_at(self.tiles, *point):
-            self.workbench.open(Request(region=tile.box))
+            self.workbench.open(OpenRequest(region=tile.box))
             self.canvas.look_at(tile.box.grown(tile.box.width / 8))
             self._pick(Select)
             self.on_chosen()
@@ -120,7 +120,7 @@ class Tiles(ClickTool):
         super().move(point)
         tile = tiles.tile_at(self.tiles, *point)
         self._pointed_at = tile.box if tile else None
-        self.canvas.setToolTip(as_tooltip(f"{tile.prediction.label} {class_score(tile.prediction)}") if tile else "")
+        self.canvas.setToolTip(as_tooltip(f"{tile.prediction.label} {tile.prediction.text}") if tile else "")
 
     def abandon(self) -> bool:
         self._pointed_at = None
@@ -135,7 +135,7 @@ class Tiles(ClickTool):
         for tile in self.tiles:
             if (rect := to_screen.mapRect(as_rect(tile.own))).intersects(visible):
                 colour = QColor((key.get(tile.prediction.index) or key[None]).colour)
-                colour.setAlphaF(0.25 + 0.35 * bar_length(tile.prediction.probability, tile.prediction))
+                colour.setAlphaF(0.25 + 0.35 * tile.prediction.bar_length())
                 painter.fillRect(rect, colour)
                 painter.setPen(GRID)
                 painter.drawRect(rect)
@@ -155,12 +155,12 @@ class Tiles(ClickTool):
             key[None] = KeyRow(OTHERS, "Other classes", sum(number for _, number in rest))
         return key
 
-    def _offer(self, request: Request) -> None:
+    def _offer(self, request: OpenRequest) -> None:
         """A built-in model is known to take whole pictures. Of any other, the user is asked once."""
         subject = self.document.subject
-        if not ((request.picture or request.model) and subject.sight and subject.classifier and subject.model):
+        if not ((request.picture or request.model) and subject.view and subject.classifier and subject.model):
             return
-        if tiles.reduction(subject.sight.crop, subject.classifier.profile.size) > tiles.LARGE_REDUCTION:
+        if tiles.reduction(subject.view.crop, subject.classifier.profile.size) > tiles.LARGE_REDUCTION:
             if self._scale.isdecimal():
                 self._pick(Tiles)
             elif not self._scale and subject.model.source not in BUILT_IN:
@@ -183,13 +183,8 @@ class Tiles(ClickTool):
         self.lane.drop()
         self.tiles, self._complete = (), False
 
-    def _show_progress(self, progress: Progress) -> None:
-        if isinstance(progress.provisional, tuple):
-            self.tiles = progress.provisional
-            self.canvas.viewport().update()
-
-    def _show_all(self, scored: tuple[tiles.Tile, ...]) -> None:
-        self.tiles, self._complete = scored, True
+    def _show(self, complete: bool, scored: tuple[tiles.Tile, ...]) -> None:
+        self.tiles, self._complete = scored, complete
         self.canvas.viewport().update()
 
 
@@ -197,7 +192,7 @@ def _paint_caption(painter: QPainter, rect: QRectF, tile: tiles.Tile) -> None:
     metrics = painter.fontMetrics()
     if rect.width() > 3.5 * metrics.height() and rect.height() > 2.2 * metrics.height():
         name = metrics.elidedText(tile.prediction.label, Qt.TextElideMode.ElideRight, int(rect.width()) - 8)
-        text = f"{name}\n{class_score(tile.prediction)}"
+        text = f"{name}\n{tile.prediction.text}"
         _paint_plate(painter, painter.boundingRect(rect, CENTRE, text).adjusted(-3, 0, 3, 0), text)
 
 

@@ -1,21 +1,17 @@
 """The row of tools above the canvas."""
 
-from collections.abc import Callable
-
 from PySide6.QtCore import QSize, Signal
 from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QToolBar
 
-from counterlens.core import SearchSettings
-from counterlens.core.documents.document import Change
-from counterlens.gui.canvas import Canvas
+from counterlens.core.project.document import Change
+from counterlens.gui.canvas.view import Canvas
 from counterlens.gui.editor import drawing, pointing
 from counterlens.gui.editor.tiles import Tiles
 from counterlens.gui.editor.tool import Tool
-from counterlens.gui.preferences import Preferences
-from counterlens.gui.theme import set_icon
-from counterlens.gui.widgets import configure
-from counterlens.gui.workbench import Workbench
+from counterlens.gui.session.workbench import Workbench
+from counterlens.gui.widgets.controls import configure
+from counterlens.gui.widgets.theme import set_icon
 
 DRAWING_TOOLS = (
     *(drawing.Brush, drawing.Eraser, drawing.Polygon, drawing.Lasso, drawing.Rectangle),
@@ -26,20 +22,18 @@ DRAWING_TOOLS = (
 class Toolbox(QToolBar):
     hint_changed = Signal(str)
 
-    def __init__(
-        self, canvas: Canvas, workbench: Workbench, preferences: Preferences, settings: Callable[[], SearchSettings]
-    ) -> None:
+    def __init__(self, canvas: Canvas, workbench: Workbench) -> None:
         super().__init__("Tools")
         self.setIconSize(QSize(20, 20))
         self._canvas = canvas
         self._document = workbench.document
-        self.what_if = pointing.WhatIf(canvas, workbench, settings)
-        self.tiles = Tiles(canvas, workbench, preferences, self.pick)
+        self.what_if = pointing.WhatIf(canvas, workbench)
+        self.tiles = Tiles(canvas, workbench, self.pick)
         self.current: Tool = pointing.Select(canvas, workbench)
         drawing_tools = [kind(canvas, workbench) for kind in DRAWING_TOOLS]
         self.group = QActionGroup(self)
         self.tool_actions: dict[Tool, QAction] = {}
-        for tools in ([self.current], drawing_tools, [self.what_if, pointing.ModelView(canvas, workbench), self.tiles]):
+        for tools in ([self.current], drawing_tools, [self.what_if, pointing.Crop(canvas, workbench), self.tiles]):
             for tool in tools:
                 self._add(tool)
             self.addSeparator()
@@ -80,5 +74,5 @@ class Toolbox(QToolBar):
     def _start_over(self) -> None:
         subject = self._document.subject
         for tool, action in self.tool_actions.items():
-            action.setEnabled((subject.sight if tool.needs_model else subject.picture) is not None)
+            action.setEnabled((subject.view if tool.needs_model else subject.picture) is not None)
         self.pick(pointing.Select)

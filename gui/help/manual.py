@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QApplication, QDialog, QLineEdit, QListWidget, QMa
 
 from counterlens.gui.help.page import DOCS, Page
 from counterlens.gui.help.shortcuts import shortcuts_page
-from counterlens.gui.theme import ThemeWatcher
-from counterlens.gui.widgets import column, configure, row
+from counterlens.gui.widgets.controls import column, configure, row
+from counterlens.gui.widgets.theme import ThemeWatcher
 
 SHORTCUTS, LICENCES = "shortcuts.md", "LICENCES.txt"
 FIRST_PAGES = ("tutorial", "window", "shortcuts", "models", "editor", "attributes", "packs", "studies", "reports")

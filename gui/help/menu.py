@@ -1,22 +1,18 @@
 """The Help menu's entries. The manual is read only when it is first asked for."""
 
 from functools import cached_property
-from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QMainWindow, QMenu
 
 from counterlens.gui.help.manual import LICENCES, SHORTCUTS, Manual
 from counterlens.gui.help.page import DOCS
 from counterlens.gui.help.tour import Tour
-from counterlens.gui.widgets import add_action
-
-if TYPE_CHECKING:
-    from counterlens.gui.window import MainWindow
+from counterlens.gui.widgets.controls import add_action
 
 
 class Help:
-    def __init__(self, window: "MainWindow") -> None:
-        self._window = window
-        self.tour = Tour(window)
-        menu = window.menus["Help"]
+    def __init__(self, window: QMainWindow, menu: QMenu, tour: Tour) -> None:
+        self._window, self.tour = window, tour
         add_action(menu, "&Manual", lambda: self.manual.open_page(), "F1")
         add_action(menu, "&Keyboard Shortcuts", lambda: self.manual.open_page(SHORTCUTS), "Ctrl+/")
         add_action(menu, "Guided &Tour", self.tour.begin)

@@ -18,8 +18,8 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QTextBrowser
 
-from counterlens.gui.theme import Role
-from counterlens.gui.widgets import configure
+from counterlens.gui.widgets.controls import configure
+from counterlens.gui.widgets.theme import Role
 from counterlens.resources import RESOURCES
 
 DOCS = RESOURCES.resolve().parent / "docs"

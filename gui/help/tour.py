@@ -1,61 +1,47 @@
 """A short tour of the window. It floats above the panels and blocks nothing."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
 from PySide6.QtCore import QPoint, QRect, Qt, QTimer
 from PySide6.QtGui import QPainter, QPaintEvent, QPen
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QMainWindow, QWidget
 
-from counterlens.core.documents.document import Change
-from counterlens.core.examples import EXAMPLES
-from counterlens.gui.canvas import as_rect
-from counterlens.gui.theme import Role
-from counterlens.gui.widgets import STRETCH, button, column, configure, icon_button, label, row
-
-if TYPE_CHECKING:
-    from counterlens.gui.window import MainWindow
+from counterlens.core.examples import EXAMPLES, Example
+from counterlens.core.project.document import Change
+from counterlens.gui.canvas.view import Canvas, as_rect
+from counterlens.gui.session.workbench import Workbench
+from counterlens.gui.widgets.controls import STRETCH, button, column, configure, icon_button, label, row
+from counterlens.gui.widgets.theme import Role
 
 WIDTH, GAP = 270, 10
 MISTAKE = next(example for example in EXAMPLES if example.model == "blood-cells-flawed")
 
 
-@dataclass(frozen=True)
-class Step:
-    title: str
-    text: str
-    target: QWidget
+STEPS = {
+    "The model is wrong": (
+        "This white blood cell is a neutrophil, but the bars show that the model is sure of Basophil. Why?"
+    ),
+    "It looks at a pen mark": (
+        "Counterlens cuts the picture into segments, and finds those that decide. Here it is just the green dot."
+    ),
+    "The answer": "Without the dot, the model says Neutrophil. It has learned the pen mark as a sign of basophils.",
+    "Your own segments": "Draw and name the parts that matter in your field, and the answer will use your names.",
+    "Your own question": (
+        "Ask why not another class, or open Attributes to ask about size or colour. F1 opens the manual."
+    ),
+}
 
 
-def _steps(window: "MainWindow") -> list[Step]:
-    return [
-        Step(
-            "The model is wrong",
-            "This white blood cell is a neutrophil, but the bars show that the model is sure of Basophil. Why?",
-            window.source,
-        ),
-        Step(
-            "It looks at a pen mark",
-            "Counterlens cuts the picture into segments, and finds those that decide. Here it is just the green dot.",
-            window.canvas,
-        ),
-        Step(
-            "The answer",
-            "Without the dot, the model says Neutrophil. It has learned the pen mark as a sign of basophils.",
-            window.modes.results,
-        ),
-        Step(
-            "Your own segments",
-            "Draw and name the parts that matter in your field, and the answer will use your names.",
-            window.toolbox,
-        ),
-        Step(
-            "Your own question",
-            "Ask why not another class, or open Attributes to ask about size or colour. F1 opens the manual.",
-            window.modes,
-        ),
-    ]
+class Stops(NamedTuple):
+    """What each of `STEPS` points at."""
+
+    scores: QWidget
+    canvas: Canvas
+    results: QWidget
+    tools: QWidget
+    question: QWidget
 
 
 class Outlined(QWidget):
@@ -68,9 +54,12 @@ class Outlined(QWidget):
 class Tour(Outlined):
     """A card that stays put, and an outline that moves. Before the first step, the card only offers the tour."""
 
-    def __init__(self, window: "MainWindow") -> None:
+    def __init__(
+        self, window: QMainWindow, workbench: Workbench, stops: Stops, show: Callable[[Example], object]
+    ) -> None:
         super().__init__(window)
-        self._window, self._document, self._steps, self._index = window, window.workbench.document, _steps(window), -1
+        self._window, self._workbench, self._document = window, workbench, workbench.document
+        self._stops, self._show_example, self._index = stops, show, -1
         self.setAutoFillBackground(True)
         self.setBackgroundRole(Role.Base)
         self.title, self.text, self._count = label(bold=True, scale=1.15), label(), label(role=Role.PlaceholderText)
@@ -89,7 +78,7 @@ class Tour(Outlined):
 
     def offer(self) -> None:
         """Once: until it is answered, or the user opens a picture instead."""
-        if not self._window.preferences.text("tour"):
+        if not self._workbench.preferences.text("tour"):
             self._show(
                 "New here?", "Five short steps show you round, on a model's real mistake.", "No thanks", "Take the tour"
             )
@@ -97,11 +86,11 @@ class Tour(Outlined):
     def begin(self) -> None:
         """Always on the example that the steps speak of. The user may refuse to leave unsaved work for it."""
         self.end()
-        self._window.show_example(MISTAKE)
-        self._window.workbench.then(lambda: self._go_to(0) if self._is_on_example else None)
+        self._show_example(MISTAKE)
+        self._workbench.then(lambda: self._go_to(0) if self._is_on_example else None)
 
     def end(self) -> None:
-        self._window.preferences.set("tour", "offered")
+        self._workbench.preferences.set("tour", "offered")
         self._index = -1
         self._follow.stop()
         self.outline.hide()
@@ -119,15 +108,15 @@ class Tour(Outlined):
     def _move(self, by: int) -> None:
         if self._index < 0 < by:
             self.begin()
-        elif 0 <= self._index + by < len(self._steps):
+        elif 0 <= self._index + by < len(STEPS):
             self._go_to(self._index + by)
         else:
             self.end()
 
     def _go_to(self, index: int) -> None:
-        self._index, step = index, self._steps[index]
-        self._count.setText(f"{index + 1} of {len(self._steps)}")
-        self._show(step.title, step.text, "Back", "Done" if step is self._steps[-1] else "Next")
+        self._index = index
+        self._count.setText(f"{index + 1} of {len(STEPS)}")
+        self._show(*list(STEPS.items())[index], "Back", "Done" if index == len(STEPS) - 1 else "Next")
         self.next.setFocus()
 
     def _show(self, *texts: str) -> None:
@@ -142,18 +131,18 @@ class Tour(Outlined):
 
     def _place(self) -> None:
         """On the right, above the results, where no step points."""
-        window, results = self._window, self._window.modes.results
+        window, results = self._window, self._stops.results
         floor = (results if results.isVisible() else window.statusBar()).mapTo(window, QPoint()).y()
         height = self.heightForWidth(WIDTH)
         self.setGeometry(window.width() - GAP - WIDTH, max(floor - GAP - height, 0), WIDTH, height)
-        target = self._steps[self._index].target if self._index >= 0 else None
+        target = self._stops[self._index] if self._index >= 0 else None
         self.outline.setVisible(bool(target and target.isVisible()))
         if target:
             self.outline.setGeometry(self._area(target).translated(target.mapTo(window, QPoint())))
 
     def _area(self, target: QWidget) -> QRect:
         """On the canvas it is the evidence, which is too small to catch the eye by itself."""
-        canvas, segments, explanation = self._window.canvas, self._document.segments, self._document.explanation
+        canvas, segments, explanation = self._stops.canvas, self._document.segments, self._document.explanation
         if target is canvas and segments and explanation and self._document.is_current and explanation.found:
             evidence = canvas.to_screen.mapRect(as_rect(segments.ids.shape_of(explanation.segments).bounds())).toRect()
             return evidence.adjusted(-GAP, -GAP, GAP, GAP) & canvas.rect()

@@ -4,27 +4,22 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QWidget
-
 from counterlens.core import ModelChoice
-from counterlens.core.documents.subject import Request
 from counterlens.core.models.catalog import open_model
 from counterlens.core.models.classifier import ModelRecord
 from counterlens.core.models.profile_files import remember
 from counterlens.core.models.setup import Setup
+from counterlens.core.project.subject import OpenRequest
 from counterlens.core.tasks import as_task
-from counterlens.gui.file_dialogs import FileDialogs
 from counterlens.gui.model_setup.deep_form import DeepDialog
 from counterlens.gui.model_setup.dialog import ModelDialog
-from counterlens.gui.workbench import Workbench
+from counterlens.gui.session.workbench import Workbench
 
 
 class ModelSetup:
-    def __init__(self, window: QWidget, workbench: Workbench, dialogs: FileDialogs) -> None:
-        self._window = window
-        self._dialogs = dialogs
-        self._workbench = workbench
-        self._document = workbench.document
+    def __init__(self, workbench: Workbench) -> None:
+        self._workbench, self._document = workbench, workbench.document
+        self._window, self._dialogs = workbench.window, workbench.dialogs
         workbench.opened.connect(self._ask_if_needed)
 
     def open_file(self, path: Path) -> None:
@@ -52,7 +47,7 @@ class ModelSetup:
 
     def _open_or_ask(self, choice: ModelChoice, setup: Setup) -> None:
         if setup.is_settled:
-            self._workbench.open(Request(model=choice))
+            self._workbench.open(OpenRequest(model=choice))
         else:
             self._ask(choice.source, setup)
 
@@ -61,11 +56,11 @@ class ModelSetup:
         dialog.accepted.connect(lambda: self._adopt(source, dialog.record()))
         dialog.open()
 
-    def _ask_if_needed(self, request: Request) -> None:
+    def _ask_if_needed(self, request: OpenRequest) -> None:
         subject = self._document.subject
-        if (request.picture or request.model) and subject.sight is None:
+        if (request.picture or request.model) and subject.view is None:
             self.adjust_deep_pixels()
 
     def _adopt(self, source: str, record: ModelRecord) -> None:
         self._workbench.background.queue(as_task("Saving the profile", partial(remember, record)), lambda _: None)
-        self._workbench.open(Request(model=ModelChoice(source, record=record)))
+        self._workbench.open(OpenRequest(model=ModelChoice(source, record=record)))

@@ -8,14 +8,14 @@ from PySide6.QtWidgets import QHeaderView, QLineEdit, QTreeWidget, QTreeWidgetIt
 from counterlens.core import Classifier, InputError, Picture
 from counterlens.core.models import describing
 from counterlens.core.models.calibration import Known, Match, labelled_pictures, rank_preparations, verdict
-from counterlens.core.models.labels import Labels
 from counterlens.core.models.rule import read_score
 from counterlens.core.models.setup import find_label
-from counterlens.gui.file_dialogs import PICTURES, FileDialogs
-from counterlens.gui.messages import ProgressStrip
-from counterlens.gui.theme import Role
-from counterlens.gui.widgets import STRETCH, button, class_choice, column, configure, label, row
-from counterlens.gui.worker import Lane
+from counterlens.core.tables.labels import Labels
+from counterlens.gui.tasks.lanes import Lane
+from counterlens.gui.tasks.progress_strip import ProgressStrip
+from counterlens.gui.widgets.controls import STRETCH, button, class_choice, column, configure, label, row
+from counterlens.gui.widgets.file_dialogs import PICTURES, FileDialogs
+from counterlens.gui.widgets.theme import Role
 
 INVITATION = "Give a few pictures of known classes, or the score that your own system gave the picture on the right."
 
@@ -75,7 +75,7 @@ class CheckPanel(QWidget):
             classifier = self._classifier()
             if add(classifier.record.labels):
                 task = rank_preparations(classifier, [*self._scored, *self._labelled])
-                self.lane.start(task, lambda matches: self._show_matches(matches, classifier.runner.input.channels))
+                self.lane.start(task, lambda matches: self._show_matches(matches, classifier.input.channels))
         except InputError as error:
             self.refused.emit(str(error))
 

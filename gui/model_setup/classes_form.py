@@ -4,28 +4,19 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import (
-    QApplication,
-    QFormLayout,
-    QHeaderView,
-    QTableWidget,
-    QTableWidgetItem,
-    QWidget,
-)
+from PySide6.QtWidgets import QApplication, QFormLayout, QHeaderView, QTableWidget, QTableWidgetItem, QWidget
 
 from counterlens.core import InputError
-from counterlens.core.models import describing
-from counterlens.core.models.classifier import output_named
-from counterlens.core.models.label_files import parse_labels, read_labels
-from counterlens.core.models.labels import Labels
 from counterlens.core.models.outputs import OutputPort
 from counterlens.core.models.profile import Profile
 from counterlens.core.models.rule import SCORES, Rule, read_score
-from counterlens.core.models.runner import Runner
-from counterlens.core.models.setup import name_classes
-from counterlens.gui.file_dialogs import FileDialogs
-from counterlens.gui.theme import Role
-from counterlens.gui.widgets import STRETCH, button, choice, column, configure, label, row
+from counterlens.core.models.scales import RAW
+from counterlens.core.models.setup import Setup, name_classes
+from counterlens.core.tables.label_files import parse_labels, read_labels
+from counterlens.core.tables.labels import Labels
+from counterlens.gui.widgets.controls import STRETCH, button, choice, column, configure, label, row
+from counterlens.gui.widgets.file_dialogs import FileDialogs
+from counterlens.gui.widgets.theme import Role
 
 NAME, THRESHOLD = 0, 1
 RULES = {
@@ -39,10 +30,10 @@ class ClassesForm(QWidget):
     changed = Signal()
     refused = Signal(str)
 
-    def __init__(self, runner: Runner, dialogs: FileDialogs) -> None:
+    def __init__(self, setup: Setup, dialogs: FileDialogs) -> None:
         super().__init__()
-        self._runner, self._dialogs = runner, dialogs
-        self.output = choice("Output", {each.name: f"{each.name} ({each.columns} scores)" for each in runner.outputs})
+        self._setup, self._dialogs, outputs = setup, dialogs, setup.outputs.values()
+        self.output = choice("Output", {each.name: f"{each.name} ({each.columns} scores)" for each in outputs})
         self.scores, self.positive = choice("Kind of scores", {}), choice("A high score means", {})
         self.scores.setToolTip("Read from the model. A logit is a raw score, before it is turned into a probability")
         for box in (self.output, self.positive):
@@ -59,7 +50,7 @@ class ClassesForm(QWidget):
         self._form.addRow("Output", self.output)
         self._form.addRow("It gives", self.scores)
         self._form.addRow("A high score means", self.positive)
-        self._form.setRowVisible(self.output, len(runner.outputs) > 1)
+        self._form.setRowVisible(self.output, len(outputs) > 1)
         self.setLayout(
             column(row(self.load_button, self.paste_button, STRETCH), self.table, self._form, self._rule_note)
         )
@@ -69,7 +60,7 @@ class ClassesForm(QWidget):
 
     @property
     def port(self) -> OutputPort:
-        return output_named(self._runner, self.output.currentData())
+        return self._setup.outputs[self.output.itemData(max(self.output.currentIndex(), 0))]
 
     def show_classes(self, profile: Profile, labels: Labels, unknown: tuple[str, ...] = ()) -> None:
         rule = profile.rule
@@ -77,7 +68,7 @@ class ClassesForm(QWidget):
         self._show_kinds(rule.scores)
         self._show_names(labels, None if "positive" in unknown else rule.positive)
         for index, value in rule.thresholds:
-            self.table.setItem(index, THRESHOLD, QTableWidgetItem(describing.threshold(value, is_raw=rule.is_raw)))
+            self.table.setItem(index, THRESHOLD, QTableWidgetItem(rule.scale.threshold(value)))
 
     def labels(self) -> Labels:
         names = tuple(self._cells(NAME))
@@ -125,7 +116,7 @@ class ClassesForm(QWidget):
         for index in range(self.positive.count()):
             self.positive.setItemText(index, item.text() if (item := self.table.item(index, NAME)) else "")
         rule = Rule(self.scores.currentData())
-        self._rule_note.setText(RULES["raw" if rule.is_raw else "multi-label" if rule.is_multi_label else "top"])
+        self._rule_note.setText(RULES["raw" if rule.scale is RAW else "multi-label" if rule.is_multi_label else "top"])
         self.changed.emit()
 
     def _choose_output(self) -> None:
@@ -137,12 +128,12 @@ class ClassesForm(QWidget):
             self._show_names(name_classes(None, port, port.scores, None, "")[0], None)
 
     def _ask_for_names(self) -> None:
-        if path := self._dialogs.ask_to_open("Class names", "All files (*)", beside=self._runner.network.path):
+        if path := self._dialogs.ask_to_open("Class names", "All files (*)", beside=self._setup.path):
             self._take_names(partial(read_labels, path))
 
     def _take_names(self, read: Callable[[], Labels]) -> None:
         try:
-            named = name_classes(read(), self.port, self.scores.currentData(), None, self._runner.network.path.name)
+            named = name_classes(read(), self.port, self.scores.currentData(), None, self._setup.path.name)
         except InputError as error:
             self.refused.emit(str(error))
         else:

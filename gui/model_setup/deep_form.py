@@ -6,9 +6,9 @@ from PySide6.QtWidgets import QDialog, QLineEdit, QWidget
 from counterlens.core import InputError, Picture
 from counterlens.core.images.deep import MODES, DeepMapping
 from counterlens.core.models.rule import read_score
-from counterlens.gui.results.tile import Tile
-from counterlens.gui.theme import Role
-from counterlens.gui.widgets import choice, column, configure, label, lay_out_dialog, row
+from counterlens.gui.widgets.controls import choice, column, configure, label, lay_out_dialog, row
+from counterlens.gui.widgets.picture_tile import PictureTile
+from counterlens.gui.widgets.theme import Role
 
 PREVIEW_SIDE = 320
 
@@ -48,7 +48,7 @@ class DeepDialog(QDialog):
         super().__init__(parent)
         assert picture.deep
         self._deep, self._small = picture.deep, picture.deep.thinned(2 * PREVIEW_SIDE)
-        self.form, self.tile, self.status = DeepForm(), Tile(caption_lines=0), label()
+        self.form, self.tile, self.status = DeepForm(), PictureTile(caption_lines=0), label()
         self.tile.setMinimumHeight(PREVIEW_SIDE)
         why = (
             f"{picture.name} has values from {picture.deep.extent}, which must become 256 levels. Choose what was done "

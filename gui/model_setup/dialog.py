@@ -1,28 +1,30 @@
 """Asks once what a model's files do not say, and shows what the model makes of each answer."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QWidget
 
-from counterlens.core import Classifier, InputError, Picture
+from counterlens.core import Classifier, InputError, Picture, read_picture
 from counterlens.core.models.classifier import ModelRecord
+from counterlens.core.models.preview import SetupPreview, preview_setup
 from counterlens.core.models.profile import Profile
 from counterlens.core.models.profile_files import SUFFIX, write_profile
 from counterlens.core.models.setup import Setup
-from counterlens.core.models.trying import Tryout, open_picture, try_out, with_profile_file
-from counterlens.gui.class_bars import ClassBars, ranking_bars
-from counterlens.gui.file_dialogs import PICTURES, FileDialogs
-from counterlens.gui.messages import Banner
+from counterlens.core.tasks import as_task
 from counterlens.gui.model_setup.check_panel import CheckPanel
 from counterlens.gui.model_setup.classes_form import ClassesForm
 from counterlens.gui.model_setup.preparation_form import PreparationForm
-from counterlens.gui.results.tile import Tile
-from counterlens.gui.theme import Role
-from counterlens.gui.widgets import STRETCH, OneLine, button, column, configure, heading, label, row
-from counterlens.gui.worker import Lane, end_lanes
+from counterlens.gui.tasks.lanes import Lane, end_lanes
+from counterlens.gui.widgets.banner import Banner
+from counterlens.gui.widgets.class_bars import ClassBars, ranking_bars
+from counterlens.gui.widgets.controls import STRETCH, OneLine, button, column, configure, heading, label, row
+from counterlens.gui.widgets.file_dialogs import PICTURES, FileDialogs
+from counterlens.gui.widgets.picture_tile import PictureTile
+from counterlens.gui.widgets.theme import Role
 
 Button = QDialogButtonBox.StandardButton
 PROFILE_FILTER = f"Profiles (*{SUFFIX} *.json);;All files (*)"
@@ -41,9 +43,9 @@ class ModelDialog(QDialog):
         self._lane, self._opening = Lane(self), Lane(self)
         self._soon = QTimer(self, singleShot=True, interval=0)
         self.banner = Banner()
-        self.preparation, self.classes = PreparationForm(setup.runner.input), ClassesForm(setup.runner, self._dialogs)
+        self.preparation, self.classes = PreparationForm(setup.input), ClassesForm(setup, self._dialogs)
         self.check = CheckPanel(self._draft, self._dialogs)
-        self.tile, self.bars, self._picture_name = Tile(caption_lines=0), ClassBars("Top classes"), OneLine()
+        self.tile, self.bars, self._picture_name = PictureTile(caption_lines=0), ClassBars("Top classes"), OneLine()
         self.status = label()
         self.picture_button = button("Choose a picture…", self._ask_for_picture)
         self.import_button = button("Import a profile…", self._ask_for_profile)
@@ -75,7 +77,7 @@ class ModelDialog(QDialog):
         super().done(result)
 
     def _lay_out(self) -> None:
-        sources = self._setup.stated.sources
+        sources = self._setup.metadata.sources
         known = f"What {' and '.join(sources)} state{'s' * (len(sources) == 1)} is filled in. " if sources else ""
         why = f"{known}A wrongly prepared picture gets a confident but meaningless answer, so check the set-up."
         self.tile.setFixedSize(PREVIEW_SIDE, PREVIEW_SIDE)
@@ -128,7 +130,7 @@ class ModelDialog(QDialog):
     def _draft(self) -> Classifier:
         """The set-up as it stands, with a placeholder for pixel values that are not chosen yet."""
         profile = replace(self.preparation.profile(), rule=self.classes.rule(), output=self.classes.port.name)
-        return Classifier(self._setup.runner, profile, self.classes.labels(), name=self._setup.name)
+        return self._setup.answered(profile, self.classes.labels())
 
     def _try(self) -> None:
         self.banner.hide()
@@ -146,11 +148,11 @@ class ModelDialog(QDialog):
         else:
             self._show_problem(NO_VALUES)
         if self._picture:
-            self._lane.start(try_out(classifier, self._picture), self._show_tryout)
+            self._lane.start(preview_setup(classifier, self._picture), self._show_preview)
 
-    def _show_tryout(self, tryout: Tryout) -> None:
-        self.tile.show_picture(tryout.seen)
-        self.bars.show_bars(ranking_bars(tryout.ranking) if self.preparation.has_values else [])
+    def _show_preview(self, preview: SetupPreview) -> None:
+        self.tile.show_picture(preview.seen)
+        self.bars.show_bars(ranking_bars(preview.ranking) if self.preparation.has_values else [])
 
     def _show_problem(self, text: str) -> None:
         self.bars.show_bars([])
@@ -164,12 +166,11 @@ class ModelDialog(QDialog):
 
     def _ask_for_picture(self) -> None:
         if path := self._dialogs.ask_to_open("A picture to try the model on", PICTURES):
-            self._opening.start(open_picture(path), self._show_picture)
+            self._opening.start(as_task("Opening", partial(read_picture, path)), self._show_picture)
 
     def _ask_for_profile(self) -> None:
-        network = self._setup.runner.network
-        if path := self._dialogs.ask_to_open("Import a profile", PROFILE_FILTER, beside=network.path):
-            self._opening.start(with_profile_file(network, path), self._show_setup)
+        if path := self._dialogs.ask_to_open("Import a profile", PROFILE_FILTER, beside=self._setup.path):
+            self._opening.start(as_task("Reading", partial(self._setup.with_profile_file, path)), self._show_setup)
 
     def _export(self) -> None:
         if path := self._dialogs.ask_to_save(f"{Path(self._setup.name).stem}{SUFFIX}", "Profile"):

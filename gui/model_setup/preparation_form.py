@@ -10,7 +10,7 @@ from counterlens.core.models import describing
 from counterlens.core.models.inputs import InputPort
 from counterlens.core.models.profile import FITS, MAX_INPUT_SIDE, PRESETS, Profile, Triple, read_triple
 from counterlens.gui.model_setup.deep_form import DeepForm
-from counterlens.gui.widgets import STRETCH, choice, configure, label, row
+from counterlens.gui.widgets.controls import STRETCH, choice, configure, label, row
 
 OWN = "own"
 

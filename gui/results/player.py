@@ -5,13 +5,14 @@ import math
 from PySide6.QtCore import QAbstractAnimation, Qt, QVariantAnimation
 from PySide6.QtWidgets import QSlider, QWidget
 
-from counterlens.core.documents.animation import STEP_SECONDS, Film, picture_at, probability_at
-from counterlens.core.documents.colours import TRACES
-from counterlens.gui.class_bars import Bar, ClassBars
+from counterlens.core.presentation.animation import STEP_SECONDS, picture_at, probability_at
+from counterlens.core.presentation.colours import TRACES
+from counterlens.core.results.result import Film
 from counterlens.gui.results.score_chart import ScoreChart
-from counterlens.gui.results.tile import Tile
-from counterlens.gui.theme import set_icon
-from counterlens.gui.widgets import STRETCH, OneLine, column, configure, icon_button, row
+from counterlens.gui.widgets.class_bars import Bar, ClassBars
+from counterlens.gui.widgets.controls import STRETCH, OneLine, column, configure, icon_button, row
+from counterlens.gui.widgets.picture_tile import PictureTile
+from counterlens.gui.widgets.theme import set_icon
 
 TICKS_PER_STEP = 30
 
@@ -22,7 +23,7 @@ class Player(QWidget):
     It plays in `tile`, which its owner lays out, and rests on the last picture. `steps` says what the chart counts.
     """
 
-    def __init__(self, tile: Tile, steps: str) -> None:
+    def __init__(self, tile: PictureTile, steps: str) -> None:
         super().__init__()
         self._film: Film | None = None
         self._last_captions: tuple[str, ...] = ()

@@ -5,10 +5,9 @@ import math
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
 
-from counterlens.core.documents.colours import TRACES
-from counterlens.core.models.describing import score
-from counterlens.core.search.explanation import Trace
-from counterlens.gui.theme import Role, ThemeWatcher
+from counterlens.core.presentation.colours import TRACES
+from counterlens.core.results.traces import Trace
+from counterlens.gui.widgets.theme import Role, ThemeWatcher
 
 SYMBOLS = ("o", "s", "t", "d")
 MOST_TICKS = 8
@@ -39,11 +38,11 @@ class ScoreChart(pg.PlotWidget):
                 plot.addLine(y=trace.threshold, pen=pg.mkPen(colour, style=Qt.PenStyle.DotLine))
         steps = max(len(traces[0].probabilities) - 1, 1)
         values = [value for trace in traces for value in (*trace.probabilities, trace.threshold) if value is not None]
-        is_raw = traces[0].is_raw
-        low, top = (min(values), max(values)) if is_raw else (0, math.ceil(10 * max(values)) / 10)
+        scale = traces[0].at(0).scale
+        low, top = scale.axis(values)
         span = top - low or 1
         plot.setRange(xRange=(0, steps), yRange=(low - 0.05 * span, top + 0.08 * span), padding=0.04)
-        plot.getAxis("left").setTicks([[(end, score(end, is_raw=is_raw)) for end in (low, top)]])
+        plot.getAxis("left").setTicks([[(end, scale.level(end)) for end in (low, top)]])
         plot.getAxis("bottom").setTicks([[(n, str(n)) for n in range(0, steps + 1, math.ceil(steps / MOST_TICKS))]])
 
     def _recolour(self) -> None:

@@ -1,40 +1,46 @@
-"""Studies and reports in the main window. Their windows load on first use, so that the window starts quickly."""
+"""Studies, from the main window. Their windows load on first use, so that the window starts quickly."""
 
+from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtWidgets import QWidget
 
 from counterlens.core import InputError
-from counterlens.core.reports.picture import write_picture_report
-from counterlens.core.studies.plan import Manifest
+from counterlens.core.project.storage import OpenedProject
+from counterlens.core.studies.plan import StudyManifest
+from counterlens.core.studies.reopening import reopen
 from counterlens.core.studies.rows import Row
 from counterlens.core.studies.store import Store
-from counterlens.gui.studies.visit import Visit
-from counterlens.gui.widgets import add_action
-from counterlens.gui.worker import Lane
+from counterlens.gui.session.projects import Projects
+from counterlens.gui.session.workbench import Workbench
+from counterlens.gui.tasks.lanes import Lane
 
 if TYPE_CHECKING:
     from counterlens.gui.studies.window import StudyWindow
-    from counterlens.gui.window import MainWindow
-
-REPORT_KINDS = {".html": "Web page", ".pdf": "PDF"}
 
 
 class StudyActions:
-    def __init__(self, window: "MainWindow") -> None:
-        self._window, self._document = window, window.workbench.document
+    def __init__(
+        self,
+        workbench: Workbench,
+        projects: Projects,
+        explain: Callable[[], object],
+        ask_for_model: Callable[[], object],
+    ) -> None:
+        self._workbench, self._document, self._projects = workbench, workbench.document, projects
+        self._explain, self._ask_for_model = explain, ask_for_model
         self.windows: dict[Path, StudyWindow] = {}
-        self._visit, self._counting = Visit(window), Lane(window.workbench)
+        self._counting = Lane(workbench)
 
     def ask(self, folder: Path | None = None) -> None:
-        self._window.workbench.then(partial(self._ask, folder))
+        self._workbench.then(partial(self._ask, folder))
 
     def ask_to_open(self) -> None:
-        if folder := self._window.dialogs.ask_for_folder("Open the folder with a study's results"):
+        if folder := self._workbench.dialogs.ask_for_folder("Open the folder with a study's results"):
             self._open_study(folder)
 
     def open(self, folder: Path) -> None:
@@ -48,32 +54,10 @@ class StudyActions:
         for window in list(self.windows.values()):
             window.close()
 
-    def add_reports(self, menu: QMenu) -> list[QAction]:
-        return [
-            add_action(menu, "Report as &HTML…", partial(self._report, ".html")),
-            add_action(menu, "Report as P&DF…", partial(self._report, ".pdf")),
-        ]
-
-    def _report(self, suffix: str) -> None:
-        """On the open picture, with those of its results that are up to date."""
-        window, document, picture = self._window, self._document, self._document.subject.picture
-        # Both are read before the dialog, during which a search may go on.
-        explanation, shares = (document.explanation, document.contributions) if document.is_current else (None, None)
-        tables = [each for each in document.picture_rows if document.is_table_current(each)]
-        if not picture or not (explanation or tables):
-            window.banner.report("The open picture has no result that is up to date; press Explain first.")
-        elif path := window.dialogs.ask_to_save(
-            window.file_names.for_export(picture.name, f"report{suffix}"), REPORT_KINDS[suffix]
-        ):
-            name = window.file_names(picture.name)
-            window.workbench.export(write_picture_report(path, name, explanation, shares, tables), path)
-
     def _ask(self, folder: Path | None) -> None:
         from counterlens.gui.studies.dialog import StudyDialog
 
-        question = self._window.attributes.settings_for_others()
-        attributes = question if question.changes or question.towards is not None else None
-        dialog = StudyDialog(self._window, self._counting, self._visit.own_settings(), attributes)
+        dialog = StudyDialog(self._workbench, self._counting, self._ask_for_model)
         dialog.folder.edit.setText(str(folder or ""))
         dialog.accepted.connect(lambda: self._show(dialog.results_folder()).run(dialog.plan()))
         dialog.open()
@@ -82,7 +66,7 @@ class StudyActions:
         try:
             Store(folder).manifest()
         except InputError as error:
-            self._window.banner.report(str(error))
+            self._workbench.failed.emit(str(error))
         else:
             self._show(folder).refresh()
 
@@ -91,15 +75,26 @@ class StudyActions:
 
         out = out.resolve()
         if out not in self.windows:
-            made = self.windows[out] = StudyWindow(out, self._window.preferences, self._window.file_names)
+            made = self.windows[out] = StudyWindow(out, self._workbench.preferences, self._workbench.file_names)
             made.picture_wanted.connect(self._open_picture)
             made.closed.connect(partial(self.windows.pop, out))
         _bring_forward(self.windows[out])
         return self.windows[out]
 
-    def _open_picture(self, manifest: Manifest, row: Row) -> None:
-        _bring_forward(self._window)
-        self._visit.begin(manifest, row)
+    def _open_picture(self, manifest: StudyManifest, row: Row) -> None:
+        _bring_forward(self._workbench.window)
+        if self._projects.may_discard():
+            self._workbench.open_instead(reopen(manifest, row), partial(self._load, manifest, row))
+
+    def _load(self, manifest: StudyManifest, row: Row, opened: OpenedProject) -> None:
+        document, truth = self._document, row.truth
+        document.load(opened, None, lent=True)
+        document.mark_saved(None, document.revision)  # It is all still in the study's files.
+        question = replace(
+            document.question, kind="segments", true_class=manifest.classes[truth.index] if truth else ""
+        )
+        document.ask(question.changing(towards=truth.index, changes=()) if truth and row.mistake else question)
+        self._explain()
 
 
 def _bring_forward(window: QWidget) -> None:

@@ -4,30 +4,39 @@ import os
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
 from PySide6.QtWidgets import QCheckBox, QDialog, QFormLayout, QLineEdit, QPushButton, QWidget
 
-from counterlens.core import AttributeSettings, ModelChoice, SearchSettings
-from counterlens.core.documents import project
-from counterlens.core.documents.wording import count
+from counterlens.core import ModelChoice
 from counterlens.core.files import unused_folder
+from counterlens.core.project.storage import PROJECT_SUFFIX
+from counterlens.core.results.phrases import count
 from counterlens.core.segments import masks
 from counterlens.core.studies.inventory import count_pictures
 from counterlens.core.studies.plan import TRUE_CLASS, StudyPlan
 from counterlens.core.studies.wording import TARGETS
-from counterlens.gui.file_dialogs import name_filter
-from counterlens.gui.settings_form import SettingsForm
-from counterlens.gui.theme import Role
-from counterlens.gui.widgets import STRETCH, button, choice, column, configure, heading, label, lay_out_dialog, row
-from counterlens.gui.worker import Lane
-
-if TYPE_CHECKING:
-    from counterlens.gui.window import MainWindow
+from counterlens.gui.session.model_list import ModelList
+from counterlens.gui.session.search_form import SearchForm
+from counterlens.gui.session.workbench import Workbench
+from counterlens.gui.tasks.lanes import Lane
+from counterlens.gui.widgets.controls import (
+    STRETCH,
+    button,
+    choice,
+    column,
+    configure,
+    heading,
+    label,
+    lay_out_dialog,
+    row,
+)
+from counterlens.gui.widgets.file_dialogs import name_filter
+from counterlens.gui.widgets.theme import Role
 
 SAVED = "Each result is saved as it finishes, so you can stop at any time and resume later."
 TABLES = name_filter("Tables", (".csv", ".tsv", ".txt"))
-MASKS = name_filter("Projects and masks", (project.SUFFIX, *masks.SUFFIXES))
+MASKS = name_filter("Projects and masks", (PROJECT_SUFFIX, *masks.SUFFIXES))
 
 
 class PathField(QWidget):
@@ -48,16 +57,15 @@ class PathField(QWidget):
 class StudyDialog(QDialog):
     """The model and the automatic segments are those of the main window, where they can be tried out first."""
 
-    def __init__(
-        self, window: "MainWindow", counting: Lane, settings: SearchSettings, attributes: AttributeSettings | None
-    ) -> None:
-        super().__init__(window)
-        self._workbench, self._models, dialogs = window.workbench, window.source.models, window.dialogs
-        self._counting, self._attributes = counting, attributes
+    def __init__(self, workbench: Workbench, counting: Lane, ask_for_model: Callable[[], object]) -> None:
+        super().__init__(workbench.window)
+        self._workbench, self._counting, dialogs, document = workbench, counting, workbench.dialogs, workbench.document
+        self._search = replace(document.question.own, only=None, seed=document.subject.segmentation.seed)
+        asked = document.question.for_other_pictures
+        attributes = self._attributes = asked if asked.changes or asked.towards is not None else None
         self._classifier = self._workbench.document.subject.classifier
         self._contents, self._has_pictures = "", False
-        self.model = configure(choice("Model", {}), placeholderText="Choose a model…")
-        self.model.setModel(self._models.model())
+        self.model = ModelList(workbench)
         self.folder = PathField("Pictures", "A folder, with its subfolders", lambda: dialogs.ask_for_folder("Pictures"))
         self.truth = PathField(
             "True classes", "From the names of the folders", lambda: dialogs.ask_to_open("True classes", TABLES)
@@ -70,12 +78,11 @@ class StudyDialog(QDialog):
         self.masks_beside = configure(QCheckBox("Use masks and projects beside the pictures"), checked=True)
         self.contributions = QCheckBox("Measure how much each removed segment matters")
         self.with_attributes = configure(QCheckBox("Add the table set in the Attributes tab"), enabled=bool(attributes))
-        self.form = SettingsForm()
-        self.form.show_settings(settings)
-        self.form.seed.setValue(settings.seed)
-        self.form.replacement.setToolTip("One fill serves the whole study. Automatic chooses it on a sample")
+        self.form = SearchForm(self._edit)
+        self._edit()
+        self.form.fill.setToolTip("One fill serves the whole study. Automatic chooses it on a sample")
         fields = QFormLayout()
-        models = row(self.model, button("Open…", window.opener.ask_for_model))
+        models = row(self.model, button("Open…", ask_for_model))
         models.setStretch(0, 1)
         fields.addRow("Model", models)
         for name, field in (
@@ -92,7 +99,6 @@ class StudyDialog(QDialog):
         self.start_button = lay_out_dialog(self, "Study a folder", sides, self.remark)
         self.start_button.setText("Start")
         self.setMinimumWidth(820)
-        self.model.activated.connect(self._choose_model)
         self._workbench.preview.busy_changed.connect(self._show_model)
         self.folder.edit.textChanged.connect(self._count)
         counting.failed.connect(self._show_contents)
@@ -111,7 +117,7 @@ class StudyDialog(QDialog):
         subject = self._workbench.document.subject
         assert self.folder.path and subject.model and subject.classifier
         target = self.target.currentData()
-        search = self.form.search_settings(None if target == "" else target)
+        search = replace(self._search, target=None if target == "" else target)
         return StudyPlan(
             self.folder.path,
             ModelChoice(subject.model.source, record=subject.classifier.record),
@@ -124,12 +130,11 @@ class StudyDialog(QDialog):
             attributes=self._attributes if self.with_attributes.isChecked() else None,
         )
 
-    def _choose_model(self, index: int) -> None:
-        self._models.setCurrentIndex(index)
-        self._models.activated.emit(index)
+    def _edit(self, **change: Any) -> None:
+        self._search = replace(self._search, **change)
+        self.form.show_settings(self._search)
 
     def _show_model(self) -> None:
-        self.model.setCurrentIndex(self._models.currentIndex())
         if (classifier := self._workbench.document.subject.classifier) is not self._classifier:
             self._classifier = classifier
             self._offer_questions()

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QComboBox, QGridLayout, QPushButton, QWidget
 from counterlens.core.studies.findings import Findings
 from counterlens.core.studies.rows import ORDERS, SIZES, STATUSES, Selection
 from counterlens.core.studies.thumbnails import VIEWS
-from counterlens.gui.widgets import choice, configure
+from counterlens.gui.widgets.controls import choice, configure
 
 ANY = ""
 MISTAKES = {ANY: "Right or wrong", "wrong": "Mistakes only", "right": "Right only"}

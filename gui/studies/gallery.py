@@ -11,10 +11,10 @@ from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOpti
 from counterlens.core.studies import thumbnails, wording
 from counterlens.core.studies.findings import Findings
 from counterlens.core.studies.rows import Row
-from counterlens.gui.images import to_image
-from counterlens.gui.item_views import ROOT, Index
-from counterlens.gui.theme import Role
-from counterlens.gui.widgets import as_tooltip, configure
+from counterlens.gui.widgets.controls import as_tooltip, configure
+from counterlens.gui.widgets.images import to_image
+from counterlens.gui.widgets.item_views import ROOT, Index
+from counterlens.gui.widgets.theme import Role
 
 SIDE, PADDING, LINES, KEPT_PICTURES = 128, 8, 5, 400
 

@@ -1,72 +1,41 @@
 """Beside the gallery: recurring evidence, the confusion matrix and the classes. A click on any filters the gallery."""
 
+import itertools
 from collections.abc import Sequence
-from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QSize, Qt, Signal
+from PySide6.QtCore import QModelIndex, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap
-from PySide6.QtWidgets import QHeaderView, QLabel, QListWidget, QListWidgetItem, QTableView, QTabWidget, QWidget
+from PySide6.QtWidgets import (
+    QHeaderView,
+    QLabel,
+    QListWidget,
+    QListWidgetItem,
+    QTableWidget,
+    QTableWidgetItem,
+    QTabWidget,
+    QWidget,
+)
 
-from counterlens.core.arrays import Floats
-from counterlens.core.documents.colours import cell_colour
+from counterlens.core.presentation.colours import INK, cell_colour
 from counterlens.core.studies import attributes, thumbnails, wording
 from counterlens.core.studies.findings import Findings
 from counterlens.core.studies.recurring import Group
-from counterlens.gui.images import to_image
-from counterlens.gui.item_views import ROOT, Index, untinted_icon
 from counterlens.gui.studies.gallery import load_picture
-from counterlens.gui.theme import Role
-from counterlens.gui.widgets import as_tooltip, column, configure, label
+from counterlens.gui.widgets.controls import as_tooltip, column, configure, label
+from counterlens.gui.widgets.images import to_image
+from counterlens.gui.widgets.item_views import untinted_icon
+from counterlens.gui.widgets.theme import Role
 
 Data = Qt.ItemDataRole
 EXAMPLES, EXAMPLE_SIDE, MAP_SIDE, GAP = 3, 76, 44, 3
 
 
-class Cells(QAbstractTableModel):
-    """Text, with a colour for some cells and a map for others."""
-
-    def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent)
-        self.header: Sequence[str] = ()
-        self.rows: Sequence[Sequence[str]] = ()
-        self.colours: dict[tuple[int, int], str] = {}
-        self.maps: dict[tuple[int, int], Floats] = {}
-
-    def rowCount(self, parent: Index = ROOT) -> int:
-        return 0 if parent.isValid() else len(self.rows)
-
-    def columnCount(self, parent: Index = ROOT) -> int:
-        return 0 if parent.isValid() else len(self.header)
-
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Data.DisplayRole) -> Any:
-        if orientation == Qt.Orientation.Horizontal and role in (Data.DisplayRole, Data.ToolTipRole):
-            return self.header[section] if role == Data.DisplayRole else as_tooltip(self.header[section])
-        return None
-
-    def data(self, index: Index, role: int = Data.DisplayRole) -> Any:
-        cell = index.row(), index.column()
-        text = self.rows[cell[0]][cell[1]]
-        match role:
-            case Data.DisplayRole:
-                return text
-            case Data.ToolTipRole if text:
-                return as_tooltip(text)
-            case Data.TextAlignmentRole if cell[1]:
-                return Qt.AlignmentFlag.AlignCenter
-            case Data.BackgroundRole | Data.ForegroundRole if cell in self.colours:
-                return QColor(self.colours[cell] if role == Data.BackgroundRole else "#1c1e21")
-            case Data.DecorationRole if cell in self.maps:
-                return to_image(thumbnails.heat_map(self.maps[cell], MAP_SIDE))
-        return None
-
-
-class CellTable(QTableView):
+class OverviewTable(QTableWidget):
     def __init__(self, name: str, row_height: int) -> None:
         super().__init__()
         configure(self, accessibleName=name, wordWrap=False, tabKeyNavigation=False)
-        self.cells = Cells(self)
-        self.setModel(self.cells)
-        self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+        self.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
+        self.setSelectionMode(QTableWidget.SelectionMode.SingleSelection)
         self.verticalHeader().hide()
         self.verticalHeader().setDefaultSectionSize(row_height)
         self.horizontalHeader().setResizeContentsPrecision(20)
@@ -74,17 +43,23 @@ class CellTable(QTableView):
         configure(self.horizontalHeader(), maximumSectionSize=170, highlightSections=False)
         self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideRight)
 
-    def show_cells(self, header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
-        position = self.verticalScrollBar().value()
-        self.cells.beginResetModel()
-        self.cells.header, self.cells.rows = header, rows
-        self.cells.endResetModel()
+    def show_cells(self, header: Sequence[str], rows: Sequence[Sequence[str]]) -> list[list[QTableWidgetItem]]:
+        position, cells = self.verticalScrollBar().value(), [[*map(QTableWidgetItem, row)] for row in rows]
+        self.clear()
+        configure(self, rowCount=len(rows), columnCount=len(header))
+        for x, title in enumerate(header):
+            self.setHorizontalHeaderItem(x, QTableWidgetItem(title))
+            for y, cell in enumerate(row[x] for row in cells):
+                cell.setToolTip(cell.text() and as_tooltip(cell.text()))
+                cell.setTextAlignment(Qt.AlignmentFlag.AlignCenter if x else Qt.AlignmentFlag.AlignVCenter)
+                self.setItem(y, x, cell)
         self.verticalScrollBar().setValue(position)
+        return cells
 
     def sizeHintForColumn(self, column: int) -> int:
         """Room to spare is shared among the columns."""
         hint, header = super().sizeHintForColumn, self.horizontalHeader()
-        needs = [max(hint(each), header.sectionSizeHint(each)) for each in range(len(self.cells.header))]
+        needs = [max(hint(each), header.sectionSizeHint(each)) for each in range(self.columnCount())]
         return needs[column] + max(self.viewport().width() - sum(needs), 0) // len(needs)
 
 
@@ -99,9 +74,9 @@ class Overview(QTabWidget):
         self.groups = configure(QListWidget(), accessibleName="Recurring evidence", wordWrap=True, spacing=3)
         self.groups.setIconSize(QSize(EXAMPLES * (EXAMPLE_SIDE + GAP), EXAMPLE_SIDE))
         self.groups.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.matrix, self.classes = CellTable("Confusion matrix", 40), CellTable("Classes", MAP_SIDE + 8)
-        self.classes.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
-        self.shares = CellTable("Attributes", 26)
+        self.matrix, self.classes = OverviewTable("Confusion matrix", 40), OverviewTable("Classes", MAP_SIDE + 8)
+        self.classes.setSelectionBehavior(QTableWidget.SelectionBehavior.SelectRows)
+        self.shares = OverviewTable("Attributes", 26)
         self._group_remark = self._add("Recurring Evidence", self.groups, wording.WAITING)
         self._matrix_remark = self._add("Confusion", self.matrix, wording.WAITING)
         self._add("Classes", self.classes, wording.BY_CLASS)
@@ -120,11 +95,12 @@ class Overview(QTabWidget):
         self._show_groups(findings)
         self._show_matrix(findings)
         names, figures = findings.manifest.classes, findings.by_class
-        last = len(wording.CLASS_HEADER) - 1
-        self.classes.cells.maps = {(y, last): each.coverage for y, each in enumerate(figures.values()) if each.found}
-        self.classes.show_cells(
+        cells = self.classes.show_cells(
             wording.CLASS_HEADER, [[*wording.class_cells(names[i], figures[i]), ""] for i in figures]
         )
+        for (*_, where), each in zip(cells, figures.values(), strict=True):
+            if each.found:
+                where.setData(Data.DecorationRole, to_image(thumbnails.heat_map(each.coverage, MAP_SIDE)))
         self.shares.show_cells(attributes.HEADER, findings.shares)
         self.setTabVisible(self.count() - 1, findings.manifest.plan.attributes is not None)
 
@@ -160,14 +136,12 @@ class Overview(QTabWidget):
     def _show_matrix(self, findings: Findings) -> None:
         confusion, names = findings.confusion, findings.manifest.classes
         classes, counts = confusion.classes, confusion.counts
-        self.matrix.cells.colours = {
-            (y, x): cell_colour(true == said, confusion.strength(true, said))
-            for y, true in enumerate(classes)
-            for x, said in enumerate(classes, start=1)
-            if counts[true, said]
-        }
         rows = [[names[t], *(f"{counts[t, said]:,}" if counts[t, said] else "" for said in classes)] for t in classes]
-        self.matrix.show_cells(["True class", *(names[index] for index in classes)] if classes else [], rows)
+        cells = self.matrix.show_cells(["True class", *(names[index] for index in classes)] if classes else [], rows)
+        for (y, true), (x, said) in itertools.product(enumerate(classes), repeat=2):
+            if counts[true, said]:
+                cells[y][x + 1].setBackground(QColor(cell_colour(true == said, confusion.strength(true, said))))
+                cells[y][x + 1].setForeground(QColor(INK))
         self._matrix_remark.setText(wording.confusion_remark(findings))
 
     def _choose_group(self, index: QModelIndex) -> None:

@@ -3,10 +3,10 @@
 from PySide6.QtWidgets import QProgressBar, QPushButton, QWidget
 
 from counterlens.core import Progress
-from counterlens.core.studies.crews import Workers
+from counterlens.core.studies.workers import Workers
 from counterlens.core.tasks import Task
-from counterlens.gui.widgets import OneLine, configure, row
-from counterlens.gui.worker import Lane
+from counterlens.gui.tasks.lanes import Lane
+from counterlens.gui.widgets.controls import OneLine, configure, row
 
 
 class RunBar(QWidget):
@@ -38,7 +38,7 @@ class RunBar(QWidget):
         (self._workers.paused.set if paused else self._workers.paused.clear)()
         self.pause_button.setText("Go on" if paused else "Pause")
 
-    def _show_progress(self, progress: Progress) -> None:
+    def _show_progress(self, progress: Progress[object]) -> None:
         counted = f": {progress.done:,} of {progress.total:,} {progress.unit}" if progress.total else ""
         self.text.setText(progress.stage + counted)
         self._bar.setRange(0, progress.total)

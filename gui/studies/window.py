@@ -9,28 +9,38 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QMainWindow, QMenu, QPushButton, QWidget
 
-from counterlens.core.documents.naming import FileNames
-from counterlens.core.documents.wording import count
+from counterlens.core.presentation.file_names import FileNames
 from counterlens.core.reports.study_files import export_study, finish_study
+from counterlens.core.results.phrases import count
 from counterlens.core.studies import wording
-from counterlens.core.studies.crews import Workers
 from counterlens.core.studies.findings import Findings, read_findings
 from counterlens.core.studies.plan import StudyPlan
 from counterlens.core.studies.rows import Row
 from counterlens.core.studies.running import run_study
 from counterlens.core.studies.store import Store
+from counterlens.core.studies.workers import Workers
 from counterlens.core.tasks import Task
-from counterlens.gui.file_dialogs import FileDialogs
-from counterlens.gui.messages import Banner
-from counterlens.gui.preferences import Preferences
 from counterlens.gui.studies.filters import Filters
 from counterlens.gui.studies.gallery import Gallery
 from counterlens.gui.studies.overview import Overview
 from counterlens.gui.studies.run_bar import RunBar
-from counterlens.gui.theme import Role, ThemeWatcher
-from counterlens.gui.widgets import Key, OneLine, add_action, column, configure, label, notes_as_html, rich_label, row
-from counterlens.gui.window_frame import restore_size, show_saved, split
-from counterlens.gui.worker import Lane, end_lanes
+from counterlens.gui.tasks.lanes import Lane, end_lanes
+from counterlens.gui.widgets.banner import Banner
+from counterlens.gui.widgets.controls import (
+    Key,
+    OneLine,
+    add_action,
+    column,
+    configure,
+    label,
+    notes_as_html,
+    rich_label,
+    row,
+)
+from counterlens.gui.widgets.file_dialogs import FileDialogs
+from counterlens.gui.widgets.preferences import Preferences
+from counterlens.gui.widgets.theme import Role, ThemeWatcher
+from counterlens.gui.widgets.window_frame import restore_size, show_saved, split
 
 EXPORTS = {
     "Report as &HTML…": (".html", "Web page"),

@@ -19,13 +19,15 @@ from counterlens.core import (
     run,
     take_glance,
 )
-from counterlens.core.attributes import sheets, wording
-from counterlens.core.attributes.edits import PHOTO_EDITS, STAIN_EDITS, Edited, looks_stained
+from counterlens.core.attributes import tables, wording
 from counterlens.core.attributes.explainer import AttributeExplainer
 from counterlens.core.attributes.generated import Generated
 from counterlens.core.attributes.glance import representatives
+from counterlens.core.attributes.photo_edits import PHOTO_EDITS, STAIN_EDITS, Edited, looks_stained
+from counterlens.core.attributes.result import AttributeResult
 from counterlens.core.examples import EXAMPLES
 from counterlens.core.images.geometry import Box, Size, resample
+from counterlens.core.tables.writing import as_text
 from material import pictures
 from toy_packs import tint_model
 from toys import DOT, DOTTED, NEUTROPHIL, save_model
@@ -110,7 +112,7 @@ def test_reached_and_side_effects_are_what_the_attribute_classifier_sees(ask, bl
     (row,) = result.contributions
     assert moved and moved == [each.name for each in result.outcome.side_effects] == [e.name for e in row.side_effects]
     assert row.reached == after[3]
-    assert moved[0] in sheets.contribution_sheet(result)[1][-1]
+    assert moved[0] in AttributeResult(result).table.text[1][-1]
 
 
 def test_an_impossible_cell_is_flagged_and_not_called_a_counterfactual(cells, blood):
@@ -252,10 +254,8 @@ def test_rotation_up_is_clockwise_and_an_edit_that_does_nothing_is_not_reached()
 
 
 def test_names_stay_text_in_a_spreadsheet():
-    assert (
-        sheets.as_text([["=1+1", "@a", "-b", "+2.5", -0.5, 'x,"y"']], ",") == '\'=1+1,\'@a,\'-b,+2.5,-0.5,"x,""y"""\n'
-    )
-    assert sheets.as_text([["=1", "@2", "-3"]], ",") == "'=1,'@2,-3\n"
+    assert as_text([["=1+1", "@a", "-b", "+2.5", -0.5, 'x,"y"']], ",") == '\'=1+1,\'@a,\'-b,+2.5,-0.5,"x,""y"""\n'
+    assert as_text([["=1", "@2", "-3"]], ",") == "'=1,'@2,-3\n"
 
 
 def test_a_raw_score_keeps_its_own_scale(tmp_path):
@@ -264,7 +264,7 @@ def test_a_raw_score_keeps_its_own_scale(tmp_path):
     model = run(load_model(ModelChoice(str(path), "0..255", scores="score", thresholds=(("1", 140),))))
     result = run(explain_attributes(model, MUTED, AttributeSettings(changes=changes("+Brightness"))))
     assert result.class_changed and "%" not in said(result)
-    assert sheets.contribution_sheet(result)[1][:2] == ["↑ Brightness", "+38"]
+    assert AttributeResult(result).table.text[1][:2] == ("↑ Brightness", "+38")
     assert attribute_summary(result)["score"] == "raw"
     with pytest.raises(InputError, match="no log-odds"):
         run(explain_attributes(model, MUTED, replace(result.settings, score="log-odds")))
@@ -290,15 +290,15 @@ def test_a_change_that_moves_nothing_has_no_bar_and_says_so():
     question = AttributeSettings("blood-cells", changes("-Segmented nucleus"), towards="Neutrophil")
     result = run(explain_attributes(flawed, read_picture(DOTTED), question))
     assert "leaves Neutrophil at" in said(result)
-    assert all(abs(length) < 0.02 for _, length, _ in sheets.waterfall(result))
-    assert sheets.contribution_sheet(result)[1][2:] == ["yes → no", "no listed attribute"]
+    assert all(abs(row.bar[1]) < 0.02 for row in AttributeResult(result).table.rows)
+    assert AttributeResult(result).table.text[1][2:] == ("yes → no", "no listed attribute")
     assert wording.NO_LEAD in [note.text for note in wording.notes(result)]
 
 
 def test_a_large_change_fills_its_axis_and_its_picture_is_called_generated(ask):
     result = ask("+Red granules")
-    assert sheets.waterfall(result)[0][:2] == pytest.approx((1, -1))
-    assert sheets.comparison_sheet([result])[1][4].startswith("more: −9")
+    assert AttributeResult(result).table.rows[0].bar == pytest.approx((1, -1))
+    assert tables.comparison_rows([result])[1][4].startswith("more: −9")
     assert wording.GENERATED in [note.text for note in wording.notes(result)]
 
 

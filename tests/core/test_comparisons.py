@@ -6,9 +6,9 @@ from counterlens.core import Explainer, ModelChoice, SearchSettings, load_model,
 from counterlens.core.comparisons.attribution import fit_lime, kernel_shap, lime, occlusion
 from counterlens.core.comparisons.methods import compare_methods, stability
 from counterlens.core.comparisons.sheets import grid_sheet
-from counterlens.core.documents.subject import Request, Subject, prepare
+from counterlens.core.project.subject import OpenRequest, Subject, prepare
 from counterlens.core.segments.edits import describe
-from counterlens.core.segments.replacements import Removal
+from counterlens.core.segments.fills import Removal
 from counterlens.core.shapley.values import shapley_values
 from toys import DOT, DOTTED, EOSINOPHIL, brightness
 
@@ -80,18 +80,18 @@ def test_a_raw_score_is_ranked_towards_its_threshold_from_either_side(tmp_path, 
     path = brightness(tmp_path / "m.onnx", [100], [0], side=32)
     model = run(load_model(ModelChoice(str(path), "0..1", positive="flaw", thresholds=(("", threshold),))))
     explainer = Explainer(model, make_scene(read_picture(EOSINOPHIL), model.profile))
-    settings = SearchSettings(target="runner-up", replacement="colour", colour=colour)
+    settings = SearchSettings(target="runner-up", fill="colour", colour=colour)
     for method in run(compare_methods(explainer, settings, samples=200, repeats=2)).methods:
         assert method.changes_class
         assert min(method.weights[each] for each in method.top) > 0
 
 
 def test_the_grid_cuts_afresh_whatever_is_named_but_keeps_locks():
-    subject, plain = run(prepare(Subject(), Request(DOTTED, ModelChoice("blood-cells-flawed"))))
+    subject, plain = run(prepare(Subject(), OpenRequest(DOTTED, ModelChoice("blood-cells-flawed"))))
     dot = int(plain.ids.to_array()[DOT[::-1]])
     maps = (plain, describe(plain, [dot], name="pen mark").segments, describe(plain, [dot], locked=True).segments)
     first, named, locked = (run(grid_sheet(subject, each, SearchSettings(max_calls=40))) for each in maps)
     assert [cell.captions for cell in named.cells.values()] == [cell.captions for cell in first.cells.values()]
     assert named.summary == f"{first.summary} Your own segments are not used here."
     assert locked.summary.endswith("were left alone.")
-    assert all((cell.picture == subject.sight.pixels)[DOT[::-1]].all() for cell in locked.cells.values())
+    assert all((cell.picture == subject.view.pixels)[DOT[::-1]].all() for cell in locked.cells.values())

@@ -6,16 +6,16 @@ from contextlib import suppress
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from counterlens.core import InputError, ModelChoice, SearchSettings, read_picture, run, summary
-from counterlens.core.documents.document import Document
-from counterlens.core.documents.inspection import inspect
-from counterlens.core.documents.project import open_project, save_project
-from counterlens.core.documents.subject import Request, Subject, prepare
 from counterlens.core.images.geometry import Size
+from counterlens.core.inspection import inspect
 from counterlens.core.models.profile_files import write_profile
+from counterlens.core.project.document import Document
+from counterlens.core.project.storage import open_project, save_project
+from counterlens.core.project.subject import OpenRequest, Subject, prepare
 from counterlens.core.segments.masks import read_mask, write_mask
 from scans import write_dicom
 from toys import EOSINOPHIL, brightness, load
@@ -26,7 +26,7 @@ TEXTS = {
     "numbered.txt": "0 thumb\n1 index\n2 ring\n",
     "table.csv": 'id;name;count\n0;"a; b";5\n1;c;6\n2;d;7\n',
     "dict.txt": "{0: 'a', 1: \"b\"}",
-    "names.yaml": "names:\n  0: a\n  1: [b]\n",
+    "names.yaml": "names:\n  0: a\n  1: 'b'\n",
 }
 DOCUMENTS = {
     "keras.json": {"0": ["n01440764", "a"], "1": ["n01443537", "b"]},
@@ -120,17 +120,17 @@ def folder(tmp_path_factory):
     write_profile(folder / "profile.json", load(model, thresholds=(("1", 0.4),)).record)
     scan = write_dicom(folder / "scan.dcm", np.linspace(55_000, 65_000, 576, dtype=np.uint16).reshape(24, 24))
     document = Document()
-    document.set_subject(run(prepare(Subject(), Request(scan, ModelChoice(str(model), "0..1")))))
-    settings = SearchSettings(replacement="colour")
+    document.set_subject(run(prepare(Subject(), OpenRequest(scan, ModelChoice(str(model), "0..1")))))
+    settings = SearchSettings(fill="colour")
     explanation = run(document.explainer.search(settings))
     document.set_explanation(explanation, run(document.explainer.contributions(explanation)))
-    run(save_project(document.to_project(settings), folder / "work.counterlens"))
+    run(save_project(document.to_project(), folder / "work.counterlens"))
     write_mask(folder / "map.png", document.segments)
     return folder
 
 
 def use(path):
-    """Read the file, and do with it what the app does next."""
+    """Read the file, and do with it what the app does next. Returns whether it was accepted."""
     with suppress(InputError):
         if path.suffix == ".counterlens":
             (document := Document()).load(run(open_project(path)), path)
@@ -143,33 +143,60 @@ def use(path):
             facts = run(inspect(path, "mask" if path.suffix == ".png" else None))
             json.dumps(facts, ensure_ascii=False).encode()
             if facts["kind"] == "mask":
-                read_mask(path, Size(8, 8), "p.png")
+                read_mask(path, Size(24, 24) if path.suffix == ".png" else Size(8, 8), "p.png")
+        return True
+    return False
 
 
 @pytest.mark.parametrize("name", [*TEXTS, *DOCUMENTS, "profile.json", "map.png", "work.counterlens"])
-@given(cuts=CUTS)
-def test_cut_and_garbled_files(folder, name, cuts):
-    (path := folder / f"cut-{name}").write_bytes(cut((folder / name).read_bytes(), cuts))
-    use(path)
+def test_the_whole_files_are_accepted(folder, name):
+    assert use(folder / name)
+
+
+@pytest.mark.parametrize("name", [*TEXTS, *DOCUMENTS, "profile.json", "map.png", "work.counterlens"])
+def test_cut_and_garbled_files(folder, name):
+    accepted = set()
+
+    @given(cuts=CUTS)
+    @example(cuts=[(0.5, 0, b"")])
+    @example(cuts=[(0, 10**9, b"\0")])
+    def garble(cuts):
+        (path := folder / f"cut-{name}").write_bytes(cut((folder / name).read_bytes(), cuts))
+        accepted.add(use(path))
+
+    garble()
+    assert accepted == {True, False}
 
 
 @pytest.mark.parametrize("name", [*DOCUMENTS, "profile.json"])
-@MANY
-@given(data=st.data())
-def test_altered_values(folder, name, data):
-    (path := folder / f"altered-{name}").write_bytes(altered((folder / name).read_bytes(), data))
-    use(path)
+def test_altered_values(folder, name):
+    accepted = set()
+
+    @MANY
+    @given(data=st.data())
+    def alter(data):
+        (path := folder / f"altered-{name}").write_bytes(altered((folder / name).read_bytes(), data))
+        accepted.add(use(path))
+
+    alter()
+    assert accepted == {True, False}
 
 
-@MANY
-@given(data=st.data())
-def test_projects_with_altered_parts(folder, data):
-    path = folder / "altered.counterlens"
-    with zipfile.ZipFile(folder / "work.counterlens") as whole, zipfile.ZipFile(path, "w") as changed:
-        victim = data.draw(st.just("content.json") | st.sampled_from(whole.namelist()))
-        for name in whole.namelist():
-            content = whole.read(name)
-            if name == victim:
-                content = altered(content, data) if name == "content.json" else cut(content, data.draw(CUTS))
-            changed.writestr(name, content)
-    use(path)
+def test_projects_with_altered_parts(folder):
+    accepted = set()
+
+    @MANY
+    @given(data=st.data())
+    def alter(data):
+        path = folder / "altered.counterlens"
+        with zipfile.ZipFile(folder / "work.counterlens") as whole, zipfile.ZipFile(path, "w") as changed:
+            victim = data.draw(st.just("content.json") | st.sampled_from(whole.namelist()))
+            for name in whole.namelist():
+                content = whole.read(name)
+                if name == victim:
+                    content = altered(content, data) if name == "content.json" else cut(content, data.draw(CUTS))
+                changed.writestr(name, content)
+        accepted.add(use(path))
+
+    alter()
+    assert accepted == {True, False}

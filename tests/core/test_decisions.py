@@ -21,9 +21,8 @@ from counterlens.core import (
     write_folder,
 )
 from counterlens.core.models.classifier import Prediction
-from counterlens.core.models.describing import class_score
 from counterlens.core.models.rule import Rule
-from counterlens.core.search.goals import goal_for
+from counterlens.core.results.goals import goal_for
 from toys import NEUTROPHIL, brightness, load
 
 BANDS = Scene(np.full((8, 8, 3), 255, np.uint8), np.tile(np.arange(8, dtype=np.uint16), (8, 1)))
@@ -32,7 +31,7 @@ BANDS = Scene(np.full((8, 8, 3), 255, np.uint8), np.tile(np.arange(8, dtype=np.u
 def explain(model, target=None, search="paper"):
     """Each removed band darkens the picture by an eighth."""
     explainer = Explainer(model, BANDS)
-    explanation = run(explainer.search(SearchSettings(target, search=search, replacement="colour")))
+    explanation = run(explainer.search(SearchSettings(target, search=search, fill="colour")))
     return explanation, summary(explanation, run(explainer.contributions(explanation)))
 
 
@@ -91,8 +90,8 @@ def test_results_say_when_the_set_up_is_unconfirmed(line, cells):
 
 
 def test_rounding_never_hides_the_side_of_a_threshold():
-    assert class_score(Prediction(0, "a", 0.0996, 0.1)) == "9.96%"
-    assert class_score(Prediction(0, "a", 29.9996, 30, is_raw=True)) == "29.9996"
+    assert Prediction(0, "a", 0.0996, 0.1).text == "9.96%"
+    assert Prediction(0, "a", 29.9996, 30, is_raw=True).text == "29.9996"
 
 
 @given(st.integers(0, 999), st.sampled_from(["logits", "multi-label-logits"]), st.sampled_from([None, 0, 1, 2]))
@@ -109,7 +108,7 @@ def test_a_label_that_is_switched_on_is_the_runner_up_and_is_what_the_table_shar
     path = brightness(tmp_path / "m.onnx", [20, 10, -20], [-10, -3, 10], last="Sigmoid", side=32)
     model = run(load_model(ModelChoice(str(path), "0..1")))
     explainer = Explainer(model, make_scene(read_picture(NEUTROPHIL), model.profile))
-    result = run(explainer.search(SearchSettings(target="runner-up", replacement="colour")))
+    result = run(explainer.search(SearchSettings(target="runner-up", fill="colour")))
     shares = run(explainer.contributions(result))
     assert (result.target.index, shares.after) == (2, pytest.approx(result.target.probability))
     assert shares.before < 0.5 <= shares.after

@@ -8,10 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from counterlens.core import InputError, ModelChoice, SearchSettings, Segmentation, run
-from counterlens.core.documents.document import Document
-from counterlens.core.documents.project import open_project, save_project
-from counterlens.core.documents.subject import Request, Subject, prepare
 from counterlens.core.images.geometry import Box
+from counterlens.core.project.document import Document
+from counterlens.core.project.storage import open_project, save_project
+from counterlens.core.project.subject import OpenRequest, Subject, prepare
 from counterlens.core.segments import cutting, edits, shapes, tracing
 from counterlens.core.segments.runs import NOTHING
 from counterlens.core.segments.shapes import Point
@@ -20,7 +20,7 @@ from toys import EOSINOPHIL
 
 @pytest.fixture(scope="module")
 def opened():
-    return run(prepare(Subject(), Request(EOSINOPHIL, ModelChoice("blood-cells"))))
+    return run(prepare(Subject(), OpenRequest(EOSINOPHIL, ModelChoice("blood-cells"))))
 
 
 def new_document(opened):
@@ -32,7 +32,7 @@ def new_document(opened):
 def snapshot(document):
     segments, subject = document.segments, document.subject
     maps = (segments.ids.to_array().tobytes(), segments.automatic.to_array().tobytes())
-    return *maps, dict(segments.drawn), subject.segmentation, subject.sight.crop, subject.sight.pixels.tobytes()
+    return *maps, dict(segments.drawn), subject.segmentation, subject.view.crop, subject.view.pixels.tobytes()
 
 
 def act(document, kind, points, number):
@@ -40,7 +40,11 @@ def act(document, kind, points, number):
     picked = {segments.ids.at(*np.clip(point, 0, 127)) for point in points}
     if kind in ("detail", "region"):
         region = Box(number, number / 2, 128, 120)
-        request = Request(region=region) if kind == "region" else Request(segmentation=Segmentation("slic", number / 9))
+        request = (
+            OpenRequest(region=region)
+            if kind == "region"
+            else OpenRequest(segmentation=Segmentation("slic", number / 9))
+        )
         document.set_subject(run(prepare(document.subject, request)))
         return
     with suppress(InputError):
@@ -89,10 +93,10 @@ def test_any_edits_keep_a_partition_and_undo_redo_save_and_locks_are_exact(opene
         assert snapshot(document) == state
 
     with suppress(InputError):  # Everything may have been locked or merged.
-        document.set_explanation(run(document.explainer.search(SearchSettings(replacement="mean", max_calls=120))))
+        document.set_explanation(run(document.explainer.search(SearchSettings(fill="mean", max_calls=120))))
         assert document.segments.locked.isdisjoint(document.explanation.segments)
     path, reopened = tmp_path_factory.mktemp("projects") / "p.counterlens", Document()
-    run(save_project(document.to_project(SearchSettings()), path))
+    run(save_project(document.to_project(), path))
     reopened.load(run(open_project(path)), path)
     assert snapshot(reopened) == snapshot(document)
     assert reopened.is_current == (document.explanation is not None)

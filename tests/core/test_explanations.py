@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from counterlens.core import Explainer, SearchSettings, load_model, make_scene, read_picture, run
-from counterlens.core.documents import wording
-from counterlens.core.search import trial
-from counterlens.core.segments.replacements import Removal
+from counterlens.core.search import trial, wording
+from counterlens.core.search.settings import SEARCHES
+from counterlens.core.segments.fills import Removal
 from material import pictures, with_dot
 from toys import EOSINOPHIL, NEUTROPHIL, Stripes, first_class_scores
 
@@ -23,31 +23,31 @@ def words(result):
 
 def test_automatic_replacement_moves_on_early_from_a_blur_that_gets_nowhere(cells):
     picture = read_picture(NEUTROPHIL)
-    blurred, automatic = explain(cells, picture, replacement="blur"), explain(cells, picture)
+    blurred, automatic = explain(cells, picture, fill="blur"), explain(cells, picture)
     assert blurred.status == "not_found"
-    assert (automatic.status, automatic.replacements_tried) == ("found", ("blur", "inpaint"))
+    assert (automatic.status, automatic.fills_tried) == ("found", ("blur", "inpaint"))
     assert automatic.model_calls < 1000
     assert words(automatic)[0].startswith("Painting out")
 
 
 def test_automatic_replacement_comes_back_to_what_it_left(cells, monkeypatch):
-    monkeypatch.setattr(trial, "STALL_ROUNDS", 1)
+    monkeypatch.setitem(SEARCHES, "paper", SEARCHES["paper"]._replace(stall_calls=lambda segments: segments))
     monkeypatch.setattr(trial, "STALL_HORIZON", 0)
     picture = read_picture(EOSINOPHIL)
     result = explain(cells, picture, search="paper")
-    assert (result.replacements_tried, result.replacement) == (("blur", "inpaint", "mean"), "blur")
-    assert result.segments == explain(cells, picture, search="paper", replacement="blur").segments
+    assert (result.fills_tried, result.fill) == (("blur", "inpaint", "mean"), "blur")
+    assert result.segments == explain(cells, picture, search="paper", fill="blur").segments
 
 
-@pytest.mark.parametrize("replacement", ["blur", "mean", "random"])
-def test_every_step_and_check_is_a_real_model_output(cells, replacement):
-    result = explain(cells, read_picture(EOSINOPHIL), replacement=replacement)
+@pytest.mark.parametrize("fill", ["blur", "mean", "random"])
+def test_every_step_and_check_is_a_real_model_output(cells, fill):
+    result = explain(cells, read_picture(EOSINOPHIL), fill=fill)
     probabilities = cells.probabilities(cells(result.pictures))
     for trace in result.traces:
         assert trace.probabilities == pytest.approx(probabilities[:, trace.index], abs=1e-5)
     removed = np.isin(result.scene.segments, result.segments)[None]
     assert len(result.checks.other_fills) == 2
-    assert replacement not in result.checks.other_fills
+    assert fill not in result.checks.other_fills
     for other, holds in result.checks.other_fills.items():
         assert holds == (cells(Removal(result.scene, other)(removed)).argmax() != result.predicted.index)
     assert result.checks.same_as_blank == (result.outcome.label == "Lymphocyte")

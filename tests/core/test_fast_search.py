@@ -6,10 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from counterlens.core import Explainer, Explanation, ModelChoice, SearchSettings, Stop, make_scene, read_picture, run
-from counterlens.core.documents import wording
-from counterlens.core.documents.document import Document
-from counterlens.core.documents.subject import Request, prepare
+from counterlens.core.project.document import Document
+from counterlens.core.project.subject import OpenRequest, prepare
 from counterlens.core.search import explainer as explainer_module
+from counterlens.core.search import wording
 from counterlens.core.segments import edits, shapes
 from material import pictures
 from toys import EOSINOPHIL, Stripes, first_class_scores
@@ -110,7 +110,7 @@ def test_thorough_shows_the_fast_answer_at_once_and_keeps_it_when_stopped(hidden
             shown.append(progress.provisional)
             stop.request()
 
-    task = hidden_pair.explainer.search(SearchSettings(search="thorough", replacement="colour"))
+    task = hidden_pair.explainer.search(SearchSettings(search="thorough", fill="colour"))
     result = run(task, on_progress=stop_at_an_answer, stop=stop)
     assert shown[0].segments == result.segments == hidden_pair.search(search="fast").segments
     assert (result.status, result.smallest) == ("found", False)
@@ -121,7 +121,7 @@ def test_fast_needs_far_fewer_calls_than_the_paper_and_no_more_segments(mobilene
     for picture, _ in pictures(shared / "photos", 10):
         explainer = Explainer(mobilenet, make_scene(picture, mobilenet.profile))
         for search, total in totals.items():
-            result = run(explainer.search(SearchSettings(search=search, replacement="blur", max_calls=500)))
+            result = run(explainer.search(SearchSettings(search=search, fill="blur", max_calls=500)))
             total += (result.found, result.model_calls, len(result.segments))
     found, calls, segments = totals["fast"] / totals["paper"]
     assert (found >= 1, calls < 0.4, segments <= 1) == (True, True, True)
@@ -129,8 +129,10 @@ def test_fast_needs_far_fewer_calls_than_the_paper_and_no_more_segments(mobilene
 
 def test_scores_outlast_an_edit(monkeypatch):
     document = Document()
-    document.set_subject(run(prepare(document.subject, Request(read_picture(EOSINOPHIL), ModelChoice("blood-cells")))))
-    settings, scored = SearchSettings(search="paper", replacement="blur"), []
+    document.set_subject(
+        run(prepare(document.subject, OpenRequest(read_picture(EOSINOPHIL), ModelChoice("blood-cells"))))
+    )
+    settings, scored = SearchSettings(search="paper", fill="blur"), []
     before = run(document.explainer.search(settings))
     document.edit("Brush", edits.paint(document.segments, shapes.stroke(document.segments.size, [(6, 6)], 4)))
     memory = document.explainer.score

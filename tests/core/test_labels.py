@@ -1,8 +1,8 @@
 import pytest
 
 from counterlens.core import InputError
-from counterlens.core.models.label_files import read_labels
-from counterlens.core.models.labels import Labels
+from counterlens.core.tables.label_files import read_labels
+from counterlens.core.tables.labels import Labels
 
 NAMES = ("tench, Tinca tinca", "blé", "20 km/h")
 

@@ -38,7 +38,7 @@ def test_an_input_without_a_batch_or_with_every_side_free(path, shape, axes):
 def test_free_channels_are_found_by_trying(path):
     nodes = [("Conv", "image kernel", "maps"), ("GlobalAveragePool", "maps", "scores")]
     model = load(save_model(path, nodes, ["N", "C", 8, 8], kernel=np.ones((2, 1, 1, 1), np.float32)))
-    assert model.runner.input.channels == 1
+    assert model.input.channels == 1
 
 
 def test_a_uint8_model_gets_the_pixels_themselves(path):

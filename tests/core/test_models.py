@@ -6,19 +6,10 @@ import pytest
 from onnx import TensorProto
 from PIL import Image
 
-from counterlens.core import (
-    Cancelled,
-    InputError,
-    Picture,
-    Progress,
-    Size,
-    Stop,
-    read_picture,
-    run,
-)
-from counterlens.core.models.labels import Labels
+from counterlens.core import Cancelled, InputError, Picture, Progress, Size, Stop, read_picture, run
 from counterlens.core.models.network import Network
 from counterlens.core.models.profile import Profile
+from counterlens.core.tables.labels import Labels
 from toys import channel_means, load, save_model
 
 ORANGE = np.full((5, 8, 8, 3), (255, 102, 0), np.uint8)

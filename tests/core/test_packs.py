@@ -10,7 +10,7 @@ from counterlens.core import Cancelled, InputError, Stop, run
 from counterlens.core.attributes.learning.mlp import Mlp
 from counterlens.core.attributes.learning.training import TrainingSettings
 from counterlens.core.attributes.packs.assembly import make_pack, train_pack
-from counterlens.core.attributes.packs.manifest import Manifest
+from counterlens.core.attributes.packs.manifest import PackManifest
 from counterlens.core.attributes.packs.pack import load_pack
 from counterlens.core.attributes.packs.predictor import signs
 from counterlens.core.attributes.packs.storage import BUNDLED
@@ -66,7 +66,7 @@ def test_a_declared_effect_is_free_to_follow(tmp_path):
 
 
 def test_effects_pass_along_a_chain_of_causes():
-    effects = Manifest("chain", NAMES, causes={"Red": ("Green",), "Green": ("Blue",)}).effects()
+    effects = PackManifest("chain", NAMES, causes={"Red": ("Green",), "Green": ("Blue",)}).effects()
     assert effects.tolist() == [[False, True, True], [False, False, True], [False, False, False]]
 
 
@@ -132,7 +132,7 @@ def test_an_attribute_classifier_may_end_in_a_sigmoid(toy_pack, tmp_path):
     means = ("ReduceMean", "image", "means", {"axes": (2, 3), "keepdims": 0})
     nodes = [means, ("Mul", "means gain", "logits"), ("Sigmoid", "logits", "scores")]
     save_model(files["attributes.onnx"], nodes, ["N", 3, 8, 8], gain=np.float32(20))
-    run(make_pack(Manifest("soft", NAMES), files, tmp_path / "soft", TOKEN))
+    run(make_pack(PackManifest("soft", NAMES), files, tmp_path / "soft", TOKEN))
     soft, plain = (run(load_pack(each)).survey.logits.clip(-5, 5) for each in (tmp_path / "soft", toy_pack))
     assert soft == pytest.approx(plain, abs=0.01)
 

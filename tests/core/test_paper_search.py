@@ -75,7 +75,7 @@ def test_the_time_limit_keeps_the_closest_picture(monkeypatch):
 
 def test_cancelling_keeps_the_closest_picture():
     toy, stop = Stripes(4, first_class_scores({"2": 5, "02": -1})), Stop()
-    task = toy.explainer.search(SearchSettings(replacement="colour", search="paper"))
+    task = toy.explainer.search(SearchSettings(fill="colour", search="paper"))
     result = run(task, stop=stop, on_progress=lambda _: stop.request())
     assert (result.status, result.segments, toy.asked) == ("cancelled", (2,), SINGLES)
 

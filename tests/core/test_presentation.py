@@ -5,11 +5,14 @@ import pytest
 from PIL import Image, ImageColor
 
 from counterlens.core import run, summary
-from counterlens.core.documents import figures, wording
-from counterlens.core.documents.improving import kept_shares
-from counterlens.core.documents.naming import FileNames
-from counterlens.core.models.labels import Labels
+from counterlens.core.models.scales import percent
+from counterlens.core.presentation import figures
+from counterlens.core.presentation.file_names import FileNames
+from counterlens.core.results.phrases import duration, unbroken
+from counterlens.core.search.improving import kept_shares
+from counterlens.core.search.result import SegmentResult
 from counterlens.core.shapley.values import ShapleyValues
+from counterlens.core.tables.labels import Labels
 from toys import Stripes, first_class_scores
 
 
@@ -35,17 +38,17 @@ def test_only_a_list_of_synonyms_is_cut_short_and_never_in_the_data(result, othe
 
 
 def test_numbers_are_written_in_one_way():
-    assert list(map(wording.percent, (0.0094, 0.0097, 0.012, 0.9902, 0.994))) == ["0.9%", "1%", "1%", "99%", "99.4%"]
-    assert list(map(wording.duration, (0, 0.031, 1.44, 9.99, 123))) == ["0.001 s", "0.031 s", "1.4 s", "10 s", "123 s"]
+    assert list(map(percent, (0.0094, 0.0097, 0.012, 0.9902, 0.994))) == ["0.9%", "1%", "1%", "99%", "99.4%"]
+    assert list(map(duration, (0, 0.031, 1.44, 9.99, 123))) == ["0.001 s", "0.031 s", "1.4 s", "10 s", "123 s"]
 
 
 def test_a_score_is_not_wrapped_away_from_its_class():
-    assert wording.unbroken("⚠ A to B (97%) (or not)").split(" ") == ["⚠\xa0A", "to", "B\xa0(97%)", "(or", "not)"]
+    assert unbroken("⚠ A to B (97%) (or not)").split(" ") == ["⚠\xa0A", "to", "B\xa0(97%)", "(or", "not)"]
 
 
 def test_the_figure_colours_its_warnings(result, tmp_path):
     def has_warning_colour(explanation):
-        run(figures.write_figure(explanation, tmp_path / "figure.png"))
+        run(figures.write_figure(SegmentResult(explanation), tmp_path / "figure.png"))
         return (np.asarray(Image.open(tmp_path / "figure.png")) == ImageColor.getrgb(figures.WARNING)).all(axis=2).any()
 
     assert has_warning_colour(result)

@@ -13,10 +13,10 @@ import pytest
 from PIL import Image
 
 from counterlens.core import InputError, ModelChoice, SearchSettings, read_picture, read_project, run
-from counterlens.core.documents import wording
-from counterlens.core.documents.document import Document
-from counterlens.core.documents.project import attach_model, open_project, save_project, write_project
-from counterlens.core.documents.subject import Request, prepare
+from counterlens.core.project.document import Document
+from counterlens.core.project.storage import attach_model, open_project, save_project, write_project
+from counterlens.core.project.subject import OpenRequest, prepare
+from counterlens.core.search import wording
 from counterlens.resources import RESOURCES
 from toys import DOTTED, EOSINOPHIL
 
@@ -24,7 +24,7 @@ VERSION_1 = Path(__file__).parents[1] / "released" / "dotted.counterlens"
 
 
 def open_in(document, **request):
-    document.set_subject(run(prepare(document.subject, Request(**request))))
+    document.set_subject(run(prepare(document.subject, OpenRequest(**request))))
     return document
 
 
@@ -46,7 +46,7 @@ def test_a_project_holds_no_tags_and_nothing_of_the_previous_picture(tmp_path):
     Image.open(EOSINOPHIL).save(tmp_path / "cell.jpg", exif=exif)
     document = open_in(Document(), picture=DOTTED, model=ModelChoice("blood-cells"))
     document.set_explanation(run(document.explainer.search(SearchSettings(max_calls=1))))
-    run(save_project(open_in(document, picture=tmp_path / "cell.jpg").to_project(SearchSettings()), tmp_path / "p"))
+    run(save_project(open_in(document, picture=tmp_path / "cell.jpg").to_project(), tmp_path / "p"))
     with zipfile.ZipFile(tmp_path / "p") as archive:
         assert not any(b"Patient" in archive.read(name) for name in archive.namelist())
     assert read_project(tmp_path / "p").explanation is None
@@ -57,7 +57,7 @@ def test_a_moved_or_changed_model_is_noticed_and_can_be_located(tmp_path):
     model.parent.mkdir()
     shutil.copy(RESOURCES / "models" / "blood-cells.onnx", model)
     document = open_in(Document(), picture=DOTTED, model=ModelChoice(str(model), "-1..1"))
-    run(save_project(document.to_project(SearchSettings()), path))
+    run(save_project(document.to_project(), path))
 
     moved = model.rename(model.with_name("moved.onnx"))
     assert "no longer at" in run(open_project(path)).problem
@@ -65,7 +65,7 @@ def test_a_moved_or_changed_model_is_noticed_and_can_be_located(tmp_path):
     opened = run(open_project(path))
     assert (opened.subject.classifier, "has changed" in opened.problem) == (None, True)
     located = run(attach_model(opened.subject, opened.project.model, str(moved)))
-    assert np.array_equal(located.sight.logits, document.subject.sight.logits)
+    assert np.array_equal(located.view.logits, document.subject.view.logits)
     moved.rename(tmp_path / "m.onnx")
     assert run(open_project(path)).problem is None
 
@@ -77,8 +77,8 @@ def test_recovered_work_belongs_to_its_project_unless_that_was_saved_since(tmp_p
 
     path, copy, document = tmp_path / "work.counterlens", tmp_path / "copy", open_in(Document(), picture=DOTTED)
     document.mark_saved(path, document.revision)
-    run(save_project(document.to_project(SearchSettings()), path))
-    write_project(document.to_project(SearchSettings()), copy)
+    run(save_project(document.to_project(), path))
+    write_project(document.to_project(), copy)
     assert read_project(path).copy_of is None
     assert (recovered().path, recovered().is_modified) == (path, True)
     os.utime(path, (later := copy.stat().st_mtime + 60, later))
@@ -129,7 +129,7 @@ def test_a_pickled_array_is_not_loaded(tmp_path):
 SAVE_WITH_LITTLE_ROOM = """
 import resource, signal, sys
 from counterlens.core import read_project, run
-from counterlens.core.documents.project import save_project
+from counterlens.core.project.storage import save_project
 project = read_project(sys.argv[1])
 signal.signal(signal.SIGXFSZ, getattr(signal, sys.argv[2]))
 resource.setrlimit(resource.RLIMIT_CORE, (0, 0))

@@ -23,7 +23,7 @@ from counterlens.core import (
     run_study,
     write_picture_report,
 )
-from counterlens.core.documents.naming import FileNames
+from counterlens.core.presentation.file_names import FileNames
 
 CLASSES = ("=1+1", "<b>bad &amp; <i>")
 

@@ -4,11 +4,11 @@ import skimage
 from hypothesis import given
 from hypothesis import strategies as st
 
-from counterlens.core import Picture, Scene, Segmentation, Size, make_scene, read_picture
+from counterlens.core import Picture, Scene, Segmentation, Size, find_segments, make_scene, read_picture
 from counterlens.core.models.profile import Profile
-from counterlens.core.segments.automatic import METHODS, segment
+from counterlens.core.segments.automatic import SEGMENTERS
+from counterlens.core.segments.fills import FILLS, Removal
 from counterlens.core.segments.quickshift import quickshift
-from counterlens.core.segments.replacements import REPLACEMENTS, Removal
 from toys import NEUTROPHIL
 
 CAT = Picture(skimage.data.chelsea())
@@ -23,7 +23,7 @@ def test_quickshift_agrees_with_scikit_image(pixels, kernel):
     assert skimage.metrics.adapted_rand_error(theirs, ours)[0] < 0.005
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", SEGMENTERS)
 @pytest.mark.parametrize("side", [28, 224, 512])
 def test_every_input_size_gets_a_useful_number_of_segments_and_detail_adds_more(method, side):
     profile = Profile(Size(side, side), crop=0.875)
@@ -32,12 +32,12 @@ def test_every_input_size_gets_a_useful_number_of_segments_and_detail_adds_more(
     assert finer > 1.5 * usual
 
 
-@given(st.integers(1, 700), st.integers(1, 700), st.sampled_from(list(METHODS)), st.sampled_from([None, 0.875]))
+@given(st.integers(1, 700), st.integers(1, 700), st.sampled_from(list(SEGMENTERS)), st.sampled_from([None, 0.875]))
 def test_segments_cover_any_picture_and_the_crop_holds_only_its_own(width, height, method, crop):
     picture = Picture(np.random.default_rng(0).integers(0, 256, (height, width, 3), np.uint8))
     profile = Profile(Size(32, 24), crop=crop)
     box = profile.default_crop(picture)
-    segments = segment(picture, box, profile.size, Segmentation(method))
+    segments = find_segments(picture, profile, Segmentation(method))
     assert 1 <= min(segments.ids.areas) <= max(segments.ids.areas) < 200
     own = set(segments.ids.to_array(box.whole_pixels()).ravel())
     assert set(segments.ids.sample(box, profile.size).ravel()) <= own
@@ -49,7 +49,7 @@ def test_enlarged_segments_follow_the_pictures_edges():
     disc = np.hypot(*(np.indices(pixels.shape[:2]) - np.array([700, 900])[:, None, None])) < 400
     pixels[disc] = (40, 20, 120)
     picture = Picture(pixels)
-    ids = segment(picture, picture.box, Size(224, 224), Segmentation()).ids.to_array()
+    ids = find_segments(picture, Profile(Size(224, 224))).ids.to_array()
     inside = np.bincount(ids.ravel(), disc.ravel()) > np.bincount(ids.ravel()) / 2
     assert (inside[ids] != disc).mean() < 0.005
 
@@ -63,21 +63,21 @@ def bands():
     return Scene(np.dstack([grey] * 3), ids)
 
 
-@pytest.mark.parametrize("replacement", REPLACEMENTS)
-def test_a_replacement_changes_only_the_removed_segments(bands, replacement):
-    nothing, middle, everything = Removal(bands, replacement)(np.array([[0, 0, 0], [0, 1, 0], [1, 1, 1]], bool))
+@pytest.mark.parametrize("fill", FILLS)
+def test_a_replacement_changes_only_the_removed_segments(bands, fill):
+    nothing, middle, everything = Removal(bands, fill)(np.array([[0, 0, 0], [0, 1, 0], [1, 1, 1]], bool))
     assert np.array_equal(nothing, bands.pixels)
     assert set(bands.ids[(middle != bands.pixels).any(axis=2)]) == {9}
     assert not np.array_equal(everything, bands.pixels)
 
 
 @pytest.mark.parametrize(
-    ("replacement", "grey"),
+    ("fill", "grey"),
     {"mean": 120, "mode": 200, "segment-mean": 110, "segment-mode": 100, "neighbour-mean": 124, "neighbour-mode": 200,
      "colour": 33}.items(),
 )  # fmt: skip
-def test_flat_replacements_have_the_right_colour(bands, replacement, grey):
-    picture = Removal(bands, replacement, colour=(33, 33, 33))(np.array([[False, True, False]]))[0]
+def test_flat_replacements_have_the_right_colour(bands, fill, grey):
+    picture = Removal(bands, fill, colour=(33, 33, 33))(np.array([[False, True, False]]))[0]
     assert set(picture[bands.ids == 9].ravel()) == {grey}
 
 

@@ -96,7 +96,7 @@ def test_names_that_were_found_are_shown_once_and_yield_to_the_users_own(tmp_pat
     (tmp_path / "mine.txt").write_text("x\ny\nz")
     (tmp_path / "preprocessor_config.json").write_text(json.dumps({"size": 8, **IMAGENET}))
     setup = run(open_model(str(path := channel_means(tmp_path / "m.onnx"))))
-    assert (setup.open, setup.is_settled, setup.stated.sources[-1]) == ((), False, "labels.txt")
+    assert (setup.open, setup.is_settled, setup.metadata.sources[-1]) == ((), False, "labels.txt")
     remember(load(path, labels=tmp_path / "mine.txt").record)
     assert load(path).labels.names == ("x", "y", "z")
 
@@ -149,7 +149,12 @@ def test_a_profile_is_remembered_by_content_and_travels(tmp_path):
 
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
-    [('"version": 1', '"version": 2', "update"), ('"bgr"', '"BGR"', "“bgr” is missing"), (" 255,", " 0,", "deviation")],
+    [
+        ('"version": 1', '"version": 2', "update"),
+        ('"bgr"', '"BGR"', "missing required field `bgr`"),
+        ('"positive"', '"Positive"', "“positive” is missing"),
+        (" 255.0,", " 0,", "deviation"),
+    ],
 )
 def test_a_faulty_profile_names_its_fault(tmp_path, old, new, cause):
     write_profile(path := tmp_path / "p.json", load(channel_means(tmp_path / "m.onnx")).record)

@@ -15,6 +15,7 @@ from counterlens.core import (
     InputError,
     SearchSettings,
     Segmentation,
+    find_segments,
     finish_study,
     load_model,
     make_scene,
@@ -23,9 +24,8 @@ from counterlens.core import (
     run_study,
     summary,
 )
-from counterlens.core.documents.project import Project, write_project
 from counterlens.core.images.geometry import Box
-from counterlens.core.segments.automatic import segment
+from counterlens.core.project.storage import Project, write_project
 from folders import asking, study
 
 
@@ -51,14 +51,14 @@ def test_a_line_is_what_explain_gives(plan, out):
     classifier = run(load_model(plan.model))
     scene = make_scene(read_picture(plan.folder / line["file"]), classifier.profile, plan.segmentation)
     explainer = Explainer(classifier, scene)
-    explanation = run(explainer.search(SearchSettings(target=0, replacement=line["replacement"])))
+    explanation = run(explainer.search(SearchSettings(target=0, fill=line["replacement"])))
     alone = json.loads(json.dumps(summary(explanation, run(explainer.contributions(explanation)))))
     assert {key for key in alone if alone[key] != line.get(key)} == {"seconds", "model_calls"}
 
 
 @pytest.mark.parametrize(("target", "searched"), [(None, 12), ("runner-up", 12), ("CLEAN", 8), (1, 4)])
 def test_other_targets(plan, out, target, searched):
-    assert study(asking(plan, target=target, max_calls=30, replacement="mean"), out).overall.searched == searched
+    assert study(asking(plan, target=target, max_calls=30, fill="mean"), out).overall.searched == searched
 
 
 def test_auto_takes_the_fill_that_works_for_all_pictures(tmp_path, out):
@@ -67,11 +67,9 @@ def test_auto_takes_the_fill_that_works_for_all_pictures(tmp_path, out):
     wide[:, :16] = (255, 0, 0)  # Far from its edge, blurring leaves it red.
     Image.fromarray(wide).save(plan.folder / "clean" / "wide.png")
     findings = study(replace(plan, segmentation=Segmentation("squares", 0.1)), out)
-    assert findings.manifest.replacement != "blur"
+    assert findings.manifest.fill != "blur"
     assert findings.overall.found == 4
-    assert {line["replacement"] for line in folders.results(out) if "replacement" in line} == {
-        findings.manifest.replacement
-    }
+    assert {line["replacement"] for line in folders.results(out) if "replacement" in line} == {findings.manifest.fill}
 
 
 def test_a_bad_file_is_one_row_and_is_tried_again(plan, out):
@@ -98,9 +96,9 @@ def test_masks_and_projects_beside_the_pictures(plan, out):
     outline(clean / "001.json", "whole", 0, 0, 31, 30)
     Image.fromarray(np.tile(np.uint8([1] * 16 + [2] * 16), (32, 1))).save(clean / "004_mask.png")
     picture, profile, crop = read_picture(clean / "007.png"), run(load_model(plan.model)).profile, Box(0, 0, 32, 32)
-    halves = segment(picture, crop, profile.size, Segmentation("squares", 0.1))
+    halves = find_segments(picture, profile, Segmentation("squares", 0.1), crop=crop)
     write_project(Project(picture, halves, Segmentation(), SearchSettings(), crop), clean / "007.counterlens")
-    study(asking(plan, replacement="mean"), out)
+    study(asking(plan, fill="mean"), out)
     lines = {line["file"]: line for line in folders.results(out)}
     assert len(lines) == 12
     assert lines["clean/001.png"]["names"] == ["whole"]
@@ -110,7 +108,7 @@ def test_masks_and_projects_beside_the_pictures(plan, out):
 
 def test_one_map_for_all(plan, out, tmp_path):
     outline(tmp_path / "fixture.json", "part", 0, 0, 31, 30)
-    plan = replace(asking(plan, replacement="mean"), segments=tmp_path / "fixture.json")
+    plan = replace(asking(plan, fill="mean"), segments=tmp_path / "fixture.json")
     study(plan, out)
     assert [line["names"] for line in folders.results(out) if line["mistake"]] == [["part"]] * 4
     outline(tmp_path / "fixture.json", "part", 0, 0, 20, 20)
@@ -137,7 +135,7 @@ def test_mistakes_follow_the_decision_rule(plan, out, tmp_path, gains, offsets, 
     dim[:8, :16] = 255
     Image.fromarray(dim).save(plan.folder / "clean" / "glare.png")
     model = toys.brightness(tmp_path / "rule.onnx", gains, offsets, side=32)
-    plan = replace(asking(plan, replacement="colour"), model=replace(plan.model, source=str(model), **options))
+    plan = replace(asking(plan, fill="colour"), model=replace(plan.model, source=str(model), **options))
     run(run_study(plan, out))
     glare = next(row for row in run(finish_study(out)).rows if "glare" in row.file)
     assert (glare.mistake, glare.found, glare.counterfactual.index) == (True, True, 0)

@@ -27,10 +27,10 @@ from counterlens.core import (
     run_study,
 )
 from counterlens.core.attributes.packs.assembly import make_pack
-from counterlens.core.attributes.packs.manifest import Manifest
+from counterlens.core.attributes.packs.manifest import PackManifest
 from counterlens.core.attributes.packs.pack import Sample, load_pack
 from counterlens.core.studies import wording
-from counterlens.core.studies.examining import Examiner
+from counterlens.core.studies.jobs import JobRunner
 from folders import study
 from toy_packs import NAMES, tint_model, toy_networks
 
@@ -55,8 +55,8 @@ def tinted(toy_pack, tmp_path):
     foreign = np.zeros((16, 24, 3), np.uint8)
     foreign[:8, :, 0] = 255
     Image.fromarray(foreign).save(folder / "Smith.png")
-    model = ModelChoice(str(tint_model(tmp_path).network.path), "0..255")
-    search = SearchSettings(target=2, replacement="mean", max_calls=5)
+    model = ModelChoice(str(tint_model(tmp_path).files[0]), "0..255")
+    search = SearchSettings(target=2, fill="mean", max_calls=5)
     return StudyPlan(folder, model, search, Segmentation("squares", 0.1), attributes=AttributeSettings(str(toy_pack)))
 
 
@@ -105,7 +105,7 @@ def test_a_pack_that_cannot_serve_is_refused_at_once(tinted, out, tmp_path):
     shift = onnx.load(Path(tinted.attributes.attributes, "shift.onnx"))
     del shift.metadata_props[:]
     onnx.save(shift, files["shift.onnx"])
-    run(make_pack(Manifest("bare", NAMES), files, tmp_path / "bare"))
+    run(make_pack(PackManifest("bare", NAMES), files, tmp_path / "bare"))
     for keep_rest, cause in ((True, "has no encoder"), (False, "has no shift-plain")):
         with pytest.raises(InputError, match=cause):
             study(replace(tinted, attributes=AttributeSettings(str(tmp_path / "bare"), keep_rest=keep_rest)), out)
@@ -128,9 +128,9 @@ def test_a_cluster_gets_a_packs_own_files_alone(tinted, tmp_path):
     own = {path.name for path in pack.iterdir()}
     (pack / "patients.csv").write_text("Smith")
     plan = replace(tinted, attributes=AttributeSettings(str(pack)))
-    kit = cluster.Kit(run(Examiner.of(plan, run(load_model(plan.model)))))
-    assert {name for name, _ in kit.pack} == own
+    plugin = cluster.ModelPlugin(run(JobRunner.of(plan, run(load_model(plan.model)))))
+    assert {name for name, _ in plugin.pack} == own
     shutil.rmtree(pack)
-    kit.setup(SimpleNamespace(local_directory=tmp_path))
-    assert kit.examiner.census.pack.sha256 == run(load_pack(tinted.attributes.attributes)).sha256
-    kit.teardown(None)
+    plugin.setup(SimpleNamespace(local_directory=tmp_path))
+    assert plugin.job_runner.classified.pack.sha256 == run(load_pack(tinted.attributes.attributes)).sha256
+    plugin.teardown(None)

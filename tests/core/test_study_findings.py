@@ -5,15 +5,7 @@ import pytest
 
 import shortcuts
 import toys
-from counterlens.core import (
-    ModelChoice,
-    SearchSettings,
-    StudyPlan,
-    read_findings,
-    read_picture,
-    run,
-    run_study,
-)
+from counterlens.core import ModelChoice, SearchSettings, StudyPlan, read_findings, read_picture, run, run_study
 from counterlens.core.studies import wording
 from counterlens.core.studies.appearance import describe
 from counterlens.core.studies.recurring import recurring_evidence

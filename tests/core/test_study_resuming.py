@@ -5,16 +5,7 @@ import pytest
 
 import folders
 import toys
-from counterlens.core import (
-    Cancelled,
-    InputError,
-    Segmentation,
-    Stop,
-    Workers,
-    read_findings,
-    run,
-    run_study,
-)
+from counterlens.core import Cancelled, InputError, Segmentation, Stop, Workers, read_findings, run, run_study
 from counterlens.core.studies.store import MANIFEST, Store
 from folders import asking, study
 
@@ -52,7 +43,7 @@ def test_nothing_starts_while_paused(plan, out):
         if len(seen) == 3:
             workers.paused.clear()
 
-    run(run_study(asking(plan, replacement="blur"), out, workers), on_progress=watch)
+    run(run_study(asking(plan, fill="blur"), out, workers), on_progress=watch)
     assert (seen, folders.lines_in(out)) == ([0, 0, 0], 12)
 
 

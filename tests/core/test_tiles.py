@@ -4,7 +4,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from counterlens.core import Picture, run
-from counterlens.core.search.tiles import score_tiles, tile_count
+from counterlens.core.models.tiles import score_tiles, tile_count
 
 
 @given(width=st.integers(60, 500), height=st.integers(60, 500), scale=st.sampled_from([1, 2, 4]))

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from counterlens.core import InputError
-from counterlens.core.models.labels import Labels
-from counterlens.core.studies.truth import from_folders, from_table
+from counterlens.core.tables.labels import Labels
+from counterlens.core.tables.truth import from_folders, from_table
 
 LABELS = Labels(("cat", "Red fox", "Dög"))
 FILES = ["a/1.png", "a/IMG 2.jpg", "b/x, y.png"]

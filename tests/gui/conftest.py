@@ -3,7 +3,7 @@ import gc
 import pytest
 from PySide6.QtCore import Qt
 
-from counterlens.gui.app import prepare_process
+from counterlens.gui.shell.app import prepare_process
 from driver import Driver
 
 

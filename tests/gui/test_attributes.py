@@ -25,7 +25,7 @@ def panel(app):
 
 
 def turn(app, name, direction):
-    app.click(app.window.attributes.question.switches.rows[name].buttons[direction])
+    app.click(app.window.attributes.changes.switches.rows[name].buttons[direction])
     app.settle()
 
 
@@ -45,9 +45,9 @@ def sentence(app):
 
 
 def test_from_a_proposal_to_a_table_its_animation_and_its_exports(app, panel, tmp_path):
-    results, rows = app.window.attribute_results, panel.question.switches.rows
+    results, rows = app.window.attribute_results, panel.changes.switches.rows
     assert (rows["Large cell"].value.text(), rows["Red granules"].value.text()) == ("yes", "no")
-    choose(app, panel.question.towards, 1)
+    choose(app, panel.changes.towards, 1)
     assert rows["Red granules"].value.text() == "no → yes"
     assert panel.preview.captions[1].startswith("Eosinophil")
     turn(app, "Large cell", "up")
@@ -74,15 +74,15 @@ def test_results_come_back_from_a_project_and_go_out_of_date_with_the_model(app,
     turn(app, "Red granules", "up")
     explain(app)
     app.menu_with_file("Add Pictures", EOSINOPHIL)
-    assert [row[0] for row in app.window.attribute_results.comparison.sheet[1:]] == ["neutrophil.png", "eosinophil.png"]
+    assert [row[0] for row in app.window.attribute_results.comparison.rows[1:]] == ["neutrophil.png", "eosinophil.png"]
     app.menu_with_file("Save Project", tmp_path / "cells.counterlens")
 
     again = start()
     again.drop(tmp_path / "cells.counterlens")
     results = again.window.attribute_results
     assert results.isVisible() and not results.out_of_date.isVisible()
-    assert results.comparison.sheet == app.window.attribute_results.comparison.sheet
-    assert again.window.attributes.question.switches.changes == panel.question.switches.changes
+    assert results.comparison.rows == app.window.attribute_results.comparison.rows
+    assert again.window.attributes.changes.switches.changes == panel.changes.switches.changes
     choose(again, again.window.source.models, "blood-cells-flawed")
     assert results.out_of_date.isVisible()
     again.menu("Save Project")
@@ -117,7 +117,7 @@ def test_a_cat_gets_photo_edits_and_is_refused_by_the_pack_with_the_reason(app, 
     assert "cannot reproduce chelsea.png" in panel.error.message.text() and not panel.explain_button.isEnabled()
     app.click(next(button for button in panel.error.findChildren(QPushButton) if button.isVisible()))
     app.settle()
-    assert "Zoom" in panel.question.switches.rows and panel.explain_button.isEnabled()
+    assert "Zoom" in panel.changes.switches.rows and panel.explain_button.isEnabled()
 
 
 def test_an_edit_of_chosen_segments_at_a_chosen_strength(app, panel):
@@ -128,7 +128,7 @@ def test_an_edit_of_chosen_segments_at_a_chosen_strength(app, panel):
     app.document.select([int(scene.ids[64, 64])])
     app.settle()
     turn(app, "Brightness", "down")
-    QTest.keyClick(panel.question.switches.rows["Brightness"].strength, Qt.Key.Key_PageUp)
+    QTest.keyClick(panel.changes.switches.rows["Brightness"].strength, Qt.Key.Key_PageUp)
     result = explain(app)
     assert result.contributions[0].strength == 0.4
     assert np.array_equal((result.pictures[0] != result.outcome.picture).any(axis=2), scene.ids == scene.ids[64, 64])
@@ -169,9 +169,11 @@ def test_an_untrained_pack_is_trained_and_then_gives_a_glance(app, panel, toy_pa
 @pytest.mark.parametrize("how", ["Esc", "button"])
 def test_stopping_a_batch_keeps_its_finished_rows(app, panel, how):
     turn(app, "Blue cytoplasm", "up")
-    lane, stages = app.window.desk.explanation, []
+    lane, stages = app.window.attribute_controller.lane, []
     lane.progressed.connect(lambda progress: stages.append(progress.stage))
-    app.window.desk.explain_others([EOSINOPHIL, *[NEUTROPHIL] * 1000], panel.settings())
+    app.window.attribute_controller.explain_others(
+        [EOSINOPHIL, *[NEUTROPHIL] * 1000], app.document.question.attribute_settings
+    )
     app.qtbot.waitUntil(lambda: "Explaining neutrophil.png" in stages, timeout=30_000)
     if how == "Esc":
         app.key("Esc")
@@ -186,7 +188,7 @@ def test_explain_works_after_the_preparation_was_cancelled(app, panel):
     turn(app, "Red granules", "up")
     panel.keep_rest.click()
     app.window.escape()
-    assert app.window.desk.explainer is None
+    assert app.window.attribute_controller.explainer is None
     assert explain(app).class_changed
 
 
@@ -197,25 +199,25 @@ def test_a_question_asked_while_the_pack_loads_is_not_forgotten(app, panel):
 
 
 def test_a_typed_class_counts_and_an_unknown_one_gets_a_message(app, panel):
-    choose(app, panel.question.towards, 0)
-    panel.question.towards.setEditText("platelet")
+    choose(app, panel.changes.towards, 0)
+    panel.changes.towards.setEditText("platelet")
     assert explain(app) is None
     assert "“platelet” is no class" in panel.error.message.text()
-    panel.question.towards.setEditText("eosinophil")
+    panel.changes.towards.setEditText("eosinophil")
     assert explain(app).settings.towards == 1
 
 
 def test_a_whole_name_is_taken_as_it_is_typed(app, panel):
-    QTest.keyClicks(panel.question.towards, "eosinophil")
+    QTest.keyClicks(panel.changes.towards, "eosinophil")
     app.settle()
-    assert panel.question.target == 1 and panel.question.switches.changes
+    assert app.document.question.attributes.towards == 1 and panel.changes.switches.changes
 
 
 def test_a_proposal_ends_with_its_picture(app, panel):
-    choose(app, panel.question.towards, 1)
-    assert panel.question.switches.changes
+    choose(app, panel.changes.towards, 1)
+    assert panel.changes.switches.changes
     app.drop(DOTTED)
-    assert (panel.question.towards.currentText(), panel.question.switches.changes) == ("", ())
+    assert (panel.changes.towards.currentText(), panel.changes.switches.changes) == ("", ())
 
 
 def test_explain_stays_under_the_pointer(app, panel):

@@ -5,14 +5,14 @@ import pytest
 from PIL import Image
 from PySide6.QtCore import Qt
 
-from counterlens.core.documents.document import Change
-from counterlens.gui.messages import ProgressStrip
+from counterlens.core.project.document import Change
+from counterlens.gui.tasks.progress_strip import ProgressStrip
 from toys import DOT, DOTTED, EOSINOPHIL
 
 
 def test_several_targets_stand_side_by_side(app):
     app.open(EOSINOPHIL)
-    app.window.method.form.max_calls.setValue(80)
+    app.window.question.form.max_calls.setValue(80)
     app.menu("Several Classes")
     app.settle()
     window = app.window.comparisons
@@ -29,7 +29,7 @@ def test_several_targets_stand_side_by_side(app):
 
 def test_the_grid_agrees_on_the_dot_and_goes_out_of_date(app, tmp_path):
     app.open(DOTTED, "blood-cells-flawed")
-    app.window.method.form.max_calls.setValue(200)
+    app.window.question.form.max_calls.setValue(200)
     app.menu("Every Segmentation")
     app.settle()
     window = app.window.comparisons
@@ -74,7 +74,7 @@ def test_improve_looks_for_a_smaller_answer(app):
     app.click(app.window.results.improve_button)
     app.settle()
     improved = app.document.explanation
-    assert (improved.settings.search, improved.replacement) == ("thorough", first.replacement)
+    assert (improved.settings.search, improved.fill) == ("thorough", first.fill)
     assert (len(improved.segments), improved.area) <= (len(first.segments), first.area)
     assert app.window.results.answers.count() > 1
     assert app.document.contributions is not None

@@ -10,7 +10,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QDialogButtonBox
 
 from counterlens.core import ModelChoice, read_picture
-from counterlens.core.documents.subject import Request
+from counterlens.core.project.subject import OpenRequest
 from counterlens.core.segments.shapes import Point
 from counterlens.gui.editor.exchange import PlacementDialog
 from counterlens.gui.editor.segment_table import LOCK, NAME
@@ -175,7 +175,7 @@ def test_the_list_selects_and_locks(app):
     assert app.document.segments.locked == {dot}
     QTest.mouseClick(panel.list.viewport(), LEFT, pos=cell(2, NAME).center())
     assert app.document.selection == {panel.table.ids[2]}
-    app.window.method.form.max_calls.setValue(60)
+    app.window.question.form.max_calls.setValue(60)
     assert dot not in app.explain().segments
 
 
@@ -183,7 +183,7 @@ def test_a_search_inside_a_small_selection_lists_every_answer(start):
     app = start()
     app.open(EOSINOPHIL)
     app.drag((36, 85), (45, 98), (60, 100), (72, 99), (85, 85), (93, 75), (35, 110), (75, 82), keys=SHIFT)
-    app.window.method.only_selection.click()
+    app.window.question.only_selection.click()
     first, answers = app.explain(), app.window.results.answers
     assert answers.count() == len(first.alternatives) > 1
     assert all(set(each.segments) <= app.document.selection for each in first.alternatives)
@@ -210,13 +210,13 @@ def test_the_models_view_can_be_picked_moved_and_undone(app):
     app.name("dot")
     app.key("C")
     app.drag((10, 25), (90, 60))
-    assert app.document.subject.sight.crop == pytest.approx((10, 25, 90, 105))
+    assert app.document.subject.view.crop == pytest.approx((10, 25, 90, 105))
     assert app.window.segments.table.index(0, NAME).data() == "⚠ dot"
     app.drag((50, 50), (120, 40))
-    assert app.document.subject.sight.crop == pytest.approx((48, 15, 128, 95))
+    assert app.document.subject.view.crop == pytest.approx((48, 15, 128, 95))
     app.key("Ctrl+Z")
     app.key("Ctrl+Z")
-    assert app.document.subject.sight.crop == (0, 0, 128, 128)
+    assert app.document.subject.view.crop == (0, 0, 128, 128)
 
 
 def test_an_own_model_is_asked_about_tiles_once_and_a_click_explains_one(app, tmp_path):
@@ -225,7 +225,7 @@ def test_an_own_model_is_asked_about_tiles_once_and_a_click_explains_one(app, tm
     Image.fromarray(sheet).save(tmp_path / "sheet.png")
     app.drop(tmp_path / "sheet.png")
     assert not app.window.findChild(ScaleDialog)
-    app.window.workbench.open(Request(model=ModelChoice(str(RESOURCES / "models" / "blood-cells.onnx"), "-1..1")))
+    app.window.workbench.open(OpenRequest(model=ModelChoice(str(RESOURCES / "models" / "blood-cells.onnx"), "-1..1")))
     app.settle()
     dialog = app.window.findChild(ScaleDialog)
     dialog.tiled.click()
@@ -315,13 +315,13 @@ def test_an_outline_still_being_found_outlasts_a_new_segmentation(app):
 def test_the_question_and_the_history_outlast_another_view_and_model(app):
     app.key("R")
     app.drag((10, 10), (50, 40))
-    app.window.method.ask_about(4)
-    asked = app.window.method.settings().target
+    app.window.question.ask_about(4)
+    asked = app.document.search_settings.target
     app.key("C")
     app.drag((10, 25), (90, 60))
     app.choose(app.window.source.models, "blood-cells")
     app.settle()
-    assert app.window.method.settings().target == asked
+    assert app.document.search_settings.target == asked
     app.window.canvas.setFocus()
     for _ in range(3):
         app.key("Ctrl+Z")
@@ -357,7 +357,7 @@ def test_editing_goes_on_after_a_picture_fails_to_open(app, tmp_path):
 
 
 def test_the_controls_go_back_when_new_segments_are_cancelled(app):
-    for control in (app.window.segments.detail, app.window.method.form.seed):
+    for control in (app.window.segments.detail, app.window.question.form.seed):
         before, segments = control.value(), app.document.segments
         control.setValue(before + 5)
         app.window.escape()

@@ -8,16 +8,17 @@ from PySide6.QtGui import QTextDocumentFragment, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from counterlens.core.documents.wording import Note, points
-from counterlens.gui.images import to_picture
-from counterlens.gui.widgets import notes_as_html
-from counterlens.gui.worker import Worker
+from counterlens.core.models.scales import PERCENT
+from counterlens.core.results.phrases import Note
+from counterlens.gui.tasks.lanes import Worker
+from counterlens.gui.widgets.controls import notes_as_html
+from counterlens.gui.widgets.images import to_picture
 from driver import NO_BUTTON, NO_KEY
 from toys import DOT, DOTTED, EOSINOPHIL, NEUTROPHIL
 
 
 def ask_why_not(app, text):
-    target = app.window.method.target
+    target = app.window.question.target
     target.lineEdit().selectAll()
     QTest.keyClicks(target, text)
     target.completer().popup().hide()
@@ -26,10 +27,10 @@ def ask_why_not(app, text):
 def start_endless_search(app):
     """Blur cannot change this cell's class."""
     app.open(NEUTROPHIL)
-    app.click(app.window.method.fold)
-    app.choose(app.window.method.form.replacement, "blur")
-    app.window.method.form.max_calls.setValue(1_000_000)
-    app.click(app.window.method.explain_button)
+    app.click(app.window.question.fold)
+    app.choose(app.window.question.form.fill, "blur")
+    app.window.question.form.max_calls.setValue(1_000_000)
+    app.click(app.window.question.explain_button)
     app.qtbot.waitUntil(lambda: app.window.results.tiles[2].captions[:1] == ("Best so far",))
 
 
@@ -41,14 +42,14 @@ def test_the_answer_comes_first_and_the_table_fills_after(app):
     assert first_values[0] is None
     assert app.sentence.startswith(f"Blurring these {len(explanation.segments)} segments")
     shown = [table.topLevelItem(row).text(2) for row in range(len(explanation.segments))]
-    assert shown == [points(value) for value in sorted(app.document.contributions.values)]
+    assert shown == [PERCENT.change(value) for value in sorted(app.document.contributions.values)]
     assert np.array_equal(to_picture(app.window.results.tiles[2].image, "").pixels, explanation.pictures[-1])
 
 
 def test_the_target_is_searchable_and_reached(app):
     app.open(EOSINOPHIL)
     ask_why_not(app, "nocy")
-    assert app.window.method.target.completer().currentCompletion() == "Monocyte"
+    assert app.window.question.target.completer().currentCompletion() == "Monocyte"
     ask_why_not(app, "monocyte")
     assert app.explain().outcome.label == "Monocyte"
 
@@ -59,8 +60,8 @@ def test_a_bad_target_gets_a_message_and_the_result_stays(app, text, cause):
     before = app.explain()
     ask_why_not(app, text)
     assert app.explain() is before
-    assert app.window.method.error.isVisible()
-    assert cause in app.window.method.error.message.text()
+    assert app.window.question.error.isVisible()
+    assert cause in app.window.question.error.message.text()
 
 
 def test_one_segment_gets_a_message(app, tmp_path):
@@ -68,14 +69,14 @@ def test_one_segment_gets_a_message(app, tmp_path):
     app.open(tmp_path / "flat.png")
     app.choose(app.window.segments.method, "felzenszwalb")
     assert app.explain() is None
-    assert "only one segment" in app.window.method.error.message.text()
+    assert "only one segment" in app.window.question.error.message.text()
 
 
 def test_cancel_frees_the_window_and_keeps_the_closest_picture(app):
     start_endless_search(app)
-    assert "of 1,000,000 model calls" in app.window.method.progress.count.text()
-    app.click(app.window.method.progress.cancel_button)
-    assert not app.window.method.progress.isVisible()
+    assert "of 1,000,000 model calls" in app.window.question.progress.count.text()
+    app.click(app.window.question.progress.cancel_button)
+    assert not app.window.question.progress.isVisible()
     app.settle()
     assert app.document.explanation.status == "cancelled"
     assert app.sentence.startswith("Stopped before finding")
@@ -84,9 +85,9 @@ def test_cancel_frees_the_window_and_keeps_the_closest_picture(app):
 
 def test_a_new_run_replaces_the_old(app):
     start_endless_search(app)
-    app.choose(app.window.method.form.replacement, "inpaint")
+    app.choose(app.window.question.form.fill, "inpaint")
     explanation = app.explain()
-    assert (explanation.status, explanation.replacement) == ("found", "inpaint")
+    assert (explanation.status, explanation.fill) == ("found", "inpaint")
 
 
 def test_another_picture_stops_the_search_and_drops_its_result(app):
@@ -193,7 +194,7 @@ def test_exports(app, tmp_path):
 
 def test_the_window_fits_a_small_laptop_with_everything_open(app):
     app.open(EOSINOPHIL)
-    app.click(app.window.method.fold)
+    app.click(app.window.question.fold)
     app.explain()
     least = app.window.minimumSizeHint()
     assert least.width() <= 1366
@@ -203,7 +204,7 @@ def test_the_window_fits_a_small_laptop_with_everything_open(app):
 def test_ctrl_e_and_return_explain_from_inside_the_class_box(app):
     app.open(EOSINOPHIL)
     for keys, wanted in (("Ctrl+E", "Monocyte"), ("Return", "Neutrophil")):
-        app.window.method.target.setFocus()
+        app.window.question.target.setFocus()
         ask_why_not(app, wanted)
         app.activate()
         app.key(keys)
@@ -233,7 +234,7 @@ def test_files_are_offered_under_the_pictures_name_where_the_last_was_saved(app,
     app.menu_with_file("Open Model", model)
     assert offered_by(app, "Save Project") == tmp_path / "eosinophil.counterlens"
     assert offered_by(app, "Report as PDF") == tmp_path / "eosinophil-report.pdf"
-    app.window.set_numbering(True)
+    app.window.workbench.number_pictures(True)
     assert offered_by(app, "Animation as GIF").name == "picture-0001-animation.gif"
 
 
@@ -263,10 +264,10 @@ def test_a_long_caption_keeps_its_start_and_its_score(app):
 def test_the_last_animation_cannot_play_over_a_running_search(app):
     app.open(NEUTROPHIL)
     app.explain()
-    app.click(app.window.method.fold)
-    app.choose(app.window.method.form.replacement, "blur")
-    app.window.method.form.max_calls.setValue(1_000_000)
-    app.click(app.window.method.explain_button)
+    app.click(app.window.question.fold)
+    app.choose(app.window.question.form.fill, "blur")
+    app.window.question.form.max_calls.setValue(1_000_000)
+    app.click(app.window.question.explain_button)
     player = app.window.results.player
     app.qtbot.waitUntil(lambda: player.tile.captions[0] == "Best so far")
     app.menu("One Step Back")

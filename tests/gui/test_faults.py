@@ -7,7 +7,7 @@ from PySide6.QtCore import QTimer
 
 from counterlens.core import read_project
 from counterlens.core.tasks import as_task
-from counterlens.gui.faults import LOG, Faults
+from counterlens.gui.tasks.faults import LOG, Faults
 from toys import EOSINOPHIL
 
 pytestmark = pytest.mark.qt_no_exception_capture

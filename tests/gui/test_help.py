@@ -123,7 +123,9 @@ def test_the_first_screen_offers_a_study(app):
     app.choose(app.window.source.models, "blood-cells")
     app.settle()
     app.click(app.window.welcome.study_button)
-    app.window.findChild(StudyDialog).reject()
+    dialog = app.window.findChild(StudyDialog)
+    assert dialog.isVisible() and dialog.model.currentData() == "blood-cells"
+    dialog.reject()
 
 
 def test_a_dialogs_buttons_have_no_stock_icons(app):

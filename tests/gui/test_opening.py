@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QApplication
 
 from counterlens.core import read_picture
 from counterlens.core.examples import EXAMPLES
-from counterlens.gui.theme import Role
+from counterlens.gui.widgets.theme import Role
 from toys import EOSINOPHIL, NEUTROPHIL
 
 OFFLINE = [example for example in EXAMPLES if example.model != "mobilenet-v2"]
@@ -30,11 +30,11 @@ def test_photos_are_marked_as_needing_a_download_until_it_is_there(start, reques
 def test_opening_by_menu_shows_segments_and_then_the_models_classes(app):
     app.menu_with_file("Open Picture", NEUTROPHIL)
     assert app.window.canvas.overlay_item.image[..., 3].any()
-    assert not app.window.method.explain_button.isEnabled()
+    assert not app.window.question.explain_button.isEnabled()
     app.choose(app.window.source.models, "blood-cells")
     app.settle()
     assert app.window.source.bars.bars[0].label == "Neutrophil"
-    assert app.window.method.why.text() == "Why Neutrophil?"
+    assert app.window.question.why.text() == "Why Neutrophil?"
 
 
 def test_a_pasted_picture_keeps_its_pixels(app):

@@ -14,7 +14,7 @@ from counterlens.core.images.geometry import Box
 from counterlens.core.segments import edits, shapes
 from counterlens.gui.model_setup.deep_form import DeepDialog
 from counterlens.gui.model_setup.dialog import ModelDialog
-from counterlens.gui.region_dialog import RegionDialog
+from counterlens.gui.shell.region_dialog import RegionDialog
 from counterlens.resources import RESOURCES
 from scans import write_slide
 from toys import EOSINOPHIL, brightness, channel_means
@@ -124,10 +124,10 @@ def test_deep_pixels_are_asked_about_and_a_new_range_keeps_the_drawn_segments(ap
     tifffile.imwrite(path := tmp_path / "camera.tif", np.tile(np.arange(64, dtype=np.uint16) * 32, (64, 1)))
     app.open(path)
     dialog = app.window.findChild(DeepDialog)
-    assert not dialog.ok.isEnabled() and not app.window.method.explain_button.isEnabled()
+    assert not dialog.ok.isEnabled() and not app.window.question.explain_button.isEnabled()
     app.choose(dialog.form.mode, "stretch")
     press(app, dialog.ok)
-    assert app.document.subject.sight.pixels.max() == 255
+    assert app.document.subject.view.pixels.max() == 255
     square = shapes.rectangle(app.document.segments.size, Box(5, 5, 30, 30))
     app.window.workbench.edit("Draw", lambda segments: edits.paint(segments, square))
     press(app, app.window.source.parts.mapping)
@@ -135,7 +135,7 @@ def test_deep_pixels_are_asked_about_and_a_new_range_keeps_the_drawn_segments(ap
     app.choose(dialog.form.mode, "range")
     dialog.form.high.setText("4080")
     press(app, dialog.ok)
-    assert app.document.subject.picture.pixels.max() == app.document.subject.sight.pixels.max() == 126
+    assert app.document.subject.picture.pixels.max() == app.document.subject.view.pixels.max() == 126
     assert len(app.document.segments.drawn) == 1
     app.menu_with_file("Save Project", tmp_path / "work.counterlens")
     app.drop(EOSINOPHIL)

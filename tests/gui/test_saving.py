@@ -8,7 +8,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLabel, QMessageBox, QPushButton
 
 from counterlens.core import ModelChoice, read_project
-from counterlens.core.documents.subject import Request
+from counterlens.core.project.subject import OpenRequest
 from counterlens.resources import RESOURCES
 from driver import until_cancelled
 from toys import DOT, DOTTED, EOSINOPHIL
@@ -32,8 +32,8 @@ def press(app, banner, text):
 def test_saved_work_is_all_there_after_a_restart(edited, start, tmp_path):
     edited.drag((64, 64))
     edited.key("K")
-    edited.window.method.ask_about(1)
-    edited.window.method.form.max_calls.setValue(77)
+    edited.window.question.ask_about(1)
+    edited.window.question.form.max_calls.setValue(77)
     edited.explain()
     edited.menu_with_file("Save Project", tmp_path / "work")
     assert edited.window.close()
@@ -42,7 +42,7 @@ def test_saved_work_is_all_there_after_a_restart(edited, start, tmp_path):
     again.drop(tmp_path / "work.counterlens")
     assert again.sentence == edited.sentence
     assert again.document.segments.drawn == edited.document.segments.drawn
-    assert again.window.method.settings() == edited.window.method.settings()
+    assert again.document.search_settings == edited.document.search_settings
     assert again.document.contributions == edited.document.contributions
     assert (again.document.is_current, again.window.isWindowModified()) == (True, False)
 
@@ -74,14 +74,14 @@ CRASH = """
 import os, sys
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
-from counterlens.core.documents.subject import Request
+from counterlens.core.project.subject import OpenRequest
 from counterlens.core.examples import EXAMPLES
 from counterlens.core.segments import edits
-from counterlens.gui.window import MainWindow
+from counterlens.gui.shell.window import MainWindow
 application, window = QApplication([]), MainWindow()
 bench = window.workbench
 window.autosave.timer.setInterval(0)
-bench.open(Request(EXAMPLES[0].picture))
+bench.open(OpenRequest(EXAMPLES[0].picture))
 bench.then(lambda: bench.edit("Rename", lambda segments: edits.describe(segments, [3], name="kept")))
 bench.background.busy_changed.connect(lambda busy: busy or os._exit(9))
 application.exec()
@@ -120,7 +120,7 @@ def test_recovered_work_is_saved_to_its_own_project(edited, start, data_folder, 
 
 def test_a_moved_model_is_located_from_the_message(app, tmp_path):
     shutil.copy(RESOURCES / "models" / "blood-cells.onnx", tmp_path / "m.onnx")
-    app.window.workbench.open(Request(EOSINOPHIL, ModelChoice(str(tmp_path / "m.onnx"), "-1..1")))
+    app.window.workbench.open(OpenRequest(EOSINOPHIL, ModelChoice(str(tmp_path / "m.onnx"), "-1..1")))
     app.settle()
     pictures = app.explain().pictures
     app.menu_with_file("Save Project", tmp_path / "work")
@@ -156,7 +156,7 @@ def test_a_model_chosen_while_a_project_opens_is_applied_to_that_project(edited,
     edited.menu_with_file("Save Project", tmp_path / "work")
     again = start()
     again.window.opener.open_files([tmp_path / "work.counterlens"])
-    again.window.source.model_chosen.emit(ModelChoice("blood-cells"))
+    again.window.opener.open_model(ModelChoice("blood-cells"))
     again.settle()
     assert list(again.document.segments.names.values()) == ["pen mark"]
     assert again.document.subject.classifier.record.name == "blood-cells"

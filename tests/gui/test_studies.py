@@ -10,7 +10,7 @@ import folders
 import toys
 from counterlens.core import ModelChoice, SearchSettings, StudyPlan, run, run_study
 from counterlens.gui.studies.dialog import StudyDialog
-from counterlens.gui.worker import Worker
+from counterlens.gui.tasks.lanes import Worker
 from driver import LEFT
 from scans import write_slide
 
@@ -113,7 +113,7 @@ def test_the_report_on_the_open_picture(app, tmp_path):
     app.window.opener.open_files([toys.DOTTED])
     app.window.explain()
     app.settle()
-    app.window.set_numbering(True)
+    app.window.workbench.number_pictures(True)
     app.menu_with_file("Report as HTML", tmp_path / "report.html")
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
     assert "changes <b>Basophil</b>" in page
@@ -143,21 +143,21 @@ def test_a_report_holds_the_result_that_was_on_show_when_it_was_asked_for(app, t
 def test_a_mistake_brings_its_true_class_and_the_studys_fill_only_while_it_is_open(app, tmp_path):
     (tmp_path / "cells" / "Monocyte").mkdir(parents=True)
     shutil.copy(toys.DOTTED, tmp_path / "cells" / "Monocyte")
-    plan = StudyPlan(tmp_path / "cells", ModelChoice("blood-cells-flawed"), SearchSettings(replacement="inpaint"))
+    plan = StudyPlan(tmp_path / "cells", ModelChoice("blood-cells-flawed"), SearchSettings(fill="inpaint"))
     study, window = open_study(app, plan, tmp_path / "out"), app.window
     for _ in range(2):
         click(study.gallery, 0, 0, twice=True)
         app.settle()
-    assert window.method.settings().replacement == "inpaint"
+    assert app.document.search_settings.fill == "inpaint"
     assert window.source.truth.isVisible() and window.source.truth.text() == "True class: Monocyte"
-    assert window.method.target.currentText() == "Monocyte"
+    assert window.question.target.currentText() == "Monocyte"
     app.menu("Ask about Attributes")
     app.settle()
-    question = window.attributes.question
+    question = window.attributes.changes
     assert question.towards.currentText() == "Monocyte" and question.switches.changes
-    window.method.form.max_calls.setValue(77)
+    window.question.form.max_calls.setValue(77)
     app.drop(toys.EOSINOPHIL)
-    assert window.method.settings() == SearchSettings(max_calls=77)
+    assert app.document.search_settings == SearchSettings(max_calls=77)
     assert not window.source.truth.isVisible()
 
 
@@ -185,7 +185,7 @@ def test_a_report_is_offered_under_its_studys_name(app, plan, tmp_path, numbered
 
     offered = []
     window = open_study(app, plan, tmp_path / "cells study")
-    app.window.set_numbering(numbered)
+    app.window.workbench.number_pictures(numbered)
     app.when_modal(look)
     next(each for each in window.export_button.menu().actions() if "PDF" in each.text()).trigger()
     assert offered[0].endswith(f"/{name}")

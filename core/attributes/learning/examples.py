@@ -1,21 +1,24 @@
 """What training learns from: generated pictures, their encoded look-alikes, and requests to change them."""
 
-import io
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
-from PIL import Image
 
 from counterlens.core.arrays import Floats, Indices, Pixels
 from counterlens.core.attributes.packs.networks import Networks
 from counterlens.core.attributes.packs.predictor import signs
+from counterlens.core.images.formats import after_jpeg
 from counterlens.core.tasks import Progress, Task
 
 CHUNK = 8
 VARIANTS = 3
 """Encoded variants of each generated picture. Encoding costs far less than rendering."""
 JPEG_QUALITY = 75
+WILD_REQUESTS, ODD_FLIPS = 0.06, 0.05
+"""Shares of random requests, and of random flips in the others: users also ask for the rare and the impossible."""
+WHOLE_WAY = 0.6
+"""The share of requests that are no partial coalition, since the grand coalition's picture is the one shown."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,25 +53,20 @@ def gather(networks: Networks, count: int, random: np.random.Generator) -> Task[
 
 def read_robustly(networks: Networks, pictures: Pixels) -> Floats:
     """Half the vote goes to a JPEG copy, so that faint patterns which only fool the judge do not pay."""
-    return (networks.read(pictures) + networks.read(after_jpeg(pictures))) / 2
+    return (networks.read(pictures) + networks.read(jpeg_copies(pictures))) / 2
 
 
-def after_jpeg(pictures: Pixels) -> Pixels:
-    copies = []
-    for picture in pictures:
-        file = io.BytesIO()
-        Image.fromarray(picture).save(file, "JPEG", quality=JPEG_QUALITY)
-        copies.append(np.asarray(Image.open(file)))
-    return np.stack(copies)
+def jpeg_copies(pictures: Pixels) -> Pixels:
+    return np.stack([after_jpeg(picture, JPEG_QUALITY) for picture in pictures])
 
 
 def draw_requests(present: Floats, examples: Examples, single_share: float, random: np.random.Generator) -> Floats:
     """Mostly the way to another example's attributes, or part of the way, as in a coalition. Else a single flip."""
     count, attributes = present.shape
     goals = signs(examples.logits[random.integers(len(examples.logits), size=count)])
-    oddness = np.where(random.random((count, 1)) < 0.06, 0.5, 0.05)  # Users also ask for the rare and the impossible.
+    oddness = np.where(random.random((count, 1)) < WILD_REQUESTS, 0.5, ODD_FLIPS)
     goals[random.random(goals.shape) < oddness] *= -1
-    share = np.where(random.random((count, 1)) < 0.6, 1, random.random((count, 1)))
+    share = np.where(random.random((count, 1)) < WHOLE_WAY, 1, random.random((count, 1)))
     flips = (goals != present) & (random.random(goals.shape) < share)
     single = (random.random(count) < single_share) | ~flips.any(axis=1)
     flips[single] = np.arange(attributes) == random.integers(attributes, size=(single.sum(), 1))

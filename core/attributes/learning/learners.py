@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from counterlens.core.arrays import Floats, Indices, Mask
+from counterlens.core.arrays import Floats, Indices, Mask, sigmoid
 from counterlens.core.attributes.learning.examples import Examples, draw_requests
 from counterlens.core.attributes.learning.mlp import Mlp, schedule
 from counterlens.core.attributes.packs.predictor import changes_and_holds, signs
@@ -10,6 +10,13 @@ from counterlens.core.tasks import Progress, Task
 
 WIDTH, BATCH = 256, 128
 STEPS_PER_REPORT = 50
+STAND_IN_RATE, SHIFTER_RATE = 3e-3, 2e-3
+STAND_IN_JITTER, START_JITTER, END_JITTER = 0.3, 0.1, 0.15
+"""Noise on the codes keeps the stand-in smooth, and M from aiming at narrow spots where only that is satisfied."""
+SINGLE_FLIPS = {True: 0.2, False: 0.6}
+"""Their share of the requests. Few of them can be met while the rest is kept fixed."""
+ALREADY_PRESENT = 0.05
+"""How often a request asks for what is there, so that M learns to leave it."""
 REQUEST_GAIN = 3.0
 """Makes the few inputs that carry the request stand out among the many of the code."""
 STAND_IN_ERROR = 2.0
@@ -29,11 +36,11 @@ class StandIn:
         self._codes, self._logits = np.concatenate([self._codes, codes]), np.concatenate([self._logits, logits])
 
     def fit(self, steps: int, stage: str) -> Task[None]:
-        for step, rate in enumerate(schedule(steps, 3e-3)):
+        for step, rate in enumerate(schedule(steps, STAND_IN_RATE)):
             if step % STEPS_PER_REPORT == 0:
                 yield Progress(stage, step, steps, "steps")
             rows = self._random.integers(len(self._codes), size=BATCH)
-            guesses, tape = self.net.forward(_jittered(self._codes[rows], 0.3, self._random))
+            guesses, tape = self.net.forward(_jittered(self._codes[rows], STAND_IN_JITTER, self._random))
             huber_gradient = np.clip(guesses - self._logits[rows], -1, 1)
             self.net.learn(tape, huber_gradient, rate, decay=1)
 
@@ -59,28 +66,27 @@ class Shifter:
 
     def fit(self, stand_in: StandIn, steps: int, stage: str) -> Task[None]:
         """Equation 4 of the paper: cross-entropy on the requested attributes, plus gamma times the shift's length."""
-        for step, rate in enumerate(schedule(steps, 2e-3)):
+        for step, rate in enumerate(schedule(steps, SHIFTER_RATE)):
             if step % STEPS_PER_REPORT == 0:
                 yield Progress(stage, step, steps, "steps")
             rows = self._examples.pick(self._random, BATCH)
-            codes = _jittered(self._codes[rows], 0.1, self._random)
+            codes = _jittered(self._codes[rows], START_JITTER, self._random)
             requests, held = self._ask(rows)
             shifts, tape = self.net.forward(self._inputs(codes, requests, held))
-            # The jitter keeps M from aiming at narrow spots where only the stand-in is satisfied.
-            logits, stand_in_tape = stand_in.net.forward(_jittered(codes + shifts, 0.15, self._random))
+            logits, stand_in_tape = stand_in.net.forward(_jittered(codes + shifts, END_JITTER, self._random))
             errors = STAND_IN_ERROR * self._random.standard_normal(logits.shape, np.float32)
-            of_logits = -requests * _sigmoid(-requests * (logits + errors))
+            of_logits = -requests * sigmoid(-requests * (logits + errors))
             of_shifts = self._gamma * _direction(shifts)
             if held is not None:
-                of_logits -= HOLD_WEIGHT * held * _sigmoid(-HOLD_STEEPNESS * held * logits)
+                of_logits -= HOLD_WEIGHT * held * sigmoid(-HOLD_STEEPNESS * held * logits)
                 of_shifts += PULL_TO_CENTRE * _direction(codes + shifts)
             of_shifts += stand_in.net.input_gradient(stand_in_tape, of_logits)
             self.net.learn(tape, of_shifts, rate, decay=0.05)
 
     def _ask(self, rows: Indices) -> tuple[Floats, Floats | None]:
         present = signs(self._examples.logits[rows])
-        requests = draw_requests(present, self._examples, 0.2 if self.keeps_rest else 0.6, self._random)
-        requests += present * ((requests == 0) & (self._random.random(present.shape) < 0.05))  # Already present.
+        requests = draw_requests(present, self._examples, SINGLE_FLIPS[self.keeps_rest], self._random)
+        requests += present * ((requests == 0) & (self._random.random(present.shape) < ALREADY_PRESENT))
         return (requests, None) if self._effects is None else changes_and_holds(requests, present, self._effects)
 
     def _inputs(self, codes: Floats, requests: Floats, held: Floats | None) -> Floats:
@@ -90,10 +96,6 @@ class Shifter:
 def _jittered(codes: Floats, spread: float, random: np.random.Generator) -> Floats:
     """Noise that is `spread` per entry in a space of 128 directions, and less in a smaller one."""
     return codes + spread * (codes.shape[1] / 128) ** 0.5 * random.standard_normal(codes.shape, np.float32)
-
-
-def _sigmoid(values: Floats) -> Floats:
-    return (1 + np.tanh(values / 2)) / 2
 
 
 def _direction(vectors: Floats) -> Floats:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from counterlens.core.arrays import Floats, Mask
-from counterlens.core.attributes.learning.examples import CHUNK, after_jpeg
+from counterlens.core.attributes.learning.examples import CHUNK, jpeg_copies
 from counterlens.core.attributes.packs.manifest import Quality
 from counterlens.core.attributes.packs.networks import Networks
 from counterlens.core.attributes.packs.predictor import ShiftPredictor, changes_and_holds, signs
@@ -38,7 +38,7 @@ def measure(
         yield Progress("Measuring the quality", start, len(shifted), "pictures")
         rows = slice(start, start + CHUNK)
         pictures = networks.render(shifted[rows])
-        flipped[:, rows] = [signs(networks.read(each)) != present[rows] for each in (pictures, after_jpeg(pictures))]
+        flipped[:, rows] = [signs(networks.read(each)) != present[rows] for each in (pictures, jpeg_copies(pictures))]
     held = changes_and_holds(requests, present, networks.manifest.effects())[1] != 0
     shares = [round(float(each[part].sum() / max(part.sum(), 1)), 4) for each in flipped for part in (flips, held)]
     return Quality(keep_rest, int(flips[0].sum()), len(flips), *shares)

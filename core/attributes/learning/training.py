@@ -12,7 +12,7 @@ from counterlens.core.attributes.learning.examples import CHUNK, Examples, gathe
 from counterlens.core.attributes.learning.learners import Shifter, StandIn
 from counterlens.core.attributes.learning.quality import measure, real_flips, single_flips
 from counterlens.core.attributes.learning.space import Space
-from counterlens.core.attributes.packs.manifest import PLAIN_SHIFT, SHIFT, Quality, Report
+from counterlens.core.attributes.packs.manifest import PLAIN_SHIFT, SHIFT, Quality, TrainingReport
 from counterlens.core.attributes.packs.networks import Networks
 from counterlens.core.attributes.packs.predictor import ShiftPredictor, signs
 from counterlens.core.errors import InputError
@@ -44,7 +44,7 @@ class TrainingSettings:
         return max(CHUNK, round(amount * self.effort))
 
 
-def train_predictors(networks: Networks, folder: Path, settings: TrainingSettings) -> Task[Report]:
+def train_predictors(networks: Networks, folder: Path, settings: TrainingSettings) -> Task[TrainingReport]:
     """Write both predictors into `folder`, and measure them on samples that training never saw."""
     from counterlens.core.attributes.learning.graph import write_predictor  # Brings in `onnx`, which is slow to import.
 
@@ -73,7 +73,9 @@ def train_predictors(networks: Networks, folder: Path, settings: TrainingSetting
     for name, shifter in shifters.items():
         write_predictor(shifter, space, networks, folder / name)
     quality = yield from _test(networks, folder, examples, networks.draw(random, settings.scaled(TESTED)), random)
-    return Report(settings.gamma, settings.effort, settings.seed, round(time.perf_counter() - started, 1), quality)
+    return TrainingReport(
+        settings.gamma, settings.effort, settings.seed, round(time.perf_counter() - started, 1), quality
+    )
 
 
 def _teach(stand_in: StandIn, networks: Networks, space: Space, latents: Floats, stage: str) -> Task[None]:

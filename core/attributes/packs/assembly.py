@@ -14,7 +14,7 @@ from counterlens.core.attributes.packs.manifest import (
     SHIFT,
     SURVEY,
     SYNTHESIS,
-    Manifest,
+    PackManifest,
     read_manifest,
     write_manifest,
 )
@@ -28,8 +28,8 @@ from counterlens.core.tasks import Progress, Task
 
 
 def make_pack(
-    manifest: Manifest, files: Mapping[str, Path], out: Path, settings: TrainingSettings | None = None
-) -> Task[Manifest]:
+    manifest: PackManifest, files: Mapping[str, Path], out: Path, settings: TrainingSettings | None = None
+) -> Task[PackManifest]:
     """`files` maps names within the pack to files. Shift predictors are trained unless `files` has one."""
     if GENERATOR in files and {MAPPING, SYNTHESIS} & set(files):
         raise InputError("Give the generator as one network or as mapping and synthesis, not both.")
@@ -37,7 +37,9 @@ def make_pack(
     return (yield from _build(manifest, files, out, settings or TrainingSettings()))
 
 
-def train_pack(source: str | Path, out: Path | None = None, settings: TrainingSettings | None = None) -> Task[Manifest]:
+def train_pack(
+    source: str | Path, out: Path | None = None, settings: TrainingSettings | None = None
+) -> Task[PackManifest]:
     """Give a pack new shift predictors, in place or as a copy at `out`."""
     path = locate(source)
     out = out or path
@@ -63,7 +65,9 @@ def require_vacant(out: Path) -> None:
         raise InputError(f"{out} already holds files that a new pack would replace; choose another place.")
 
 
-def _build(manifest: Manifest, files: Mapping[str, Path], out: Path, settings: TrainingSettings) -> Task[Manifest]:
+def _build(
+    manifest: PackManifest, files: Mapping[str, Path], out: Path, settings: TrainingSettings
+) -> Task[PackManifest]:
     yield Progress("Checking the networks")
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as staging:
         folder = Path(staging)

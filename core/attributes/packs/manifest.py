@@ -10,8 +10,9 @@ import numpy as np
 from counterlens.core.arrays import Mask
 from counterlens.core.errors import InputError, first_line
 from counterlens.core.files import read_text, write_bytes
+from counterlens.core.stored.formats import converted
+from counterlens.core.stored.pack import PACK_FORMAT
 
-VERSION = 1
 MANIFEST, SURVEY, CREDITS = "manifest.json", "survey.npz", "CREDITS.md"
 GENERATOR, MAPPING, SYNTHESIS = "generator.onnx", "mapping.onnx", "synthesis.onnx"
 JUDGE, ENCODER = "attributes.onnx", "encoder.onnx"
@@ -38,7 +39,7 @@ class Quality:
 
 
 @dataclass(frozen=True)
-class Report:
+class TrainingReport:
     """How the shift predictors were trained, and how well they work."""
 
     gamma: float
@@ -49,18 +50,17 @@ class Report:
 
 
 @dataclass(frozen=True)
-class Manifest:
+class PackManifest:
     """`causes` maps an attribute to those that may follow it. `surroundings` marks pictures of one central subject."""
 
     name: str
     attributes: tuple[str, ...]
-    version: int = VERSION
     description: str = ""
     pixels: str = PIXEL_RANGES[0]
     truncation: float = 1.0
     surroundings: bool = False
     causes: dict[str, tuple[str, ...]] = field(default_factory=dict)
-    report: Report | None = None
+    report: TrainingReport | None = None
 
     def __post_init__(self) -> None:
         folded = {_folded(name) for name in self.attributes} - {""}
@@ -83,11 +83,6 @@ class Manifest:
         return follows
 
 
-@dataclass(frozen=True)
-class _Versioned:
-    version: int = VERSION
-
-
 def find_attribute(wanted: str, names: Sequence[str]) -> int:
     """The attribute that `wanted` names, in any letter case and spacing."""
     for index, name in enumerate(names):
@@ -96,18 +91,16 @@ def find_attribute(wanted: str, names: Sequence[str]) -> int:
     raise InputError(f"There is no attribute “{wanted}”; the attributes are {', '.join(names)}.")
 
 
-def read_manifest(folder: Path) -> Manifest:
-    text = read_text(folder / MANIFEST)
+def read_manifest(folder: Path) -> PackManifest:
     try:
-        if (version := msgspec.json.decode(text, type=_Versioned).version) > VERSION:
-            raise InputError(f"This pack has format {version}, which needs a newer Counterlens.")
-        return msgspec.json.decode(text, type=Manifest)
+        fields = {"version": 1} | msgspec.json.decode(read_text(folder / MANIFEST), type=dict)
+        return converted(PACK_FORMAT.load(fields, "This pack"), PackManifest)
     except msgspec.DecodeError as error:
         raise InputError(f"The pack's {MANIFEST} cannot be read: {first_line(error)}.") from error
 
 
-def write_manifest(manifest: Manifest, folder: Path) -> None:
-    write_bytes(folder / MANIFEST, msgspec.json.format(msgspec.json.encode(manifest)) + b"\n")
+def write_manifest(manifest: PackManifest, folder: Path) -> None:
+    write_bytes(folder / MANIFEST, msgspec.json.format(msgspec.json.encode(PACK_FORMAT.dump(manifest))) + b"\n")
 
 
 def _folded(name: str) -> str:

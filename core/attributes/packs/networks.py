@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from counterlens.core.arrays import Floats, Pixels
-from counterlens.core.attributes.packs.manifest import ENCODER, GENERATOR, JUDGE, MAPPING, SYNTHESIS, Manifest
+from counterlens.core.attributes.packs.manifest import ENCODER, GENERATOR, JUDGE, MAPPING, SYNTHESIS, PackManifest
 from counterlens.core.errors import InputError
 from counterlens.core.images.geometry import Box, Size, resample
 from counterlens.core.models.inputs import DTYPES, possible_ports
@@ -26,7 +26,7 @@ ROUNDING = 1e-5
 class Networks:
     """A latent is the synthesis network's input. An attribute is present where `read` gives a logit above 0."""
 
-    def __init__(self, folder: Path, manifest: Manifest) -> None:
+    def __init__(self, folder: Path, manifest: PackManifest) -> None:
         self.manifest = manifest
         self._preset = PRESETS[manifest.pixels]
         in_one = (folder / GENERATOR).exists()

@@ -8,7 +8,7 @@ from counterlens.core.attributes.packs.manifest import (
     PLAIN_SHIFT,
     SHIFT,
     SURVEY,
-    Manifest,
+    PackManifest,
     UntrainedPack,
     read_manifest,
 )
@@ -39,7 +39,7 @@ class Pack:
     plain_shift: ShiftPredictor | None
 
     @property
-    def manifest(self) -> Manifest:
+    def manifest(self) -> PackManifest:
         return self.networks.manifest
 
     @property

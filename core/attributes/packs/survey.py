@@ -15,12 +15,14 @@ from counterlens.core.arrays import Floats, Pixels
 from counterlens.core.attributes.packs.networks import PICTURES_PER_RUN, Networks
 from counterlens.core.attributes.packs.subject import SubjectFinder
 from counterlens.core.files import writing
+from counterlens.core.images.formats import jpeg
 from counterlens.core.tasks import Progress, Task
 
 SAMPLES, COLUMNS = 320, 20
 LONGEST_SIDE = 256
 COMPARED_SIDE = 16
-LEAST_MISFIT_LIMIT = 0.85
+LEAST_MISFIT_LIMIT, MISFIT_ALLOWANCE = 0.85, 1.25
+"""Real cells stay below the first, and photos above it. A weak encoder gets a little more than its own misfits."""
 SUBJECT_ARRAYS = [field.name for field in fields(SubjectFinder)]
 
 
@@ -62,11 +64,10 @@ def take_survey(networks: Networks) -> Task[Survey]:
             misfits.append(misfit(batch[0], networks.render(networks.encode(batch[:1]))[0]))
     pictures, read = np.stack(small), np.concatenate(logits)
     rows = pictures.reshape(-1, COLUMNS, *pictures.shape[1:]).swapaxes(1, 2)
-    sheet = io.BytesIO()
-    Image.fromarray(rows.reshape(-1, COLUMNS * pictures.shape[2], 3)).save(sheet, "JPEG", quality=88, subsampling=0)
-    limit = max(LEAST_MISFIT_LIMIT, 1.25 * float(np.quantile(misfits, 0.95)))
+    sheet = jpeg(rows.reshape(-1, COLUMNS * pictures.shape[2], 3))
+    limit = max(LEAST_MISFIT_LIMIT, MISFIT_ALLOWANCE * float(np.quantile(misfits, 0.95)))
     subject = SubjectFinder.learn(pictures, read) if networks.manifest.surroundings else None
-    return Survey(sheet.getvalue(), read, limit, subject)
+    return Survey(sheet, read, limit, subject)
 
 
 def write_survey(survey: Survey, networks: Networks, path: Path) -> None:

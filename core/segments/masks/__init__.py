@@ -65,7 +65,7 @@ def _read_outlines(content: Any, name: str, size: Size | None, picture: str, pla
 
 
 def write_mask(path: str | Path, segments: SegmentMap, picture_name: str = "") -> None:
-    """A labelme file if `path` ends in .json, and otherwise a 16-bit PNG of ids."""
+    """A labelme file if `path` ends in .json, and otherwise a 16-bit PNG of ids. Raises `InputError`."""
     path = Path(path)
     if path.suffix.lower() == ".json":
         labelme.write(path, segments, picture_name)

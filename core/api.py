@@ -1,0 +1,32 @@
+"""The Python API's short ways from an explanation to its data and files."""
+
+from pathlib import Path
+from typing import Any
+
+from counterlens.core.attributes.explanation import AttributeExplanation
+from counterlens.core.attributes.result import AttributeResult
+from counterlens.core.presentation.export import write_result_folder
+from counterlens.core.search.explanation import Explanation
+from counterlens.core.search.result import SegmentResult
+from counterlens.core.shapley.values import ShapleyValues
+from counterlens.core.tasks import Task
+
+
+def summary(explanation: Explanation, shares: ShapleyValues | None = None) -> dict[str, Any]:
+    """The JSON of `counterlens explain`, as plain data. `shares` come from `Explainer.contributions`."""
+    return SegmentResult(explanation, shares).summary()
+
+
+def attribute_summary(result: AttributeExplanation) -> dict[str, Any]:
+    """The JSON of `counterlens shapley`, as plain data."""
+    return AttributeResult(result).summary()
+
+
+def write_folder(explanation: Explanation, shares: ShapleyValues | None, folder: str | Path) -> Task[None]:
+    """Write the files of `counterlens explain --out`. Raises `InputError` if they cannot be written."""
+    return write_result_folder(SegmentResult(explanation, shares), Path(folder))
+
+
+def write_attribute_folder(result: AttributeExplanation, folder: str | Path) -> Task[None]:
+    """Write the files of `counterlens shapley --out`. Raises `InputError` if they cannot be written."""
+    return write_result_folder(AttributeResult(result), Path(folder))

@@ -1,1 +1,0 @@
-"""The open document, and results as words, pictures and files."""

@@ -1,0 +1,1 @@
+"""Any result as colours, pictures, text and files."""

@@ -1,0 +1,33 @@
+"""Colours that stay apart for colour-blind readers, from Okabe and Ito's palette."""
+
+import re
+
+from counterlens.core.results.result import ShareRow
+
+BLUE, ORANGE, GREEN, PURPLE = "#0072b2", "#e69f00", "#009e73", "#cc79a7"
+SKY, VERMILION, YELLOW, GREY = "#56b4e9", "#d55e00", "#f0e442", "#8b9097"
+
+INK = "#1c1c1c"
+CYAN = "#00e0ff"
+"""Marks evidence. It is rare in photos and stains, so it stands out."""
+
+TRACES = (BLUE, ORANGE, GREEN, PURPLE)
+"""For the first class, its rival, and any others, in every chart."""
+
+SEGMENTS = (ORANGE, GREEN, PURPLE, BLUE, VERMILION, SKY, "#882255", "#999933")
+
+
+def segment_colour(segment_id: int, chosen: str) -> str:
+    """The colour that the user chose for a drawn segment, if it is one, or else one of ours."""
+    return chosen if re.fullmatch("#[0-9a-fA-F]{6}", chosen) else SEGMENTS[segment_id % len(SEGMENTS)]
+
+
+def cell_colour(is_right: bool, strength: float) -> str:
+    """A confusion matrix's cell: blue for right and orange for wrong, and always light enough for dark text."""
+    share = 0.15 + 0.65 * strength
+    return "#" + bytes(round(255 + share * (v - 255)) for v in bytes.fromhex((SKY if is_right else ORANGE)[1:])).hex()
+
+
+def bar_colour(row: ShareRow) -> str:
+    """Blue lowers the score, and orange raises it."""
+    return GREY if row.is_total else BLUE if row.bar and row.bar[1] < 0 else ORANGE

@@ -1,0 +1,110 @@
+"""An EdC with its table, as views and files get it."""
+
+from dataclasses import asdict
+from typing import Any
+
+from counterlens.core.arrays import Ids, Pixels
+from counterlens.core.models.scales import percent
+from counterlens.core.results.phrases import score_caption
+from counterlens.core.results.result import Film, ShareRow, ShareTable, Still, score_data, shared_summary
+from counterlens.core.search import wording
+from counterlens.core.search.explanation import Explanation
+from counterlens.core.shapley.values import ShapleyValues
+from counterlens.core.stored import questions
+from counterlens.core.stored.formats import as_fields
+from counterlens.core.tables.writing import CsvRows
+
+
+class SegmentResult:
+    """A `Result`. Until there are `shares`, the table's values are blank."""
+
+    def __init__(self, explanation: Explanation, shares: ShapleyValues | None = None) -> None:
+        shown = self._shown = wording.with_short_names(explanation)
+        self.explanation, self.shares, self.model = explanation, shares, explanation.model
+        self.sentence, self.notes = wording.sentence(explanation), wording.notes(explanation)
+        self.scope = wording.SCOPE if explanation.found else ""
+        captions = tuple(wording.step_caption(shown, step) for step in range(len(shown.pictures)))
+        self.film = Film(shown.pictures, shown.traces, captions)
+
+    @property
+    def stills(self) -> list[Still]:
+        shown, (original, changed) = self._shown, self.explanation.pictures[[0, -1]]
+        parts, end = ("Evidence", "Counterfactual") if shown.found else ("Parts tried", "Closest")
+        return [
+            Still(original, ("Original", score_caption(shown.predicted))),
+            Still(original, (parts, wording.size_caption(shown)), shown.scene.mask(shown.segments)),
+            Still(changed, (end, score_caption(shown.outcome))),
+        ]
+
+    @property
+    def table(self) -> ShareTable | None:
+        """The largest fall comes first."""
+        shown, shares, scale = self._shown, self.shares, self.explanation.predicted.scale
+        if not shown.found:
+            return None
+        values = (0, *shares.values) if shares else (0,)
+        low, span, rows = min(values), max(values) - min(values) or 1, []
+        for each in sorted(self.contributions(), key=lambda each: each["value"] or 0):
+            text = scale.change(each["value"], each["standard_error"]) if shares else "…"
+            bar = (-low / span, each["value"] / span) if shares else None
+            rows.append(ShareRow((each["name"], percent(each["area"]), text), bar, each["segment"]))
+        if shares and len(rows) > 1:
+            total = scale.change(shares.after - shares.before)
+            rows.append(ShareRow(("Together", percent(shown.area), total), is_total=True))
+        return ShareTable(scale.change_title(shown.shared_trace.label), ("Removed", "Area", scale.unit), rows, values=2)
+
+    def contributions(self) -> list[dict[str, Any]]:
+        """One row per segment, in the order of removal."""
+        scene, shares = self.explanation.scene, self.shares
+        return [
+            {
+                "name": scene.name(segment_id),
+                "segment": segment_id,
+                "area": scene.area([segment_id]),
+                "value": shares.values[row] if shares else None,
+                "standard_error": shares.errors[row] if shares and shares.errors else None,
+            }
+            for row, segment_id in enumerate(self.explanation.segments)
+        ]
+
+    def summary(self) -> dict[str, Any]:
+        explanation, scene, shares = self.explanation, self.explanation.scene, self.shares
+        outcome, first_class = score_data(explanation.outcome), explanation.shared_trace.probabilities
+        return {
+            "status": explanation.status,
+            **shared_summary(self),
+            "predicted": score_data(explanation.predicted),
+            "counterfactual": outcome if explanation.found else None,
+            "closest": None if explanation.found else outcome,
+            "target": explanation.target and score_data(explanation.target),
+            "segments": list(explanation.segments),
+            "names": [scene.name(each) for each in explanation.segments],
+            "area": explanation.area,
+            "alternatives": [asdict(each) | {"outcome": score_data(each.outcome)} for each in explanation.alternatives],
+            "all_listed": explanation.all_listed,
+            "smallest": explanation.smallest,
+            "locked": sorted(scene.locked),
+            "unseen": list(scene.unseen),
+            "crop": scene.crop,
+            "replacement": explanation.fill,
+            "replacements_tried": list(explanation.fills_tried),
+            "irreducible": explanation.irreducible,
+            "exhausted": explanation.exhausted,
+            "checks": explanation.checks and asdict(explanation.checks),
+            "model_calls": explanation.model_calls,
+            "seconds": explanation.seconds,
+            "score_before": first_class[0],
+            "score_after": first_class[-1],
+            "exact": shares and shares.exact,
+            "contributions": self.contributions() if shares else [],
+            "steps": [score_data(trace) for trace in explanation.traces],
+            "settings": as_fields(explanation.settings, questions.SearchSettings) | {"segmentation": scene.origin},
+        }
+
+    def data_rows(self) -> CsvRows:
+        return []
+
+    def pictures(self) -> dict[str, Pixels | Ids | None]:
+        shown = self.explanation
+        kept, stale = ("counterfactual", "closest") if shown.found else ("closest", "counterfactual")
+        return {"input": shown.pictures[0], kept: shown.pictures[-1], "segments": shown.scene.ids, stale: None}

@@ -1,0 +1,99 @@
+"""Checks that an installed copy is whole and that its results are true. Each raises `CheckFailed` otherwise."""
+
+import math
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+import tifffile
+from PIL import Image
+from pydicom import Dataset, uid
+from pydicom.encaps import encapsulate
+
+from counterlens.core import AttributeExplanation, Classifier, Explanation, Segmentation, make_scene, read_picture, run
+from counterlens.core.arrays import Pixels
+from counterlens.core.examples import EXAMPLES
+from counterlens.core.images.formats import write_png
+from counterlens.core.models.profile import Profile
+from counterlens.core.reports.picture import write_picture_report
+from counterlens.core.segments.automatic import SEGMENTERS
+from counterlens.core.segments.scene import find_segments
+from counterlens.core.shapley.values import ShapleyValues
+
+TIFF_COMPRESSIONS = ("lzw", "deflate", "packbits", "zstd", "lzma", "jpeg", "jpeg2000", "jpegxl", "jpegxr", "webp")
+LOSSY_ERROR = 6
+
+
+class CheckFailed(Exception):
+    pass
+
+
+def require(holds: object, problem: str) -> None:
+    if not holds:
+        raise CheckFailed(problem)
+
+
+def check_evidence(result: Explanation, shares: ShapleyValues, classifier: Classifier, folder: Path) -> None:
+    require(result.found and result.outcome.index != result.predicted.index, "no counterfactual was found")
+    _check_class(result.pictures[-1], result.outcome.index, classifier, folder)
+    scores = result.traces[0].probabilities
+    _check_sum(shares.values, scores[-1] - scores[0])
+
+
+def check_attributes(result: AttributeExplanation, classifier: Classifier, folder: Path) -> None:
+    require(result.class_changed, "the attributes did not change the class")
+    _check_class(result.outcome.picture, result.outcome.prediction.index, classifier, folder)
+    _check_sum((each.value for each in result.contributions), result.after - result.before)
+
+
+def check_reports(result: Explanation, folder: Path) -> None:
+    for name, mark in (("report.pdf", b"%%EOF"), ("report.html", result.outcome.label.encode())):
+        run(write_picture_report(folder / name, "Example", result))
+        require(mark in (folder / name).read_bytes(), f"{name} is not whole")
+
+
+def check_segmentations() -> None:
+    picture = read_picture(EXAMPLES[0].picture)
+    for method in SEGMENTERS:
+        segments = find_segments(picture, Profile(picture.size), Segmentation(method))
+        require(len(np.unique(segments.ids.to_array())) > 1, f"{method} found no segments")
+
+
+def check_decoders(folder: Path) -> None:
+    """Decoders are loaded on first use, so a missing one would show only on a user's own file."""
+    import pi_heif
+
+    require(pi_heif.libheif_info()["decoders"], "there is no decoder for HEIC")
+    pixels = read_picture(EXAMPLES[0].picture).pixels
+    files = [folder / f"picture.{suffix}" for suffix in ("jpg", "webp", "avif", "bmp")]
+    for path in files:
+        Image.fromarray(pixels).save(path)
+    for compression in TIFF_COMPRESSIONS:
+        files.append(folder / f"{compression}.tif")
+        tifffile.imwrite(files[-1], pixels, compression=compression)
+    for path in (*files, _write_dicom(folder / "jpeg-ls.dcm", pixels)):
+        error = np.abs(read_picture(path).pixels.astype(int) - pixels).mean()
+        require(error < LOSSY_ERROR, f"{path.name} was read wrongly")
+
+
+def _write_dicom(path: Path, pixels: Pixels) -> Path:
+    import imagecodecs
+
+    data = Dataset()
+    data.SOPClassUID = uid.SecondaryCaptureImageStorage
+    data.set_pixel_data(pixels, "RGB", 8)
+    data.file_meta.TransferSyntaxUID = uid.JPEGLSLossless
+    data.PixelData = encapsulate([bytes(imagecodecs.jpegls_encode(pixels))])
+    data.save_as(path, enforce_file_format=True)
+    return path
+
+
+def _check_class(pixels: Pixels, claimed: int, classifier: Classifier, folder: Path) -> None:
+    write_png(path := folder / "counterfactual.png", pixels, is_model_input=True)
+    reopened = make_scene(read_picture(path), classifier.profile, Segmentation("squares")).pixels
+    given = classifier.prediction(classifier(reopened[None])[0])
+    require(given.index == claimed, f"the saved counterfactual gets another class, {given.label}")
+
+
+def _check_sum(values: Iterable[float], change: float) -> None:
+    require(math.isclose(sum(values), change, abs_tol=1e-4), "the contributions do not add up")

@@ -1,0 +1,83 @@
+"""A project's `content.json`. docs/project-files.md describes the format."""
+
+from pathlib import Path
+
+from msgspec import Struct, field
+
+from counterlens.core.stored.formats import Format
+from counterlens.core.stored.profile import ModelRecord
+from counterlens.core.stored.questions import Box, ModelChoice, SearchSettings, Segmentation
+from counterlens.core.stored.results import Array, AttributeTables, Explanation, ShapleyValues
+
+
+class Header(Struct):
+    format: str
+    size: tuple[int, int]
+    mode: str
+    pages: int
+    is_slide: bool
+    is_model_input: bool
+
+
+class Part(Struct):
+    page: int = 0
+    region: tuple[int, int, int, int] | None = None
+
+
+class DeepPixels(Struct):
+    values: Array
+    declared: tuple[float, float] = field(name="stated")
+    is_window: bool
+    inverted: bool
+    opacity: Array | None
+
+
+class Picture(Struct):
+    pixels: Array
+    name: str
+    is_model_input: bool
+    header: Header | None = None
+    part: Part = field(default_factory=Part)
+    deep: DeepPixels | None = None
+    span: tuple[float, float] | None = None
+
+
+class Runs(Struct):
+    size: tuple[int, int]
+    starts: Array
+    values: Array
+
+
+class Drawn(Struct):
+    name: str
+    colour: str
+    locked: bool
+
+
+class SegmentMap(Struct):
+    ids: Runs
+    automatic: Runs
+    drawn: dict[int, Drawn]
+    origin: str
+    seconds: float
+
+
+class StoredModel(Struct):
+    choice: ModelChoice
+    record: ModelRecord
+
+
+class Project(Struct):
+    picture: Picture
+    segments: SegmentMap
+    segmentation: Segmentation
+    settings: SearchSettings
+    region: Box | None
+    model: StoredModel | None
+    explanation: Explanation | None
+    contributions: ShapleyValues | None
+    tables: AttributeTables = field(default_factory=AttributeTables)
+    copy_of: Path | None = None
+
+
+PROJECT_FORMAT = Format(Project)

@@ -1,0 +1,150 @@
+"""Results of both kinds, as a project holds them."""
+
+from typing import Any
+
+import numpy as np
+from msgspec import Struct, field
+
+from counterlens.core.stored.profile import ModelRecord
+from counterlens.core.stored.questions import AttributeSettings, Box, SearchSettings
+
+Array = np.ndarray[Any, Any]
+
+
+class Prediction(Struct):
+    index: int
+    label: str
+    probability: float
+    threshold: float | None = None
+    is_raw: bool = False
+
+
+class Trace(Struct):
+    index: int
+    label: str
+    probabilities: list[float]
+    threshold: float | None = None
+    is_raw: bool = False
+
+
+class Scene(Struct):
+    pixels: Array
+    ids: Array
+    names: dict[int, str]
+    locked: frozenset[int]
+    unseen: list[int]
+    crop: Box | None
+    origin: str
+    seconds: float
+    is_region: bool = False
+
+
+class Checks(Struct):
+    other_fills: dict[str, bool]
+    same_as_blank: bool
+    narrow: bool
+    over_half: bool
+
+
+class Alternative(Struct):
+    segments: list[int]
+    area: float
+    outcome: Prediction
+
+
+class Explanation(Struct):
+    status: str
+    exhausted: bool
+    scene: Scene
+    model: ModelRecord
+    settings: SearchSettings
+    fill: str = field(name="replacement")
+    fills_tried: list[str] = field(name="replacements_tried")
+    segments: list[int]
+    pictures: Array
+    traces: list[Trace]
+    predicted: Prediction
+    outcome: Prediction
+    target: Prediction | None
+    irreducible: str | None
+    checks: Checks | None
+    model_calls: int
+    seconds: float
+    alternatives: list[Alternative]
+    all_listed: bool
+    smallest: bool = False
+
+
+class ShapleyValues(Struct):
+    values: list[float]
+    errors: list[float] | None
+    before: float
+    after: float
+
+
+class SideEffect(Struct):
+    name: str
+    direction: str
+    declared: bool
+
+
+class Contribution(Struct):
+    name: str
+    direction: str
+    value: float
+    standard_error: float | None
+    reached: bool
+    already_present: bool
+    side_effects: list[SideEffect]
+    strength: float | None
+
+
+class Reading(Struct):
+    name: str
+    before: float
+    after: float
+
+
+class ChangedPicture(Struct):
+    picture: Array
+    prediction: Prediction
+    readings: list[Reading]
+    missed: list[str]
+    side_effects: list[SideEffect]
+    out_of_range: bool
+
+
+class AttributeExplanation(Struct):
+    name: str
+    sample: int | None
+    model: ModelRecord
+    pack: str | None
+    pack_sha256: str | None
+    settings: AttributeSettings
+    region: Array | None
+    predicted: Prediction
+    outcome: ChangedPicture
+    target: Prediction | None
+    class_changed: bool
+    target_reached: bool
+    scored: tuple[Prediction, Prediction]
+    before: float
+    after: float
+    contributions: list[Contribution]
+    pictures: Array
+    traces: list[Trace]
+    exact: bool
+    settled: bool
+    model_calls: int
+    seconds: float
+
+
+class Glance(Struct):
+    attributes: list[str]
+    explanations: list[AttributeExplanation]
+
+
+class AttributeTables(Struct):
+    rows: list[AttributeExplanation] = []
+    glance: Glance | None = None
+    carried: bool = False

@@ -1,0 +1,92 @@
+"""What should change: the switches, and the class to go towards, which proposes them."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtWidgets import QPushButton, QSizePolicy
+
+from counterlens.core import AttributeChange
+from counterlens.core.project.document import Change
+from counterlens.gui.attributes.controller import AttributeController
+from counterlens.gui.attributes.switches import Switches
+from counterlens.gui.widgets.controls import class_choice, configure
+
+
+class ChangesForm(QObject):
+    changed = Signal()
+    refused = Signal(str)
+
+    def __init__(self, controller: AttributeController) -> None:
+        super().__init__(controller)
+        self._controller, self._document = controller, controller.document
+        self.switches, self.towards = Switches(), class_choice("Towards class")
+        self.reset_button = configure(QPushButton("Reset"), toolTip="Set every switch to unchanged")
+        self.towards.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        editor = self.towards.lineEdit()
+        assert editor
+        editor.setPlaceholderText("Towards class…")
+        editor.textEdited.connect(self._take_whole_name)
+        self.towards.activated.connect(lambda index: self.go_towards(self.towards.itemData(index)))
+        self.reset_button.clicked.connect(lambda: self.go_towards(None))
+        self.switches.changed.connect(lambda: self._ask(changes=self.switches.changes))
+        self._document.listen(Change.SCORES, self._show_classes)
+        self._document.listen(Change.QUESTION, self._show_question)
+
+    def show_attributes(self, names: tuple[str, ...], *, are_edits: bool) -> None:
+        """A question about other attributes is dropped, and a class that is still without changes gets them."""
+        self.switches.show_attributes(names, are_edits=are_edits)
+        asked = self._document.question.attributes
+        self._show_question()
+        if not asked.changes and asked.towards is not None:
+            self.go_towards(asked.towards)
+        elif self.switches.changes or not asked.changes:
+            self.changed.emit()
+        else:
+            self.go_towards(None)
+
+    def go_towards(self, target: str | int | None) -> None:
+        def propose(changes: tuple[AttributeChange, ...]) -> None:
+            self._document.ask(replace(self._document.question.changing(changes=changes), proposed=changes))
+            self.changed.emit()
+
+        self.towards.setCurrentIndex(self.towards.findData(target))
+        self._ask(towards=target, changes=())
+        if target is not None:
+            self._controller.propose(target, propose)
+
+    def take_typed_class(self) -> bool:
+        """The box announces only a class that is picked. Returns whether its text can be acted on."""
+        box, typed = self.towards, self.towards.currentText()
+        if typed == box.itemText(box.findData(self._document.question.attributes.towards)):
+            return True
+        if not typed.strip():
+            self._document.ask(replace(self._document.question.changing(towards=None), proposed=()))
+        elif (index := box.findText(typed.strip(), Qt.MatchFlag.MatchFixedString)) >= 0:
+            self.go_towards(box.itemData(index))
+        else:
+            self.refused.emit(f"“{typed}” is no class to go towards; choose one from the list.")
+            return False
+        return True
+
+    def _ask(self, **changes: object) -> None:
+        self._controller.proposal.drop()
+        self._document.ask(self._document.question.changing(**changes))
+        self.changed.emit()
+
+    def _take_whole_name(self, typed: str) -> None:
+        """Once the text can mean just one class, no list is left to pick it from."""
+        names = [self.towards.itemText(at).casefold() for at in range(self.towards.count())]
+        if [name for name in names if typed.casefold() in name] == [typed.casefold()]:
+            self.take_typed_class()
+
+    def _show_classes(self) -> None:
+        self.towards.clear()
+        for prediction in self._document.ranking()[1:]:
+            self.towards.addItem(prediction.label, prediction.index)
+
+    def _show_question(self) -> None:
+        asked = self._document.question.attributes
+        if self.switches.changes != asked.changes:
+            self.switches.show_changes(asked.changes)
+        if self.towards.currentData() != asked.towards:
+            self.towards.setCurrentIndex(self.towards.findData(asked.towards))

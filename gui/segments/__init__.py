@@ -1,0 +1,1 @@
+"""Asking about segments, and the views of the answers."""

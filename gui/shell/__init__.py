@@ -1,0 +1,1 @@
+"""The main window and its menus. No other package knows the window."""
