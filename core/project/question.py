@@ -1,4 +1,4 @@
-"""What the user is asking. Forms show it and change it, and nothing reads it from them."""
+"""What the user is asking. Forms show it and change it, and searches, projects and studies read it here."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -66,7 +66,8 @@ class Question:
         )
 
     def for_new_picture(self) -> "Question":
-        return replace(self, lent={}, true_class="", only_selected=False)
+        question = self.searching(target=None) if self.lent else self
+        return replace(question, lent={}, true_class="", only_selected=False)
 
     def for_new_scores(self, before: Classifier | None, ranking: list[Prediction]) -> "Question":
         """The class sought stands while the model knows it, even if it has become the model's answer."""

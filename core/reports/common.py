@@ -85,7 +85,7 @@ def model_facts(model: ModelRecord) -> list[Fact]:
 
 def search_facts(settings: SearchSettings, fill: str | None) -> list[Fact]:
     title = FILLS[fill].title if fill else "Not chosen yet"
-    title += " #{:02x}{:02x}{:02x}".format(*settings.colour) if fill == "colour" else ""
+    title += " #{:02x}{:02x}{:02x}".format(*settings.colour) if fill and FILLS[fill].uses_colour else ""
     return [
         ("Fill", title + (", chosen automatically" if fill and fill != settings.fill else "")),
         (

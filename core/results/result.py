@@ -1,4 +1,4 @@
-"""What any explanation shows. The window's view, the exports and the reports know a result only by this."""
+"""What any explanation shows. The window's view and the exports know a result only by this."""
 
 from dataclasses import asdict, dataclass
 from importlib.metadata import version

@@ -143,7 +143,7 @@ class Explainer:
 
     def game(self, settings: SearchSettings, fill: str) -> Game:
         """The scores of the scene's sets with one fill."""
-        key = (fill, fill == "colour" and settings.colour, fill == "random" and settings.seed)
+        key = (fill, FILLS[fill].uses_colour and settings.colour, settings.seed)
         if key not in self._games:
             removal = Removal(self.scene, fill, colour=settings.colour, seed=settings.seed)
             self._games[key] = Game(len(self.scene.segments), removal, self.score, original=self.logits)
@@ -211,7 +211,7 @@ class Explainer:
     def _checks(self, settings: SearchSettings, fill: str, removed: Removed, logits: Floats) -> Checks:
         goal, pixels = self.goal(settings.target), self.scene.pixels
         others = {name: self.game(settings, name) for name in [n for n in AUTO_ORDER if n != fill][:2]}
-        blank = flat(pixels, settings.colour if fill == "colour" else mean_colour(pixels))
+        blank = flat(pixels, settings.colour if FILLS[fill].uses_colour else mean_colour(pixels))
         blank_class = self.classifier.prediction(self.score(blank[None])[0]).index
         return Checks(
             other_fills={name: bool(goal.met(game(game.coalitions([removed])))[0]) for name, game in others.items()},

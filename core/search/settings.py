@@ -53,7 +53,7 @@ class SearchSettings:
         if self.search is not None and self.search not in SEARCHES:
             raise InputError(f"“{self.search}” is no search; choose from {', '.join(SEARCHES)}.")
         if self.fill not in (AUTO, *FILLS):
-            raise InputError(f"“{self.fill}” is no replacement; choose from {AUTO}, {', '.join(FILLS)}.")
+            raise InputError(f"“{self.fill}” is no fill; choose from {AUTO}, {', '.join(FILLS)}.")
         if self.max_calls < 1:
             raise InputError(f"The limit on model calls must be 1 or more, not {self.max_calls}.")
         if self.time_limit is not None and not self.time_limit > 0:

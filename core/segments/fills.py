@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from typing import ClassVar
 
 import cv2
 import numpy as np
@@ -29,6 +30,7 @@ class Fill:
     title: str
     action: str
     done: str
+    uses_colour: ClassVar = False
 
     def paint(self, scene: Scene, colour: Colour, seed: int) -> Pixels:
         """The picture with every segment replaced."""
@@ -63,6 +65,8 @@ class Inpainting(Blur):
 
 
 class ChosenColour(Fill):
+    uses_colour = True
+
     def paint(self, scene: Scene, colour: Colour, seed: int) -> Pixels:
         return flat(scene.pixels, colour)
 

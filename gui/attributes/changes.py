@@ -37,9 +37,9 @@ class ChangesForm(QObject):
         self.switches.show_attributes(names, are_edits=are_edits)
         asked = self._document.question.attributes
         self._show_question()
-        if not asked.changes and asked.towards is not None:
+        if not (asked.changes or self._document.question.proposed) and asked.towards is not None:
             self.go_towards(asked.towards)
-        elif self.switches.changes or not asked.changes:
+        elif all(change.name in names for change in asked.changes):
             self.changed.emit()
         else:
             self.go_towards(None)
@@ -49,8 +49,9 @@ class ChangesForm(QObject):
             self._document.ask(replace(self._document.question.changing(changes=changes), proposed=changes))
             self.changed.emit()
 
-        self.towards.setCurrentIndex(self.towards.findData(target))
+        self._document.ask(replace(self._document.question, proposed=()))
         self._ask(towards=target, changes=())
+        self.towards.setCurrentIndex(self.towards.findData(target))
         if target is not None:
             self._controller.propose(target, propose)
 

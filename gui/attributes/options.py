@@ -6,7 +6,7 @@ from counterlens.core import AttributeSettings
 from counterlens.core.attributes.settings import SCORES
 from counterlens.core.models.classifier import Prediction
 from counterlens.core.project.document import Change, Document
-from counterlens.gui.widgets.controls import choice, configure, seed_box, settings_rows
+from counterlens.gui.widgets.controls import choice, configure, seed_box, settings_rows, show_number
 
 
 class Options(QWidget):
@@ -15,7 +15,6 @@ class Options(QWidget):
         self.scored, self.score = choice("Score of", {}), choice("Score", SCORES)
         self.budget = configure(
             QSpinBox(),
-            keyboardTracking=False,
             minimum=32,
             maximum=65_536,
             singleStep=256,
@@ -51,5 +50,5 @@ class Options(QWidget):
     def _show_settings(self, settings: AttributeSettings) -> None:
         self.scored.setCurrentIndex(max(0, self.scored.findData(settings.scored)))
         self.score.setCurrentIndex(self.score.findData(settings.score))
-        self.budget.setValue(settings.budget)
-        self.seed.setValue(settings.seed)
+        show_number(self.budget, settings.budget)
+        show_number(self.seed, settings.seed)

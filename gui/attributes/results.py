@@ -1,5 +1,6 @@
 """The bottom panel for attributes: one picture's table, all pictures as rows, and the model at a glance."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from PySide6.QtWidgets import QCheckBox, QPushButton, QTabBar, QWidget
@@ -23,7 +24,7 @@ CARRY_TIP = (
 
 
 class AttributeResults(ResultView):
-    noun = "attributes"
+    noun = film_noun = "attributes"
 
     def __init__(self, controller: AttributeController) -> None:
         tabs = configure(QTabBar(), drawBase=False, usesScrollButtons=False, accessibleName="View")
@@ -56,11 +57,9 @@ class AttributeResults(ResultView):
         self._document.listen(Change.PICTURE, lambda: self.show_result(None))
         self._document.listen(Change.SCENE, self._show_words)
 
-    @property
-    def shown(self) -> Shown:
-        """Under the names that exports give to files."""
-        rows, names, view = self._in_view, self._workbench.file_names, self.tabs.currentIndex()
-        named = [replace(each, name=names(each.name)) if each.sample is None else each for each in rows]
+    def shown(self, name: Callable[[str], str]) -> Shown:
+        rows, view = self._in_view, self.tabs.currentIndex()
+        named = [replace(each, name=name(each.name)) if each.sample is None else each for each in rows]
         glance = self._document.tables.glance if view == GLANCE else None
         picture = rows[0].name if rows == (self.result,) else None
         has_own = any(each in rows for each in self._document.picture_rows)

@@ -24,11 +24,11 @@ class Exporter:
         self._workbench, self._document, self._view = workbench, workbench.document, view
         menu = self.menu = QMenu("&Export", workbench.window)
         self._of_one = [
-            add_action(menu, "&Animation as GIF…", lambda: self._save_one("animation.gif", write_animation)),
+            add_action(menu, "&Animation as GIF…", lambda: self._save_one(f"{view().film_noun}.gif", write_animation)),
             add_action(menu, "&Pictures as PNG…", lambda: self._save_one(f"{view().noun}.png", write_figure)),
         ]
         self._as_csv = add_action(menu, "&Table as CSV…", self._save_table)
-        add_action(menu, "&Copy the Table", lambda: view().text_table.copy())
+        self._copy = add_action(menu, "&Copy the Table", lambda: view().text_table.copy())
         add_action(menu, "All &Files in a Folder…", self._save_everything)
         self._reports = [
             add_action(menu, "Report as &HTML…", partial(self._save_report, ".html")),
@@ -36,8 +36,9 @@ class Exporter:
         ]
 
     def refresh(self) -> None:
-        shown = self._view().shown
+        shown = self._view().shown(str)
         self.menu.setEnabled(bool(shown.results))
+        self._copy.setEnabled(bool(shown.results and shown.results[0].table))
         self._as_csv.setEnabled(bool(shown.results and shown.results[0].data_rows()))
         for action in self._of_one:
             action.setEnabled(shown.picture is not None)
@@ -45,18 +46,18 @@ class Exporter:
             action.setEnabled(shown.has_open_picture)
 
     def copy_sentence(self) -> None:
-        QApplication.clipboard().setText("\n".join("".join(each.sentence) for each in self._view().shown.results))
+        QApplication.clipboard().setText("\n".join("".join(each.sentence) for each in self._view().shown(str).results))
 
     def _save_one(self, ending: str, write: Callable[[Result, Path], Task[None]]) -> None:
-        shown = self._view().shown
+        shown = self._view().shown(self._workbench.file_names)
         self._save(shown.picture, ending, partial(write, shown.results[0]))
 
     def _save_table(self) -> None:
-        shown = self._view().shown
+        shown = self._view().shown(self._workbench.file_names)
         self._save(shown.picture, f"{self._view().noun}.csv", partial(write_table, shown.results))
 
     def _save_everything(self) -> None:
-        results, _, _, overall = self._view().shown
+        results, _, _, overall = self._view().shown(self._workbench.file_names)
         if parent := self._workbench.dialogs.ask_for_folder("Choose where to make the folder"):
             folder = unused_folder(parent, self._view().noun)
             several = write_joint_folder(results, overall, folder)

@@ -1,6 +1,6 @@
 """The bottom panel: any result's sentence, notes, pictures, animation and table."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from PySide6.QtCore import Signal
@@ -39,9 +39,10 @@ class Shown(NamedTuple):
 
 
 class ResultView(QWidget):
-    """Each kind adds its own `controls` beside the sentence, and any further `pages`. `noun` names its exports."""
+    """Each kind adds its own `controls` beside the sentence, and any further `pages`. The nouns name its exports."""
 
     noun: str
+    film_noun: str
     filled = Signal(bool)
     changed = Signal()
 
@@ -72,8 +73,8 @@ class ResultView(QWidget):
         self.setLayout(layout)
         ThemeWatcher(self, self._show_notes)
 
-    @property
-    def shown(self) -> Shown:
+    def shown(self, name: Callable[[str], str]) -> Shown:
+        """`name` gives what exports call a picture's file."""
         raise NotImplementedError
 
     @property

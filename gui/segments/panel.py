@@ -98,7 +98,7 @@ class SegmentQuestionPanel(QScrollArea):
         """A class picked from the list goes by its index, since two classes may share a name."""
         box, text = self.target, self.target.currentText()
         if self.why_not.isChecked():
-            return box.currentData() if text == box.itemText(box.currentIndex()) else text
+            return box.currentData() if text and text == box.itemText(box.currentIndex()) else text
         return None
 
     def _edit(self, seed: int | None = None, **changes: object) -> None:
@@ -110,7 +110,10 @@ class SegmentQuestionPanel(QScrollArea):
     def _show_question(self) -> None:
         question, classifier, box = self._document.question, self._document.subject.classifier, self.target
         target, self._is_showing = question.search.target, True
-        self.form.show_settings(self._document.search_settings)
+        settings = self._document.search_settings  # Its seed is the old one until the segments are made anew.
+        self.form.show_settings(
+            replace(settings, seed=self.form.seed.value()) if self._workbench.is_opening else settings
+        )
         self.only_selection.setChecked(question.only_selected)
         if question.true_class != self._true_class and box.findText(question.true_class) >= 0:
             box.setCurrentIndex(box.findText(question.true_class))

@@ -1,5 +1,7 @@
 """The bottom panel for segments: the search as it runs, and then its result."""
 
+from collections.abc import Callable
+
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QToolButton
 
@@ -17,7 +19,7 @@ IMPROVE_TIP = "Go on looking for fewer segments, less area and other answers, un
 
 
 class SegmentResults(ResultView):
-    noun = "explanation"
+    noun, film_noun = "explanation", "animation"
     provisional_changed = Signal(object)
     hovered = Signal(object)
 
@@ -42,8 +44,7 @@ class SegmentResults(ResultView):
         self._document.listen(Change.SCENE, self._show_parts)
         self._document.listen(Change.CONTRIBUTIONS, self._show_shares)
 
-    @property
-    def shown(self) -> Shown:
+    def shown(self, name: Callable[[str], str]) -> Shown:
         result, picture = self._result, self._document.subject.picture
         return Shown([result] if result else [], picture.name if picture else None, True, {})
 

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QColorDialog, QDoubleSpinBox, QPushButt
 from counterlens.core import SearchSettings
 from counterlens.core.search.settings import AUTO
 from counterlens.core.segments.fills import FILLS
-from counterlens.gui.widgets.controls import choice, configure, seed_box, settings_rows, widen_list
+from counterlens.gui.widgets.controls import choice, configure, seed_box, settings_rows, show_number, widen_list
 
 
 class SearchForm(QWidget):
@@ -52,15 +52,10 @@ class SearchForm(QWidget):
         self.search.setCurrentIndex(max(self.search.findData(settings.search), 0))
         swatch.fill(self._colour)
         self.colour_button.setIcon(QIcon(swatch))
-        self._form.setRowVisible(self.colour_button, settings.fill == "colour")
-        numbers = {
-            self.max_calls: settings.max_calls,
-            self.time_limit: settings.time_limit or 0,
-            self.seed: settings.seed,
-        }
-        for box, number in numbers.items():
-            if box.property("value") != number:  # Setting it would undo what is being typed.
-                configure(box, value=number)
+        self._form.setRowVisible(self.colour_button, settings.fill in FILLS and FILLS[settings.fill].uses_colour)
+        show_number(self.max_calls, settings.max_calls)
+        show_number(self.time_limit, settings.time_limit or 0)
+        show_number(self.seed, settings.seed)
         self.check_subsets.setChecked(settings.check_subsets)
         self._is_showing = False
 

@@ -48,7 +48,8 @@ class OverviewTable(QTableWidget):
         self.clear()
         configure(self, rowCount=len(rows), columnCount=len(header))
         for x, title in enumerate(header):
-            self.setHorizontalHeaderItem(x, QTableWidgetItem(title))
+            self.setHorizontalHeaderItem(x, head := QTableWidgetItem(title))
+            head.setToolTip(as_tooltip(title))
             for y, cell in enumerate(row[x] for row in cells):
                 cell.setToolTip(cell.text() and as_tooltip(cell.text()))
                 cell.setTextAlignment(Qt.AlignmentFlag.AlignCenter if x else Qt.AlignmentFlag.AlignVCenter)

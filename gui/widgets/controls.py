@@ -12,6 +12,7 @@ from PySide6.QtWidgets import (
     QCompleter,
     QDialog,
     QDialogButtonBox,
+    QDoubleSpinBox,
     QFormLayout,
     QHBoxLayout,
     QLabel,
@@ -116,6 +117,12 @@ def fold_button(folded: QWidget) -> QToolButton:
 
 def seed_box() -> QSpinBox:
     return configure(QSpinBox(), maximum=999_999_999, keyboardTracking=False)
+
+
+def show_number(box: QSpinBox | QDoubleSpinBox, number: float) -> None:
+    """Setting the number that it already has would undo what is being typed."""
+    if box.property("value") != number:
+        configure(box, value=number)
 
 
 def settings_rows(owner: QWidget, *rows: tuple[str, QWidget, str]) -> QFormLayout:

@@ -231,3 +231,26 @@ def test_explain_stays_under_the_pointer(app, panel):
     assert explain(app) and place() == first
     app.click(panel.fold)
     assert place() == first
+
+
+def test_switches_set_by_hand_are_neither_proposed_over_nor_taken_for_a_proposal(app, panel):
+    choose(app, panel.changes.towards, 1)
+    (proposed,) = panel.changes.switches.changes
+    turn(app, proposed.name, None)
+    app.click(panel.keep_rest)
+    app.settle()
+    assert panel.changes.switches.changes == ()
+    app.click(panel.changes.reset_button)
+    turn(app, proposed.name, proposed.direction)
+    app.drop(EOSINOPHIL)
+    assert panel.changes.switches.changes == app.document.question.attributes.changes == (proposed,)
+
+
+def test_a_number_counts_as_it_is_typed_and_looking_numbers_no_picture(app, panel):
+    app.window.workbench.number_pictures(True)
+    app.click(panel.fold)
+    panel.options.budget.selectAll()
+    QTest.keyClicks(panel.options.budget, "64")
+    turn(app, "Red granules", "up")
+    assert explain(app).settings.budget == 64
+    assert app.window.workbench.file_names("other.png") == "picture-0001.png"

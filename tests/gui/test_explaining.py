@@ -273,3 +273,12 @@ def test_the_last_animation_cannot_play_over_a_running_search(app):
     app.menu("One Step Back")
     app.menu("Play or Pause")
     assert (player.tile.captions[0], player.playing) == ("Best so far", False)
+
+
+def test_a_result_without_a_table_offers_none_to_copy(app):
+    app.open(EOSINOPHIL)
+    app.explain()
+    copy = next(each for each in app.window.exporter.menu.actions() if "Copy" in each.text())
+    assert copy.isEnabled()
+    app.window.question.form.max_calls.setValue(1)
+    assert not app.explain().found and not copy.isEnabled()
