@@ -16,18 +16,24 @@ from counterlens.core.images.formats import SUFFIXES
 DOT_COLOUR, DOT_RADIUS, DOT_CENTRES = (38, 166, 77), 5, (8, 121)
 
 
-def pictures(source: Path, count: int) -> Iterator[tuple[Picture, str | None]]:
-    """Up to `count` pictures, evenly spread by name, each with its true class from `labels.csv` if there is one."""
+def pictures(source: Path, count: int, *, half: str = "", skipped: str = "") -> Iterator[tuple[Picture, str | None]]:
+    """Up to `count` pictures, evenly spread by name, each with its true class from `labels.csv` if there is one.
+
+    `half` keeps every second one, the "tuned" or the "reported" ones. The class `skipped` and masks are left out.
+    """
     if source.suffix == ".zip":
         with tempfile.TemporaryDirectory() as folder, zipfile.ZipFile(source) as archive:
             archive.extractall(folder)
-            yield from pictures(Path(folder), count)
+            yield from pictures(Path(folder), count, half=half, skipped=skipped)
         return
     labels = source / "labels.csv"
-    truth = {row[0]: row[1] for row in csv.reader(labels.read_text().splitlines())} if labels.exists() else {}
-    files = sorted(path for path in source.rglob("*") if path.suffix.lower() in SUFFIXES)
+    truth = {source / row[0]: row[1] for row in csv.reader(labels.read_text().splitlines())} if labels.exists() else {}
+    files = sorted(
+        path for path in source.rglob("*") if path.suffix.lower() in SUFFIXES and "_mask" not in path.stem[-5:]
+    )
+    files = [path for path in (files[half == "reported" :: 2] if half else files) if truth.get(path) != skipped]
     for index in np.unique(np.linspace(0, len(files) - 1, count).round().astype(int)):
-        yield read_picture(files[index]), truth.get(files[index].relative_to(source).as_posix())
+        yield read_picture(files[index]), truth.get(files[index])
 
 
 def with_dot(cell: Picture, random: np.random.Generator) -> tuple[Picture, Mask]:

@@ -46,7 +46,7 @@ class Bench:
         return counterlens.Scene(pixels, ids.astype(np.uint16))
 
     def our_scene(self) -> counterlens.Scene:
-        return counterlens.make_scene(self.picture, self.model.profile)
+        return counterlens.make_scene(self.picture, self.model.profile, counterlens.Segmentation("quickshift"))
 
     def search(self, scene: Callable[[], counterlens.Scene], **settings: Any) -> Row:
         started = time.perf_counter()
@@ -95,7 +95,7 @@ def beside_cfnow(bench: Bench) -> Row:
 
 
 def many_segments(bench: Bench) -> Row:
-    scene = counterlens.make_scene(bench.picture, bench.model.profile, counterlens.Segmentation(detail=15))
+    scene = counterlens.make_scene(bench.picture, bench.model.profile, counterlens.Segmentation("quickshift", 15))
     rows = {search: bench.search(lambda: scene, search=search, max_calls=20_000) for search in ("paper", "fast")}
     return {name: row | {"players": len(scene.segments)} for name, row in rows.items()}
 
@@ -187,7 +187,7 @@ def main() -> None:
     model = counterlens.run(
         counterlens.load_model(counterlens.ModelChoice(options.model, options.preprocess, fit=options.fit))
     )
-    settings = counterlens.SearchSettings(fill=options.fill)
+    settings = counterlens.SearchSettings(fill=options.replacement)
     half = list(pictures(options.source, 200))[options.half == "reported" :: 2]
     options.log.parent.mkdir(parents=True, exist_ok=True)
     options.log.touch()
@@ -197,7 +197,7 @@ def main() -> None:
         count = min(options.count or usual, len(half))
         rows = []
         for picture, truth in (half[index * len(half) // count] for index in range(count)):
-            key = (case, options.model, options.fill, picture.name)
+            key = (case, options.model, options.replacement, picture.name)
             if key not in done:
                 done[key] = measure(Bench(model, picture, model.labels.find(truth) if truth else None, settings))
                 with options.log.open("a") as log:

@@ -17,8 +17,9 @@ from counterlens.core.models.catalog import BUILT_IN
 from counterlens.core.models.profile import FITS, PRESETS
 from counterlens.core.models.rule import SCORES, read_score
 from counterlens.core.search.settings import AUTO, SEARCHES
-from counterlens.core.segments.automatic import SEGMENTERS
-from counterlens.core.segments.fills import FILLS, Colour
+from counterlens.core.segments.automatic import PAPER_METHOD, SEGMENTERS, USUAL_METHOD
+from counterlens.core.segments.background import Colour
+from counterlens.core.segments.fills import FILLS
 from counterlens.core.segments.masks import Placement
 
 CHANGE = re.compile(r"(?P<name>.+)=\s*(?P<direction>up|down)\s*(:\s*(?P<strength>\d*\.?\d+)\s*)?", re.IGNORECASE)
@@ -82,11 +83,17 @@ def add_search_options(parser: Parser, targets: str = "a label, an index or runn
     search, segments = SearchSettings(), Segmentation()
     add("--target", metavar="CLASS", help=f"the class to reach: {targets} (default: any other)")
     add("--search", **_one_of(SEARCHES), help="default: fast, or every set for ten segments or fewer")
-    add("--segmentation", **_one_of(SEGMENTERS), default=segments.method, help="default: %(default)s")
+    add("--segmentation", **_one_of(SEGMENTERS), help=f"default: {USUAL_METHOD}, or {PAPER_METHOD} with --search paper")
     add("--detail", type=float, default=segments.detail, help="more segments above 1, fewer below")
-    add("--replacement", **_one_of({AUTO: None, **FILLS}), default=AUTO, help="default: %(default)s")
+    add(
+        "--replacement",
+        **_one_of({AUTO: None, **FILLS}),
+        default=AUTO,
+        help="default: auto, which seeks a firm answer; any other keeps the paper's criterion",
+    )
+    add("--background", type=colour, help="the empty background: a name or #rrggbb (default: found in the picture)")
     add("--colour", type=colour, default=search.colour, help="for --replacement colour: a name or #rrggbb (black)")
-    add("--max-calls", type=int, metavar="N", default=search.max_calls, help="per replacement (default: %(default)s)")
+    add("--max-calls", type=int, metavar="N", default=search.max_calls, help="sets to try (default: %(default)s)")
     add("--time-limit", type=float, metavar="SECONDS", help="default: none")
     add("--check-subsets", action="store_true", help="try every subset of the answer, and keep the smallest that works")
     add("--seed", type=int, metavar="N", default=search.seed, help="governs every random step (default: %(default)s)")
@@ -120,11 +127,16 @@ def search_settings(options: argparse.Namespace) -> SearchSettings:
         time_limit=options.time_limit,
         check_subsets=options.check_subsets,
         seed=options.seed,
+        background=options.background,
     )
 
 
 def segmentation(options: argparse.Namespace) -> Segmentation:
-    return Segmentation(options.segmentation, options.detail, options.seed)
+    return Segmentation(
+        options.segmentation or (PAPER_METHOD if options.search == "paper" else USUAL_METHOD),
+        options.detail,
+        options.seed,
+    )
 
 
 def read_change(text: str) -> AttributeChange:

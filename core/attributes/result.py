@@ -89,5 +89,5 @@ class AttributeResult:
     def data_rows(self) -> CsvRows:
         return tables.data_rows(self.explanation)
 
-    def pictures(self) -> dict[str, Pixels | Ids | None]:
+    def pictures(self) -> dict[str, Pixels | Ids | Still | None]:
         return {"input": self.explanation.pictures[0], "counterfactual": self.explanation.outcome.picture}

@@ -61,7 +61,6 @@ def compare_methods(
         raise InputError("A comparison needs at least 20 samples, and 2 repeats to tell how stable a method is.")
     explanation = yield from _quietly(explainer.search(settings))
     check_cancelled()
-    settings = replace(settings, fill=explanation.fill)
     comparison = MethodComparison(explanation, (), repeats)
     for name in (SEDC, *RANKERS):
         runs = []
@@ -72,7 +71,7 @@ def compare_methods(
             top, weights = yield from _quietly(_run(name, fresh, explanation, settings, samples, seed))
             runs.append((top, weights, time.perf_counter() - started))
         tops = [top for top, *_ in runs]
-        game = explainer.game(settings, settings.fill)
+        game = explainer.game(settings, settings.shown_fill)
         changes = explainer.goal(settings.target).met(game(game.coalitions([*map(explainer.scene.columns, tops)])))
         weights = runs[0][1] or (yield from _quietly(_shares(explainer, explanation)))
         seconds = float(np.mean([run[2] for run in runs]))
@@ -96,7 +95,7 @@ def _run(
 ) -> Task[tuple[tuple[int, ...], dict[int, float]]]:
     if name == SEDC:
         return (yield from explainer.search(replace(settings, seed=seed))).segments, {}
-    game, players = explainer.game(settings, settings.fill), explainer.players(settings)
+    game, players = explainer.game(settings, settings.shown_fill), explainer.players(settings)
 
     def support(rows: Coalitions) -> Floats:
         """The predicted class's score, less the target's if there is one."""

@@ -23,3 +23,12 @@ def picture_at(film: Film, position: float) -> Pixels:
 def probability_at(trace: Trace, position: float) -> float:
     """How long to draw a bar. Between two steps this glides, and is no output of the model."""
     return float(np.interp(position, range(len(trace.probabilities)), trace.probabilities))
+
+
+def caption_at(film: Film, position: float) -> str:
+    return film.captions[int(position)] if position % 1 == 0 else f"Fading to step {int(position) + 1}…"
+
+
+def score_text_at(trace: Trace, position: float) -> str:
+    """The model never scored a picture between two steps, so that gets no number."""
+    return trace.at(int(position)).text if position % 1 == 0 else "…"

@@ -7,7 +7,8 @@ from typing import Any
 from counterlens.core.files import to_json, write_bytes
 from counterlens.core.images.formats import write_png
 from counterlens.core.presentation.figures import write_animation
-from counterlens.core.results.result import Result
+from counterlens.core.presentation.marking import picture_of
+from counterlens.core.results.result import Result, Still
 from counterlens.core.tables.writing import aligned, write_rows
 from counterlens.core.tasks import Progress, Task
 
@@ -35,6 +36,8 @@ def write_result_folder(result: Result, folder: Path) -> Task[None]:
     for name, pixels in result.pictures().items():
         if pixels is None:
             (folder / f"{name}.png").unlink(missing_ok=True)
+        elif isinstance(pixels, Still):
+            write_png(folder / f"{name}.png", picture_of(pixels))
         else:
             write_png(folder / f"{name}.png", pixels, is_model_input=pixels.ndim == 3)
     write_bytes(folder / "result.json", to_json(result.summary()).encode())

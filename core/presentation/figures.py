@@ -9,7 +9,7 @@ from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from counterlens.core.arrays import Pixels
 from counterlens.core.files import writing
-from counterlens.core.presentation.animation import STEP_SECONDS, picture_at, probability_at
+from counterlens.core.presentation.animation import STEP_SECONDS, caption_at, picture_at, probability_at, score_text_at
 from counterlens.core.presentation.colours import INK, TRACES
 from counterlens.core.presentation.marking import picture_of
 from counterlens.core.results.phrases import unbroken, warnings
@@ -45,7 +45,7 @@ def write_figure(result: Result, path: Path) -> Task[None]:
 
 
 def write_animation(result: Result, path: Path) -> Task[None]:
-    """A looping GIF. The bars glide between steps, but every number shown is the model's own output."""
+    """A looping GIF. The bars glide between steps, and numbers show only where they are the model's own output."""
     film, cautions = result.film, warnings(result.notes)
     steps = film.steps
     per_step = min(max(MOST_FRAMES // max(steps, 1), 1), 5)
@@ -71,14 +71,14 @@ def _frame(film: Film, page: Image.Image, top: int, position: float) -> Image.Im
     frame = page.copy()
     frame.paste(_tile(picture_at(film, position)), (GAP, top))
     draw = ImageDraw.Draw(frame)
-    draw.text((GAP, top + TILE + 8), film.captions[int(position)], INK, _font(16))
+    draw.text((GAP, top + TILE + 8), caption_at(film, position), INK, _font(16))
     left, right = TILE + 2 * GAP, 2 * (TILE + GAP)
     for row, (trace, colour) in enumerate(zip(film.traces, TRACES, strict=False)):
         y = top + row * 3 * LINE
         shown = trace.at(int(position))
         length = TILE * shown.bar_length(probability_at(trace, position))
         draw.text((left, y), _wrap(trace.label, TILE - 70, 16)[0], INK, _font(16))
-        draw.text((right, y), shown.text, INK, _font(16), "ra")
+        draw.text((right, y), score_text_at(trace, position), INK, _font(16), "ra")
         draw.rectangle((left, y + LINE, right, y + 2 * LINE), TRACK)
         draw.rectangle((left, y + LINE, left + length, y + 2 * LINE), colour)
         if trace.threshold is not None:

@@ -21,12 +21,12 @@ def marked(scene: Scene, segments: Iterable[int]) -> Pixels:
     return np.asarray(Image.alpha_composite(Image.fromarray(scene.pixels).convert("RGBA"), overlay).convert("RGB"))
 
 
-def highlighted(pixels: Pixels, region: Mask) -> Pixels:
+def highlighted(pixels: Pixels, region: Mask, dimming: float = 0.62) -> Pixels:
     """The region as it is, outlined from outside so that nothing in it is hidden, and the rest dimmed."""
     inside = region.astype(np.uint8)
     reach = 2 * max(round(max(region.shape) / 110), 1) + 1
     rim = cv2.dilate(inside, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (reach, reach))) > inside
-    shown = np.where(region[..., None], pixels, cv2.convertScaleAbs(pixels, alpha=0.62))
+    shown = np.where(region[..., None], pixels, cv2.convertScaleAbs(pixels, alpha=dimming))
     shown[rim] = ImageColor.getrgb(CYAN)
     return shown
 
@@ -39,4 +39,9 @@ def heat_map(pixels: Pixels, weights: Floats, *, full_at: float | None = None) -
 
 
 def picture_of(still: Still) -> Pixels:
-    return still.picture if still.evidence is None else highlighted(still.picture, still.evidence)
+    if still.weights is None:
+        return still.picture if still.evidence is None else highlighted(still.picture, still.evidence)
+    mapped = heat_map(
+        still.picture // 2 + 112, still.weights, full_at=1
+    )  # Paler, so that the tint shows on dark parts.
+    return mapped if still.evidence is None else highlighted(mapped, still.evidence, dimming=1)

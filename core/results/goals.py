@@ -20,6 +20,9 @@ class Goal(Protocol):
     def margin(self, logits: Floats) -> Floats:
         """How far past the decision boundary a row is; negative before it."""
 
+    def odds(self, logits: Floats) -> Floats:
+        """Like the margin, but smooth: it does not depend on which rival happens to lead."""
+
     def promise(self, logits: Floats) -> Floats:
         """The paper's order of expansion."""
 
@@ -40,12 +43,16 @@ class LeaveClass:
     def margin(self, logits: Floats) -> Floats:
         return -_lead(self.rule.standing(logits), self.predicted)
 
+    def odds(self, logits: Floats) -> Floats:
+        standing = self.rule.standing(logits)
+        return np.logaddexp.reduce(np.delete(standing, self.predicted, axis=1), axis=1) - standing[:, self.predicted]
+
     def promise(self, logits: Floats) -> Floats:
         if not self.rule.is_top_class:
             return self.margin(logits)
         if self.rule.scores in ("probabilities", "log-probabilities"):
             # The odds against the class give the paper's order, and still differ where its probability rounds to 1.
-            return np.logaddexp.reduce(np.delete(logits, self.predicted, axis=1), axis=1) - logits[:, self.predicted]
+            return self.odds(logits)
         return -logits[:, self.predicted]
 
     preference = promise
@@ -68,6 +75,8 @@ class ReachClass:
     def promise(self, logits: Floats) -> Floats:
         return logits[:, self.target] - logits[:, self.predicted] if self.rule.is_top_class else self.margin(logits)
 
+    odds = promise
+
     def preference(self, logits: Floats) -> Floats:
         return logits[:, self.target] if self.rule.is_top_class else self.margin(logits)
 
@@ -86,7 +95,7 @@ class CrossThreshold:
     def margin(self, logits: Floats) -> Floats:
         return self.rule.standing(logits)[:, self.label] * (1 if self.upwards else -1)
 
-    promise = preference = margin
+    odds = promise = preference = margin
 
 
 def goal_for(rule: Rule, logits: Floats, target: int | None) -> Goal:

@@ -6,9 +6,11 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from counterlens.core.models.classifier import ModelRecord, Prediction
+from counterlens.core.models.rule import Rule
 from counterlens.core.models.scales import PERCENT
 from counterlens.core.results.traces import Trace
 
+LEAST_RECOGNISED = 0.25
 UNCONFIRMED = "The model's set-up is unconfirmed, so pictures may be prepared differently from its training."
 
 
@@ -68,12 +70,21 @@ def scored(prediction: Prediction) -> Sentence:
     return [Name(prediction.label), f" ({prediction.scale.prefix}{prediction.text})"]
 
 
+def is_unrecognised(outcome: Prediction, rule: Rule) -> bool:
+    """Whether the class on top is there only because the score is spread thinly over all of them."""
+    return rule.is_top_class and outcome.probability < LEAST_RECOGNISED
+
+
 def change_of_class(change: ClassChange) -> Sentence:
     """A multi-label model has no class that gives way to another, only a label that crosses its threshold."""
     trace = next(
         (t for t in change.traces if change.target and t.index == change.target.index),
         change.traces[0],
     )
+    if is_unrecognised(change.outcome, change.model.profile.rule):
+        lost = [" leaves the model unable to recognise ", Name(change.predicted.label)]
+        fall = f" ({change.predicted.text} → {change.traces[0].at(-1).text}); no class is likely, at best "
+        return [*lost, fall, *scored(change.outcome)]
     if not change.model.profile.rule.is_multi_label or trace.threshold is None:
         return [
             " changes ",

@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass
 from importlib.metadata import version
 from typing import Any, NamedTuple, Protocol
 
-from counterlens.core.arrays import Ids, Mask, Pixels
+from counterlens.core.arrays import Floats, Ids, Mask, Pixels
 from counterlens.core.models.classifier import ModelRecord, Prediction
 from counterlens.core.results.phrases import Note, Sentence
 from counterlens.core.results.traces import Trace
@@ -14,12 +14,16 @@ from counterlens.core.tables.writing import CsvRows
 
 
 class Still(NamedTuple):
-    """A picture with its lines of caption. A view highlights its `evidence`, and shows `remark` on request."""
+    """A picture with its lines of caption. A view highlights its `evidence`, and shows `remark` on request.
+
+    With `weights`, H×W from 0 to 1, it is a heat map, on which the `evidence` is only outlined.
+    """
 
     picture: Pixels
     captions: tuple[str, ...]
     evidence: Mask | None = None
     remark: str = ""
+    weights: Floats | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,7 +85,7 @@ class Result(Protocol):
     def data_rows(self) -> CsvRows:
         """The table in plain numbers, if a spreadsheet can use it."""
 
-    def pictures(self) -> dict[str, Pixels | Ids | None]:
+    def pictures(self) -> dict[str, Pixels | Ids | Still | None]:
         """By the stem of their files. None is one that another result of this kind may have left in the folder."""
 
 

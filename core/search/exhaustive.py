@@ -2,7 +2,8 @@
 
 import itertools
 
-from counterlens.core.search.trial import Removed, Trial
+from counterlens.core.search.criteria import Removed
+from counterlens.core.search.trial import Trial
 from counterlens.core.tasks import Task
 
 MOST_PLAYERS = 10

@@ -5,7 +5,6 @@ import time
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 from counterlens.core.arrays import Coalitions, Floats
@@ -17,15 +16,18 @@ from counterlens.core.results.phrases import count, score_caption
 from counterlens.core.results.result import Still
 from counterlens.core.results.short_names import shortened
 from counterlens.core.results.traces import traces_of
-from counterlens.core.search.attempts import Attempts
-from counterlens.core.search.explanation import Alternative, Checks, Explanation, Preview, Status, WhatIf
-from counterlens.core.search.irreducibility import Irreducible, check_single
-from counterlens.core.search.settings import AUTO, AUTO_ORDER, SearchSettings
-from counterlens.core.search.trial import Ending, Removed, Trial
-from counterlens.core.segments.fills import FILLS, Removal, flat, mean_colour
+from counterlens.core.search.criteria import FIRM_FILLS, Criterion, Games, Removed, Test, firm_margin
+from counterlens.core.search.evidence import map_evidence
+from counterlens.core.search.explanation import Alternative, Checks, Explanation, Finding, Preview, Status, WhatIf
+from counterlens.core.search.irreducibility import Irreducible, check_single, shrink_to_smallest_subset
+from counterlens.core.search.settings import SearchSettings
+from counterlens.core.search.trial import Ending, LimitReached, Trial
+from counterlens.core.segments.background import find_background
+from counterlens.core.segments.fills import FILLS, Removal
 from counterlens.core.segments.scene import Scene
 from counterlens.core.shapley.values import ShapleyValues, shapley_values
 from counterlens.core.tasks import Cancelled, LiveTask, Progress, Task, uninterrupted
+from counterlens.core.threads import one_thread
 
 STATUSES: dict[Ending, Status] = {
     Ending.FOUND: "found",
@@ -35,8 +37,8 @@ STATUSES: dict[Ending, Status] = {
     Ending.OUT_OF_TIME: "out_of_time",
     Ending.CANCELLED: "cancelled",
 }
-NARROW_MARGIN = 0.1
-"""In logits: the deciding class is then less than about 1.1 times as likely as its rival."""
+NARROW_SHARE, UNMOVED_SHARE = 0.1, 0.05
+"""Of the firm margin: a lead that is a near tie, and a change in the scores that is none to speak of."""
 PREVIEW_SECONDS = 0.1
 """Rendering every better picture would slow a quick search down."""
 
@@ -54,7 +56,7 @@ class Explainer:
         self.scene = scene
         self.score = score or classifier
         self.logits = classifier(scene.pixels[None])[0] if logits is None else logits
-        self._games: dict[tuple[object, ...], Game] = {}
+        self._games = Games(scene, self.score, self.logits)
 
     def search(self, settings: SearchSettings | None = None) -> LiveTask[Preview | Explanation, Explanation]:
         """Find an EdC. Raises `InputError` for a question that cannot be asked.
@@ -63,49 +65,40 @@ class Explainer:
         """
         settings = settings or SearchSettings()
         started = time.perf_counter()
-        goal, players = self.goal(settings.target), self.players(settings)
+        criterion, players = self._criterion(settings), self.players(settings)
         provisional: Preview | Explanation | None = None
         shown, shown_at = None, -math.inf
 
         def conclude(ending: Ending) -> Explanation:
-            return self._explanation(attempts, ending, settings, self.scene.seconds + time.perf_counter() - started)
+            return self._explanation(trial, ending, settings, self.scene.seconds + time.perf_counter() - started)
 
-        def report(stage: str, trial: Trial) -> Progress[Preview | Explanation]:
+        def report(trial: Trial) -> Progress[Preview | Explanation]:
             nonlocal provisional, shown, shown_at
             improving = settings.search == "thorough" and trial.answers.sets
-            if shown != (trial, trial.answer, bool(improving)) and time.perf_counter() - shown_at > PREVIEW_SECONDS:
-                provisional = conclude(Ending.FOUND) if improving else self._preview(trial.game, trial.answer)
-                shown, shown_at = (trial, trial.answer, bool(improving)), time.perf_counter()
-            stage = "Improving" if improving else stage
+            if shown != (trial.answer, bool(improving)) and time.perf_counter() - shown_at > PREVIEW_SECONDS:
+                provisional = conclude(Ending.FOUND) if improving else self._preview(trial.criterion.game, trial.answer)
+                shown, shown_at = (trial.answer, bool(improving)), time.perf_counter()
+            stage = "Improving" if improving else "Searching"
             return Progress(stage, min(trial.calls, trial.max_calls), trial.max_calls, "model calls", provisional)
 
-        def new_trial(fill: str, patient: bool) -> Trial:
-            game = self.game(settings, fill)
-            assert isinstance(game.render, Removal)
-            reporter = partial(report, f"Searching: {FILLS[fill].title.lower()}")
-            limits = settings.max_calls, started + (settings.time_limit or math.inf)
-            search = settings.algorithm(len(players))
-            patience = (
-                None if patient else search.stall_calls(len(players)),
-                search.may_give_up and settings.fill != AUTO,
-            )
-            return Trial(game, goal, players, self.scene.areas, game.render.salience, reporter, *limits, *patience)
-
-        attempts = Attempts(new_trial, settings)
-        return conclude((yield from attempts.run()))
+        removal = criterion.game.render
+        assert isinstance(removal, Removal)
+        limits = settings.max_calls, started + (settings.time_limit or math.inf)
+        trial = Trial(criterion, self.scene, players, removal.salience, report, *limits, settings.seed)
+        return conclude((yield from self._run(trial, settings)))
 
     def switch(self, explanation: Explanation, alternative: Alternative) -> Task[Explanation]:
         """The same explanation, told with another of its EdCs."""
         yield Progress("Checking the answer")
         removed = self.scene.columns(alternative.segments)
-        facts = self._describe(explanation.settings, explanation.fill, removed, explanation.all_listed)
+        facts = self._describe(explanation.question, removed, explanation.all_listed)
         smallest = explanation.smallest and len(removed) == len(explanation.alternatives[0].segments)
         return replace(explanation, smallest=smallest, **facts)
 
     def what_if(self, segments: Collection[int], settings: SearchSettings, classes: int = 5) -> Task[WhatIf]:
-        """Remove `segments`, locked or not. The automatic fill is the first that a search would try."""
+        """Remove `segments`, locked or not. The fill is that of a search with these `settings`."""
         yield Progress("Scoring")
-        fill = AUTO_ORDER[0] if settings.fill == AUTO else settings.fill
+        fill = settings.shown_fill
         game = self.game(settings, fill)
         removed = game.coalitions([self.scene.columns(segments)])
         ranking = self.classifier.ranking(game(removed)[0], classes)
@@ -143,11 +136,41 @@ class Explainer:
 
     def game(self, settings: SearchSettings, fill: str) -> Game:
         """The scores of the scene's sets with one fill."""
-        key = (fill, FILLS[fill].uses_colour and settings.colour, settings.seed)
-        if key not in self._games:
-            removal = Removal(self.scene, fill, colour=settings.colour, seed=settings.seed)
-            self._games[key] = Game(len(self.scene.segments), removal, self.score, original=self.logits)
-        return self._games[key]
+        return self._games.of(fill, settings.fill_options)
+
+    def _blank(self, settings: SearchSettings) -> Floats:
+        with uninterrupted():  # A stopped search still words its result.
+            return self._games.blank(FIRM_FILLS[0], settings.fill_options)
+
+    def _margin(self, settings: SearchSettings) -> float:
+        return firm_margin(self.goal(settings.target), self.classifier.rule.scale, self.logits, self._blank(settings))
+
+    def _criterion(self, settings: SearchSettings) -> Criterion:
+        goal = self.goal(settings.target)
+        if settings.seeks_firm:
+            return Criterion(goal, self._games.firm_tests(settings.fill_options, self._margin(settings)))
+        return Criterion(goal, [Test(self.game(settings, settings.shown_fill))])
+
+    def _blank_keeps_class(self, settings: SearchSettings) -> bool:
+        return (
+            settings.seeks_firm and settings.target is None and not self.goal(None).met(self._blank(settings)[None])[0]
+        )
+
+    def _run(self, trial: Trial, settings: SearchSettings) -> Task[Ending]:
+        ending, search = (
+            Ending.EXHAUSTED,
+            settings.algorithm(len(trial.players), blank_keeps_class=self._blank_keeps_class(settings)),
+        )
+        try:
+            with one_thread():
+                yield from search(trial)
+            if trial.found and settings.check_subsets and not trial.answers.subsets_tried:
+                yield from shrink_to_smallest_subset(trial)
+        except LimitReached as limit:
+            ending = limit.ending
+        except Cancelled:
+            ending = Ending.CANCELLED
+        return Ending.FOUND if trial.found else ending
 
     def _ids(self, removed: Removed) -> tuple[int, ...]:
         return tuple(self.scene.segments[player] for player in removed)
@@ -161,61 +184,89 @@ class Explainer:
         best = Still(game.render(rows[1:])[0], ("Best so far", after))
         return Preview(ids, [Still(scene.pixels, ("Original", before)), tried, best])
 
-    def _explanation(self, attempts: Attempts, ending: Ending, settings: SearchSettings, seconds: float) -> Explanation:
-        trial = attempts.trials[attempts.best]
+    def _explanation(self, trial: Trial, ending: Ending, settings: SearchSettings, seconds: float) -> Explanation:
+        game, answers, calls = trial.criterion.game, trial.answers, trial.criterion.calls
+        finding = self._finding(trial, settings) if ending in (Ending.EXHAUSTED, Ending.GAVE_UP) else None
+        # Where the empty field is the finding, the closest cut would only pass for evidence.
+        removed = () if finding in ("blank", "unmoved") else trial.answer
+        evidence_map, alternatives = None, []
+        with suppress(Cancelled), one_thread():
+            evidence_map = map_evidence(trial) if trial.found else None
+        for each in answers.sets:
+            outcome = self.classifier.prediction(game(game.coalitions([each]))[0], target_of(trial.goal))
+            alternatives.append(Alternative(self._ids(each), trial.area(each), outcome))
         return Explanation(
             status=STATUSES[ending],
             exhausted=ending is Ending.EXHAUSTED,
             scene=self.scene,
             model=self.classifier.record,
             settings=settings,
-            fill=attempts.best,
-            fills_tried=tuple(attempts.trials),
-            predicted=self.classifier.prediction(self.logits),
-            model_calls=sum(each.calls for each in attempts.trials.values()),
+            fill=settings.shown_fill,
+            fills_tried=FIRM_FILLS if settings.seeks_firm else (settings.shown_fill,),
+            predicted=(predicted := self.classifier.prediction(self.logits)),
+            model_calls=calls,
             seconds=seconds,
-            alternatives=tuple(self._alternative(trial.game, trial.goal, each) for each in trial.answers.sets),
-            all_listed=trial.answers.all_listed,
-            smallest=trial.answers.smallest,
-            **self._describe(settings, attempts.best, trial.answer, trial.answers.subsets_tried),
+            alternatives=tuple(alternatives),
+            all_listed=answers.all_listed,
+            smallest=answers.smallest,
+            finding=finding,
+            background=settings.background or find_background(self.scene.pixels),
+            blank=self.classifier.prediction(self._blank(settings), predicted.index if finding == "blank" else None),
+            evidence_map=evidence_map,
+            **self._describe(settings, removed, answers.subsets_tried, found=trial.found),
         )
 
-    def _alternative(self, game: Game, goal: Goal, removed: Removed) -> Alternative:
-        outcome = self.classifier.prediction(game(game.coalitions([removed]))[0], target_of(goal))
-        return Alternative(self._ids(removed), self.scene.area(self._ids(removed)), outcome)
+    def _finding(self, trial: Trial, settings: SearchSettings) -> Finding | None:
+        """What a search that ran its course without an answer has shown."""
+        game, goal = trial.criterion.game, trial.goal
+        odds = [*(value for _, value in trial.history), *goal.odds(self._blank(settings)[None]).tolist()]
+        if max(odds) - min(odds) <= UNMOVED_SHARE * self._margin(settings):
+            return "unmoved"
+        if self._blank_keeps_class(settings):
+            return "blank"
+        return "weak" if goal.met(game(game.coalitions([trial.best])))[0] else None
 
-    def _describe(self, settings: SearchSettings, fill: str, removed: Removed, proved: bool) -> dict[str, Any]:
-        """The fields of an explanation that depend on which set it tells of. `proved`: no subset meets the goal."""
-        game, goal = self.game(settings, fill), self.goal(settings.target)
+    def _describe(
+        self, settings: SearchSettings, removed: Removed, proved: bool, *, found: bool = True
+    ) -> dict[str, Any]:
+        """The fields of an explanation that depend on which set it tells of. `proved`: no subset is an answer."""
+        criterion = self._criterion(settings)
+        game, target = criterion.game, target_of(criterion.goal)
         steps = game.coalitions([removed[:step] for step in range(len(removed) + 1)])
         pictures = game.render(steps)
-        with uninterrupted():  # A stopped search still shows what it has.
-            logits = game(steps, pictures)
         irreducible: Irreducible | None = None
-        checks = None
-        if is_met := goal.met(logits)[-1]:
-            with suppress(Cancelled):  # The EdC stands; it just stays unchecked.
-                irreducible = "all" if proved else check_single(game, goal, removed)
-                checks = self._checks(settings, fill, removed, logits[-1])
-        target = target_of(goal)
+        with uninterrupted():  # A stopped search still shows what it has, and whether that is firm.
+            logits = game(steps, pictures)
+            firm, checks = self._check(settings, removed, logits[-1]) if found else (None, None)
+        with suppress(Cancelled):
+            irreducible = None if not found else "all" if proved else check_single(criterion, removed)
         return {
             "segments": self._ids(removed),
             "pictures": pictures,
             "traces": traces_of(self.classifier, logits, target),
-            "outcome": self.classifier.prediction(logits[-1], target if is_met else None),
+            "outcome": self.classifier.prediction(logits[-1], target if found else None),
             "target": None if target is None else self.classifier.prediction(logits[-1], target),
             "irreducible": irreducible,
+            "firm": firm,
             "checks": checks,
         }
 
-    def _checks(self, settings: SearchSettings, fill: str, removed: Removed, logits: Floats) -> Checks:
-        goal, pixels = self.goal(settings.target), self.scene.pixels
-        others = {name: self.game(settings, name) for name in [n for n in AUTO_ORDER if n != fill][:2]}
-        blank = flat(pixels, settings.colour if FILLS[fill].uses_colour else mean_colour(pixels))
-        blank_class = self.classifier.prediction(self.score(blank[None])[0]).index
-        return Checks(
-            other_fills={name: bool(goal.met(game(game.coalitions([removed])))[0]) for name, game in others.items()},
-            same_as_blank=blank_class == self.classifier.prediction(logits).index,
-            narrow=bool(goal.margin(logits[None])[0] < NARROW_MARGIN),
+    def _check(self, settings: SearchSettings, removed: Removed, logits: Floats) -> tuple[bool, Checks]:
+        """Whether an EdC is firm, however it was found, and what else speaks for or against it."""
+        goal, margin, fill, options = (
+            self.goal(settings.target),
+            self._margin(settings),
+            settings.shown_fill,
+            settings.fill_options,
+        )
+        own = self.game(settings, fill)
+        others = {name: self.game(settings, name)(own.coalitions([removed])) for name in FIRM_FILLS if name != fill}
+        blank = self._games.blank(fill, options) if FILLS[fill].uses_colour else self._blank(settings)
+        firm = Criterion(goal, [Test(own, margin), *self._games.firm_tests(options, margin)]).judge([removed]).met[0]
+        return bool(firm), Checks(
+            other_fills={name: bool(goal.met(row)[0]) for name, row in others.items()},
+            same_as_blank=self.classifier.prediction(blank).index == self.classifier.prediction(logits).index,
+            narrow=bool(goal.margin(logits[None])[0] < NARROW_SHARE * margin),
             over_half=self.scene.area(self._ids(removed)) > 0.5,
+            outcomes={name: self.classifier.prediction(row[0]) for name, row in others.items()},
         )

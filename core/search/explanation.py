@@ -1,7 +1,7 @@
 """The result of a search."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from counterlens.core.arrays import Pixels
@@ -9,21 +9,27 @@ from counterlens.core.models.classifier import ModelRecord, Prediction
 from counterlens.core.results.phrases import ClassChange
 from counterlens.core.results.result import Still
 from counterlens.core.results.traces import Trace
+from counterlens.core.search.evidence import EvidenceMap
 from counterlens.core.search.irreducibility import Irreducible
 from counterlens.core.search.settings import SearchSettings
+from counterlens.core.segments.background import Colour
 from counterlens.core.segments.scene import Scene
+
+Finding = Literal["unmoved", "blank", "weak"]
+"""Why there is no answer: the scores never moved; an empty field has the class too; or it changes, but not firmly."""
 
 Status = Literal["found", "not_found", "out_of_time", "cancelled"]
 
 
 @dataclass(frozen=True)
 class Checks:
-    """How far an EdC can be trusted. `other_fills` says, per fill, whether the goal is met with it too."""
+    """How far an EdC can be trusted. `other_fills` says whether each meets the goal, and `outcomes` with what."""
 
     other_fills: Mapping[str, bool]
     same_as_blank: bool
     narrow: bool
     over_half: bool
+    outcomes: Mapping[str, Prediction] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +67,8 @@ class Explanation:
     `outcome` is the model's decision on the last picture, and `target` the wanted class's score there.
     `exhausted` tells a search that tried every set from one that ended sooner. `alternatives` lists the EdCs of a
     search that looked for several, this one included, and `all_listed` says that no other irreducible one exists.
-    `smallest` says that every set of fewer segments was tried.
+    `smallest` says that every set of fewer segments was tried. `firm` is None unless an EdC was put to those tests.
+    `blank` is the model's answer for an empty field of the colour `background`.
     """
 
     status: Status
@@ -84,10 +91,21 @@ class Explanation:
     alternatives: tuple[Alternative, ...] = ()
     all_listed: bool = False
     smallest: bool = False
+    firm: bool | None = None
+    finding: Finding | None = None
+    background: Colour | None = None
+    blank: Prediction | None = None
+    evidence_map: EvidenceMap | None = None
 
     @property
     def found(self) -> bool:
         return self.status == "found"
+
+    @property
+    def question(self) -> SearchSettings:
+        """Settings that ask the same again, by the same criterion and with the same fill."""
+        is_same = self.settings.seeks_firm and self.fill == self.settings.shown_fill
+        return self.settings if is_same else replace(self.settings, fill=self.fill)
 
     @property
     def area(self) -> float:

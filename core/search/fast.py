@@ -1,4 +1,4 @@
-"""The default search: climb to any EdC in a few large steps, then shrink it."""
+"""The search for the paper's criterion with a chosen fill: climb to any EdC in a few large steps, then shrink it."""
 
 import itertools
 from collections.abc import Iterator
@@ -8,7 +8,7 @@ import numpy as np
 from counterlens.core.arrays import Coalitions
 from counterlens.core.search.paper import paper_search
 from counterlens.core.search.trial import Ending, LimitReached, Trial
-from counterlens.core.search.walker import Place, Walker
+from counterlens.core.search.walker import Walker
 from counterlens.core.tasks import Task
 
 CLIMB_PATIENCE, WANDER_PATIENCE, SHRINK_PATIENCE = 4, 10, 4
@@ -23,30 +23,23 @@ PERSISTENT_SHARE = 0.5
 """The same for a search that may not give up, and hands over to the paper's instead."""
 
 
-def fast_search(trial: Trial) -> Task[None]:
-    yield from first_answer(Walker(trial))
-
-
-def first_answer(walker: Walker) -> Task[Place | None]:
-    """An EdC from which no single segment can be put back. It becomes the trial's answer."""
-    trial = walker.trial
+def fast_search(trial: Trial, *, may_give_up: bool = True) -> Task[None]:
+    """Records an EdC from which no single segment can be put back."""
+    walker = Walker(trial)
     try:
-        yield from _find_any(walker)
+        yield from _find_any(walker, may_give_up)
     except LimitReached:
         if not trial.found:
             raise
-    if not trial.found:
-        return None
-    with trial.beyond_limits():
-        found = yield from walker.place_of(trial.best)
-    answer = yield from walker.shrink(found, SHRINK_PATIENCE)
-    trial.record([walker.in_order_of_effect(answer)])
-    return answer
+    if trial.found:
+        with trial.beyond_limits():
+            found = yield from walker.place_of(trial.best)
+        trial.record([walker.in_order_of_effect((yield from walker.shrink(found, SHRINK_PATIENCE)))])
 
 
-def _find_any(walker: Walker) -> Task[None]:
+def _find_any(walker: Walker, may_give_up: bool) -> Task[None]:
     trial, players = walker.trial, len(walker.players)
-    share = FRUITLESS_SHARE if trial.may_give_up else PERSISTENT_SHARE
+    share = FRUITLESS_SHARE if may_give_up else PERSISTENT_SHARE
     fruitless = max(int(share * min(trial.max_calls, 2**players)), FRUITLESS_PER_SEGMENT * players)
     yield from walker.climb(CLIMB_PATIENCE)
     for rows in _starts(walker):
@@ -57,7 +50,7 @@ def _find_any(walker: Walker) -> Task[None]:
             return
         if trial.calls == before or trial.has_stalled(fruitless):
             break
-    if trial.may_give_up and 2**players > trial.max_calls:
+    if may_give_up and 2**players > trial.max_calls:
         raise LimitReached(Ending.GAVE_UP)
     yield from paper_search(trial)  # It walks another way, and can tell when every set was tried.
 

@@ -5,13 +5,12 @@ from typing import Literal
 
 import numpy as np
 
-from counterlens.core.game import Game
-from counterlens.core.results.goals import Goal
-from counterlens.core.search.trial import Removed, Trial
+from counterlens.core.search.criteria import Criterion, Removed
+from counterlens.core.search.trial import Trial
 from counterlens.core.tasks import Task
 
 Irreducible = Literal["all", "single", "no"]
-"""No proper subset meets the goal; or putting back any one segment loses it; or some subset meets it."""
+"""No proper subset meets the criterion; or putting back any one segment loses it; or some subset meets it."""
 
 
 def shrink_to_smallest_subset(trial: Trial) -> Task[None]:
@@ -29,9 +28,9 @@ def shrink_to_smallest_subset(trial: Trial) -> Task[None]:
     trial.record(trial.answers.sets, subsets_tried=True)
 
 
-def check_single(game: Game, goal: Goal, removed: Removed) -> Irreducible:
+def check_single(criterion: Criterion, removed: Removed) -> Irreducible:
     """Put each segment back in turn. For one or two segments, that covers every proper subset."""
     one_back = list(itertools.combinations(removed, len(removed) - 1))
-    if goal.met(game(game.coalitions(one_back))).any():
+    if criterion.judge(one_back).met.any():
         return "no"
     return "all" if len(removed) <= 2 else "single"

@@ -3,7 +3,8 @@
 import heapq
 import itertools
 
-from counterlens.core.search.trial import Removed, Trial, set_key
+from counterlens.core.search.criteria import Removed, set_key
+from counterlens.core.search.trial import Trial
 from counterlens.core.tasks import Task
 
 

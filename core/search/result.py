@@ -1,18 +1,27 @@
 """An EdC with its table, as views and files get it."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
+
+import numpy as np
 
 from counterlens.core.arrays import Ids, Pixels
 from counterlens.core.models.scales import percent
 from counterlens.core.results.phrases import score_caption
 from counterlens.core.results.result import Film, ShareRow, ShareTable, Still, score_data, shared_summary
 from counterlens.core.search import wording
+from counterlens.core.search.caveats import next_step
 from counterlens.core.search.explanation import Explanation
+from counterlens.core.segments.fills import flat
 from counterlens.core.shapley.values import ShapleyValues
 from counterlens.core.stored import questions
 from counterlens.core.stored.formats import as_fields
 from counterlens.core.tables.writing import CsvRows
+
+EMPTY_FIELD = "Empty field"
+MAP_KEY = (
+    "The stronger the orange, the more its removal mattered over all the sets tried. Essential parts are outlined."
+)
 
 
 class SegmentResult:
@@ -25,16 +34,21 @@ class SegmentResult:
         self.scope = wording.SCOPE if explanation.found else ""
         captions = tuple(wording.step_caption(shown, step) for step in range(len(shown.pictures)))
         self.film = Film(shown.pictures, shown.traces, captions)
+        if shown.finding in ("blank", "unmoved") and shown.blank and shown.background:
+            pictures = np.stack([shown.scene.pixels, flat(shown.scene.pixels, shown.background)])
+            scores = (shown.predicted.probability, shown.blank.probability)
+            self.film = Film(pictures, (replace(shown.traces[0], probabilities=scores),), ("Original", EMPTY_FIELD))
 
     @property
     def stills(self) -> list[Still]:
-        shown, (original, changed) = self._shown, self.explanation.pictures[[0, -1]]
+        shown, original = self._shown, self.explanation.pictures[0]
+        first = Still(original, ("Original", score_caption(shown.predicted)))
+        if self.film.captions[-1] == EMPTY_FIELD and shown.blank:
+            return [first, Still(self.film.pictures[-1], (EMPTY_FIELD, score_caption(shown.blank)))]
         parts, end = ("Evidence", "Counterfactual") if shown.found else ("Parts tried", "Closest")
-        return [
-            Still(original, ("Original", score_caption(shown.predicted))),
-            Still(original, (parts, wording.size_caption(shown)), shown.scene.mask(shown.segments)),
-            Still(changed, (end, score_caption(shown.outcome))),
-        ]
+        evidence = Still(original, (parts, wording.size_caption(shown)), shown.scene.mask(shown.segments))
+        last = Still(shown.pictures[-1], (end, score_caption(shown.outcome)))
+        return [first, *filter(None, [self._map]), evidence, last]
 
     @property
     def table(self) -> ShareTable | None:
@@ -47,11 +61,14 @@ class SegmentResult:
         for each in sorted(self.contributions(), key=lambda each: each["value"] or 0):
             text = scale.change(each["value"], each["standard_error"]) if shares else "…"
             bar = (-low / span, each["value"] / span) if shares else None
-            rows.append(ShareRow((each["name"], percent(each["area"]), text), bar, each["segment"]))
+            role = self._role(each["segment"])
+            rows.append(ShareRow((each["name"], percent(each["area"]), text, role), bar, each["segment"]))
         if shares and len(rows) > 1:
             total = scale.change(shares.after - shares.before)
-            rows.append(ShareRow(("Together", percent(shown.area), total), is_total=True))
-        return ShareTable(scale.change_title(shown.shared_trace.label), ("Removed", "Area", scale.unit), rows, values=2)
+            rows.append(ShareRow(("Together", percent(shown.area), total, ""), is_total=True))
+        return ShareTable(
+            scale.change_title(shown.shared_trace.label), ("Removed", "Area", scale.unit, ""), rows, values=2
+        )
 
     def contributions(self) -> list[dict[str, Any]]:
         """One row per segment, in the order of removal."""
@@ -70,8 +87,12 @@ class SegmentResult:
     def summary(self) -> dict[str, Any]:
         explanation, scene, shares = self.explanation, self.explanation.scene, self.shares
         outcome, first_class = score_data(explanation.outcome), explanation.shared_trace.probabilities
+        checks, mapped = explanation.checks, explanation.evidence_map
         return {
             "status": explanation.status,
+            "firm": explanation.firm,
+            "finding": explanation.finding,
+            "next_step": step.key if (step := next_step(explanation)) else None,
             **shared_summary(self),
             "predicted": score_data(explanation.predicted),
             "counterfactual": outcome if explanation.found else None,
@@ -90,7 +111,15 @@ class SegmentResult:
             "replacements_tried": list(explanation.fills_tried),
             "irreducible": explanation.irreducible,
             "exhausted": explanation.exhausted,
-            "checks": explanation.checks and asdict(explanation.checks),
+            "checks": checks
+            and asdict(checks) | {"outcomes": {name: score_data(each) for name, each in checks.outcomes.items()}},
+            "background": explanation.background,
+            "blank": explanation.blank and score_data(explanation.blank),
+            "evidence_map": mapped
+            and [
+                {"segment": each, "weight": round(weight, 3), "essential": each in mapped.essential}
+                for each, weight in mapped.weights.items()
+            ],
             "model_calls": explanation.model_calls,
             "seconds": explanation.seconds,
             "score_before": first_class[0],
@@ -104,7 +133,21 @@ class SegmentResult:
     def data_rows(self) -> CsvRows:
         return []
 
-    def pictures(self) -> dict[str, Pixels | Ids | None]:
+    def pictures(self) -> dict[str, Pixels | Ids | Still | None]:
         shown = self.explanation
         kept, stale = ("counterfactual", "closest") if shown.found else ("closest", "counterfactual")
-        return {"input": shown.pictures[0], kept: shown.pictures[-1], "segments": shown.scene.ids, stale: None}
+        pictures = {"input": shown.pictures[0], kept: shown.pictures[-1], "segments": shown.scene.ids}
+        return {**pictures, "evidence-map": self._map, stale: None}
+
+    @property
+    def _map(self) -> Still | None:
+        scene, mapped = self.explanation.scene, self.explanation.evidence_map
+        if mapped is None:
+            return None
+        weights = np.array([mapped.weights.get(each, 0) for each in scene.segments])[scene.column_map]
+        captions = ("Evidence map", "Outlined: essential" if mapped.essential else "Nothing essential")
+        return Still(scene.pixels, captions, scene.mask(mapped.essential), MAP_KEY, weights)
+
+    def _role(self, segment_id: int) -> str:
+        mapped = self.explanation.evidence_map
+        return "essential" if mapped and segment_id in mapped.essential else ""

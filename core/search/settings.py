@@ -3,40 +3,31 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import NamedTuple
 
 from counterlens.core.errors import InputError
+from counterlens.core.search.criteria import FIRM_FILLS
 from counterlens.core.search.exhaustive import MOST_PLAYERS, exhaustive_search
 from counterlens.core.search.fast import fast_search
+from counterlens.core.search.firm import firm_search
 from counterlens.core.search.paper import paper_search
 from counterlens.core.search.thorough import thorough_search
 from counterlens.core.search.trial import Trial
-from counterlens.core.segments.fills import FILLS, Colour
+from counterlens.core.segments.background import Colour
+from counterlens.core.segments.fills import FILLS, FillOptions
 from counterlens.core.tasks import Task
 
-
-class Search(NamedTuple):
-    """`stall_calls` gives, for a number of segments, the fruitless calls after which to try another fill."""
-
-    run: Callable[[Trial], Task[None]]
-    stall_calls: Callable[[int], int | None] = lambda segments: max(3 * segments, 60)
-    may_give_up: bool = False
-
-
-SEARCHES = {
-    "fast": Search(fast_search, may_give_up=True),
-    "thorough": Search(thorough_search),
-    "paper": Search(paper_search, lambda segments: 6 * segments),
-}
+SEARCHES = {"fast": "Fast", "thorough": "Thorough", "paper": "The paper's"}
+PAPER_FILL = "blur"
 AUTO = "auto"
-AUTO_ORDER = ("blur", "inpaint", "mean")
 
 
 @dataclass(frozen=True)
 class SearchSettings:
-    """With no `target` this is SEDC, and with one SEDC-T. `max_calls` is per fill; `time_limit` is overall.
+    """With no `target` this is SEDC, and with one SEDC-T. `max_calls` limits the sets to try.
 
     With no `search`, it is the fast one, or every set if there are few segments. `only` lists the ids to search.
+    The automatic `fill` seeks a firm answer; a chosen one, or the paper's search, keeps the paper's criterion.
+    `background` is the colour of the empty background, where it should not be found in the picture.
     """
 
     target: str | int | None = None
@@ -48,6 +39,7 @@ class SearchSettings:
     time_limit: float | None = None
     check_subsets: bool = False
     seed: int = 0
+    background: Colour | None = None
 
     def __post_init__(self) -> None:
         if self.search is not None and self.search not in SEARCHES:
@@ -61,7 +53,28 @@ class SearchSettings:
         if self.seed < 0:
             raise InputError(f"The seed must be 0 or more, not {self.seed}.")
 
-    def algorithm(self, players: int) -> Search:
-        if self.search in (None, "thorough") and players <= MOST_PLAYERS:
-            return Search(partial(exhaustive_search, fewest_first=self.search == "thorough"), lambda _: None)
-        return SEARCHES[self.search or "fast"]
+    @property
+    def seeks_firm(self) -> bool:
+        return self.fill == AUTO and self.search != "paper"
+
+    @property
+    def shown_fill(self) -> str:
+        """The fill of the pictures that the search makes."""
+        return FIRM_FILLS[0] if self.seeks_firm else PAPER_FILL if self.fill == AUTO else self.fill
+
+    @property
+    def fill_options(self) -> FillOptions:
+        return FillOptions(self.colour, self.background, self.seed)
+
+    def tries_every_set(self, players: int) -> bool:
+        return self.search in (None, "thorough") and players <= MOST_PLAYERS
+
+    def algorithm(self, players: int, *, blank_keeps_class: bool) -> Callable[[Trial], Task[None]]:
+        thorough = self.search == "thorough"
+        if self.tries_every_set(players):
+            return partial(exhaustive_search, fewest_first=thorough)
+        if self.search == "paper":
+            return paper_search
+        firm, fast = partial(firm_search, only_marks=blank_keeps_class), partial(fast_search, may_give_up=not thorough)
+        first = firm if self.seeks_firm else fast
+        return partial(thorough_search, first_search=first) if thorough else first

@@ -1,13 +1,14 @@
-"""Goes on from the fast answer to fewer segments, then less area, and collects a few different EdCs."""
+"""Goes on from another search's answer to fewer segments, then less area, and collects a few different EdCs."""
 
 import itertools
 import math
+from collections.abc import Callable
 
 import numpy as np
 
 from counterlens.core.arrays import Coalitions, Mask
 from counterlens.core.game import BATCH
-from counterlens.core.search.fast import SHRINK_PATIENCE, first_answer
+from counterlens.core.search.fast import SHRINK_PATIENCE
 from counterlens.core.search.trial import LimitReached, Trial
 from counterlens.core.search.walker import Place, Walker
 from counterlens.core.tasks import Task
@@ -23,10 +24,12 @@ MOST_OVERLAP = 0.6
 """Two EdCs count as different if they share at most this much of their segments."""
 
 
-def thorough_search(trial: Trial) -> Task[None]:
-    walker = Walker(trial)
-    if first := (yield from first_answer(walker)):
-        search = _Thorough(walker, first)
+def thorough_search(trial: Trial, first_search: Callable[[Trial], Task[None]]) -> Task[None]:
+    yield from first_search(trial)
+    if trial.found:
+        walker = Walker(trial)
+        with trial.beyond_limits():
+            search = _Thorough(walker, (yield from walker.recall()))
         try:
             yield from search.fewer_segments()
             yield from search.less_area()

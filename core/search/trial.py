@@ -1,4 +1,4 @@
-"""One attempt with one fill: it spends the budget, watches the limits and remembers the best set."""
+"""One run of a search: it spends the budget, watches the limits and remembers the best set."""
 
 import bisect
 import math
@@ -11,13 +11,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from counterlens.core.arrays import Floats, Mask
-from counterlens.core.game import BATCH, Game
-from counterlens.core.results.goals import Goal
+from counterlens.core.arrays import Floats
+from counterlens.core.game import BATCH
+from counterlens.core.search.criteria import Criterion, Removed, Scores, set_key
+from counterlens.core.segments.scene import Scene
 from counterlens.core.tasks import Progress, Task
-
-Removed = tuple[int, ...]
-"""Columns of a coalition, in the order of their removal."""
 
 STALL_HORIZON = 5
 """A search has stalled if the boundary is still this many times its recent gain away."""
@@ -29,16 +27,7 @@ class Ending(Enum):
     OUT_OF_CALLS = auto()
     OUT_OF_TIME = auto()
     CANCELLED = auto()
-    STALLED = auto()
     GAVE_UP = auto()
-
-
-class Scores(NamedTuple):
-    """One row or entry per set."""
-
-    logits: Floats
-    margins: Floats
-    met: Mask
 
 
 class Answers(NamedTuple):
@@ -61,29 +50,27 @@ class LimitReached(Exception):
 class Trial:
     """The budget counts the distinct sets asked for, cached or not, so that the cache never changes an answer.
 
-    `players` are the columns that may be removed. `areas` holds each column's share of the picture, and `salience`
-    gives how much its removal alters it. With `stall_calls`, the trial ends once so many have brought it nowhere, to be
-    taken up again later. With `may_give_up`, the fast search may end for good before the budget is spent.
+    `players` are the columns that may be removed. `salience` gives how much each column's removal alters the picture.
+    `history` has each set scored, with its odds under the first test.
     A search only reads a trial, asks it to `score` sets, and tells it what to `record`.
     """
 
-    game: Game
-    goal: Goal
+    criterion: Criterion
+    scene: Scene
     players: Removed
-    areas: Floats
     salience: Callable[[], Floats]
     report: Callable[["Trial"], Progress[Any]]
     max_calls: int
     deadline: float = math.inf
-    stall_calls: int | None = None
-    may_give_up: bool = False
+    seed: int = 0
 
     def __post_init__(self) -> None:
-        self.answers = Answers()
+        self.goal, self.areas, self.answers = self.criterion.goal, self.scene.areas, Answers()
         self.best: Removed = ()
         self.found = False
-        self._origin = self.game(self.game.coalitions([()]))
-        self.margin = float(self.goal.margin(self._origin)[0])
+        self._origin = self.criterion.judge([()])
+        self.margin = self.start = float(self._origin.margins[0])
+        self.history: list[tuple[Removed, float]] = [((), float(self.goal.odds(self._origin.logits)[0]))]
         self._merit: tuple[float, ...] = (False, self.margin)
         self._improvements = [(0, self.margin)]
         self._asked: set[int] = set()
@@ -127,15 +114,15 @@ class Trial:
         finally:
             self._limited = limited
 
-    def score(self, sets: list[Removed]) -> Task[Scores]:
+    def score(self, sets: list[Removed], *, first_only: bool = False) -> Task[Scores]:
         """Score one round of sets. Raises `LimitReached`, and then `best` holds the best set scored so far."""
-        if self.stall_calls and self.has_stalled(self.stall_calls):
-            raise LimitReached(Ending.STALLED)
         parts = []
         for start in range(0, len(sets), BATCH):
             wanted = sets[start : start + BATCH]
             if batch := self._afford(wanted):
-                parts.append(self._judge(self.game(self.game.coalitions(batch))))
+                parts.append(self.criterion.judge(batch, first_only=first_only))
+                odds = zip(batch, self.goal.odds(parts[-1].logits).tolist(), strict=True)
+                self.history += [each for each in odds if self.is_new(each[0])]
                 self._asked.update(map(set_key, batch))
                 self._keep_best(batch, parts[-1])
                 yield self.report(self)
@@ -143,10 +130,7 @@ class Trial:
                 raise LimitReached(Ending.OUT_OF_CALLS)
         if len(parts) > 1:
             return Scores(*map(np.concatenate, zip(*parts, strict=True)))
-        return parts[0] if parts else self._judge(self._origin[:0])
-
-    def _judge(self, logits: Floats) -> Scores:
-        return Scores(logits, self.goal.margin(logits), self.goal.met(logits))
+        return parts[0] if parts else Scores(self._origin.logits[:0], np.empty(0), np.empty(0, bool))
 
     def _afford(self, sets: list[Removed]) -> list[Removed]:
         if self._limited and time.perf_counter() >= self.deadline:
@@ -163,8 +147,3 @@ class Trial:
             if merit > self._merit:
                 self._merit, self.best, self.found, self.margin = merit, removed, met, margin
                 self._improvements.append((self.calls, margin))
-
-
-def set_key(removed: Removed) -> int:
-    """The same for any order, and a few bytes where a frozenset would take kilobytes."""
-    return sum(1 << column for column in removed)

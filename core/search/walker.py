@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from counterlens.core.arrays import Coalitions, Floats, Mask
-from counterlens.core.search.surrogate import Surrogate
-from counterlens.core.search.trial import Removed, Trial
+from counterlens.core.search.criteria import Removed
+from counterlens.core.search.surrogate import HISTORY, Surrogate
+from counterlens.core.search.trial import Trial
 from counterlens.core.tasks import Task
 
 PER_ROUND = 2
@@ -41,9 +42,8 @@ class Walker:
     def __init__(self, trial: Trial) -> None:
         self.trial = trial
         self.players = np.array(trial.players)
-        # The same for every seed, so that an answer is as stable as the paper's.
-        self.random = np.random.default_rng(0)
-        self.origin = Place(np.zeros(len(self.players), bool), trial.margin, False)
+        self.random = np.random.default_rng(trial.seed)
+        self.origin = Place(np.zeros(len(self.players), bool), trial.start, False)
         self.banned = self.origin.row
         self._surrogate = Surrogate(trial.salience()[self.players], self.origin.margin)
 
@@ -52,6 +52,13 @@ class Walker:
 
     def place_of(self, removed: Removed) -> Task[Place]:
         return (yield from self.score(np.isin(self.players, removed)[None]))[0]
+
+    def recall(self) -> Task[Place]:
+        """Learn from the sets that an earlier search scored last, and return its answer."""
+        sets = [removed for removed, _ in self.trial.history[1:][-HISTORY:]]
+        margins = (yield from self.trial.score(sets, first_only=True)).margins
+        self._surrogate.learn(np.array([np.isin(self.players, each) for each in sets]), margins)
+        return (yield from self.place_of(self.trial.answer))
 
     def score(self, rows: Coalitions) -> Task[list[Place]]:
         _, margins, met = yield from self.trial.score([self.removed(row) for row in rows])

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from counterlens.core.models.scales import percent
+from counterlens.core.models.scales import PERCENT, percent
 from counterlens.core.results.phrases import (
     UNCONFIRMED,
     Name,
@@ -17,22 +17,47 @@ from counterlens.core.results.phrases import (
     thresholds,
 )
 from counterlens.core.results.short_names import shortened
-from counterlens.core.search.explanation import Alternative, Checks, Explanation, WhatIf
-from counterlens.core.search.settings import AUTO
+from counterlens.core.search.caveats import check_notes, map_notes, next_step
+from counterlens.core.search.explanation import Alternative, Explanation, WhatIf
 from counterlens.core.segments.fills import FILLS
 from counterlens.core.segments.scene import Scene
 
 SCOPE = "This is one change that is enough. It tells you about the model, not about the specimen."
 MOST_NAMES = 5
 FEW_SEGMENTS = 4
+WEAK = "Weak answer"
 
 
 def sentence(explanation: Explanation) -> Sentence:
-    """The result in one sentence. Only an EdC is worded as a change of class."""
+    """The result in one sentence. Only an EdC is worded as a change of class, and a weak one says so first."""
     explanation = with_short_names(explanation)
+    if not explanation.found:
+        return _finding(explanation) or _ending(explanation)
+    action, *rest = *_removal(explanation), *change_of_class(explanation.class_change), "."
+    return [Name(WEAK), f": {action[0].lower()}{action[1:]}", *rest] if explanation.firm is False else [action, *rest]
+
+
+def _finding(explanation: Explanation) -> Sentence:
+    predicted, target = explanation.predicted, explanation.target
+    match explanation.finding:
+        case "unmoved":
+            return ["The scores never moved: whatever was taken away, the model said ", *scored(predicted), "."]
+        case "blank" if explanation.blank:
+            ending = ", so taking things away cannot show why this picture is."
+            return [
+                "An empty field is also ",
+                *scored(explanation.blank),
+                *thresholds(explanation.class_change),
+                ending,
+            ]
+        case "weak":
+            wish = ["makes it ", Name(target.label)] if target else ["changes ", Name(predicted.label)]
+            return ["No firm answer: taking things away ", *wish, " only narrowly, or only on one exact picture."]
+    return []
+
+
+def _ending(explanation: Explanation) -> Sentence:
     predicted, outcome, target = explanation.predicted, explanation.outcome, explanation.target
-    if explanation.found:
-        return [*_removal(explanation), *change_of_class(explanation.class_change), "."]
     ending = {
         "cancelled": "Stopped before finding",
         "out_of_time": "Time ran out before finding",
@@ -40,47 +65,43 @@ def sentence(explanation: Explanation) -> Sentence:
         if explanation.exhausted
         else f"Spent {count(explanation.model_calls, 'model call')} without finding",
     }[explanation.status]
-    wish = [" a removal that changes ", Name(predicted.label), *([" to ", Name(target.label)] if target else [])]
+    removal = f" a removal that {'firmly ' * explanation.question.seeks_firm}changes "
+    wish = [removal, Name(predicted.label), *([" to ", Name(target.label)] if target else [])]
     if not explanation.segments:
         return [ending, *wish, "."]
     size = f"{count(len(explanation.segments), 'segment')} ({area(explanation)})"
-    gap = [" and gives ", Name(target.label), f" {target.text}"] if target and not target.is_raw else []
-    still = "is still " if outcome.index == predicted.index else "is "
-    return [
-        ending,
-        *wish,
-        f"; the closest picture, without {size}, {still}",
-        *scored(outcome),
-        *gap,
-        *thresholds(explanation.class_change),
-        ".",
-    ]
+    is_behind = target and target.scale is PERCENT and target.index != outcome.index
+    gap = [" and gives ", Name(target.label), f" {target.text}"] if target and is_behind else []
+    closest = f"; the closest picture, without {size}, is {'still ' * (outcome.index == predicted.index)}"
+    return [ending, *wish, closest, *scored(outcome), *gap, *thresholds(explanation.class_change), "."]
 
 
 def notes(explanation: Explanation) -> list[Note]:
     """What a careful reader should know besides the sentence, warnings first."""
     if not explanation.found:
-        return [*_input_notes(explanation), *([Note(advice)] if (advice := _advice(explanation)) else [])]
+        step = next_step(explanation)
+        return [*_input_notes(explanation), *([Note(step.advice)] if step else [])]
     found = _input_notes(explanation)
-    found += _fill_notes(explanation, explanation.checks) if explanation.checks else []
+    found += check_notes(with_short_names(explanation)) + map_notes(explanation)
+    is_firm_search = explanation.question.seeks_firm
+    kind, how = ("firm answer", "") if is_firm_search else ("answer", ", with this fill")
     free = f"the {count(len(_free_segments(explanation)), 'segment')} searched"
     if explanation.all_listed:
         answers = len(explanation.alternatives)
-        tally = f"There are {answers} answers" if answers > 1 else "This is the only answer"
-        found.append(Note(f"{tally} among {free}, with this fill; every set was tried."))
+        tally = f"There are {answers} {kind}s" if answers > 1 else f"This is the only {kind}"
+        found.append(Note(f"{tally} among {free}{how}; every set was tried."))
     elif explanation.smallest:
-        found.append(Note(f"It is the smallest possible among {free}, with this fill; every smaller set was tried."))
+        found.append(Note(f"It is the smallest possible among {free}{how}; every smaller set was tried."))
     if explanation.irreducible == "no":
         found.append(
             Note("Some of these segments are not needed. To drop them, turn on the check of all subsets.", True)
         )
     elif explanation.irreducible and len(explanation.segments) > 1:
-        complete = explanation.irreducible == "all"
-        found.append(
-            Note("No smaller part of it is enough." if complete else "Putting back any one segment undoes it.")
+        complete, enough = explanation.irreducible == "all", "a firm answer" if is_firm_search else "enough"
+        text = (
+            f"No smaller part of it is {enough}." if complete else f"With any one segment put back, it is not {enough}."
         )
-    if failed := [name for name in explanation.fills_tried if name != explanation.fill]:
-        found.append(Note(f"The search got nowhere with {fills(failed, 'or')}."))
+        found.append(Note(text))
     return sorted(found, key=lambda note: not note.warning)
 
 
@@ -133,11 +154,7 @@ def _removal(explanation: Explanation) -> Sentence:
 
 
 def area(explanation: Explanation) -> str:
-    return f"{percent(explanation.area)} of {_whole(explanation)}"
-
-
-def _whole(explanation: Explanation) -> str:
-    return "the region" if explanation.scene.is_region else "the image"
+    return f"{percent(explanation.area)} of {explanation.scene.noun}"
 
 
 def _input_notes(explanation: Explanation) -> list[Note]:
@@ -167,47 +184,13 @@ def fills(names: list[str], conjunction: str) -> str:
     return "".join(listed(([FILLS[name].title.lower()] for name in names), conjunction))
 
 
-def _fill_notes(explanation: Explanation, checks: Checks) -> list[Note]:
-    holds = " or ".join(FILLS[name].done for name, met in checks.other_fills.items() if met)
-    fails = " or ".join(FILLS[name].done for name, met in checks.other_fills.items() if not met)
-    if holds:
-        found = [Note(f"The same happens if the evidence is {holds}{fails and f', but not if it is {fails}'}.")]
-    else:
-        found = [Note(f"It may depend on the fill: it fails if the evidence is {fails}.", True)]
-    if checks.same_as_blank:
-        label = shortened(explanation.outcome, explanation.model).label
-        found.append(Note(f"A blank picture is also “{label}”, so the fill itself may have added evidence.", True))
-    if checks.narrow:
-        found.append(Note("The new class wins only narrowly.", True))
-    if checks.over_half:
-        whole = _whole(explanation)
-        found.append(Note(f"It covers over half of {whole}, so it says little about where the evidence lies.", True))
-    return found
-
-
-def _advice(explanation: Explanation) -> str | None:
-    if explanation.status == "cancelled":
-        return None
-    options = []
-    if explanation.status == "out_of_time":
-        options.append("a longer time limit")
-    elif not explanation.exhausted:
-        options.append("more model calls")
-    if explanation.scene.locked or explanation.settings.only:
-        options.append("leaving more segments free to remove")
-    options.append("more detail in the segments" if explanation.exhausted else "less detail in the segments")
-    options.append("another replacement" if explanation.settings.fill == AUTO else "the automatic replacement")
-    if explanation.target:
-        options.append("a likelier target class")
-    return f"Try {''.join(listed(([option] for option in options), 'or'))}."
-
-
 def with_short_names(explanation: Explanation) -> Explanation:
     model = explanation.model
     return replace(
         explanation,
         predicted=shortened(explanation.predicted, model),
         outcome=shortened(explanation.outcome, model),
+        blank=explanation.blank and shortened(explanation.blank, model),
         target=explanation.target and shortened(explanation.target, model),
         traces=tuple(shortened(each, model) for each in explanation.traces),
         alternatives=tuple(replace(each, outcome=shortened(each.outcome, model)) for each in explanation.alternatives),

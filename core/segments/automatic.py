@@ -25,13 +25,16 @@ SMALLEST_SIDE = 128
 MAX_SMOOTH_PIXELS = 2_000_000
 USUAL_COUNT = 36
 DETAILS = (0.1, 20.0)
+USUAL_METHOD, PAPER_METHOD = "slic", "quickshift"
+SLIC_SHARE, SLIC_SMOOTHING = 25 / 36, 0.0703
+"""Fewer segments, on a copy blurred by this share of their spacing, hardly move when a picture is saved again."""
 
 
 @dataclass(frozen=True)
 class Segmentation:
-    """`detail` scales the number of segments: about 36 in the model's crop at 1, and more above it."""
+    """`detail` scales the number of segments: 25 to 36 in the model's crop at 1, and more above it."""
 
-    method: str = "quickshift"
+    method: str = USUAL_METHOD
     detail: float = 1.0
     seed: int = 0
 
@@ -117,8 +120,9 @@ def _quickshift(pixels: Pixels, spacing: float, seed: int) -> Indices:
 
 
 def _slic(pixels: Pixels, spacing: float, _seed: int) -> Indices:
-    count = max(2, round(pixels.shape[0] * pixels.shape[1] / spacing**2))
-    return skimage.segmentation.slic(pixels, n_segments=count, compactness=20, sigma=1)
+    """It stops early, since further rounds let outlines drift with the noise."""
+    count = max(2, round(SLIC_SHARE * pixels.shape[0] * pixels.shape[1] / spacing**2))
+    return skimage.segmentation.slic(pixels, count, compactness=30, max_num_iter=5, sigma=SLIC_SMOOTHING * spacing)
 
 
 def _felzenszwalb(pixels: Pixels, spacing: float, _seed: int) -> Indices:
@@ -139,8 +143,8 @@ class Segmenter(NamedTuple):
 
 
 SEGMENTERS = {
-    "quickshift": Segmenter("Quickshift", _quickshift),
     "slic": Segmenter("SLIC", _slic),
+    "quickshift": Segmenter("Quickshift", _quickshift),
     "felzenszwalb": Segmenter("Felzenszwalb", _felzenszwalb),
     "squares": Segmenter("Squares", _squares, smooth=False),
 }

@@ -4,16 +4,15 @@ import math
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 import cv2
 import numpy as np
 
 from counterlens.core.arrays import Coalitions, Floats, Mask, Pixels
 from counterlens.core.segments.automatic import PAPER_SIDE
+from counterlens.core.segments.background import Colour, find_background
 from counterlens.core.segments.scene import Scene
-
-Colour = tuple[int, int, int]
 
 PAPER_BLUR = 31
 PAPER_INPAINT_RADIUS = 3
@@ -21,6 +20,17 @@ CENTRE_SPREAD = 0.35
 """Of the picture's side. Subjects tend to lie near the centre, so a search tries it first."""
 LEAST_SALIENCE = 0.1
 """Of the mean, so that a segment which its fill hardly alters is still tried."""
+
+
+class FillOptions(NamedTuple):
+    """With no `background`, it is found in the picture."""
+
+    colour: Colour = (0, 0, 0)
+    background: Colour | None = None
+    seed: int = 0
+
+
+USUAL_OPTIONS = FillOptions()
 
 
 @dataclass(frozen=True)
@@ -32,7 +42,7 @@ class Fill:
     done: str
     uses_colour: ClassVar = False
 
-    def paint(self, scene: Scene, colour: Colour, seed: int) -> Pixels:
+    def paint(self, scene: Scene, options: FillOptions) -> Pixels:
         """The picture with every segment replaced."""
         raise NotImplementedError
 
@@ -44,8 +54,13 @@ class Fill:
         return pictures
 
 
+class Background(Fill):
+    def paint(self, scene: Scene, options: FillOptions) -> Pixels:
+        return flat(scene.pixels, options.background or find_background(scene.pixels))
+
+
 class Blur(Fill):
-    def paint(self, scene: Scene, colour: Colour, seed: int) -> Pixels:
+    def paint(self, scene: Scene, options: FillOptions) -> Pixels:
         # The blur grows with large inputs, but never shrinks: a smaller one leaves small marks recognisable.
         kernel = round(PAPER_BLUR * max(1, math.sqrt(scene.ids.size) / PAPER_SIDE)) | 1
         return np.asarray(cv2.GaussianBlur(scene.pixels, (kernel, kernel), 0))
@@ -67,13 +82,13 @@ class Inpainting(Blur):
 class ChosenColour(Fill):
     uses_colour = True
 
-    def paint(self, scene: Scene, colour: Colour, seed: int) -> Pixels:
-        return flat(scene.pixels, colour)
+    def paint(self, scene: Scene, options: FillOptions) -> Pixels:
+        return flat(scene.pixels, options.colour)
 
 
 class Noise(Fill):
-    def paint(self, scene: Scene, colour: Colour, seed: int) -> Pixels:
-        return np.random.default_rng(seed).integers(0, 256, scene.pixels.shape, np.uint8)
+    def paint(self, scene: Scene, options: FillOptions) -> Pixels:
+        return np.random.default_rng(options.seed).integers(0, 256, scene.pixels.shape, np.uint8)
 
 
 @dataclass(frozen=True)
@@ -83,7 +98,7 @@ class TypicalColour(Fill):
     statistic: Callable[[Pixels], Pixels]
     source: Callable[[Scene, Mask], Mask] | None = None
 
-    def paint(self, scene: Scene, colour: Colour, seed: int) -> Pixels:
+    def paint(self, scene: Scene, options: FillOptions) -> Pixels:
         if self.source is None:
             return flat(scene.pixels, self.statistic(scene.pixels))
         painted = scene.pixels.copy()
@@ -124,6 +139,9 @@ def _flattening(title: str, what: str) -> tuple[str, str, str]:
 
 
 FILLS: dict[str, Fill] = {
+    "background": Background(
+        "Empty background", "Replacing {} with the empty background", "replaced with the empty background"
+    ),
     "blur": Blur("Blur", "Blurring {}", "blurred"),
     "inpaint": Inpainting("Inpainting", "Painting out {}", "painted out"),
     "mean": TypicalColour(
@@ -148,9 +166,9 @@ FILLS: dict[str, Fill] = {
 class Removal:
     """A renderer whose players are the scene's segments."""
 
-    def __init__(self, scene: Scene, fill: str, *, colour: Colour = (0, 0, 0), seed: int = 0) -> None:
+    def __init__(self, scene: Scene, fill: str, options: FillOptions = USUAL_OPTIONS) -> None:
         self._pixels, self._columns, self._fill = np.ascontiguousarray(scene.pixels), scene.column_map, FILLS[fill]
-        self._painted = self._fill.paint(scene, colour, seed)
+        self._painted = self._fill.paint(scene, options)
 
     def __call__(self, coalitions: Coalitions) -> Pixels:
         return self._fill.remove(self._pixels, self._painted, coalitions.take(self._columns, axis=1))

@@ -66,6 +66,10 @@ class Scene:
         """Each pixel's column in a coalition."""
         return np.searchsorted(self.segments, np.arange(self.segments[-1] + 1)).take(self.ids)
 
+    @property
+    def noun(self) -> str:
+        return "the region" if self.is_region else "the image"
+
     def free(self, only: Iterable[int] | None = None) -> tuple[int, ...]:
         """The segments that a search may remove, out of all or of `only` these."""
         return tuple(sorted(set(self.segments).intersection(self.segments if only is None else only) - self.locked))

@@ -4,10 +4,10 @@ from pathlib import Path
 
 from msgspec import Struct, field
 
-from counterlens.core.stored.formats import Format
+from counterlens.core.stored.formats import Fields, Format
 from counterlens.core.stored.profile import ModelRecord
 from counterlens.core.stored.questions import Box, ModelChoice, SearchSettings, Segmentation
-from counterlens.core.stored.results import Array, AttributeTables, Explanation, ShapleyValues
+from counterlens.core.stored.results import Array, AttributeTables, Explanation, ShapleyValues, firm_by_old_checks
 
 
 class Header(Struct):
@@ -80,4 +80,9 @@ class Project(Struct):
     copy_of: Path | None = None
 
 
-PROJECT_FORMAT = Format(Project)
+def _from_version_1(fields: Fields) -> None:
+    if isinstance(explanation := fields["explanation"], dict):
+        explanation["firm"] = firm_by_old_checks(explanation["checks"])
+
+
+PROJECT_FORMAT = Format(Project, (_from_version_1,))

@@ -42,6 +42,7 @@ class SearchSettings(Struct):
     time_limit: float | None
     check_subsets: bool
     seed: int
+    background: tuple[int, int, int] | None = None
 
 
 class AttributeChange(Struct):

@@ -44,6 +44,12 @@ class Checks(Struct):
     same_as_blank: bool
     narrow: bool
     over_half: bool
+    outcomes: dict[str, Prediction] = {}
+
+
+class EvidenceMap(Struct):
+    weights: dict[int, float]
+    essential: list[int]
 
 
 class Alternative(Struct):
@@ -73,6 +79,11 @@ class Explanation(Struct):
     alternatives: list[Alternative]
     all_listed: bool
     smallest: bool = False
+    firm: bool | None = None
+    finding: str | None = None
+    background: tuple[int, int, int] | None = None
+    blank: Prediction | None = None
+    evidence_map: EvidenceMap | None = None
 
 
 class ShapleyValues(Struct):
@@ -148,3 +159,12 @@ class AttributeTables(Struct):
     rows: list[AttributeExplanation] = []
     glance: Glance | None = None
     carried: bool = False
+
+
+def firm_by_old_checks(checks: dict[str, Any] | None) -> bool | None:
+    """Version 1 did not test for firmness. Its checks can show that an answer is weak, but never that it is firm."""
+    return (
+        False
+        if checks and (checks["narrow"] or (checks["other_fills"] and not checks["other_fills"].get("mean", True)))
+        else None
+    )

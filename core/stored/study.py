@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from msgspec import Struct, field
+from msgspec import Struct
 
-from counterlens.core.stored.formats import Format
+from counterlens.core.stored.formats import Fields, Format
 from counterlens.core.stored.profile import ModelRecord
 from counterlens.core.stored.questions import AttributeSettings, Box, ModelChoice, SearchSettings, Segmentation
 
@@ -39,7 +39,12 @@ class StudyManifest(Struct):
     pictures: int
     notes: list[str]
     app_version: str
-    fill: str | None = field(name="replacement")
 
 
-STUDY_FORMAT = Format(StudyManifest)
+def _from_version_1(fields: Fields) -> None:
+    """Its automatic fill was one chosen for the whole study, with the paper's criterion."""
+    search = fields["plan"]["search"]
+    search["replacement"] = fields.pop("replacement") or search["replacement"]
+
+
+STUDY_FORMAT = Format(StudyManifest, (_from_version_1,))

@@ -31,18 +31,11 @@ from counterlens.core.studies.inventory import Item
 from counterlens.core.studies.plan import TRUE_CLASS, StudyPlan
 from counterlens.core.tasks import Cancelled, Task
 
-TRIAL_CALLS = 250
-"""Enough for most answers that a fill will ever give."""
-
 
 @dataclass(frozen=True)
 class Job:
-    """A trial only asks whether `fill` leads to an EdC quickly."""
-
     item: Item
     stamp: str
-    fill: str
-    is_trial: bool = False
 
 
 @dataclass(frozen=True)
@@ -116,7 +109,7 @@ class JobRunner:
             return bool(goal_for(classifier.rule, logits, classifier.find_class(target, logits)).met(logits[None])[0])
 
         facts: dict[str, Any] = {"mistake": None if truth is None else not is_said(truth)}
-        settings = replace(settings_for(job.item, plan.search), fill=job.fill)
+        settings = settings_for(job.item, plan.search)
         explanation = None
         if plan.search.target == TRUE_CLASS and truth is None:
             facts |= {"status": "skipped", "sentence": "Not searched: its true class is not known."}
@@ -126,11 +119,6 @@ class JobRunner:
         else:
             segments = with_own_segments(segment(view, plan.segmentation, outside=False), mask, plan.locked)
             explainer = Explainer(classifier, Scene.of(view, segments), logits)
-            if job.is_trial:
-                quick = replace(
-                    settings, search=None, check_subsets=False, max_calls=min(settings.max_calls, TRIAL_CALLS)
-                )
-                return JobResult(job, {"status": (yield from explainer.search(quick)).status})
             explanation = yield from explainer.search(settings)
             is_wanted = plan.contributions and explanation.found
             shares = (yield from explainer.contributions(explanation)) if is_wanted else None

@@ -58,7 +58,7 @@ class StudyPlan:
 
 @dataclass(frozen=True)
 class StudyManifest:
-    """`fill` is the one used throughout, once it is chosen. `notes` are about the true classes."""
+    """`notes` are about the true classes."""
 
     plan: StudyPlan
     model: ModelRecord
@@ -68,11 +68,6 @@ class StudyManifest:
     pictures: int
     notes: tuple[str, ...]
     app_version: str
-    fill: str | None = None
-
-    @property
-    def settings(self) -> SearchSettings:
-        return replace(self.plan.search, fill=self.fill or self.plan.search.fill)
 
     @property
     def model_choice(self) -> ModelChoice:

@@ -28,7 +28,7 @@ def reopen(manifest: StudyManifest, row: Row) -> Task[OpenedProject]:
     assert subject.classifier and view
     view.picture.pyramid  # noqa: B018 (made here, and not at the first redraw)
     segments = with_own_segments(segment(view, plan.segmentation), mask, plan.locked)
-    settings = settings_for(item, manifest.settings)
+    settings = settings_for(item, plan.search)
     if row.status == "skipped":
         settings = replace(settings, target=None)
     elif isinstance(settings.target, str):

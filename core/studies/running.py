@@ -3,7 +3,6 @@
 import hashlib
 import random
 import time
-from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
@@ -13,8 +12,6 @@ from counterlens.core.files import reading
 from counterlens.core.models.catalog import load_model
 from counterlens.core.models.classifier import Classifier
 from counterlens.core.results.phrases import listed
-from counterlens.core.search.settings import AUTO, AUTO_ORDER
-from counterlens.core.segments.fills import FILLS
 from counterlens.core.studies.inventory import Item, list_pictures
 from counterlens.core.studies.jobs import Job, JobResult, JobRunner
 from counterlens.core.studies.plan import TRUE_CLASS, StudyManifest, StudyPlan
@@ -22,8 +19,6 @@ from counterlens.core.studies.store import Entry, Store, readable
 from counterlens.core.studies.workers import Pool, Workers
 from counterlens.core.tables import truth
 from counterlens.core.tasks import Progress, Task, time_left
-
-SAMPLE_SIZES, PICTURES_PER_SAMPLE, MOST_SCANNED = (8, 16), 25, 2000
 
 
 def run_study(plan: StudyPlan, out: str | Path, workers: Workers | None = None) -> Task[None]:
@@ -77,13 +72,10 @@ class Run:
         self._plan = manifest.plan
 
     def work(self, todo: list[Item]) -> Task[None]:
-        fill, total = self._manifest.settings.fill, self._manifest.pictures
-        if fill == AUTO:
-            fill = yield from self._choose_fill(todo)
-        self._store.write_manifest(replace(self._manifest, fill=fill))
+        total = self._manifest.pictures
         random.Random(0).shuffle(todo)  # The first results and the time left should speak for the whole folder.
         finished, seconds, then = 0, 0.0, time.monotonic()
-        for result in self._results(todo, fill):
+        for result in self._workers.results(self._pool, (Job(item, item.stamp(self._plan.folder)) for item in todo)):
             if result:
                 self._keep(result)
                 finished += 1
@@ -94,34 +86,6 @@ class Run:
             yield Progress(
                 stage, total - len(todo) + finished, total, f"pictures, about {left} left" if left else "pictures"
             )
-
-    def _choose_fill(self, items: Sequence[Item]) -> Task[str]:
-        """The fill that finds most EdCs in a sample of the pictures that need a search; the earliest among equals."""
-        shuffled = random.Random(self._plan.search.seed).sample(items, min(len(items), MOST_SCANNED))
-        size = min(max(len(items) // PICTURES_PER_SAMPLE, SAMPLE_SIZES[0]), SAMPLE_SIZES[1])
-        first: dict[Item, bool] = {}
-        while shuffled and (lacking := size - len(first)):
-            first |= yield from self._try(shuffled[:lacking], AUTO_ORDER[0], len(first), size)
-            del shuffled[:lacking]
-        found = {AUTO_ORDER[0]: sum(first.values())}
-        for name in AUTO_ORDER[1:]:
-            if max(found.values()) < len(first):
-                found[name] = sum((yield from self._try(list(first), name, 0, len(first))).values())
-        return max(found, key=found.__getitem__)
-
-    def _try(self, items: Sequence[Item], fill: str, done: int, size: int) -> Task[dict[Item, bool]]:
-        """For each of `items` that needs a search, whether it finds an EdC."""
-        found = {}
-        for result in self._results(items, fill, is_trial=True):
-            if result and result.facts["status"] not in ("skipped", "error"):
-                found[result.job.item] = result.facts["status"] == "found"
-            stage = "Paused" if self._workers.paused.is_set() else f"Trying {FILLS[fill].title.lower()} as the fill"
-            yield Progress(stage, done + len(found), size, "sample pictures")
-        return found
-
-    def _results(self, items: Sequence[Item], fill: str, *, is_trial: bool = False) -> Iterator[JobResult | None]:
-        jobs = (Job(item, item.stamp(self._plan.folder), fill, is_trial) for item in items)
-        return self._workers.results(self._pool, jobs)
 
     def _keep(self, result: JobResult) -> None:
         item, facts = result.job.item, result.facts
@@ -138,7 +102,7 @@ def _resumed(store: Store, new: StudyManifest, has_the_same_pictures: bool) -> S
     if old.plan.folder != new.plan.folder and not has_the_same_pictures:
         differences.append("folder of pictures")
     if not differences:
-        return replace(new, fill=old.fill)
+        return new
     if not any(entry.status != "error" for entry in store.read(Entry)):
         return new
     raise InputError(

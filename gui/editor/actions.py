@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QColorDialog, QMenu
 from counterlens.core.presentation.colours import segment_colour
 from counterlens.core.project.document import Change
 from counterlens.core.segments import cutting, edits
-from counterlens.core.segments.automatic import SEGMENTERS
+from counterlens.core.segments.automatic import SEGMENTERS, USUAL_METHOD
 from counterlens.core.segments.segment_map import Drawn, SegmentMap
 from counterlens.gui.editor.drawing import Brush
 from counterlens.gui.editor.toolbox import Toolbox
@@ -53,7 +53,7 @@ class EditActions:
         self.divide = menu.addMenu("&Divide")
         self.divide.menuAction().setToolTip("Segment the selection again, more finely")
         for method, (title, *_) in SEGMENTERS.items():
-            add_action(self.divide, f"With {title}", partial(self._divide, method), *(["D"] * (method == "quickshift")))
+            add_action(self.divide, f"With {title}", partial(self._divide, method), *(["D"] * (method == USUAL_METHOD)))
         self.dissolve = add_action(menu, "&Erase", partial(self._apply, "Erase", edits.dissolve), "Del")
         menu.addSeparator()
         document.listen(Change.SELECTION, self._enable)

@@ -5,7 +5,7 @@ import math
 from PySide6.QtCore import QAbstractAnimation, Qt, QVariantAnimation
 from PySide6.QtWidgets import QSlider, QWidget
 
-from counterlens.core.presentation.animation import STEP_SECONDS, picture_at, probability_at
+from counterlens.core.presentation.animation import STEP_SECONDS, caption_at, picture_at, probability_at, score_text_at
 from counterlens.core.presentation.colours import TRACES
 from counterlens.core.results.result import Film
 from counterlens.gui.results.score_chart import ScoreChart
@@ -90,14 +90,18 @@ class Player(QWidget):
     def _show_position(self) -> None:
         if film := self._film:
             position = self.slider.value() / TICKS_PER_STEP
-            on_the_way = (f"Step {math.ceil(position)} of {film.steps}" if position else "Original",)
+            on_the_way = (
+                "Fading…" if position % 1 else f"Step {position:.0f} of {film.steps}" if position else "Original",
+            )
             captions = on_the_way if position < film.steps else self._last_captions
             self.tile.show_picture(picture_at(film, position), *captions)
-            self.caption.setText(film.captions[int(position)])
+            self.caption.setText(caption_at(film, position))
             self.chart.playhead.setValue(position)
             self.bars.show_bars(
                 [
-                    Bar.of(trace.at(int(position)), colour, probability_at(trace, position))
+                    Bar.of(trace.at(int(position)), colour, probability_at(trace, position))._replace(
+                        score=score_text_at(trace, position)
+                    )
                     for trace, colour in zip(film.traces, TRACES, strict=False)
                 ]
             )

@@ -29,7 +29,7 @@ class SegmentController(Controller):
     def improve(self) -> None:
         """Ask the last question again, thoroughly, with the fill that answered it."""
         if earlier := self.document.explanation:
-            self._search(replace(earlier.settings, search="thorough", fill=earlier.fill), earlier)
+            self._search(replace(earlier.question, search="thorough"), earlier)
 
     def share_out(self) -> None:
         explainer, explanation = self.document.explainer, self.document.explanation

@@ -1,7 +1,6 @@
 """Opens, edits and saves the document in tasks, in the order that the user asked."""
 
 from collections.abc import Callable, Collection
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
@@ -15,7 +14,6 @@ from counterlens.core.presentation.file_names import FileNames
 from counterlens.core.project.document import Document
 from counterlens.core.project.subject import OpenRequest, Prepared, prepare
 from counterlens.core.search.explanation import WhatIf
-from counterlens.core.search.settings import AUTO
 from counterlens.core.segments.edits import Edit
 from counterlens.core.segments.segment_map import SegmentMap
 from counterlens.core.tasks import Task, as_task
@@ -130,13 +128,10 @@ class Workbench(QObject):
         self.background.finish()
 
     def what_if(self, segments: Collection[int]) -> None:
-        """With the automatic fill, the fill that found the last answer is the one worth trying."""
-        explainer, explanation = self.document.explainer, self.document.explanation
-        settings = self.document.search_settings
-        if explanation and settings.fill == AUTO:
-            settings = replace(settings, fill=explanation.fill)
-        if explainer:
-            self.preview.queue(explainer.what_if(segments, settings), partial(self._show_what_if, explainer))
+        if explainer := self.document.explainer:
+            self.preview.queue(
+                explainer.what_if(segments, self.document.search_settings), partial(self._show_what_if, explainer)
+            )
 
     def export(self, task: Task[None], path: Path) -> None:
         self.background.queue(task, lambda _: self.saved.emit(path))
