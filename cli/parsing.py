@@ -132,11 +132,8 @@ def search_settings(options: argparse.Namespace) -> SearchSettings:
 
 
 def segmentation(options: argparse.Namespace) -> Segmentation:
-    return Segmentation(
-        options.segmentation or (PAPER_METHOD if options.search == "paper" else USUAL_METHOD),
-        options.detail,
-        options.seed,
-    )
+    usual = Segmentation().for_search(options.search)
+    return Segmentation(options.segmentation or usual.method, options.detail, options.seed)
 
 
 def read_change(text: str) -> AttributeChange:

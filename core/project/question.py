@@ -7,6 +7,7 @@ from typing import Any, Literal
 from counterlens.core.attributes.settings import EDITS, AttributeChange, AttributeSettings
 from counterlens.core.models.classifier import Classifier, Prediction
 from counterlens.core.search.settings import SearchSettings
+from counterlens.core.segments.background import Colour
 
 Kind = Literal["segments", "attributes"]
 
@@ -16,6 +17,7 @@ class Question:
     """`own` are the user's search settings. While a study's picture is open, that study's are `lent` over them.
 
     `proposed` are the changes last proposed for this picture. `strengthen` waits for photo edits to be the source.
+    `background` was picked in this picture, so no other picture and no study gets it.
     """
 
     kind: Kind = "segments"
@@ -23,6 +25,7 @@ class Question:
     lent: Mapping[str, Any] = field(default_factory=dict)
     true_class: str = ""
     only_selected: bool = False
+    background: Colour | None = None
     edits_in_selection: bool = False
     attributes: AttributeSettings = field(default_factory=AttributeSettings)
     proposed: tuple[AttributeChange, ...] = ()
@@ -30,7 +33,7 @@ class Question:
 
     @property
     def search(self) -> SearchSettings:
-        return replace(self.own, **self.lent)
+        return replace(replace(self.own, **self.lent), background=self.background)
 
     @property
     def attribute_settings(self) -> AttributeSettings:
@@ -55,10 +58,10 @@ class Question:
 
     def with_search(self, settings: SearchSettings, *, lent: bool = False) -> "Question":
         """The settings of a project, or those of a study, which last only as long as its picture is open."""
-        question = replace(self, only_selected=settings.only is not None)
+        question = replace(self, only_selected=settings.only is not None, background=settings.background)
         if lent:
             return replace(question.searching(target=None), lent=vars(settings))
-        return replace(question, own=settings, lent={})
+        return replace(question, own=replace(settings, background=None), lent={})
 
     def with_attributes(self, settings: AttributeSettings) -> "Question":
         return replace(
@@ -67,7 +70,7 @@ class Question:
 
     def for_new_picture(self) -> "Question":
         question = self.searching(target=None) if self.lent else self
-        return replace(question, lent={}, true_class="", only_selected=False)
+        return replace(question, lent={}, true_class="", only_selected=False, background=None)
 
     def for_new_scores(self, before: Classifier | None, ranking: list[Prediction]) -> "Question":
         """The class sought stands while the model knows it, even if it has become the model's answer."""

@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import cv2
@@ -45,6 +45,11 @@ class Segmentation:
             raise InputError(f"The detail must be from {DETAILS[0]:g} to {DETAILS[1]:g}, not {self.detail:g}.")
         if self.seed < 0:
             raise InputError(f"The seed must be 0 or more, not {self.seed}.")
+
+    def for_search(self, search: str | None) -> "Segmentation":
+        """The paper's search goes with the paper's method, and the others with the usual one. Any third one stays."""
+        method = PAPER_METHOD if search == "paper" else USUAL_METHOD
+        return replace(self, method=method) if self.method in (PAPER_METHOD, USUAL_METHOD) else self
 
 
 def segment(view: ModelView, settings: Segmentation, *, outside: bool = True) -> SegmentMap:

@@ -1,4 +1,6 @@
-"""The tools that pick segments, or the model's view, and change no segment."""
+"""The tools that pick segments, the background or the model's view, and change no segment."""
+
+from dataclasses import replace
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter
@@ -7,11 +9,14 @@ from PySide6.QtWidgets import QPushButton
 from counterlens.core.images.geometry import Box
 from counterlens.core.project.document import Change
 from counterlens.core.project.subject import OpenRequest
+from counterlens.core.segments.background import Colour, colour_at, find_background
 from counterlens.core.segments.shapes import Point, box_like
 from counterlens.gui.canvas.gesture import Keys
 from counterlens.gui.canvas.view import Canvas
 from counterlens.gui.editor.tool import Tool, corners
 from counterlens.gui.session.workbench import Workbench
+from counterlens.gui.widgets.controls import configure
+from counterlens.gui.widgets.images import swatch
 
 
 class ClickTool(Tool):
@@ -93,6 +98,33 @@ class WhatIf(ClickTool):
 
     def _forget(self) -> None:
         self._removed = frozenset()
+
+
+class PickBackground(ClickTool):
+    title, icon, shortcut = "Empty Background", "background", "U"
+    hint = "Click an empty place. Its colour takes the place of what is removed from this picture."
+    cursor = Qt.CursorShape.CrossCursor
+    points_at_segments = False
+    needs_model = True
+
+    def __init__(self, canvas: Canvas, workbench: Workbench) -> None:
+        super().__init__(canvas, workbench)
+        self.options = self._button = configure(QPushButton(), toolTip="Press to find the colour in the picture again")
+        self._button.clicked.connect(lambda: self._choose(None))
+
+    def activate(self) -> None:
+        view, picked = self.document.subject.view, self.document.question.background
+        if view:
+            self._button.setIcon(swatch(picked or find_background(view.pixels)))
+            self._button.setText("Picked: reset" if picked else "Found in the picture")
+
+    def click(self, point: Point) -> None:
+        if (picture := self.document.subject.picture) and picture.box.contains(*point):
+            self._choose(colour_at(picture, *point))
+
+    def _choose(self, colour: Colour | None) -> None:
+        self.document.ask(replace(self.document.question, background=colour))
+        self.activate()
 
 
 class Crop(Tool):

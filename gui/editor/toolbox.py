@@ -33,7 +33,8 @@ class Toolbox(QToolBar):
         drawing_tools = [kind(canvas, workbench) for kind in DRAWING_TOOLS]
         self.group = QActionGroup(self)
         self.tool_actions: dict[Tool, QAction] = {}
-        for tools in ([self.current], drawing_tools, [self.what_if, pointing.Crop(canvas, workbench), self.tiles]):
+        asking_tools = [self.what_if, pointing.PickBackground(canvas, workbench), pointing.Crop(canvas, workbench)]
+        for tools in ([self.current], drawing_tools, [*asking_tools, self.tiles]):
             for tool in tools:
                 self._add(tool)
             self.addSeparator()

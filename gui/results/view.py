@@ -1,13 +1,14 @@
 """The bottom panel: any result's sentence, notes, pictures, animation and table."""
 
 from collections.abc import Callable, Sequence
+from itertools import zip_longest
 from typing import Any, NamedTuple
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QWidget
 
 from counterlens.core.results.phrases import Note, Sentence
-from counterlens.core.results.result import Result, ShareTable
+from counterlens.core.results.result import Result, ShareTable, Still
 from counterlens.gui.results.controller import Controller
 from counterlens.gui.results.player import Player
 from counterlens.gui.results.share_table import ShareTableView
@@ -87,10 +88,16 @@ class ResultView(QWidget):
         self._show_notes()
 
     def show_pictures(self, result: Result) -> None:
-        *first, last = result.stills
-        for tile, still in zip(self.tiles, first, strict=False):
-            tile.show_still(still)
-        self.player.show_film(result.film, *last.captions)
+        self.show_stills(stills := result.stills)
+        self.player.show_film(result.film, *stills[-1].captions)
+
+    def show_stills(self, stills: Sequence[Still]) -> None:
+        """The last one always goes where the animation plays."""
+        for tile, still in zip_longest(self.tiles[:-1], stills[:-1]):
+            tile.setVisible(still is not None)
+            if still:
+                tile.show_still(still)
+        self.tiles[-1].show_still(stills[-1])
 
     def show_table(self, table: ShareTable | None) -> None:
         self._table_box.setVisible(table is not None)

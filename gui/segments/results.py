@@ -9,6 +9,7 @@ from counterlens.core import Explanation
 from counterlens.core.project.document import Change
 from counterlens.core.results.phrases import Note
 from counterlens.core.search import wording
+from counterlens.core.search.caveats import next_step
 from counterlens.core.search.explanation import Alternative, Preview
 from counterlens.core.search.result import SegmentResult
 from counterlens.gui.results.view import ResultView, Shown
@@ -22,19 +23,23 @@ class SegmentResults(ResultView):
     noun, film_noun = "explanation", "animation"
     provisional_changed = Signal(object)
     hovered = Signal(object)
+    step_wanted = Signal(str)
+    """The key of a `NextStep`."""
 
     def __init__(self, controller: SegmentController) -> None:
         answers = configure(choice("Answers", {}), minimumWidth=330, toolTip="Other answers, each of them enough")
         improve = configure(QToolButton(), text="Improve", toolTip=IMPROVE_TIP)
-        super().__init__(controller, 3, "Segments removed", answers, improve)
-        self.answers, self.improve_button, self._lane = answers, improve, controller.lane
+        step = QToolButton()
+        super().__init__(controller, 4, "Segments removed", answers, improve, step)
+        self.answers, self.improve_button, self.step_button, self._lane = answers, improve, step, controller.lane
         self.share_button = configure(QToolButton(), text="Finish the Table")
         self._below_table.addWidget(self.share_button)
-        self._share_width(15, 14, 10)
+        self._share_width(18, 12, 11)
         self._preview: Preview | None = None
         self._alternatives: tuple[Alternative, ...] = ()
 
         improve.clicked.connect(controller.improve)
+        step.clicked.connect(lambda: self.step_wanted.emit(step.property("key")))
         self.share_button.clicked.connect(controller.share_out)
         answers.activated.connect(lambda index: controller.switch_answer(self._alternatives[index]))
         self.table.hovered.connect(lambda segment: self.hovered.emit(segment if self._document.is_current else None))
@@ -60,8 +65,7 @@ class SegmentResults(ResultView):
         self._set_preview(preview)
         self.player.pause()
         self.show_words(["Searching…"], [Note("Removing segments until the class changes.")])
-        for tile, still in zip(self.tiles, preview.stills, strict=True):
-            tile.show_still(still)
+        self.show_stills(preview.stills)
 
     def _end_search(self, busy: bool) -> None:
         if self._preview and not busy:
@@ -72,6 +76,9 @@ class SegmentResults(ResultView):
         document, explanation = self._document, self._document.explanation
         is_open = bool(explanation and explanation.found and document.is_current and not self._lane.busy)
         self.share_button.setVisible(is_open and document.contributions is None)
+        step = next_step(explanation) if explanation and not self._preview else None
+        configure(self.step_button, visible=bool(step and step.title), text=step.title if step else "")
+        self.step_button.setProperty("key", step and step.key)
         self.improve_button.setVisible(bool(explanation and explanation.found and not self._preview))
         self.improve_button.setEnabled(
             is_open and not (explanation and (explanation.all_listed or explanation.smallest))

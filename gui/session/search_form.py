@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 
-from PySide6.QtGui import QColor, QIcon, QPixmap
+from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QCheckBox, QColorDialog, QDoubleSpinBox, QPushButton, QSpinBox, QWidget
 
 from counterlens.core import SearchSettings
-from counterlens.core.search.settings import AUTO
+from counterlens.core.search.settings import AUTO, SEARCHES
 from counterlens.core.segments.fills import FILLS
 from counterlens.gui.widgets.controls import choice, configure, seed_box, settings_rows, show_number, widen_list
+from counterlens.gui.widgets.images import swatch
 
 
 class SearchForm(QWidget):
@@ -17,9 +18,9 @@ class SearchForm(QWidget):
     def __init__(self, on_edit: Callable[..., object]) -> None:
         super().__init__()
         self._on_edit, self._colour, self._is_showing = on_edit, QColor(), False
-        self.search = choice("Search", {"": "Fast", "thorough": "Thorough", "paper": "The paper's"})
+        self.search = choice("Search", {name if name != "fast" else "": title for name, title in SEARCHES.items()})
         fills = {name: fill.title for name, fill in FILLS.items()}
-        self.fill = choice("Fill", {AUTO: "Automatic", **fills})
+        self.fill = choice("Fill", {AUTO: "Automatic (firm)", **fills})
         widen_list(self.fill)
         self.colour_button = QPushButton("Choose…")
         self.max_calls = QSpinBox(minimum=1, maximum=1_000_000, singleStep=500)
@@ -30,10 +31,10 @@ class SearchForm(QWidget):
         self.seed = seed_box()
         self._form = settings_rows(
             self,
-            ("Search", self.search, "Thorough goes on to smaller and other answers. The paper's is slower"),
-            ("Fill", self.fill, "What replaces a segment. Automatic tries blur, inpainting, then the mean"),
+            ("Search", self.search, "Thorough goes on to smaller and other answers. The paper's may give a weak one"),
+            ("Fill", self.fill, "What replaces a segment. With any but Automatic, the answer may be a weak one"),
             ("Colour", self.colour_button, "The colour that replaces a segment"),
-            ("Model calls", self.max_calls, "The most pictures that the search may try with each fill"),
+            ("Model calls", self.max_calls, "The most sets of segments that the search may try"),
             ("Time limit", self.time_limit, "Stop after this long, and keep the closest picture"),
             ("Seed", self.seed, "The same seed gives the same answer"),
             ("", self.check_subsets, "Try every part of the answer, and keep the smallest that is enough"),
@@ -47,11 +48,10 @@ class SearchForm(QWidget):
         self.colour_button.clicked.connect(self._ask_colour)
 
     def show_settings(self, settings: SearchSettings) -> None:
-        self._is_showing, self._colour, swatch = True, QColor(*settings.colour), QPixmap(16, 16)
+        self._is_showing, self._colour = True, QColor(*settings.colour)
         self.fill.setCurrentIndex(self.fill.findData(settings.fill))
         self.search.setCurrentIndex(max(self.search.findData(settings.search), 0))
-        swatch.fill(self._colour)
-        self.colour_button.setIcon(QIcon(swatch))
+        self.colour_button.setIcon(swatch(settings.colour))
         self._form.setRowVisible(self.colour_button, settings.fill in FILLS and FILLS[settings.fill].uses_colour)
         show_number(self.max_calls, settings.max_calls)
         show_number(self.time_limit, settings.time_limit or 0)

@@ -166,6 +166,7 @@ class MainWindow(QMainWindow):
         self.welcome.example_chosen.connect(self.show_example)
         self.welcome.study_wanted.connect(self.studies.ask)
         canvas.hovered.connect(results.highlight)
+        results.step_wanted.connect(self._take_step)
         results.hovered.connect(canvas.highlight)
         results.provisional_changed.connect(self._mark_evidence)
         self.modes.currentChanged.connect(lambda _: self._mark_evidence(None))
@@ -200,6 +201,12 @@ class MainWindow(QMainWindow):
         self.modes.setCurrentIndex(0)
         self.question.ask_about(0)
         self.explain()
+
+    def _take_step(self, key: str) -> None:
+        if key == "setup":
+            self.opener.models.adjust_model()
+        else:
+            self.modes.setCurrentIndex(1)
 
     def _mark_evidence(self, provisional: tuple[int, ...] | None) -> None:
         """An EdC's marks would be misread beside an answer about attributes."""

@@ -2,7 +2,7 @@
 
 import numpy as np
 from PySide6.QtCore import QBuffer, Qt
-from PySide6.QtGui import QImage, QImageWriter, QPainter
+from PySide6.QtGui import QColor, QIcon, QImage, QImageWriter, QPainter, QPixmap
 
 from counterlens.core import Picture, Size
 from counterlens.core.arrays import Pixels
@@ -29,3 +29,9 @@ def to_png(image: QImage) -> bytes:
     buffer = QBuffer()
     QImageWriter(buffer, b"png").write(image)
     return bytes(buffer.data().data())
+
+
+def swatch(colour: tuple[int, int, int]) -> QIcon:
+    pixmap = QPixmap(16, 16)
+    pixmap.fill(QColor(*colour))
+    return QIcon(pixmap)
