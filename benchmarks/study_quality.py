@@ -12,13 +12,14 @@ import numpy as np
 import shortcuts
 from counterlens.core import ModelChoice, SearchSettings, load_model, make_scene, read_picture, run
 from counterlens.core.models.catalog import CELL_TYPES
+from counterlens.core.studies import wording
 from counterlens.core.studies.findings import read_findings
 from counterlens.core.studies.plan import StudyPlan
 from counterlens.core.studies.running import run_study
 from material import pictures, with_dot
 
 TOWARDS_THE_TRUTH = SearchSettings(target="true")
-QUICKLY = SearchSettings(target="true", fill="mean", max_calls=150)
+QUICKLY = SearchSettings(target="true", max_calls=300)
 """Many misfiled cells have no EdC, and would each spend the whole of a larger budget."""
 
 
@@ -47,7 +48,8 @@ def dotted(cells: Path, work: Path, count: int, seed: int) -> None:
     ]
     print(f"{len(findings.rows)} cells, {len(dots)} dotted, {len(mistakes)} dotted mistakes; {len(covered)} found")
     print(*(f"covering {least:.0%} of the dot: {sum(c >= least for c in covered)};" for least in (0.5, 0.9, 1)))
-    print(f"median area {statistics.median(line.area for line in mistakes):.1%}, {findings.manifest.fill}")
+    print(f"median area {statistics.median(line.area for line in mistakes if line.status == 'found'):.1%}")
+    print(wording.headline(findings))
     print(
         [(len(group.rows), sum(row.file in dots for row in group.rows)) for group in findings.groups], "(all, dotted)"
     )
@@ -66,7 +68,7 @@ def two_shortcuts(cells: Path, work: Path, count: int, seed: int, marks: list[st
     plan = StudyPlan(work / "cells", shortcuts.model_with_shortcuts(work, classes), QUICKLY)
     run(run_study(plan, work / "study"))
     findings = run(read_findings(work / "study"))
-    print(classes, findings.manifest.fill, "mistakes:", _kinds(row.file for row in findings.rows if row.mistake))
+    print(classes, "mistakes:", _kinds(row.file for row in findings.rows if row.mistake))
     print("found:", _kinds(row.file for row in findings.rows if row.found))
     for group in findings.groups[:5]:
         print(f"  {_kinds(row.file for row in group.rows)}, elsewhere {group.elsewhere:.0%}")

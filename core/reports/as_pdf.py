@@ -30,6 +30,8 @@ INK, FAINT, WARNING, RULE, SHADE = map(HexColor, ("#1c1e21", "#5f656d", "#a84300
 FAMILIES = (("DejaVuSans.ttf", "DejaVuSans-Bold.ttf"), ("segoeui.ttf", "segoeuib.ttf"), ("Arial.ttf", "Arial Bold.ttf"))
 """Regular and bold, as on Linux, Windows and macOS. ReportLab's own font has only basic Latin."""
 REGULAR, BOLD = "report", "report-bold"
+LINE_LENGTH = 100
+"""The characters that fit across the page in a table's usual type."""
 LONGEST_TEXT = 600
 """A cell cannot break across pages."""
 
@@ -100,7 +102,6 @@ def _caption(lines: Sequence[str], columns: int) -> list[platypus.Flowable]:
 def _table(table: Table) -> platypus.Table:
     header = [[Name(each) for each in table.header]] if table.header else []
     rows = [[Cell(cell) if isinstance(cell, str) else cell for cell in row] for row in (*header, *table.rows)]
-    size, first_number = 8 if len(rows[0]) < 8 else 6, table.numbers_from or len(rows[0])
     style: list[Any] = [("LINEBELOW", (0, 0), (-1, -1), 0.5, RULE), ("VALIGN", (0, 0), (-1, -1), "MIDDLE")]
     style += [("ALIGN", (0, 0), (-1, -1), "CENTER"), *([("BACKGROUND", (0, 0), (-1, 0), SHADE)] if header else [])]
     style += [(side, (0, 0), (-1, -1), PADDING) for side in ("LEFTPADDING", "RIGHTPADDING")]
@@ -108,6 +109,8 @@ def _table(table: Table) -> platypus.Table:
         max(min(max(24 if cell.bar else len(cell.text) for cell in column if cell.picture is None), 70), 6) + 3
         for column in zip(*rows, strict=True)
     ]
+    is_crowded = len(wishes) >= 8 and sum(wishes) > LINE_LENGTH
+    size, first_number = 6 if is_crowded else 8, table.numbers_from or len(wishes)
     widths = [WIDTH * each / sum(wishes) for each in wishes]
     cells: list[list[Any]] = [[] for _ in rows]
     for y, row in enumerate(rows):

@@ -15,7 +15,9 @@ from counterlens.core.models.rule import SCORES
 from counterlens.core.reports import as_html
 from counterlens.core.reports.blocks import Block, Heading, Paragraph, Report
 from counterlens.core.results.phrases import Note
+from counterlens.core.search.criteria import FIRM_FILLS
 from counterlens.core.search.settings import SearchSettings
+from counterlens.core.segments.background import Colour
 from counterlens.core.segments.fills import FILLS
 
 FORMATS = (".html", ".htm", ".pdf")
@@ -23,8 +25,12 @@ SEGMENTS_SHOW = (
     "The picture is divided into segments, and some are replaced by a fill until the model decides otherwise. "
     "Those segments are the evidence: without them, the model would not have said what it said.",
     "It is one change that is enough. Other segments may matter too, and other sets may work as well.",
-    "The fill can itself look like a class to the model, so each answer is checked with two other fills.",
-    "Where nothing was found, an answer may still exist: the search tries only so many sets.",
+    "An answer is firm if it holds by a clear margin with two flat fills, the empty background and the mean colour, "
+    "and still holds with faint noise and as a JPEG. The default search gives only firm answers. The paper's "
+    "criterion asks only that the class changes, so its answer may be weak: a near tie, or the work of a fill that "
+    "itself looks like a class to the model.",
+    "Taking things away seldom explains a class that the model also gives to an empty field. And where nothing was "
+    "found, an answer may still exist, unless every set was tried.",
 )
 ATTRIBUTES_SHOW = (
     "An attribute table changes chosen properties of the picture, and shares out the change in the score among them. "
@@ -33,6 +39,7 @@ ATTRIBUTES_SHOW = (
 NEVER_SHOWS = (
     "All of this is about the model, not the specimen. It does not show that the model is right, or safe to use."
 )
+EVERY_SET = "Every set was tried"
 
 Fact = tuple[str, str]
 
@@ -83,19 +90,23 @@ def model_facts(model: ModelRecord) -> list[Fact]:
     ]
 
 
-def search_facts(settings: SearchSettings, fill: str | None) -> list[Fact]:
-    title = FILLS[fill].title if fill else "Not chosen yet"
-    title += " #{:02x}{:02x}{:02x}".format(*settings.colour) if fill and FILLS[fill].uses_colour else ""
+def search_facts(settings: SearchSettings, search: str, background: str) -> list[Fact]:
+    """`search` says what was tried, and `background` which colour was taken for empty, if any was."""
+    fill = FILLS[settings.shown_fill]
+    checked = f", checked with the {FILLS[FIRM_FILLS[1]].title.lower()}" if settings.seeks_firm else ""
     return [
-        ("Fill", title + (", chosen automatically" if fill and fill != settings.fill else "")),
-        (
-            "Search",
-            (settings.search or "fast").capitalize() + (", with all subsets checked" if settings.check_subsets else ""),
-        ),
-        ("Most model calls", f"{settings.max_calls:,} per picture and fill"),
+        ("Criterion", "Firm" if settings.seeks_firm else "The paper's: any change of class counts"),
+        ("Fill", fill.title + (f" {hex_colour(settings.colour)}" if fill.uses_colour else checked)),
+        *([("Empty background", background)] if background else []),
+        ("Search", search + (", with all subsets checked" if settings.check_subsets else "")),
+        ("Most model calls", f"{settings.max_calls:,} per picture"),
         ("Time limit", f"{settings.time_limit:g} s per picture" if settings.time_limit else "None"),
         ("Seed", str(settings.seed)),
     ]
+
+
+def hex_colour(colour: Colour) -> str:
+    return "#{:02x}{:02x}{:02x}".format(*colour)
 
 
 def attribute_facts(settings: AttributeSettings, pack_sha256: str | None, classes: Sequence[str]) -> list[Fact]:

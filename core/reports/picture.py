@@ -22,11 +22,12 @@ from counterlens.core.results.result import Result, Still
 from counterlens.core.search import wording
 from counterlens.core.search.explanation import Explanation
 from counterlens.core.search.result import SegmentResult
+from counterlens.core.search.settings import SEARCHES
 from counterlens.core.search.wording import with_short_names
 from counterlens.core.shapley.values import ShapleyValues
 from counterlens.core.tasks import Progress, Task
 
-FIGURE_SIDE, MOST_ANSWERS = 512, 20
+FIGURE_SIDE, FEWEST_COLUMNS, MOST_ANSWERS = 512, 3, 20
 
 
 def write_picture_report(
@@ -60,14 +61,19 @@ def write_picture_report(
 def _lead(result: Result) -> Iterator[Block]:
     """What every kind of result starts with."""
     yield Paragraph(result.sentence, "lead", introduces=True)
-    yield Gallery([_figure(still) for still in result.stills], 3, introduces=True)
+    stills = result.stills
+    yield Gallery([_figure(still) for still in stills], max(len(stills), FEWEST_COLUMNS), introduces=True)
+    for still in stills:
+        if still.weights is not None:
+            yield Paragraph([Name(still.captions[0]), f". {still.remark}"], "faint", introduces=True)
     yield from common.note_blocks(result.notes, introduces=True)
 
 
 def _figure(still: Still) -> Figure:
     """It is enlarged first, so that the outline of the evidence is smooth."""
     evidence = None if still.evidence is None else _enlarged(still.evidence * np.uint8(255)) > 127
-    return Figure(picture_of(Still(_enlarged(still.picture), (), evidence)), still.captions)
+    weights = None if still.weights is None else _enlarged(np.rint(255 * still.weights).astype(np.uint8)) / 255
+    return Figure(picture_of(Still(_enlarged(still.picture), (), evidence, weights=weights)), still.captions)
 
 
 def _attributes(result: AttributeResult) -> Iterator[Block]:
@@ -82,7 +88,8 @@ def _attributes(result: AttributeResult) -> Iterator[Block]:
 def _evidence(explanation: Explanation, shares: ShapleyValues | None) -> Iterator[Block]:
     yield from _lead(SegmentResult(explanation, shares))
     if explanation.segments:
-        yield from (Heading("The segments, in the order of removal"), *_segments(explanation, shares))
+        title = "The segments, in the order of removal" if explanation.found else "The closest try, which is no answer"
+        yield from (Heading(title), *_segments(explanation, shares))
     if len(explanation.alternatives) > 1:
         yield Heading("All answers" if explanation.all_listed else "Some answers")
         for each in explanation.alternatives[:MOST_ANSWERS]:
@@ -93,6 +100,7 @@ def _evidence(explanation: Explanation, shares: ShapleyValues | None) -> Iterato
 
 def _segments(explanation: Explanation, shares: ShapleyValues | None) -> Iterator[Block]:
     scale, traces = explanation.predicted.scale, explanation.traces
+    essential = explanation.evidence_map.essential if explanation.evidence_map else ()
 
     def scores(step: int) -> list[str]:
         return [trace.at(step).text for trace in traces]
@@ -100,7 +108,8 @@ def _segments(explanation: Explanation, shares: ShapleyValues | None) -> Iterato
     rows = [["Original", "", *scores(0), *([""] if shares else [])]]
     for step, row in enumerate(SegmentResult(explanation, shares).contributions(), start=1):
         share = [scale.change(row["value"], row["standard_error"])] if shares else []
-        rows.append([f"Without {row['name']}", percent(row["area"]), *scores(step), *share])
+        role = " (essential)" if row["segment"] in essential else ""
+        rows.append([f"Without {row['name']}{role}", percent(row["area"]), *scores(step), *share])
     yield Table(["Step", "Area", *(trace.label for trace in traces), *([scale.unit] if shares else [])], rows, 1)
     remark = "Each row has the scores once that segment and those above it are gone."
     if shares:
@@ -118,9 +127,23 @@ def _search_facts(explanation: Explanation) -> list[common.Fact]:
         ("Segments", f"{len(scene.segments)}: {scene.origin}"),
         ("Locked", ", ".join(map(scene.name, sorted(scene.locked))) or "None"),
         ("Searched", "All unlocked segments" if settings.only is None else ", ".join(map(scene.name, settings.only))),
-        *common.search_facts(settings, explanation.fill),
+        *common.search_facts(explanation.question, _search(explanation), _background(explanation)),
         ("Effort", wording.effort(explanation)),
     ]
+
+
+def _search(explanation: Explanation) -> str:
+    settings = explanation.settings
+    if explanation.all_listed or explanation.exhausted:
+        return common.EVERY_SET
+    if settings.tries_every_set(len(explanation.scene.free(settings.only))):
+        return "Set by set, but it ended before the last"
+    return SEARCHES[settings.search or "fast"]
+
+
+def _background(explanation: Explanation) -> str:
+    source = "chosen" if explanation.settings.background else "found in the picture"
+    return f"{common.hex_colour(explanation.background)}, {source}" if explanation.background else ""
 
 
 def _enlarged(pixels: Pixels) -> Pixels:

@@ -9,6 +9,7 @@ from counterlens.core.presentation.file_names import FileNames
 from counterlens.core.reports import common
 from counterlens.core.reports.blocks import Block, Cell, Figure, Gallery, Heading, Paragraph, Report, Table
 from counterlens.core.results.phrases import count
+from counterlens.core.search.settings import SEARCHES
 from counterlens.core.studies import attributes, thumbnails, wording
 from counterlens.core.studies.findings import Findings
 from counterlens.core.studies.rows import Row, Selection
@@ -79,10 +80,10 @@ class StudyReport:
         for index in sorted(self._classes[:MOST_CLASSES]):
             figures, name = self._findings.by_class[index], self._manifest.classes[index]
             where = Cell(f"Where the evidence for {name} lies", picture=thumbnails.heat_map(figures.coverage, MAP_SIDE))
-            rows.append([*wording.class_cells(name, figures), where if figures.found else "–"])
+            rows.append([*wording.class_cells(self._findings, index), where if figures.has_coverage else "–"])
         if rows:
             yield from (Heading("By class"), Paragraph([wording.BY_CLASS], "faint", introduces=True))
-            yield Table(wording.CLASS_HEADER, rows, 1)
+            yield Table(wording.class_header(self._findings), rows, 1)
             yield from _left_out(len(self._classes) - len(rows), "Further classes")
 
     def _attributes(self) -> Iterator[Block]:
@@ -134,7 +135,7 @@ class StudyReport:
                 else []
             ),
             ("Locked by name", ", ".join(plan.locked) or "None"),
-            *common.search_facts(plan.search, manifest.fill),
+            *common.search_facts(plan.search, self._search(), self._background()),
             *(
                 common.attribute_facts(plan.attributes, manifest.pack_sha256, manifest.classes)
                 if plan.attributes
@@ -143,6 +144,18 @@ class StudyReport:
             ("Counterlens", manifest.app_version),
         ]
         yield from (Heading("Settings"), Table((), facts))
+
+    def _search(self) -> str:
+        whole = sum(row.all_listed or row.exhausted for row in self._findings.rows)
+        if whole and whole == self._findings.overall.searched:
+            return common.EVERY_SET
+        search = SEARCHES[self._manifest.plan.search.search or "fast"]
+        return f"{search}; {common.EVERY_SET.lower()} for {count(whole, 'picture')}" if whole else search
+
+    def _background(self) -> str:
+        if chosen := self._manifest.plan.search.background:
+            return f"{common.hex_colour(chosen)}, chosen"
+        return "Found in each picture" if self._findings.blanks else ""
 
     def _gallery(self, rows: Sequence[Row], view: str) -> Gallery:
         return Gallery([Figure(self._picture(row, view), self._caption(row)) for row in rows], COLUMNS)

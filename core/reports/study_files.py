@@ -17,7 +17,7 @@ from counterlens.core.tasks import Progress, Task, check_cancelled
 COLUMNS = (
     *("file", "status", "truth", "predicted", "predicted_score", "mistake", "counterfactual", "counterfactual_score"),
     *("segments", "area", "replacement", "irreducible", "group", "model_calls", "seconds"),
-    *("sentence", "notes", "error"),
+    *("sentence", "notes", "error", "firm", "finding"),
 )
 
 
@@ -49,10 +49,12 @@ def export_study(findings: Findings, path: str | Path, names: FileNames | None =
 def _lines(findings: Findings, names: FileNames) -> Iterator[dict[str, Any]]:
     """One at a time, since all of them would fill the memory."""
     groups = {row.file: number for number, group in enumerate(findings.groups, start=1) for row in group.rows}
-    files = {row.file for row in findings.rows}  # A running study may have more by now.
+    rows = {row.file: row for row in findings.rows}  # A running study may have more by now.
     for line in findings.store.read(dict[str, Any]):
         check_cancelled()
-        if line.get("file") in files:
+        if row := rows.get(line.get("file", "")):
+            if row.searched:  # A line of version 1 lacks these.
+                line |= {"firm": row.firm, "finding": row.finding, "blank": line.get("blank")}
             line["group"] = groups.get(line["file"])
             line["file"], reason = names.conceal(line["file"], line["mask"], line.get("error", ""))
             line |= ({"error": reason} if reason else {}) | ({"mask": bool(line["mask"])} if names.numbered else {})
@@ -77,7 +79,12 @@ def json_pieces(findings: Findings, names: FileNames) -> Iterator[str]:
         "sentence": wording.headline(findings),
         "notes": [note.text for note in wording.notes(findings)],
         "finished": findings.is_finished,
-        "replacement": manifest.fill,
+        "replacement": manifest.plan.search.shown_fill,
+        "answers": {grade: findings.overall.grades[grade] for grade in wording.ANSWERS},
+        "blank": [
+            {"class": None if each.index is None else each.low.label, "pictures": each.pictures}
+            for each in findings.blanks
+        ],
         "model": {"name": manifest.model.name, "sha256": manifest.model.sha256},
         "version": manifest.app_version,
         "groups": [

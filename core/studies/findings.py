@@ -4,14 +4,17 @@ import statistics
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 from pathlib import Path
 
 from counterlens.core.arrays import Floats
+from counterlens.core.models.classifier import Prediction
+from counterlens.core.results.phrases import is_unrecognised
 from counterlens.core.studies.appearance import coverage
 from counterlens.core.studies.attributes import mean_shares
 from counterlens.core.studies.plan import StudyManifest
 from counterlens.core.studies.recurring import Group, recurring_evidence
-from counterlens.core.studies.rows import STATUSES, Row
+from counterlens.core.studies.rows import GRADES, STATUSES, Class, Row
 from counterlens.core.studies.store import Store
 from counterlens.core.tasks import Progress, Task
 
@@ -20,13 +23,17 @@ MOST_CONFUSED = 10
 
 @dataclass(frozen=True, eq=False)
 class Figures:
-    """`area` is the median of the EdCs, `seconds` that of all searches, and `coverage` where the EdCs lie."""
+    """`area` is the median of the EdCs, `seconds` that of all searches, and `coverage` where the EdCs lie.
+
+    `grades` counts the searches by `Row.grade`. `coverage` leaves weak answers out.
+    """
 
     pictures: int
     judged: int
     mistakes: int
     searched: int
     found: int
+    grades: Counter[str | None]
     area: float | None
     seconds: float | None
     coverage: Floats
@@ -40,10 +47,15 @@ class Figures:
             mistakes=sum(bool(row.mistake) for row in rows),
             searched=len(searched),
             found=len(found),
+            grades=Counter(row.grade for row in searched),
             area=statistics.median(row.area for row in found) if found else None,
             seconds=statistics.median(row.seconds for row in searched) if searched else None,
-            coverage=coverage([row.appearance for row in found if row.appearance]),
+            coverage=coverage([row.appearance for row in found if row.is_evidence and row.appearance]),
         )
+
+    @property
+    def has_coverage(self) -> bool:
+        return self.found > self.grades["weak"]
 
 
 @dataclass(frozen=True)
@@ -67,9 +79,27 @@ class Confusion:
         return (self.counts[truth, predicted] / max(alike, default=1)) ** 0.5
 
 
+@dataclass(frozen=True)
+class Blank:
+    """The class that the empty fields of so many searched `pictures` get, with its range of scores.
+
+    `index` is None where no class is likely. It is the finding for `unexplained` pictures, and `answers` end in it.
+    """
+
+    index: int | None
+    pictures: int
+    low: Prediction
+    high: Prediction
+    unexplained: int
+    answers: int
+
+
 @dataclass(frozen=True, eq=False)
 class Findings:
-    """`by_class` goes by the model's class, since that is what an EdC is evidence for. `shares` sum up attributes."""
+    """`by_class` goes by the model's class, since that is what an EdC is evidence for. `shares` sum up attributes.
+
+    Each picture has its own background, so there may be several `blanks`. The commonest comes first.
+    """
 
     store: Store
     manifest: StudyManifest
@@ -79,6 +109,7 @@ class Findings:
     confusion: Confusion
     groups: list[Group]
     shares: list[list[str]]
+    blanks: list[Blank]
 
     @property
     def is_finished(self) -> bool:
@@ -97,15 +128,36 @@ def read_findings(out: str | Path) -> Task[Findings]:
             classes[row.predicted.index].append(row)
     by_class = {index: Figures.of(classes[index]) for index in sorted(classes)}
     yield Progress("Grouping the evidence")
-    groups = recurring_evidence(rows)
-    return Findings(store, manifest, rows, Figures.of(rows), by_class, Confusion.of(rows), groups, mean_shares(rows))
+    groups = recurring_evidence([row for row in rows if _likely_class(row.predicted, manifest) is not None])
+    figures = Figures.of(rows), by_class, Confusion.of(rows)
+    return Findings(store, manifest, rows, *figures, groups, mean_shares(rows), _blanks(rows, manifest))
+
+
+def _likely_class(said: Class | None, manifest: StudyManifest) -> int | None:
+    """Nothing is named after a class that is on top only because no class is likely."""
+    is_likely = said and not is_unrecognised(said.named(manifest.classes), manifest.model.profile.rule)
+    return said.index if said and is_likely else None
+
+
+def _blanks(rows: Sequence[Row], manifest: StudyManifest) -> list[Blank]:
+    said, unexplained = defaultdict(list), Counter[int | None]()
+    for row in rows:
+        if row.blank:
+            said[index := _likely_class(row.blank, manifest)].append(row.blank.named(manifest.classes))
+            unexplained[index] += row.finding == "blank"
+    answers = Counter(_likely_class(row.counterfactual, manifest) for row in rows if row.found)
+    score = attrgetter("probability")
+    return [
+        Blank(index, len(each), min(each, key=score), max(each, key=score), unexplained[index], answers[index])
+        for index, each in sorted(said.items(), key=lambda item: -len(item[1]))
+    ]
 
 
 def _is_consistent(row: Row, manifest: StudyManifest) -> bool:
-    classes = [each.index for each in (row.truth, row.predicted, row.counterfactual) if each]
+    classes = [each.index for each in (row.truth, row.predicted, row.counterfactual, row.blank) if each]
     has_region = bool(row.appearance and row.appearance.region)
     return (
-        row.status in STATUSES
+        row.status in STATUSES.keys() - GRADES.values()
         and row.found == has_region
         and all(0 <= index < len(manifest.classes) for index in classes)
     )

@@ -1,6 +1,6 @@
 """Recurring evidence: removed regions that look alike, ranked by the mistakes they explain.
 
-docs/studies.md describes the method.
+A weak answer may only show what its fill added, so it joins no group. docs/studies.md describes the method.
 """
 
 from collections import defaultdict
@@ -51,7 +51,7 @@ def recurring_evidence(rows: Sequence[Row]) -> list[Group]:
     present, classes = present_words([looks for *_, looks in reference]), np.array([each[1] for each in reference])
     found: dict[int, list[tuple[Row, Appearance]]] = defaultdict(list)
     for row, predicted, looks in seen:
-        if row.found:
+        if row.is_evidence:
             found[predicted].append((row, looks))
     groups = []
     for predicted, candidates in found.items():

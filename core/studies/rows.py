@@ -2,21 +2,29 @@
 
 import math
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import msgspec
 
 from counterlens.core.attributes.settings import Direction
+from counterlens.core.models.classifier import Prediction
+from counterlens.core.search.explanation import Finding
+from counterlens.core.stored.results import firm_by_old_checks
 from counterlens.core.studies.appearance import Appearance
 
 STATUSES = {
-    "found": "Found",
-    "not_found": "Not found",
+    "found": "Any answer",
+    "firm": "Firm answer",
+    "weak": "Weak answer",
+    "not_found": "No answer",
     "out_of_time": "Out of time",
     "skipped": "Not searched",
     "error": "Bad file",
 }
+"""What a row's `status` may be, with the two grades of an answer that can be asked for in its place."""
+GRADES = {True: "firm", False: "weak", None: "untested"}
 
 
 class Class(msgspec.Struct, frozen=True, gc=False):
@@ -30,6 +38,11 @@ class Class(msgspec.Struct, frozen=True, gc=False):
     @property
     def certainty(self) -> float:
         return (self.probability or 0) if self.score is None else abs(self.score - (self.threshold or 0))
+
+    def named(self, classes: Sequence[str]) -> Prediction:
+        is_raw = self.score is not None
+        level = self.score if is_raw else self.probability
+        return Prediction(self.index, classes[self.index], level or 0, self.threshold, is_raw)
 
 
 class Share(msgspec.Struct, frozen=True, gc=False):
@@ -48,7 +61,10 @@ class AttributeShares(msgspec.Struct, frozen=True, gc=False, rename={"scored": "
 
 
 class Row(msgspec.Struct, frozen=True, gc=False):
-    """The little of a line of results.jsonl that stays in memory."""
+    """The little of a line of results.jsonl that stays in memory.
+
+    A line of version 1 has no `firm`, and is judged by its `checks`, which are then dropped.
+    """
 
     file: str
     status: str
@@ -64,8 +80,20 @@ class Row(msgspec.Struct, frozen=True, gc=False):
     appearance: Appearance | None = None
     attributes: AttributeShares | None = None
     attribute_error: str = ""
+    firm: bool | None = None
+    finding: Finding | None = None
+    blank: Class | None = None
+    all_listed: bool = False
+    exhausted: bool = False
+    checks: dict[str, Any] | None = None
 
     def __post_init__(self) -> None:
+        if self.firm is None:
+            try:
+                msgspec.structs.force_setattr(self, "firm", firm_by_old_checks(self.checks))
+            except (LookupError, AttributeError) as error:
+                raise ValueError("The checks are damaged.") from error
+        msgspec.structs.force_setattr(self, "checks", None)
         msgspec.structs.force_setattr(self, "status", sys.intern(self.status))
         msgspec.structs.force_setattr(self, "sentence", sys.intern(self.sentence))
 
@@ -77,13 +105,23 @@ class Row(msgspec.Struct, frozen=True, gc=False):
     def searched(self) -> bool:
         return self.status not in ("skipped", "error")
 
+    @property
+    def grade(self) -> str | None:
+        """What its search gave: one of `GRADES`, or "none"."""
+        return GRADES[self.firm] if self.found else "none" if self.searched else None
+
+    @property
+    def is_evidence(self) -> bool:
+        """Whether it has an answer that is not known to be weak."""
+        return self.found and self.firm is not False
+
 
 def _index(of: Class | None) -> float:
     return of.index if of else math.inf
 
 
 def _worst_first(row: Row) -> tuple[float, ...]:
-    return (0, -row.predicted.certainty) if row.mistake and row.predicted else (1, not row.found)
+    return (0, -row.predicted.certainty) if row.mistake and row.predicted else (1, not row.is_evidence, not row.found)
 
 
 ORDERS: dict[str, tuple[str, Callable[[Row], tuple[float, ...]]]] = {
@@ -93,7 +131,7 @@ ORDERS: dict[str, tuple[str, Callable[[Row], tuple[float, ...]]]] = {
     "truth": ("By true class", lambda row: (_index(row.truth),)),
     "smallest": ("Smallest first", lambda row: (not row.found, row.area)),
     "largest": ("Largest first", lambda row: (not row.found, -row.area)),
-    "status": ("By status", lambda row: (list(STATUSES).index(row.status),)),
+    "status": ("By status", lambda row: (list(STATUSES).index(row.status), not row.is_evidence)),
 }
 SIZES = {"small": ("Under 10%", 0, 0.1), "medium": ("10% to 50%", 0.1, 0.5), "large": ("Over 50%", 0.5, math.inf)}
 
@@ -119,7 +157,7 @@ class Selection:
             self.predicted in (None, _index(row.predicted))
             and self.truth in (None, _index(row.truth))
             and self.mistake in (None, row.mistake)
-            and self.status in (None, row.status)
+            and self.status in (None, row.status, row.grade)
             and (self.size is None or (row.found and SIZES[self.size][1] <= row.area < SIZES[self.size][2]))
             and (self.files is None or row.file in self.files)
         )

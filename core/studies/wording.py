@@ -1,15 +1,25 @@
 """A study in plain words. The window, the command line and the reports all say the same."""
 
 from collections import Counter
+from collections.abc import Iterator
 
 from counterlens.core.models.classifier import RUNNER_UP
-from counterlens.core.models.scales import PERCENT, RAW, percent
-from counterlens.core.results.phrases import UNCONFIRMED, Name, Note, Sentence, count
+from counterlens.core.models.scales import percent
+from counterlens.core.results.phrases import (
+    UNCONFIRMED,
+    Name,
+    Note,
+    Sentence,
+    count,
+    is_unrecognised,
+    listed,
+    score_caption,
+)
 from counterlens.core.segments.fills import FILLS
-from counterlens.core.studies.findings import Figures, Findings
+from counterlens.core.studies.findings import Blank, Findings
 from counterlens.core.studies.plan import TRUE_CLASS, StudyManifest
 from counterlens.core.studies.recurring import Group
-from counterlens.core.studies.rows import STATUSES, Class, Row
+from counterlens.core.studies.rows import STATUSES, Row
 
 TARGETS = {
     TRUE_CLASS: "Why not the true class? (mistakes only)",
@@ -20,8 +30,19 @@ WAITING = "Waiting for results."
 SHORTCUT = "A mark that has nothing to do with the subject is a shortcut that the model has learnt."
 CONFUSION = "Rows are the true classes, and columns what the model says."
 NO_TRUTH = "No true classes are known. Name the folders after the classes, or give a table."
-BY_CLASS = "By what the model says. Size and time are medians. The map is darker where more of the evidence lies."
-CLASS_HEADER = ("Class", "Pictures", "Wrong", "Found", "Size", "Time", "Where")
+BY_CLASS = (
+    "By what the model says, with the answers that its searches gave. Size and time are medians. "
+    "The map is darker where more of the evidence lies, and leaves weak answers out."
+)
+FIRM = "A firm answer holds by a clear margin with two fills that add nothing, with noise, and as a JPEG."
+ANSWERS = {"firm": "a firm answer", "weak": "a weak one", "untested": "an untested one", "none": "none"}
+NO_ANSWER = {
+    "blank": ("No answer: an empty", "field gets the same"),
+    "unmoved": ("No answer: the", "scores never moved"),
+    "weak": ("No firm answer: it", "changes only weakly"),
+    None: ("No answer found",),
+}
+"""By the finding, as lines of a caption."""
 
 
 def question(manifest: StudyManifest) -> str:
@@ -35,11 +56,20 @@ def headline(findings: Findings) -> str:
     if figures.judged:
         text = f"The model is wrong about {figures.mistakes:,} of {count(figures.judged, 'picture')}. "
     if figures.area is None:
-        return text + ("No counterfactual was found." if figures.searched else "There was nothing to search for.")
-    return text + (
-        f"A counterfactual was found for {figures.found:,} of the {figures.searched:,} searched, "
-        f"typically by removing {percent(figures.area)} of the image."
+        kind = "firm answer" if findings.manifest.plan.search.seeks_firm else "answer"
+        none = f"No {kind} was found for the {figures.searched:,} searched."
+        return text + (none if figures.searched else "There was nothing to search for.")
+    verb = "has" if figures.grades["firm"] == 1 else "have"
+    tally = ([f"{figures.grades[each]:,} {f'{verb} ' * (each == 'firm')}{ANSWERS[each]}"] for each in _grades(findings))
+    return (
+        f"{text}Of the {figures.searched:,} searched, {''.join(listed(tally))}. "
+        f"An answer typically removes {percent(figures.area)} of the image."
     )
+
+
+def _grades(findings: Findings) -> list[str]:
+    """Firm answers are always counted, and the others where there are any."""
+    return [each for each in ANSWERS if each == "firm" or findings.overall.grades[each]]
 
 
 def notes(findings: Findings, *, is_running: bool = False) -> list[Note]:
@@ -56,14 +86,41 @@ def notes(findings: Findings, *, is_running: bool = False) -> list[Note]:
         found.append(Note(left_out, True))
     if not manifest.model.profile.confirmed:
         found.append(Note(UNCONFIRMED, True))
-    if manifest.fill:
-        found.append(Note(f"The fill throughout is {FILLS[manifest.fill].title.lower()}."))
-    return found
+    commonest = [_blank_note(each, findings.overall.searched) for each in findings.blanks[:1]]
+    return [*found, *_answer_notes(findings), *commonest]
+
+
+def _answer_notes(findings: Findings) -> Iterator[Note]:
+    grades, search = findings.overall.grades, findings.manifest.plan.search
+    if unmoved := sum(row.finding == "unmoved" for row in findings.rows):
+        yield Note(f"The scores never moved for {count(unmoved, 'picture')}. Check the model's set-up.", True)
+    if grades["weak"]:
+        weak = "A weak answer holds only narrowly, or only with this fill, which may itself have added evidence."
+        yield Note(f"{weak} The recurring evidence leaves out {count(grades['weak'], 'such answer')}.", True)
+    if grades["untested"]:
+        untested = f"An earlier version found {count(grades['untested'], 'answer')} with no test of firmness"
+        yield Note(f"{untested}, so the recurring evidence may show what the fill added. Run a new study.", True)
+    fill = f"The fill throughout is {FILLS[search.shown_fill].title.lower()}, with the paper's criterion."
+    yield Note(FIRM if search.seeks_firm else fill)
+
+
+def _blank_note(blank: Blank, total: int) -> Note:
+    low, high = blank.low, blank.high
+    share = f", with the backgrounds of {blank.pictures:,} of the {total:,} pictures searched" * (
+        blank.pictures < total
+    )
+    if blank.index is None:
+        return Note(f"The model does not recognise an empty field as any class{share}.")
+    scores = low.scale.prefix + (low.text if low.text == high.text else f"{low.text} to {high.text}")
+    text = f"An empty field is {low.label} ({scores}) to this model{share}."
+    if blank.unexplained:
+        text += f" So taking things away could not explain {count(blank.unexplained, 'picture')} of that class."
+    return Note(text + " A change to that class may only mean that little is left." * bool(blank.answers))
 
 
 def recurring_remark(findings: Findings) -> str:
     if not findings.groups:
-        return f"No three removed regions look alike{'' if findings.is_finished else ' so far'}."
+        return f"No three firm answers look alike{'' if findings.is_finished else ' so far'}."
     if any(group.mistakes for group in findings.groups):
         return f"Removed regions that look alike, ranked by the mistakes they explain. {SHORTCUT}"
     unexplained = "None of the mistakes is in a group. " if findings.overall.mistakes else ""
@@ -85,13 +142,18 @@ def group_remark(group: Group) -> str:
     return f"This look shows in {percent(group.elsewhere)} of the pictures that the model puts in other classes."
 
 
-def class_cells(name: str, figures: Figures) -> list[str]:
-    """All of `CLASS_HEADER` but the map."""
+def class_header(findings: Findings) -> list[str]:
+    return ["Class", "Pictures", "Wrong", *map(str.capitalize, _grades(findings)), "Size", "Time", "Where"]
+
+
+def class_cells(findings: Findings, index: int) -> list[str]:
+    """All of `class_header` but the map."""
+    figures = findings.by_class[index]
     return [
-        name,
+        findings.manifest.classes[index],
         f"{figures.pictures:,}",
         f"{figures.mistakes:,}" if figures.judged else "–",
-        f"{percent(figures.found / figures.searched)} of {figures.searched:,}" if figures.searched else "–",
+        *(f"{figures.grades[each]:,}" if figures.searched else "–" for each in _grades(findings)),
         "–" if figures.area is None else percent(figures.area),
         "–" if figures.seconds is None else f"{figures.seconds:.2f} s",
     ]
@@ -109,18 +171,18 @@ def caption(row: Row, manifest: StudyManifest) -> list[Note]:
     names = manifest.classes
     if row.predicted is None:
         return [Note(STATUSES[row.status])]
-    lines = [Note(f"Says {names[row.predicted.index]} {_score(row.predicted)}")]
+    said = row.predicted.named(names)
+    lines = [Note(f"Says {said.label} ({said.text})" if said.is_raw else f"Says {score_caption(said)}")]
     if row.truth:
         lines.append(Note(f"but is {names[row.truth.index]}", True) if row.mistake else Note("and is right"))
-    if row.found and row.counterfactual:
-        return [*lines, Note(f"Without {percent(row.area)} of it:"), Note(names[row.counterfactual.index])]
-    return [*lines, Note("No evidence found" if row.status == "not_found" else STATUSES[row.status])]
-
-
-def _score(said: Class) -> str:
-    if said.score is None:
-        return PERCENT.level(said.probability or 0, said.threshold)
-    return f"({RAW.level(said.score, said.threshold)})"
+    if not (row.found and row.counterfactual):
+        return [*lines, *map(Note, NO_ANSWER[row.finding] if row.status == "not_found" else [STATUSES[row.status]])]
+    outcome, is_weak = row.counterfactual.named(names), row.firm is False
+    return [
+        *lines,
+        Note(f"Weak: without {percent(row.area)}," if is_weak else f"Without {percent(row.area)} of it:", is_weak),
+        Note("not recognised" if is_unrecognised(outcome, manifest.model.profile.rule) else outcome.label, is_weak),
+    ]
 
 
 def verdict(row: Row, manifest: StudyManifest) -> str:

@@ -13,6 +13,7 @@ from counterlens.core.files import unused_folder
 from counterlens.core.project.storage import PROJECT_SUFFIX
 from counterlens.core.results.phrases import count
 from counterlens.core.segments import masks
+from counterlens.core.segments.automatic import PAPER_METHOD, USUAL_METHOD, Segmentation
 from counterlens.core.studies.inventory import count_pictures
 from counterlens.core.studies.plan import TRUE_CLASS, StudyPlan
 from counterlens.core.studies.wording import TARGETS
@@ -35,6 +36,10 @@ from counterlens.gui.widgets.file_dialogs import name_filter
 from counterlens.gui.widgets.theme import Role
 
 SAVED = "Each result is saved as it finishes, so you can stop at any time and resume later."
+FILL_TIP = (
+    "Automatic seeks firm answers, with each picture's own empty background. "
+    "Any other fill keeps the paper's criterion, and its weak answers are marked"
+)
 TABLES = name_filter("Tables", (".csv", ".tsv", ".txt"))
 MASKS = name_filter("Projects and masks", (PROJECT_SUFFIX, *masks.SUFFIXES))
 
@@ -60,7 +65,8 @@ class StudyDialog(QDialog):
     def __init__(self, workbench: Workbench, counting: Lane, ask_for_model: Callable[[], object]) -> None:
         super().__init__(workbench.window)
         self._workbench, self._counting, dialogs, document = workbench, counting, workbench.dialogs, workbench.document
-        self._search = replace(document.question.own, only=None, seed=document.subject.segmentation.seed)
+        seed = document.subject.segmentation.seed
+        self._search = replace(document.question.own, only=None, background=None, seed=seed)
         asked = document.question.for_other_pictures
         attributes = self._attributes = asked if asked.changes or asked.towards is not None else None
         self._classifier = self._workbench.document.subject.classifier
@@ -78,9 +84,9 @@ class StudyDialog(QDialog):
         self.masks_beside = configure(QCheckBox("Use masks and projects beside the pictures"), checked=True)
         self.contributions = QCheckBox("Measure how much each removed segment matters")
         self.with_attributes = configure(QCheckBox("Add the table set in the Attributes tab"), enabled=bool(attributes))
-        self.form = SearchForm(self._edit)
+        self.form, self.segmentation = SearchForm(self._edit), label(role=Role.PlaceholderText)
         self._edit()
-        self.form.fill.setToolTip("One fill serves the whole study. Automatic chooses it on a sample")
+        self.form.fill.setToolTip(FILL_TIP)
         fields = QFormLayout()
         models = row(self.model, button("Open…", ask_for_model))
         models.setStretch(0, 1)
@@ -95,7 +101,8 @@ class StudyDialog(QDialog):
         ):
             fields.addRow(name, field)
         self.remark = label(role=Role.PlaceholderText)
-        sides = row(column(heading("Study"), fields), column(heading("Search"), self.form, STRETCH), spacing=24)
+        search = column(heading("Search"), self.form, self.segmentation, STRETCH)
+        sides = row(column(heading("Study"), fields), search, spacing=24)
         self.start_button = lay_out_dialog(self, "Study a folder", sides, self.remark)
         self.start_button.setText("Start")
         self.setMinimumWidth(820)
@@ -122,7 +129,7 @@ class StudyDialog(QDialog):
             self.folder.path,
             ModelChoice(subject.model.source, record=subject.classifier.record),
             search,
-            replace(subject.segmentation, seed=search.seed),
+            self._segmentation(),
             truth=self.truth.path,
             segments=self.segments.path,
             masks_beside=self.masks_beside.isChecked(),
@@ -133,6 +140,16 @@ class StudyDialog(QDialog):
     def _edit(self, **change: Any) -> None:
         self._search = replace(self._search, **change)
         self.form.show_settings(self._search)
+        automatic = self._segmentation()
+        self.segmentation.setText(f"Automatic segments: {automatic.method}, detail {automatic.detail:g}")
+
+    def _segmentation(self) -> Segmentation:
+        """The main window's, unless the paper's search was taken up or left here."""
+        document, is_paper = self._workbench.document, self._search.search == "paper"
+        own = replace(document.subject.segmentation, seed=self._search.seed)
+        if is_paper == (document.question.own.search == "paper"):
+            return own
+        return replace(own, method=PAPER_METHOD if is_paper else USUAL_METHOD)
 
     def _show_model(self) -> None:
         if (classifier := self._workbench.document.subject.classifier) is not self._classifier:

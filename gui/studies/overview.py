@@ -95,12 +95,11 @@ class Overview(QTabWidget):
         self._findings = findings
         self._show_groups(findings)
         self._show_matrix(findings)
-        names, figures = findings.manifest.classes, findings.by_class
-        cells = self.classes.show_cells(
-            wording.CLASS_HEADER, [[*wording.class_cells(names[i], figures[i]), ""] for i in figures]
-        )
+        figures = findings.by_class
+        rows = [[*wording.class_cells(findings, index), ""] for index in figures]
+        cells = self.classes.show_cells(wording.class_header(findings), rows)
         for (*_, where), each in zip(cells, figures.values(), strict=True):
-            if each.found:
+            if each.has_coverage:
                 where.setData(Data.DecorationRole, to_image(thumbnails.heat_map(each.coverage, MAP_SIDE)))
         self.shares.show_cells(attributes.HEADER, findings.shares)
         self.setTabVisible(self.count() - 1, findings.manifest.plan.attributes is not None)
