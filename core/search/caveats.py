@@ -101,6 +101,6 @@ def _other_fills(explanation: Explanation, checks: Checks) -> list[Note]:
             found.append(
                 Note(f"If the evidence is {FILLS[name].done}, it becomes “{shortened(other, model).label}” instead.")
             )
-        elif not explanation.firm:
+        elif other and not explanation.firm:
             found.append(Note(f"It also holds if the evidence is {FILLS[name].done}."))
     return found

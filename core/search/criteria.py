@@ -19,6 +19,11 @@ Removed = tuple[int, ...]
 
 FIRM_FILLS = ("background", "mean")
 """Both are flat, so neither can spread one thing over another. The first makes the picture that is shown."""
+GAP_FILL = "surroundings"
+"""A gap is a shape, which can be evidence of its own: a hole makes a round nucleus a ring. This fill leaves none.
+
+It can spread a colour, so it may only rule a set out.
+"""
 FIRM_MARGIN = 1.0
 """In log-odds past the boundary or threshold. At 1.5, even an empty field would fall short for many cells."""
 RAW_SHARE, RAW_ROOM = 0.1, 0.5
@@ -94,7 +99,11 @@ class Games:
 
     def firm_tests(self, options: FillOptions, margin: float) -> list[Test]:
         rough = [Test(self.of(FIRM_FILLS[0], options, each), ROUGH_SHARE * margin) for each in ROUGHENINGS]
-        return [*(Test(self.of(fill, options), margin) for fill in FIRM_FILLS), *rough]
+        return [
+            *(Test(self.of(fill, options), margin) for fill in FIRM_FILLS),
+            Test(self.of(GAP_FILL, options)),
+            *rough,
+        ]
 
 
 def firm_margin(goal: Goal, scale: Scale, original: Floats, blank: Floats) -> float:

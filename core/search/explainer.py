@@ -16,7 +16,7 @@ from counterlens.core.results.phrases import count, score_caption
 from counterlens.core.results.result import Still
 from counterlens.core.results.short_names import shortened
 from counterlens.core.results.traces import traces_of
-from counterlens.core.search.criteria import FIRM_FILLS, Criterion, Games, Removed, Test, firm_margin
+from counterlens.core.search.criteria import FIRM_FILLS, GAP_FILL, Criterion, Games, Removed, Test, firm_margin
 from counterlens.core.search.evidence import map_evidence
 from counterlens.core.search.explanation import Alternative, Checks, Explanation, Finding, Preview, Status, WhatIf
 from counterlens.core.search.irreducibility import Irreducible, check_single, shrink_to_smallest_subset
@@ -152,15 +152,12 @@ class Explainer:
         return Criterion(goal, [Test(self.game(settings, settings.shown_fill))])
 
     def _blank_keeps_class(self, settings: SearchSettings) -> bool:
-        return (
-            settings.seeks_firm and settings.target is None and not self.goal(None).met(self._blank(settings)[None])[0]
-        )
+        asks_why = settings.seeks_firm and settings.target is None
+        return asks_why and not self.goal(None).met(self._blank(settings)[None])[0]
 
     def _run(self, trial: Trial, settings: SearchSettings) -> Task[Ending]:
-        ending, search = (
-            Ending.EXHAUSTED,
-            settings.algorithm(len(trial.players), blank_keeps_class=self._blank_keeps_class(settings)),
-        )
+        ending = Ending.EXHAUSTED
+        search = settings.algorithm(len(trial.players), blank_keeps_class=self._blank_keeps_class(settings))
         try:
             with one_thread():
                 yield from search(trial)
@@ -253,14 +250,11 @@ class Explainer:
 
     def _check(self, settings: SearchSettings, removed: Removed, logits: Floats) -> tuple[bool, Checks]:
         """Whether an EdC is firm, however it was found, and what else speaks for or against it."""
-        goal, margin, fill, options = (
-            self.goal(settings.target),
-            self._margin(settings),
-            settings.shown_fill,
-            settings.fill_options,
-        )
+        goal, margin = self.goal(settings.target), self._margin(settings)
+        fill, options = settings.shown_fill, settings.fill_options
         own = self.game(settings, fill)
-        others = {name: self.game(settings, name)(own.coalitions([removed])) for name in FIRM_FILLS if name != fill}
+        rows = own.coalitions([removed])
+        others = {name: self.game(settings, name)(rows) for name in (*FIRM_FILLS, GAP_FILL) if name != fill}
         blank = self._games.blank(fill, options) if FILLS[fill].uses_colour else self._blank(settings)
         firm = Criterion(goal, [Test(own, margin), *self._games.firm_tests(options, margin)]).judge([removed]).met[0]
         return bool(firm), Checks(
@@ -268,5 +262,5 @@ class Explainer:
             same_as_blank=self.classifier.prediction(blank).index == self.classifier.prediction(logits).index,
             narrow=bool(goal.margin(logits[None])[0] < NARROW_SHARE * margin),
             over_half=self.scene.area(self._ids(removed)) > 0.5,
-            outcomes={name: self.classifier.prediction(row[0]) for name, row in others.items()},
+            outcomes={name: self.classifier.prediction(row[0]) for name, row in others.items() if name in FIRM_FILLS},
         )

@@ -16,6 +16,7 @@ from counterlens.core.segments.scene import Scene
 
 PAPER_BLUR = 31
 PAPER_INPAINT_RADIUS = 3
+RIM = np.ones((5, 5), np.uint8)
 CENTRE_SPREAD = 0.35
 """Of the picture's side. Subjects tend to lie near the centre, so a search tries it first."""
 LEAST_SALIENCE = 0.1
@@ -77,6 +78,19 @@ class Inpainting(Blur):
 
         with ThreadPoolExecutor(cv2.getNumberOfCPUs()) as pool:
             return np.stack(list(pool.map(inpaint, masks)))
+
+
+class Surroundings(Blur):
+    """Each gap gets the median colour of its rim."""
+
+    def remove(self, pixels: Pixels, painted: Pixels, masks: Mask) -> Pixels:
+        pictures = pixels[None].repeat(len(masks), axis=0)
+        for picture, mask in zip(pictures, masks, strict=True):
+            count, gaps = cv2.connectedComponents(mask.view(np.uint8))
+            for gap in (gaps == each for each in range(1, count)):
+                rim = cv2.dilate(gap.view(np.uint8), RIM).view(bool) & ~mask
+                picture[gap] = np.median(pixels[rim], axis=0) if rim.any() else mean_colour(pixels)
+        return pictures
 
 
 class ChosenColour(Fill):
@@ -158,6 +172,7 @@ FILLS: dict[str, Fill] = {
     "neighbour-mode": TypicalColour(
         *_filling("Neighbours' commonest colour", "the neighbours' commonest colour"), commonest_colour, _neighbours
     ),
+    "surroundings": Surroundings(*_filling("The colour around it", "the colour around it")),
     "colour": ChosenColour(*_filling("A chosen colour", "the chosen colour")),
     "random": Noise(*_filling("Random noise", "random noise")),
 }
