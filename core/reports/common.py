@@ -15,7 +15,6 @@ from counterlens.core.models.rule import SCORES
 from counterlens.core.reports import as_html
 from counterlens.core.reports.blocks import Block, Heading, Paragraph, Report
 from counterlens.core.results.phrases import Note
-from counterlens.core.search.criteria import FIRM_FILLS
 from counterlens.core.search.settings import SearchSettings
 from counterlens.core.segments.background import Colour
 from counterlens.core.segments.fills import FILLS
@@ -24,11 +23,11 @@ FORMATS = (".html", ".htm", ".pdf")
 SEGMENTS_SHOW = (
     "The picture is divided into segments, and some are replaced by a fill until the model decides otherwise. "
     "Those segments are the evidence: without them, the model would not have said what it said.",
-    "It is one change that is enough. Other segments may matter too, and other sets may work as well.",
+    "An answer is one change that is enough. Other segments may matter too, and other sets may work as well.",
     "An answer is firm if it holds by a clear margin with two flat fills, the empty background and the mean colour, "
-    "and still holds with faint noise and as a JPEG. The default search gives only firm answers. The paper's "
-    "criterion asks only that the class changes, so its answer may be weak: a near tie, or the work of a fill that "
-    "itself looks like a class to the model.",
+    "and still holds with the colour around it, with faint noise and as a JPEG. The default search gives only firm "
+    "answers. The paper's criterion asks only that the class changes, so its answer may be weak: a near tie, or the "
+    "work of a fill that itself looks like a class to the model.",
     "Taking things away seldom explains a class that the model also gives to an empty field. And where nothing was "
     "found, an answer may still exist, unless every set was tried.",
 )
@@ -93,10 +92,9 @@ def model_facts(model: ModelRecord) -> list[Fact]:
 def search_facts(settings: SearchSettings, search: str, background: str) -> list[Fact]:
     """`search` says what was tried, and `background` which colour was taken for empty, if any was."""
     fill = FILLS[settings.shown_fill]
-    checked = f", checked with the {FILLS[FIRM_FILLS[1]].title.lower()}" if settings.seeks_firm else ""
     return [
         ("Criterion", "Firm" if settings.seeks_firm else "The paper's: any change of class counts"),
-        ("Fill", fill.title + (f" {hex_colour(settings.colour)}" if fill.uses_colour else checked)),
+        ("Fill", fill.title + (f" {hex_colour(settings.colour)}" if fill.uses_colour else "")),
         *([("Empty background", background)] if background else []),
         ("Search", search + (", with all subsets checked" if settings.check_subsets else "")),
         ("Most model calls", f"{settings.max_calls:,} per picture"),

@@ -80,7 +80,7 @@ class StudyReport:
         for index in sorted(self._classes[:MOST_CLASSES]):
             figures, name = self._findings.by_class[index], self._manifest.classes[index]
             where = Cell(f"Where the evidence for {name} lies", picture=thumbnails.heat_map(figures.coverage, MAP_SIDE))
-            rows.append([*wording.class_cells(self._findings, index), where if figures.has_coverage else "–"])
+            rows.append([*wording.class_cells(self._findings, index), where if figures.has_evidence else "–"])
         if rows:
             yield from (Heading("By class"), Paragraph([wording.BY_CLASS], "faint", introduces=True))
             yield Table(wording.class_header(self._findings), rows, 1)
@@ -93,19 +93,27 @@ class StudyReport:
             yield from _left_out(len(rows) - MOST_SHARES, "Further rows")
 
     def _galleries(self) -> Iterator[Block]:
-        classes = [index for index in self._classes if self._findings.by_class[index].found]
+        classes = [index for index in self._classes if self._findings.by_class[index].has_evidence]
         for index in classes[:MOST_GALLERIES]:
-            rows = Selection(predicted=index, status="found").of(self._findings.rows)
-            mistakes, right = [row for row in rows if row.mistake], [row for row in rows if not row.mistake]
-            shown = _spread(mistakes, max(COLUMNS // 2, COLUMNS - len(right)))
-            shown += _spread(right, COLUMNS - len(shown))
-            yield Heading(f"Evidence for {self._manifest.classes[index]}")
-            remark = f"{len(shown)} of {count(len(rows), 'picture')}: the evidence highlighted, and below it replaced."
-            yield Paragraph([remark], "faint", introduces=True)
-            pairs = [(self._picture(row, "highlighted"), self._picture(row, "replaced"), row) for row in shown]
-            figures = [Figure(thumbnails.stacked(top, bottom), self._caption(row)) for top, bottom, row in pairs]
-            yield Gallery(figures, COLUMNS)
+            rows = [row for row in Selection(predicted=index).of(self._findings.rows) if row.is_evidence]
+            yield from self._answers(f"Evidence for {self._manifest.classes[index]}", rows)
         yield from _left_out(len(classes) - MOST_GALLERIES, "Further classes")
+        if weak := Selection(status="weak").of(self._findings.rows):
+            yield from self._answers("Weak answers", weak)
+        if rows := Selection(status="none").of(self._findings.rows):
+            yield Heading("No answer")
+            yield Paragraph([f"{min(COLUMNS, len(rows))} of {count(len(rows), 'picture')}."], "faint", introduces=True)
+            yield self._gallery(rows[:COLUMNS], "original")
+
+    def _answers(self, title: str, rows: Sequence[Row]) -> Iterator[Block]:
+        mistakes, right = [row for row in rows if row.mistake], [row for row in rows if not row.mistake]
+        shown = _spread(mistakes, max(COLUMNS // 2, COLUMNS - len(right)))
+        shown += _spread(right, COLUMNS - len(shown))
+        remark = f"{len(shown)} of {count(len(rows), 'picture')}: what was removed highlighted, and below it replaced."
+        yield from (Heading(title), Paragraph([remark], "faint", introduces=True))
+        pairs = [(self._picture(row, "highlighted"), self._picture(row, "replaced"), row) for row in shown]
+        figures = [Figure(thumbnails.stacked(top, bottom), self._caption(row)) for top, bottom, row in pairs]
+        yield Gallery(figures, COLUMNS)
 
     def _problems(self) -> Iterator[Block]:
         if rows := [row for row in self._findings.rows if row.error]:

@@ -54,7 +54,7 @@ class Figures:
         )
 
     @property
-    def has_coverage(self) -> bool:
+    def has_evidence(self) -> bool:
         return self.found > self.grades["weak"]
 
 

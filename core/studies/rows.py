@@ -138,7 +138,10 @@ SIZES = {"small": ("Under 10%", 0, 0.1), "medium": ("10% to 50%", 0.1, 0.5), "la
 
 @dataclass(frozen=True)
 class Selection:
-    """Which rows to show, and in which order. None allows any; `size` is a key of `SIZES`, and `order` of `ORDERS`."""
+    """Which rows to show, and in which order. None allows any; `size` is a key of `SIZES`, and `order` of `ORDERS`.
+
+    `status` is a row's status or its grade.
+    """
 
     predicted: int | None = None
     truth: int | None = None

@@ -95,7 +95,7 @@ def _answer_notes(findings: Findings) -> Iterator[Note]:
     if unmoved := sum(row.finding == "unmoved" for row in findings.rows):
         yield Note(f"The scores never moved for {count(unmoved, 'picture')}. Check the model's set-up.", True)
     if grades["weak"]:
-        weak = "A weak answer holds only narrowly, or only with this fill, which may itself have added evidence."
+        weak = "A weak answer holds only narrowly, or depends on the fill, which may itself have added evidence."
         yield Note(f"{weak} The recurring evidence leaves out {count(grades['weak'], 'such answer')}.", True)
     if grades["untested"]:
         untested = f"An earlier version found {count(grades['untested'], 'answer')} with no test of firmness"

@@ -38,7 +38,7 @@ from counterlens.gui.widgets.theme import Role
 SAVED = "Each result is saved as it finishes, so you can stop at any time and resume later."
 FILL_TIP = (
     "Automatic seeks firm answers, with each picture's own empty background. "
-    "Any other fill keeps the paper's criterion, and its weak answers are marked"
+    "Any other fill, or the paper's search, keeps the paper's criterion, and its weak answers are marked"
 )
 TABLES = name_filter("Tables", (".csv", ".tsv", ".txt"))
 MASKS = name_filter("Projects and masks", (PROJECT_SUFFIX, *masks.SUFFIXES))
@@ -141,7 +141,7 @@ class StudyDialog(QDialog):
         self._search = replace(self._search, **change)
         self.form.show_settings(self._search)
         automatic = self._segmentation()
-        self.segmentation.setText(f"Automatic segments: {automatic.method}, detail {automatic.detail:g}")
+        self.segmentation.setText(f"Segments: {automatic.method}, detail {automatic.detail:g}")
 
     def _segmentation(self) -> Segmentation:
         """The main window's, unless the paper's search was taken up or left here."""

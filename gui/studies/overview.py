@@ -99,7 +99,7 @@ class Overview(QTabWidget):
         rows = [[*wording.class_cells(findings, index), ""] for index in figures]
         cells = self.classes.show_cells(wording.class_header(findings), rows)
         for (*_, where), each in zip(cells, figures.values(), strict=True):
-            if each.has_coverage:
+            if each.has_evidence:
                 where.setData(Data.DecorationRole, to_image(thumbnails.heat_map(each.coverage, MAP_SIDE)))
         self.shares.show_cells(attributes.HEADER, findings.shares)
         self.setTabVisible(self.count() - 1, findings.manifest.plan.attributes is not None)
