@@ -62,3 +62,8 @@ def study(plan, out, workers=None):
 
 def asking(plan, **settings):
     return replace(plan, search=replace(plan.search, **settings))
+
+
+def narrowly(plan):
+    """With this fill, a spot's removal takes the model only just past its boundary, so every answer is weak."""
+    return asking(plan, fill="colour", colour=(200, 0, 0))

@@ -89,13 +89,17 @@ def test_a_study_is_read_exported_and_reopened(tmp_path):
     out = shutil.copytree(RELEASED / "study", tmp_path / "study")
     findings = run(counterlens.finish_study(out))
     manifest = study.STUDY_FORMAT.dump(findings.manifest, enc_hook=str)
-    assert lost(json.loads((out / "counterlens-study.json").read_text()), manifest) == [".kind"]
+    stored = json.loads((out / "counterlens-study.json").read_text())
+    stored["plan"]["search"]["replacement"] = stored.pop("replacement")  # The fill that its automatic one chose.
+    assert lost(stored, manifest) == [".kind"]
     run(counterlens.export_study(findings, tmp_path / "all.json"))
     exported = json.loads((tmp_path / "all.json").read_text())
     lines = [json.loads(line) for line in (RELEASED / "study" / "results.jsonl").read_bytes().splitlines()]
     assert lost(SHOWN["study"], exported) == []
     assert {path.split(".")[1] for path in lost(lines, exported["results"])} == {"appearance", "stamp"}
     assert (len(findings.rows), findings.overall.mistakes, findings.overall.found) == (7, 4, 1)
+    assert exported["answers"] == {"firm": 0, "weak": 0, "untested": 1, "none": 3}
+    assert any("no test of firmness" in note for note in exported["notes"])
 
     plan = replace(findings.manifest.plan, folder=RELEASED / "pictures")
     plan = replace(plan, model=replace(plan.model, source=str(RELEASED / "tints.onnx")))

@@ -1,6 +1,7 @@
 import csv
 import json
 import os
+from dataclasses import replace
 from html.parser import HTMLParser
 
 import pytest
@@ -14,9 +15,11 @@ from counterlens.core import (
     Explainer,
     InputError,
     SearchSettings,
+    Segmentation,
     explain_attributes,
     export_study,
     finish_study,
+    load_model,
     make_scene,
     read_picture,
     run,
@@ -69,6 +72,9 @@ def test_a_study_report_says_it_all_and_names_stay_text(findings, tmp_path, suff
         f"Counterlens {findings.manifest.app_version}",
         "not the specimen",
         "squares, detail 0.4",
+        "4 have a firm answer",
+        "An empty field is =1+1",
+        "Found in each picture",
     ):
         assert wanted in text
     assert text.index("Mistakes") < text.index("010.png") < text.index("Recurring evidence")
@@ -107,6 +113,43 @@ def test_json_has_every_picture(findings, tmp_path):
     data = json.loads((tmp_path / "all.json").read_text())
     assert [each["file"] for each in data["results"]] == [row.file for row in findings.rows]
     assert data["groups"] == [{"class": CLASSES[1], "pictures": 4, "mistakes": 4, "elsewhere": 0}]
+    assert (data["replacement"], data["answers"]) == ("background", {"firm": 4, "weak": 0, "untested": 0, "none": 0})
+    assert data["blank"] == [{"class": CLASSES[0], "pictures": 4}]
+
+
+def test_weak_answers_are_set_apart_in_every_export(plan, out):
+    run(run_study(folders.narrowly(plan), out))
+    run(finish_study(out))
+    text = text_of(out / "report.html")
+    assert all(each in text for each in ("Weak answers", "Weak: without 6%", "The paper's", "#c80000"))
+    assert "Evidence for" not in text
+    with (out / "results.csv").open(encoding="utf-8-sig", newline="") as file:
+        assert {(row["status"], row["firm"]) for row in csv.DictReader(file)} == {("found", "False"), ("skipped", "")}
+
+
+@pytest.mark.parametrize(("detail", "search"), [(0.1, "Every set was tried"), (0.4, "Fast")])
+def test_a_study_report_says_whether_every_set_was_tried(plan, out, detail, search):
+    run(run_study(replace(plan, segmentation=Segmentation("squares", detail)), out))
+    run(finish_study(out))
+    assert f"Search{search}Most" in text_of(out / "report.html")
+
+
+@pytest.mark.parametrize(
+    ("file", "settings", "stills", "wanted"),
+    [
+        ("001", {}, 4, ["Evidence map. The stronger", "(essential)", "CriterionFirm", "SearchEvery set was tried"]),
+        ("001", {"background": (1, 2, 3)}, 4, ["#010203, chosen"]),
+        ("001", {"fill": "colour", "colour": (200, 0, 0)}, 4, ["Weak answer", "CriterionThe paper's"]),
+        ("001", {"fill": "colour", "colour": (255, 0, 0), "max_calls": 3}, 3, ["Closest", "ended before the last"]),
+        ("002", {}, 2, ["Empty field", "found in the picture"]),
+    ],
+)
+def test_a_picture_report_says_what_was_done(plan, tmp_path, file, settings, stills, wanted):
+    model, picture = run(load_model(plan.model)), read_picture(plan.folder / "clean" / f"{file}.png")
+    explainer = Explainer(model, make_scene(picture, model.profile, Segmentation("squares", 0.1)))
+    run(write_picture_report(tmp_path / "one.html", file, run(explainer.search(SearchSettings(**settings)))))
+    assert Page(tmp_path / "one.html").tags.count("img") == stills
+    assert [each for each in wanted if each not in text_of(tmp_path / "one.html")] == []
 
 
 @pytest.mark.parametrize("suffix", [".html", ".pdf"])

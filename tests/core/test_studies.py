@@ -51,7 +51,7 @@ def test_a_line_is_what_explain_gives(plan, out):
     classifier = run(load_model(plan.model))
     scene = make_scene(read_picture(plan.folder / line["file"]), classifier.profile, plan.segmentation)
     explainer = Explainer(classifier, scene)
-    explanation = run(explainer.search(SearchSettings(target=0, fill=line["replacement"])))
+    explanation = run(explainer.search(SearchSettings(target=0)))
     alone = json.loads(json.dumps(summary(explanation, run(explainer.contributions(explanation)))))
     assert {key for key in alone if alone[key] != line.get(key)} == {"seconds", "model_calls"}
 
@@ -61,15 +61,14 @@ def test_other_targets(plan, out, target, searched):
     assert study(asking(plan, target=target, max_calls=30, fill="mean"), out).overall.searched == searched
 
 
-def test_auto_takes_the_fill_that_works_for_all_pictures(tmp_path, out):
-    plan = folders.spotted(tmp_path, 9)
+def test_the_automatic_fill_gives_firm_answers_where_a_blur_gives_none(tmp_path):
+    plan = replace(folders.spotted(tmp_path, 9), segmentation=Segmentation("squares", 0.1))
     wide = np.zeros((32, 32, 3), np.uint8)
-    wide[:, :16] = (255, 0, 0)  # Far from its edge, blurring leaves it red.
+    wide[:16, :16] = (255, 0, 0)  # Far from its edge, blurring leaves it red.
     Image.fromarray(wide).save(plan.folder / "clean" / "wide.png")
-    findings = study(replace(plan, segmentation=Segmentation("squares", 0.1)), out)
-    assert findings.manifest.fill != "blur"
-    assert findings.overall.found == 4
-    assert {line["replacement"] for line in folders.results(out) if "replacement" in line} == {findings.manifest.fill}
+    assert study(plan, tmp_path / "firm").overall.grades == {"firm": 4}
+    assert study(asking(plan, fill="blur"), tmp_path / "blur").overall.grades["none"] == 1
+    assert {line.get("replacement") for line in folders.results(tmp_path / "firm")} == {"background", None}
 
 
 def test_a_bad_file_is_one_row_and_is_tried_again(plan, out):

@@ -1,5 +1,7 @@
+import json
 from dataclasses import replace
 
+import msgspec
 import numpy as np
 import pytest
 
@@ -10,7 +12,7 @@ from counterlens.core.studies import wording
 from counterlens.core.studies.appearance import describe
 from counterlens.core.studies.recurring import recurring_evidence
 from counterlens.core.studies.rows import Class, Row, Selection
-from folders import study
+from folders import asking, narrowly, study
 from material import with_dot
 
 
@@ -85,3 +87,73 @@ def test_captions_and_groups_say_what_is_right_and_what_is_wrong(plan, out):
     )
     assert "ranked by the mistakes" in wording.recurring_remark(findings)
     assert "None of the mistakes" in wording.recurring_remark(replace(findings, groups=[harmless]))
+
+
+def said(findings):
+    return " ".join([wording.headline(findings), *(note.text for note in wording.notes(findings))])
+
+
+def last_lines(row, findings):
+    return " ".join(line.text for line in wording.caption(row, findings.manifest)[2:])
+
+
+def rewritten(out, change):
+    lines = [json.loads(line) for line in (out / "results.jsonl").read_bytes().splitlines()]
+    for line in lines:
+        if line["status"] == "found":
+            change(line)
+    (out / "results.jsonl").write_text("".join(f"{json.dumps(line)}\n" for line in lines))
+    return run(read_findings(out))
+
+
+def test_weak_answers_are_counted_and_marked_but_are_no_evidence(plan, out):
+    findings = study(narrowly(plan), out)
+    weak = Selection(status="weak").of(findings.rows)
+    assert (len(weak), Selection(status="firm").of(findings.rows)) == (4, [])
+    assert weak == Selection(status="found").of(findings.rows)
+    assert not findings.groups and not findings.overall.coverage.any()
+    assert "0 have a firm answer and 4 a weak one" in said(findings)
+    assert last_lines(weak[0], findings) == "Weak: without 6%, clean"
+    cells = dict(zip(wording.class_header(findings), wording.class_cells(findings, 1), strict=False))
+    assert (cells["Firm"], cells["Weak"]) == ("0", "4")
+
+
+def test_a_study_says_what_an_empty_field_gets_and_why_there_is_no_answer(plan, out):
+    findings = study(asking(plan, target=None), out)
+    assert "8 have a firm answer and 4 none" in said(findings)
+    assert "An empty field is clean (" in said(findings) and "backgrounds of" not in said(findings)
+    row = Selection(status="none").of(findings.rows)[0]
+    captions = {
+        finding: last_lines(msgspec.structs.replace(row, finding=finding), findings) for finding in wording.NO_ANSWER
+    }
+    assert "empty field" in captions["blank"] and "never moved" in captions["unmoved"]
+    assert len(set(captions.values())) == 4 and last_lines(row, findings) == captions[row.finding]
+
+
+def test_an_empty_field_that_differs_by_picture_is_not_passed_off_as_one(plan, out):
+    study(plan, out)
+    findings = rewritten(out, lambda line: line["blank"].update(index=int("001" in line["file"])))
+    assert [(each.index, each.pictures) for each in findings.blanks] == [(0, 3), (1, 1)]
+    assert "with the backgrounds of 3 of the 4 pictures" in said(findings)
+
+
+def test_nothing_is_named_after_a_class_that_is_only_the_least_unlikely(plan, out):
+    study(plan, out)
+    keys = ("predicted", "counterfactual", "blank")
+    findings = rewritten(out, lambda line: [line[key].update(probability=0.03) for key in keys])
+    assert last_lines(Selection(status="firm").of(findings.rows)[0], findings) == "Without 6% of it: not recognised"
+    assert "does not recognise an empty field" in said(findings)
+    assert findings.groups == []
+
+
+@pytest.mark.parametrize(("mean", "grade", "groups"), [(True, "untested", 1), (False, "weak", 0)])
+def test_answers_of_version_1_are_weak_or_untested(plan, out, mean, grade, groups):
+    def as_version_1(line):
+        del line["firm"], line["finding"], line["blank"]
+        line["checks"]["other_fills"] = {"inpaint": True, "mean": mean}
+
+    study(asking(plan, fill="blur"), out)
+    findings = rewritten(out, as_version_1)
+    assert (findings.overall.grades, len(findings.groups)) == ({grade: 4}, groups)
+    assert ("no test of firmness" in said(findings)) == mean
+    assert "empty field" not in said(findings)

@@ -85,6 +85,6 @@ def test_the_folder_for_results_is_guarded(plan, out):
     inside = plan.folder / "results"
     study(plan, inside)
     assert len(study(plan, out.with_name("second")).rows) == 12
-    (inside / MANIFEST).write_text('{"version": 2}')
+    (inside / MANIFEST).write_text('{"version": 99}')
     with pytest.raises(InputError, match="newer Counterlens"):
         run(read_findings(inside))

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QApplication
 import folders
 import toys
 from counterlens.core import ModelChoice, SearchSettings, StudyPlan, run, run_study
+from counterlens.core.segments.automatic import PAPER_METHOD, USUAL_METHOD
 from counterlens.gui.studies.dialog import StudyDialog
 from counterlens.gui.tasks.lanes import Worker
 from driver import LEFT
@@ -95,6 +96,29 @@ def test_groups_cells_and_classes_filter_the_gallery(app, plan, tmp_path):
     overview.setCurrentIndex(2)
     click(overview.classes, 1, 0)
     assert len(shown()) == 8
+
+
+def test_weak_answers_are_marked_and_can_be_picked_out(app, plan, tmp_path):
+    window = open_study(app, folders.narrowly(plan), tmp_path / "out")
+    assert "4 a weak one" in window.headline.text() and window.overview.groups.count() == 0
+    status, shown = window.filters.status, {}
+    for title in ("Firm answer", "Weak answer"):
+        status.setCurrentText(title)
+        status.activated.emit(status.currentIndex())
+        shown[title] = len(window.gallery.rows)
+    assert shown == {"Firm answer": 0, "Weak answer": 4}
+    click(window.gallery, 0, 0)
+    assert "Weak answer" in window.detail.text()
+
+
+def test_the_papers_search_brings_its_segmentation(app, plan):
+    app.window.opener.open_model(plan.model)
+    app.drop(plan.folder)
+    dialog = app.window.findChild(StudyDialog)
+    for search, method in (("The paper's", PAPER_METHOD), ("Fast", USUAL_METHOD)):
+        dialog.form.search.setCurrentText(search)
+        assert dialog.plan().segmentation.method == method and method in dialog.segmentation.text()
+    dialog.reject()
 
 
 def test_a_double_click_gives_the_same_answer_in_the_editor(app, plan, tmp_path):
