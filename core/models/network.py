@@ -66,6 +66,11 @@ class Network:
                 check_cancelled()
                 raise InputError(f"{self.path.name} failed to run: {_cause(error)}.") from error
 
+    def holds(self, text: bytes) -> bool:
+        """Whether the file has these bytes, which is far quicker to learn than its graph."""
+        with reading(self.path) as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
+            return content.find(text) >= 0
+
 
 def _weights_files(path: Path, descriptor: int) -> list[Path]:
     if not os.fstat(descriptor).st_size:

@@ -12,15 +12,19 @@ from counterlens.core.models.inputs import InputPort, possible_ports
 from counterlens.core.models.network import Network
 from counterlens.core.models.outputs import OutputPort, score_ports
 from counterlens.core.models.profile import Profile
+from counterlens.core.models.rule import Rule
+from counterlens.core.models.steadiness import alike, check_batch, check_single
 
 PIXELS_PER_RUN = 2 * 256**2
 """A larger batch is slower per picture, because its activations no longer fit in the processor's cache."""
 USUAL_SIDES = (224, 256, 299, 384, 512, 128, 96, 64, 48, 32, 28)
 USUAL_BATCHES = (2, 4, 8, 16, 32, 64)
+BATCH_ROUNDING = 0.01
+"""A model whose rounding moves its logits by more than this in a batch gets its pictures singly."""
 
 
 class Runner:
-    """Raises `InputError` for a network that is no image classifier.
+    """Raises `InputError` for a network that is no image classifier, is random, or mixes the pictures of a batch.
 
     `input` is the reading of the input that works, `size` a size at which it does, and `outputs` those with scores.
     """
@@ -49,8 +53,7 @@ class Runner:
                     raise  # It ran, and its answer is not just that of another batch size.
                 errors.append(error)
             else:
-                if self.input.batch is None and not self._takes_batches(pictures, profile, outputs):
-                    self.input = replace(self.input, batch=1)
+                self.input = replace(self.input, batch=self._steady_batch(pictures, outputs))
                 return
         raise errors[0]
 
@@ -73,14 +76,32 @@ class Runner:
         names = ", ".join(port.name for port in self.outputs)
         raise InputError(f"{self.network.path.name} has no scores in an output “{name}”; choose from {names}.")
 
-    def _takes_batches(self, pictures: Pixels, profile: Profile, alone: list[object]) -> bool:
-        """Whether a picture scores the same beside another as it does alone."""
+    def _steady_batch(self, pictures: Pixels, outputs: list[object]) -> int | None:
+        """The batch size to use, given the `outputs` of the first run. Raises `InputError` for unsteady scores."""
+        network, fixed = self.network, self.input.batch
+
+        def logits(batch: Pixels) -> Floats:
+            return self._first_logits(network(self.input.tensor(batch, Profile(self.size))), len(batch))
+
+        first = self._first_logits(outputs, fixed or 1)
+        if fixed and fixed > 1:
+            check_batch(network, logits, pictures, first)
+            return fixed
         try:
-            together = self.network(self.input.tensor(pictures, profile))
-            pairs = [(each.rows(self.network, alone, 1), each.rows(self.network, together, 2)) for each in self.outputs]
+            together = None if fixed else logits(pictures)
         except InputError:
-            return False
-        return all(np.allclose(one, two[:1], rtol=0.01, atol=1e-3) for one, two in pairs)
+            together = None
+        if together is None:
+            check_single(network, logits, pictures[:1], first)
+            return 1
+        if not alike(first, together):  # A sound model is spared any further run.
+            check_batch(network, logits, pictures, together)
+        return None if alike(first, together, BATCH_ROUNDING) else 1
+
+    def _first_logits(self, outputs: list[object], count: int) -> Floats:
+        return np.hstack(
+            [Rule(each.scores).logits(each.rows(self.network, outputs, count))[0] for each in self.outputs]
+        )
 
 
 def _test_pictures(count: int, size: Size) -> Pixels:

@@ -59,12 +59,6 @@ def test_a_batch_that_is_declared_free_and_really_four(path):
     assert shown(model) == pytest.approx(SOFTMAX)
 
 
-def test_a_model_that_mixes_the_pictures_of_a_batch_gets_them_singly(path):
-    nodes = [MEANS, ("ReduceMean", "means", "all", {"axes": [0]}), ("Add", "means all", "scores")]
-    mixed = np.stack([ORANGE[0], ORANGE[0] * 0])
-    assert load(save_model(path, nodes, PICTURE))(mixed) == pytest.approx(np.array([[2, 0.8, 0], [0, 0, 0]]))
-
-
 def test_one_free_side_is_asked_for_and_the_fixed_one_is_kept(path):
     channel_means(path, ["N", 3, 8, "W"])
     assert load(path, size=Size(20, 8)).profile.size == (20, 8)
