@@ -7,7 +7,7 @@ from counterlens.cli import explain, parsing
 from counterlens.cli.progress import run_with_bar
 from counterlens.core.api import summary
 from counterlens.core.comparisons.methods import REPEATS, SAMPLES, MethodComparison, compare_methods
-from counterlens.core.comparisons.sheets import comparison_summary
+from counterlens.core.comparisons.sheets import comparison_summary, nothing_found, stability_text
 from counterlens.core.files import to_json
 from counterlens.core.models.scales import percent
 
@@ -31,11 +31,11 @@ def execute(options: argparse.Namespace) -> int:
 
 
 def _table(comparison: MethodComparison) -> str:
-    line = "{:12} {:>8} {:>10} {:>18}  {}".format
-    rows = [line("Method", "Seconds", "Stability", "Changes the class", "Top segments")]
+    line, explanation = "{:12} {:>8} {:>17} {:>9} {:>18} {:>7}  {}".format, comparison.explanation
+    rows = [line("Method", "Seconds", "Stability: seeds", "re-saved", "Changes the class", "firmly", "Top segments")]
     for each in comparison.methods:
-        top = ", ".join(map(comparison.explanation.scene.name, each.top))
-        rows.append(
-            line(each.name, f"{each.seconds:.2f}", percent(each.stability), percent(each.share_changing_class), top)
-        )
+        stabilities = map(stability_text, (each.stability, each.resaved_stability))
+        shares = map(percent, (each.share_changing_class, each.share_firm))
+        top = ", ".join(map(explanation.scene.name, each.top)) or nothing_found(each, explanation)[0]
+        rows.append(line(each.name, f"{each.seconds:.2f}", *stabilities, *shares, top))
     return "\n".join([*rows, "", comparison_summary(comparison)])

@@ -6,13 +6,20 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from counterlens.core.comparisons.methods import RANKERS, SEDC, MethodComparison, compare_methods
+from counterlens.core.comparisons.methods import (
+    RANKERS,
+    RESAVED_QUALITY,
+    SEDC,
+    MethodComparison,
+    MethodResult,
+    compare_methods,
+)
 from counterlens.core.errors import InputError
 from counterlens.core.models.classifier import Prediction
 from counterlens.core.models.scales import percent
 from counterlens.core.presentation.marking import heat_map, marked
 from counterlens.core.project.subject import Subject
-from counterlens.core.results.phrases import UNCONFIRMED, duration, score_caption
+from counterlens.core.results.phrases import UNCONFIRMED, count, duration, score_caption
 from counterlens.core.results.result import Still
 from counterlens.core.results.short_names import shortened
 from counterlens.core.search import wording
@@ -64,9 +71,8 @@ def targets_sheet(explainer: Explainer, settings: SearchSettings, targets: Seque
         result = yield from _showing(sheet, explainer.search(replace(settings, target=target)), column, len(targets))
         check_cancelled()
         result, question = with_short_names(result), f"Why not {_said(explainer, target).label}?"
-        outcome = ("Counterfactual" if result.found else "Closest", score_caption(result.outcome))
-        after = Still(result.pictures[-1], (*outcome, FILLS[result.fill].title), remark=_remark(result))
-        sheet = replace(sheet, cells={**sheet.cells, (0, column): _evidence(result, question), (1, column): after})
+        cells = {(0, column): _evidence(result, question), (1, column): _counterfactual(result)}
+        sheet = replace(sheet, cells=sheet.cells | cells)
     return sheet
 
 
@@ -126,38 +132,85 @@ def _methods_sheet(comparison: MethodComparison) -> Sheet:
     scene, cells = comparison.explanation.scene, {}
     for column, method in enumerate(comparison.methods):
         weights = np.array([method.weights.get(each, 0) for each in scene.segments])[scene.column_map]
-        title = f"{SEDC} (Counterlens)" if method.name == SEDC else method.name
-        facts = (title, duration(method.seconds), f"Stability {percent(method.stability)}")
+        facts = (
+            f"{SEDC} (Counterlens)" if method.name == SEDC else method.name,
+            duration(method.seconds),
+            f"Stability over seeds {stability_text(method.stability)}",
+            f"Stability when re-saved {stability_text(method.resaved_stability)}",
+        )
         cells[0, column] = Still(heat_map(scene.pixels, weights), facts)
-        top, them = (
-            ("Its top segment", "it") if len(method.top) == 1 else (f"Its top {len(method.top)} segments", "them")
-        )
-        verdict = f"Without {them}, the class {'changes' if method.changes_class else 'stays'}"
-        changed = round(method.share_changing_class * comparison.repeats)
-        cells[1, column] = Still(
-            marked(scene, method.top), (top, verdict, f"It changed in {changed} of {comparison.repeats} runs")
-        )
+        cells[1, column] = _top_segments(method, comparison)
     return Sheet((2, 1 + len(RANKERS)), comparison_summary(comparison), cells)
+
+
+def _top_segments(method: MethodResult, comparison: MethodComparison) -> Still:
+    explanation, size = comparison.explanation, len(method.top)
+    if not size:
+        return Still(explanation.scene.pixels, nothing_found(method, explanation))
+    top, them = ("Its top segment", "it") if size == 1 else (f"Its top {size} segments", "them")
+    verdict = "changes firmly" if method.firm else "changes weakly ⚠" if method.changes_class else "stays"
+    changed, firm = (round(share * comparison.repeats) for share in (method.share_changing_class, method.share_firm))
+    tallies = [f"It changed in {changed} of {comparison.repeats} runs", *[f"Firmly in {firm}"] * bool(changed)]
+    return Still(marked(explanation.scene, method.top), (top, f"Without {them}, the class {verdict}", *tallies))
+
+
+def nothing_found(method: MethodResult, explanation: Explanation) -> tuple[str, ...]:
+    """What stands in place of a method's top segments where it has none."""
+    return _no_answer(explanation) if method.name == SEDC else ("No segment supports the class",)
+
+
+def stability_text(stability: float | None) -> str:
+    return "–" if stability is None else percent(stability)
 
 
 def comparison_summary(comparison: MethodComparison) -> str:
     explanation = comparison.explanation
-    return (
-        f"{SEDC} is the method that Counterlens explains with. "
-        f"All use the same segments and fill ({FILLS[explanation.fill].title.lower()}), and take as many "
-        f"segments as {SEDC} {'needs' if explanation.found else 'tried, without success'}. Stability is the share of "
-        f"top segments that stay on top in all {comparison.repeats} runs."
-    )
+    size = f"up to as many top segments as {SEDC} {'needs' if explanation.found else 'came closest with'}"
+    resaved = f"and when the picture is re-saved as JPEG {RESAVED_QUALITY}"
+    parts = [
+        f"{SEDC} is the method that Counterlens explains with.",
+        "" if explanation.firm else "".join(wording.sentence(explanation)),
+        f"All use the same segments and fill ({FILLS[explanation.fill].title.lower()}), and the others take "
+        f"{size if explanation.segments else 'one top segment'}.",
+        "All face the same tests: a change is firm if it holds by a clear margin with two fills that add nothing, "
+        "with noise, and as a JPEG.",
+        f"Only {SEDC} searches with these tests." if explanation.settings.seeks_firm else "",
+        f"Stability is the share of top segments that stay on top over {comparison.repeats} seeds, {resaved}.",
+        "For occlusion and the default search, which owe little or nothing to the seed, the second is the real test."
+        if comparison.keeps_class_resaved
+        else "⚠ Re-saving alone changes the model's answer here, so the second is not measured.",
+    ]
+    return " ".join(filter(None, parts))
+
+
+def _no_answer(result: Explanation) -> tuple[str, ...]:
+    match result.finding:
+        case "blank":
+            return "No answer", f"An empty field is also {with_short_names(result).predicted.label}"
+        case "unmoved":
+            return "No answer", "The scores never moved"
+        case "weak":
+            return "No firm answer", "The class changes only weakly"
+    return ("No answer found",)
 
 
 def _evidence(result: Explanation, title: str) -> Still:
     if not result.found:
-        return Still(result.scene.pixels, (title, "No answer found"), remark=_remark(result))
+        return Still(result.scene.pixels, (title, *_no_answer(result)), remark=_remark(result))
     size = wording.size_caption(result)
+    size = f"Weak: {size}" if result.firm is False else size
     doubt = " ⚠" * any(note.warning for note in wording.notes(result))
     return Still(
         marked(result.scene, result.segments), (title, size, f"→ {result.outcome.label}{doubt}"), remark=_remark(result)
     )
+
+
+def _counterfactual(result: Explanation) -> Still:
+    outcome = score_caption(result.outcome)
+    if not result.segments:
+        return Still(result.scene.pixels, ("Original", outcome), remark=_remark(result))
+    title = "Closest" if not result.found else "Weak counterfactual" if result.firm is False else "Counterfactual"
+    return Still(result.pictures[-1], (title, outcome, FILLS[result.fill].title), remark=_remark(result))
 
 
 def _remark(result: Explanation) -> str:
@@ -168,6 +221,11 @@ def _agreement(results: list[Explanation]) -> tuple[str, Still | None]:
     """Only what the answers of every fill tried share is called independent of the fill."""
     found = [result for result in results if result.found]
     tally = f"{len(found)} of {len(results)} ways of asking found an answer."
+    if weak := sum(result.firm is False for result in found):
+        tally += f" ⚠ {count(weak, 'answer')} {'is' if weak == 1 else 'are'} weak."
+    first = with_short_names(results[0])
+    if first.blank and first.blank.index == first.predicted.index and not first.target:
+        tally += f" ⚠ An empty field is also {score_caption(first.blank)}, so an answer may be its fill's doing."
     if len(found) < 2:
         return tally, None
     masks = [(result.fill, result.scene.mask(result.segments)) for result in found]

@@ -148,9 +148,8 @@ class ComparisonWindow(QWidget):
                 old.hide()
                 old.deleteLater()
             rows, columns = sheet.shape
-            self.tiles = {
-                (down, across): PictureTile(caption_lines=3) for down in range(rows) for across in range(columns)
-            }
+            lines = 4 if self._kind == "methods" else 3
+            self.tiles = {(down, across): PictureTile(lines) for down in range(rows) for across in range(columns)}
             for place, tile in self.tiles.items():
                 self._grid.addWidget(tile, *place)
         self.sheet = sheet

@@ -2,15 +2,15 @@ import numpy as np
 import pytest
 from peers import Counted, lime_weights, shap_weights
 
-from counterlens.core import Explainer, ModelChoice, SearchSettings, load_model, make_scene, read_picture, run
+from counterlens.core import Explainer, ModelChoice, Scene, SearchSettings, load_model, make_scene, read_picture, run
 from counterlens.core.comparisons.attribution import fit_lime, kernel_shap, lime, occlusion
 from counterlens.core.comparisons.methods import compare_methods, stability
-from counterlens.core.comparisons.sheets import grid_sheet
+from counterlens.core.comparisons.sheets import comparison_summary, grid_sheet, methods_sheet, targets_sheet
 from counterlens.core.project.subject import OpenRequest, Subject, prepare
 from counterlens.core.segments.edits import describe
 from counterlens.core.segments.fills import Removal
 from counterlens.core.shapley.values import shapley_values
-from toys import DOT, DOTTED, EOSINOPHIL, brightness
+from toys import DOT, DOTTED, EOSINOPHIL, NEUTROPHIL, Stripes, brightness, load, save_model
 
 
 @pytest.fixture(scope="module")
@@ -63,6 +63,7 @@ def test_kernel_shap_agrees_with_the_shap_package(cells, scene, value):
 
 def test_stability_is_the_share_of_segments_that_always_come_back():
     assert (stability([[1, 2], [2, 1]]), stability([[1, 2], [2, 3], [2, 4]])) == (1, 0.25)
+    assert (stability([[], []]), stability([[1], []])) == (None, 0)
 
 
 def test_all_methods_point_at_the_dot():
@@ -72,7 +73,71 @@ def test_all_methods_point_at_the_dot():
     assert [method.name for method in comparison.methods] == ["SEDC", "Occlusion", "LIME", "Kernel SHAP"]
     for method in comparison.methods:
         assert (method.top, method.changes_class, method.stability) == ((scene.ids[DOT[::-1]],), True, 1)
+        assert (method.firm, method.share_firm, method.resaved_stability) == (True, 1, 1)
         assert method.weights[method.top[0]] > 0.5
+
+
+def compared(explainer, **settings):
+    return run(compare_methods(explainer, SearchSettings(**settings), samples=50, repeats=2))
+
+
+@pytest.mark.parametrize(("threshold", "verdict"), [(60.5, "changes weakly ⚠"), (100, "changes firmly")])
+def test_all_methods_are_judged_by_the_rule_of_the_search(tmp_path, threshold, verdict):
+    explainer, settings, firm = speckled(tmp_path / "m.onnx", threshold), SearchSettings(fill="colour"), threshold > 99
+    comparison, sheet = compared(explainer, fill="colour"), run(methods_sheet(explainer, settings))
+    assert comparison.explanation.firm is firm
+    assert {(each.top, each.changes_class, each.firm) for each in comparison.methods} == {((0,), True, firm)}
+    assert {sheet.cells[1, column].captions[1] for column in range(4)} == {f"Without it, the class {verdict}"}
+    assert ("Weak answer" in sheet.summary) is not firm
+    evidence, after = run(targets_sheet(explainer, settings, [1])).cells.values()
+    assert (evidence.captions[1].startswith("Weak"), after.captions[0].startswith("Weak")) == (not firm,) * 2
+
+
+def test_scores_that_never_move_earn_no_method_any_stability():
+    toy = Stripes(12, lambda _: [0.7, 0])
+    for method in compared(toy.explainer).methods:
+        assert (method.top, method.stability, method.resaved_stability, method.changes_class) == ((), None, None, False)
+    sheet = run(methods_sheet(toy.explainer, SearchSettings()))
+    assert sheet.cells[0, 2].captions[2:] == ("Stability over seeds –", "Stability when re-saved –")
+    assert [sheet.cells[1, column].captions[-1] for column in (0, 2)] == [
+        "The scores never moved",
+        "No segment supports the class",
+    ]
+
+
+def test_a_class_that_an_empty_field_has_too_is_captioned_as_that():
+    toy = Stripes(4, lambda removed: [9 - len(removed), 0])
+    sheet = run(methods_sheet(toy.explainer, SearchSettings(background=(0, 0, 0))))
+    assert sheet.cells[1, 0].captions == ("No answer", f"An empty field is also {toy.classifier.labels.names[0]}")
+    assert sheet.cells[1, 1].captions == ("Its top segment", "Without it, the class stays", "It changed in 0 of 3 runs")
+    assert "An empty field is also" in sheet.summary
+    assert "the others take one top segment" in sheet.summary
+
+
+def speckled(path, threshold):
+    """The model looks at the reddest pixel: a speck (150) on the left, which a JPEG dims, or a patch (60)."""
+    pixels = np.full((16, 32, 3), 100, np.uint8)
+    pixels[4, 4, 0], pixels[4:12, 20:28, 0] = 250, 160
+    nodes = [
+        ("Conv", "image kernel", "red"),
+        ("ReduceMax", "red", "reddest", {"axes": [2, 3], "keepdims": 0}),
+        ("Sub", "reddest threshold", "scores"),
+    ]
+    kernel = np.float32([[255, -255, 0], [0, 0, 0]]).reshape(2, 3, 1, 1)
+    model = load(save_model(path, nodes, ["N", 3, 16, 32], kernel=kernel, threshold=np.float32([threshold, 0])))
+    return Explainer(model, Scene(pixels, np.uint16(np.indices((16, 32))[1] >= 16)))
+
+
+def test_where_re_saving_alone_changes_the_class_that_is_said_and_nothing_is_measured(tmp_path):
+    comparison = compared(speckled(tmp_path / "m.onnx", 100))
+    assert {(each.top, each.stability, each.resaved_stability) for each in comparison.methods} == {((0,), 1, None)}
+    assert "Re-saving alone changes" in comparison_summary(comparison)
+
+
+def test_evidence_that_a_jpeg_loses_is_stable_over_seeds_but_not_when_re_saved(tmp_path):
+    sedc, occluded, *_ = compared(speckled(tmp_path / "m.onnx", 50)).methods
+    assert (set(sedc.top), sedc.stability, sedc.resaved_stability) == ({0, 1}, 1, 0.5)
+    assert (occluded.top, occluded.stability, occluded.resaved_stability) == ((0,), 1, 0)
 
 
 @pytest.mark.parametrize(("threshold", "colour"), [(60, (0, 0, 0)), (90, (255, 255, 255))])
@@ -95,3 +160,13 @@ def test_the_grid_cuts_afresh_whatever_is_named_but_keeps_locks():
     assert named.summary == f"{first.summary} Your own segments are not used here."
     assert locked.summary.endswith("were left alone.")
     assert all((cell.picture == subject.view.pixels)[DOT[::-1]].all() for cell in locked.cells.values())
+
+
+def test_the_grid_marks_weak_answers_and_says_what_an_empty_field_gets(tmp_path):
+    """Only a dark fill changes this model's class, and the slide is bright."""
+    path = brightness(tmp_path / "m.onnx", [100, 0], [-66, 0], side=32)
+    subject, segments = run(prepare(Subject(), OpenRequest(NEUTROPHIL, ModelChoice(str(path), "0..1"))))
+    sheet = run(grid_sheet(subject, segments, SearchSettings(max_calls=60)))
+    sizes = [cell.captions[1] for cell in sheet.cells.values() if not cell.captions[1].startswith("No answer")]
+    assert all(size.startswith("Weak: ") for size in sizes)
+    assert f"{len(sizes)} answers are weak. ⚠ An empty field is also" in sheet.summary

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 
 from counterlens.core.project.document import Change
 from counterlens.gui.tasks.progress_strip import ProgressStrip
-from toys import DOT, DOTTED, EOSINOPHIL
+from toys import DOT, DOTTED, EOSINOPHIL, NEUTROPHIL
 
 
 def test_several_targets_stand_side_by_side(app):
@@ -16,7 +16,8 @@ def test_several_targets_stand_side_by_side(app):
     app.menu("Several Classes")
     app.settle()
     window = app.window.comparisons
-    assert [window.tiles[row, 0].captions[0] for row in (0, 1)] == ["Why not Monocyte?", "Counterfactual"]
+    assert [window.tiles[row, 0].captions[0] for row in (0, 1)] == ["Why not Monocyte?", "Closest"]
+    assert [window.tiles[row, 1].captions[0] for row in (0, 1)] == ["Why not Neutrophil?", "Counterfactual"]
     assert window.sheet.shape == (2, 4)
     window.targets.item(0).setCheckState(Qt.CheckState.Unchecked)
     app.settle()
@@ -52,9 +53,11 @@ def test_methods_are_compared_and_closing_stops_the_work(app):
     assert [window.tiles[0, column].captions[0] for column in (0, 1)] == ["SEDC (Counterlens)", "Occlusion"]
     assert window.tiles[1, 0].captions == (
         "Its top segment",
-        "Without it, the class changes",
+        "Without it, the class changes firmly",
         "It changed in 3 of 3 runs",
+        "Firmly in 3",
     )
+    assert window.tiles[0, 0].captions[2:] == ("Stability over seeds 100%", "Stability when re-saved 100%")
     window.close()
     assert not window.lane.busy
 
@@ -69,7 +72,7 @@ def test_a_cancelled_comparison_says_so(app):
 
 
 def test_improve_looks_for_a_smaller_answer(app):
-    app.open(EOSINOPHIL)
+    app.open(NEUTROPHIL)
     first = app.explain()
     app.click(app.window.results.improve_button)
     app.settle()
