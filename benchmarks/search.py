@@ -23,11 +23,12 @@ import skimage
 from clock import RuntimeClock
 
 import counterlens.core as counterlens
-from counterlens.core.comparisons.methods import stability
+from counterlens.core.comparisons.methods import RESAVED_QUALITY, stability
+from counterlens.core.images.formats import after_jpeg
 from material import pictures
 
 Row = dict[str, Any]
-FURTHER_KEYS = ("with checks", "stability", "players", "megabytes")
+FURTHER_KEYS = ("with checks", "stability", "re-saved", "players", "megabytes")
 
 
 @dataclass
@@ -115,18 +116,26 @@ def memory(bench: Bench) -> Row:
 def other_methods(bench: Bench, repeats: int = 5) -> Row:
     """The paper's Table 4, all on the same segments. Here `found` is the share of runs that change the class."""
     scene = bench.papers_scene()
-    runs = {
-        name: [bench.search(lambda: scene, search=name, seed=seed) for seed in range(repeats)]
-        for name in ("paper", "fast")
-    }
-    size = max(runs["paper"][0]["segments"], 1)
-    for name, method in peers.RANKERS.items():
-        runs[name] = [peers.top_segments(method, bench.model, scene, size, seed) for seed in range(repeats)]
-    return {
-        name: {key: float(np.mean([run[key] for run in each])) for key in ("found", "seconds", "calls", "segments")}
-        | {"stability": stability(run["top"] for run in each)}
-        for name, each in runs.items()
-    }
+    resaved = replace(scene, pixels=after_jpeg(scene.pixels, RESAVED_QUALITY))
+    logits = bench.model(np.stack([scene.pixels, resaved.pixels]))
+    keeps_class = len({bench.model.prediction(row).index for row in logits}) == 1
+    size = max(bench.search(lambda: scene, search="paper")["segments"], 1)
+
+    def run(name: str, scene: counterlens.Scene, seed: int) -> Row:
+        if name in peers.RANKERS:
+            return peers.top_segments(peers.RANKERS[name], bench.model, scene, size, seed)
+        row = bench.search(lambda: scene, search=name, seed=seed)
+        return row if row["found"] else row | {"top": ()}
+
+    def measure(name: str) -> Row:
+        runs = [run(name, scene, seed) for seed in range(repeats)]
+        means = {key: float(np.mean([each[key] for each in runs])) for key in ("found", "seconds", "calls", "segments")}
+        return means | {
+            "stability": stability(each["top"] for each in runs),
+            "re-saved": stability([runs[0]["top"], run(name, resaved, 0)["top"]]) if keeps_class else None,
+        }
+
+    return {name: measure(name) for name in ("paper", "fast", *peers.RANKERS)}
 
 
 CASES: dict[str, tuple[Callable[[Bench], Row | None], int]] = {
@@ -145,13 +154,13 @@ def report(case: str, rows: list[Row]) -> None:
     print(f"\n{case}, {len(rows)} pictures")
     solved_by_all = [row for row in rows if all(each["found"] for each in row.values())] if case != "table-4" else rows
     for name in rows[0] if rows else ():
-        own = {key: np.array([row[name][key] for row in rows]) for key in rows[0][name] if key != "top"}
+        own = {key: np.array([row[name][key] for row in rows], float) for key in rows[0][name] if key != "top"}
         parts = [f"found {own['found'].sum():.4g}"]
         parts += [f"{key} median {np.median(own[key]):.4g} mean {own[key].mean():.4g}" for key in ("seconds", "calls")]
         if solved_by_all:
             shared = {key: np.mean([row[name][key] for row in solved_by_all]) for key in ("segments", "calls")}
             parts.append(f"where all found, segments {shared['segments']:.3g} and calls {shared['calls']:.4g}")
-        parts += [f"{key} mean {own[key].mean():.3g}" for key in FURTHER_KEYS if key in own]
+        parts += [f"{key} mean {np.nanmean(own[key]):.3g}" for key in FURTHER_KEYS if key in own]
         if "runtime seconds" in own:
             parts.append(f"inside the runtime {own['runtime seconds'].sum() / own['search seconds'].sum():.0%}")
         print(f"  {name}: {'; '.join(parts)}")

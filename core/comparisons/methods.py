@@ -12,7 +12,6 @@ from counterlens.core.arrays import Coalitions, Floats
 from counterlens.core.comparisons.attribution import kernel_shap, lime, occlusion
 from counterlens.core.errors import InputError
 from counterlens.core.images.formats import after_jpeg
-from counterlens.core.search.criteria import FIRM_FILLS, Criterion, Games, Test, firm_margin
 from counterlens.core.search.explainer import Explainer
 from counterlens.core.search.explanation import Explanation
 from counterlens.core.search.settings import SearchSettings
@@ -153,12 +152,9 @@ def _run(
 
 def _judge(explainer: Explainer, settings: SearchSettings, top: tuple[int, ...]) -> tuple[bool, bool]:
     """Whether removing `top` changes the class, and whether it also passes the tests of a firm answer."""
-    goal, options, removed = explainer.goal(settings.target), settings.fill_options, [explainer.scene.columns(top)]
-    games = Games(explainer.scene, explainer.score, explainer.logits)
-    margin = firm_margin(goal, explainer.classifier.rule.scale, explainer.logits, games.blank(FIRM_FILLS[0], options))
-    tests = [Test(games.of(settings.shown_fill, options), margin), *games.firm_tests(options, margin)]
-    scores = Criterion(goal, tests).judge(removed)
-    return bool(goal.met(scores.logits)[0]), bool(scores.met[0])
+    game, removed = explainer.game(settings, settings.shown_fill), explainer.scene.columns(top)
+    changes = explainer.goal(settings.target).met(game(game.coalitions([removed])))[0]
+    return bool(changes), explainer.is_firm(settings, removed)
 
 
 def _shares(explainer: Explainer, explanation: Explanation) -> Task[dict[int, float]]:

@@ -38,9 +38,8 @@ def map_evidence(trial: Trial) -> EvidenceMap:
         tried = sorted(essential) if len(essential) <= MOST_TRIED else []
         spared = trial.criterion.judge([tuple(each for each in wider if each != kept) for kept in tried]).met
         essential = {kept for kept, is_spared in zip(tried, spared, strict=True) if not is_spared}
-    scaled = (
-        weights / (weights.max() or 1) + trial.criterion.game.coalitions(list(trial.answers.sets)).mean(axis=0)
-    ) / 2
+    in_answers = trial.criterion.game.coalitions([*trial.answers.sets] or [trial.answer]).mean(axis=0)
+    scaled = (weights / (weights.max() or 1) + in_answers) / 2
     return EvidenceMap(
         {ids[each]: float(scaled[each]) for each in trial.players}, tuple(ids[each] for each in sorted(essential))
     )

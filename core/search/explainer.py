@@ -138,6 +138,13 @@ class Explainer:
         """The scores of the scene's sets with one fill."""
         return self._games.of(fill, settings.fill_options)
 
+    def is_firm(self, settings: SearchSettings, removed: Removed) -> bool:
+        """Whether removing these columns is a firm answer, and holds by the same margin with the fill shown."""
+        margin = self._margin(settings)
+        tests = [Test(self.game(settings, settings.shown_fill), margin)]
+        tests += self._games.firm_tests(settings.fill_options, margin)
+        return bool(Criterion(self.goal(settings.target), tests).judge([removed]).met[0])
+
     def _blank(self, settings: SearchSettings) -> Floats:
         with uninterrupted():  # A stopped search still words its result.
             return self._games.blank(FIRM_FILLS[0], settings.fill_options)
@@ -256,8 +263,7 @@ class Explainer:
         rows = own.coalitions([removed])
         others = {name: self.game(settings, name)(rows) for name in (*FIRM_FILLS, GAP_FILL) if name != fill}
         blank = self._games.blank(fill, options) if FILLS[fill].uses_colour else self._blank(settings)
-        firm = Criterion(goal, [Test(own, margin), *self._games.firm_tests(options, margin)]).judge([removed]).met[0]
-        return bool(firm), Checks(
+        return self.is_firm(settings, removed), Checks(
             other_fills={name: bool(goal.met(row)[0]) for name, row in others.items()},
             same_as_blank=self.classifier.prediction(blank).index == self.classifier.prediction(logits).index,
             narrow=bool(goal.margin(logits[None])[0] < NARROW_SHARE * margin),

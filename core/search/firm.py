@@ -3,6 +3,8 @@
 Every step is a smooth function of the scores, so a picture that barely changes gets nearly the same answer.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 
 from counterlens.core.arrays import Floats
@@ -20,26 +22,30 @@ GROWTH = 1.5
 CLIMBS = 2
 
 
-def firm_search(trial: Trial, *, only_marks: bool = False) -> Task[None]:
-    """With `only_marks`, no more than a neighbourhood is removed.
+def firm_search(trial: Trial, otherwise: Callable[[Trial], Task[None]] | None) -> Task[None]:
+    """`otherwise` is the search to go on with if the ranking leads nowhere.
 
-    That is for a picture whose class an empty field gets too. A mark may have put it there, but a large cut that
-    changes such a class does so by the new shape that it leaves.
+    Without one, no more than a neighbourhood is removed. That is for a picture whose class an empty field gets too: a
+    mark may have put it there, but a large cut that changes such a class does so by the new shape that it leaves.
     """
     order, size = list(trial.players), max(1, round(len(trial.players) * NEIGHBOURHOOD))
     try:
         order = yield from _ranking(trial, size)
-        found = yield from _shortest_start(trial, order[:size] if only_marks else order)
-        found = found or (() if only_marks else (yield from _climb(trial, order)))
+        found = yield from _shortest_start(trial, order if otherwise else order[:size])
+        if otherwise and not found:
+            found = yield from _climb(trial, order)
     except LimitReached:
         if not trial.found:
             raise
         found = trial.best
-    if not found:
+    if found:
+        trial.record([found])
+        with trial.beyond_limits():
+            yield from _put_back(trial, [each for each in order if each in found])
+    elif otherwise:
+        yield from otherwise(trial)
+    else:
         raise LimitReached(Ending.GAVE_UP)
-    trial.record([found])
-    with trial.beyond_limits():
-        yield from _put_back(trial, [each for each in order if each in found])
 
 
 def _ranking(trial: Trial, size: int) -> Task[list[int]]:

@@ -75,6 +75,6 @@ class SearchSettings:
             return partial(exhaustive_search, fewest_first=thorough)
         if self.search == "paper":
             return paper_search
-        firm, fast = partial(firm_search, only_marks=blank_keeps_class), partial(fast_search, may_give_up=not thorough)
-        first = firm if self.seeks_firm else fast
+        fast = partial(fast_search, may_give_up=not thorough)
+        first = partial(firm_search, otherwise=None if blank_keeps_class else fast) if self.seeks_firm else fast
         return partial(thorough_search, first_search=first) if thorough else first

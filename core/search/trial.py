@@ -96,7 +96,7 @@ class Trial:
         return float(self.areas[list(removed)].sum())
 
     def is_new(self, removed: Removed) -> bool:
-        return set_key(removed) not in self._asked
+        return bool(removed) and set_key(removed) not in self._asked
 
     def has_stalled(self, calls: int) -> bool:
         """Whether, at the pace of the last `calls`, the boundary is still several times as many away."""
@@ -123,7 +123,7 @@ class Trial:
                 parts.append(self.criterion.judge(batch, first_only=first_only))
                 odds = zip(batch, self.goal.odds(parts[-1].logits).tolist(), strict=True)
                 self.history += [each for each in odds if self.is_new(each[0])]
-                self._asked.update(map(set_key, batch))
+                self._asked.update(map(set_key, filter(None, batch)))
                 self._keep_best(batch, parts[-1])
                 yield self.report(self)
             if len(batch) < len(wanted):

@@ -43,7 +43,7 @@ def _finding(explanation: Explanation) -> Sentence:
         case "unmoved":
             return ["The scores never moved: whatever was taken away, the model said ", *scored(predicted), "."]
         case "blank" if explanation.blank:
-            ending = ", so taking things away cannot show why this picture is."
+            ending = ", so taking things away cannot explain this picture’s class."
             return [
                 "An empty field is also ",
                 *scored(explanation.blank),

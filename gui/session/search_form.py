@@ -20,7 +20,7 @@ class SearchForm(QWidget):
         self._on_edit, self._colour, self._is_showing = on_edit, QColor(), False
         self.search = choice("Search", {name if name != "fast" else "": title for name, title in SEARCHES.items()})
         fills = {name: fill.title for name, fill in FILLS.items()}
-        self.fill = choice("Fill", {AUTO: "Automatic (firm)", **fills})
+        self.fill = choice("Fill", {AUTO: "Automatic", **fills})
         widen_list(self.fill)
         self.colour_button = QPushButton("Choose…")
         self.max_calls = QSpinBox(minimum=1, maximum=1_000_000, singleStep=500)
@@ -32,7 +32,7 @@ class SearchForm(QWidget):
         self._form = settings_rows(
             self,
             ("Search", self.search, "Thorough goes on to smaller and other answers. The paper's may give a weak one"),
-            ("Fill", self.fill, "What replaces a segment. With any but Automatic, the answer may be a weak one"),
+            ("Fill", self.fill, "What replaces a segment. Automatic seeks a firm answer, except in the paper's search"),
             ("Colour", self.colour_button, "The colour that replaces a segment"),
             ("Model calls", self.max_calls, "The most sets of segments that the search may try"),
             ("Time limit", self.time_limit, "Stop after this long, and keep the closest picture"),
