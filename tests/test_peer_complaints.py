@@ -113,7 +113,7 @@ def test_lime_433_the_fill_is_shown_recorded_and_checked_against_others(tmp_path
     result = summary(explanation)
     assert (result["replacement"], result["settings"]["colour"]) == ("colour", (0, 0, 0))
     assert not explanation.pictures[-1][BANDS.mask(explanation.segments)].any()
-    assert any("depend on the fill" in note for note in result["notes"])
+    assert any("depends on the fill" in note for note in result["notes"])
 
 
 def test_shap_372_a_run_shows_how_far_it_is_and_can_be_cancelled(tmp_path):

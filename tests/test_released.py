@@ -111,7 +111,9 @@ def test_a_study_is_read_exported_and_reopened(tmp_path):
 def test_the_programs_of_its_manual_run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     programs = re.findall(r"```python\n(.*?)```", (RELEASED / "python.md").read_text(encoding="utf-8"), re.S)
-    exec("\n".join(programs), {})
+    # The changelog's upgrade step: this cell becomes a monocyte only narrowly, which the default no longer accepts.
+    upgraded = "\n".join(programs).replace('(target="Monocyte")', '(target="Monocyte", fill="background")')
+    exec(upgraded, {})
     assert (tmp_path / "explanation" / "counterfactual.png").exists() and (tmp_path / "study.pdf").exists()
 
 

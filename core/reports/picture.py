@@ -93,7 +93,7 @@ def _evidence(explanation: Explanation, shares: ShapleyValues | None) -> Iterato
     if len(explanation.alternatives) > 1:
         yield Heading("All answers" if explanation.all_listed else "Some answers")
         for each in explanation.alternatives[:MOST_ANSWERS]:
-            yield Paragraph([wording.alternative_line(explanation.scene, each)])
+            yield Paragraph([wording.alternative_line(explanation, each)])
         if (more := len(explanation.alternatives) - MOST_ANSWERS) > 0:
             yield Paragraph([f"And {more:,} more."], "faint")
 

@@ -12,6 +12,7 @@ from counterlens.core.results.phrases import (
     change_of_class,
     count,
     duration,
+    is_unrecognised,
     listed,
     scored,
     thresholds,
@@ -139,9 +140,10 @@ def segment_names(scene: Scene, segments: Sequence[int]) -> Sentence:
     return listed(pieces)
 
 
-def alternative_line(scene: Scene, alternative: Alternative) -> str:
-    names = " + ".join(map(scene.name, alternative.segments))
-    return f"{names} ({percent(alternative.area)}) → {alternative.outcome.label}"
+def alternative_line(explanation: Explanation, alternative: Alternative) -> str:
+    names = " + ".join(map(explanation.scene.name, alternative.segments))
+    is_lost = is_unrecognised(alternative.outcome, explanation.model.profile.rule)
+    return f"{names} ({percent(alternative.area)}) → {'not recognised' if is_lost else alternative.outcome.label}"
 
 
 def _removal(explanation: Explanation) -> Sentence:

@@ -116,7 +116,7 @@ class SegmentResults(ResultView):
         self._alternatives = explanation.alternatives
         self.answers.clear()
         for number, each in enumerate(wording.with_short_names(explanation).alternatives, start=1):
-            line = wording.alternative_line(explanation.scene, each)
+            line = wording.alternative_line(explanation, each)
             self.answers.addItem(f"{number} of {len(self._alternatives)}: {line}")
             if each.segments == explanation.segments:
                 self.answers.setCurrentIndex(number - 1)

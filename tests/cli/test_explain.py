@@ -21,7 +21,7 @@ def explain(capsys):
 
 def test_the_files_and_json_agree_with_each_other(explain, tmp_path):
     status, result = explain(DOTTED, "--out", tmp_path / "out", model="blood-cells-flawed")
-    assert (status, result["status"], result["replacement"]) == (0, "found", "blur")
+    assert (status, result["status"], result["replacement"]) == (0, "found", "background")
     assert (result["predicted"]["label"], result["counterfactual"]["label"]) == ("Basophil", "Neutrophil")
     assert json.loads((tmp_path / "out" / "result.json").read_text()) == result
     assert str(DOTTED.parent) not in json.dumps(result)
@@ -41,14 +41,14 @@ def test_the_files_and_json_agree_with_each_other(explain, tmp_path):
 
 def test_a_saved_counterfactual_of_a_cropped_photo_gets_the_class_claimed(explain, mobilenet, tmp_path):
     Image.fromarray(skimage.data.coffee()).save(tmp_path / "coffee.png")
-    _, result = explain(tmp_path / "coffee.png", "--target", "runner-up", "--out", tmp_path, model="mobilenet-v2")
+    _, result = explain(tmp_path / "coffee.png", "--out", tmp_path, model="mobilenet-v2")
     _, reopened = explain(tmp_path / "counterfactual.png", "--max-calls", 1, model="mobilenet-v2")
     assert reopened["predicted"] == pytest.approx(result["counterfactual"], abs=1e-5)
 
 
 def test_a_target_is_a_label_in_any_case_or_an_index(explain):
-    by_name, by_index = (explain(EOSINOPHIL, "--target", target)[1] for target in ("mONOCYTE", 3))
-    assert by_name["counterfactual"]["label"] == "Monocyte"
+    by_name, by_index = (explain(EOSINOPHIL, "--target", target)[1] for target in ("nEUTROPHIL", 4))
+    assert by_name["counterfactual"]["label"] == "Neutrophil"
     assert by_name["segments"] == by_index["segments"]
 
 
@@ -71,7 +71,7 @@ def test_a_plain_onnx_file_works_like_the_built_in_model(explain, tmp_path):
 
 def test_plain_output_leads_with_the_sentence(capsys):
     main(["explain", str(DOTTED), "--model", "blood-cells-flawed"])
-    assert capsys.readouterr().out.startswith("Blurring this segment (")
+    assert capsys.readouterr().out.startswith("Replacing this segment (")
 
 
 @pytest.mark.parametrize(

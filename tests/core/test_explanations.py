@@ -6,11 +6,10 @@ import numpy as np
 import pytest
 
 from counterlens.core import Explainer, SearchSettings, load_model, make_scene, read_picture, run
-from counterlens.core.search import trial, wording
-from counterlens.core.search.settings import SEARCHES
+from counterlens.core.search import wording
 from counterlens.core.segments.fills import Removal
 from material import pictures, with_dot
-from toys import EOSINOPHIL, NEUTROPHIL, Stripes, first_class_scores
+from toys import EOSINOPHIL, Stripes, first_class_scores
 
 
 def explain(model, picture, **settings):
@@ -21,24 +20,6 @@ def words(result):
     return "".join(wording.sentence(result)), " ".join(note.text for note in wording.notes(result))
 
 
-def test_automatic_replacement_moves_on_early_from_a_blur_that_gets_nowhere(cells):
-    picture = read_picture(NEUTROPHIL)
-    blurred, automatic = explain(cells, picture, fill="blur"), explain(cells, picture)
-    assert blurred.status == "not_found"
-    assert (automatic.status, automatic.fills_tried) == ("found", ("blur", "inpaint"))
-    assert automatic.model_calls < 1000
-    assert words(automatic)[0].startswith("Painting out")
-
-
-def test_automatic_replacement_comes_back_to_what_it_left(cells, monkeypatch):
-    monkeypatch.setitem(SEARCHES, "paper", SEARCHES["paper"]._replace(stall_calls=lambda segments: segments))
-    monkeypatch.setattr(trial, "STALL_HORIZON", 0)
-    picture = read_picture(EOSINOPHIL)
-    result = explain(cells, picture, search="paper")
-    assert (result.fills_tried, result.fill) == (("blur", "inpaint", "mean"), "blur")
-    assert result.segments == explain(cells, picture, search="paper", fill="blur").segments
-
-
 @pytest.mark.parametrize("fill", ["blur", "mean", "random"])
 def test_every_step_and_check_is_a_real_model_output(cells, fill):
     result = explain(cells, read_picture(EOSINOPHIL), fill=fill)
@@ -46,8 +27,7 @@ def test_every_step_and_check_is_a_real_model_output(cells, fill):
     for trace in result.traces:
         assert trace.probabilities == pytest.approx(probabilities[:, trace.index], abs=1e-5)
     removed = np.isin(result.scene.segments, result.segments)[None]
-    assert len(result.checks.other_fills) == 2
-    assert fill not in result.checks.other_fills
+    assert set(result.checks.other_fills) == {"background", "mean", "surroundings"} - {fill}
     for other, holds in result.checks.other_fills.items():
         assert holds == (cells(Removal(result.scene, other)(removed)).argmax() != result.predicted.index)
     assert result.checks.same_as_blank == (result.outcome.label == "Lymphocyte")
@@ -65,12 +45,13 @@ def test_a_result_leads_with_one_sentence_and_flags_its_weaknesses():
     result = Stripes(3, first_class_scores({"0": 2, "02": -0.04})).search()
     sentence, notes = words(result)
     assert sentence == (
-        "Filling these 2 segments (67% of the image) with the chosen colour changes class 0 (>99.9%) to class 1 (51%)."
+        "Weak answer: filling these 2 segments (67% of the image) with the chosen colour "
+        "changes class 0 (>99.9%) to class 1 (51%)."
     )
-    for flag in ("fails if the evidence is blurred or painted out", "narrowly", "over half"):
+    for flag in ("fails if the evidence is replaced with the empty background", "narrowly", "over half"):
         assert flag in notes
     named = replace(result, scene=replace(result.scene, names={2: "pen mark"}))
-    assert words(named)[0].startswith("Filling pen mark and 1 other segment (67%")
+    assert words(named)[0].startswith("Weak answer: filling pen mark and 1 other segment (67%")
 
 
 def test_an_unfinished_search_is_never_worded_as_a_counterfactual():

@@ -5,7 +5,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from counterlens.core import Explainer, Explanation, ModelChoice, SearchSettings, Stop, make_scene, read_picture, run
+from counterlens.core import (
+    Explainer,
+    Explanation,
+    ModelChoice,
+    SearchSettings,
+    Segmentation,
+    Stop,
+    make_scene,
+    read_picture,
+    run,
+)
 from counterlens.core.project.document import Document
 from counterlens.core.project.subject import OpenRequest, prepare
 from counterlens.core.search import explainer as explainer_module
@@ -51,7 +61,7 @@ def test_every_answer_is_true_and_single_irreducible_whatever_the_budget(seed, t
     if result.smallest:
         smaller = [s for s in toy.sets if len(s) < len(result.segments) and s.isdisjoint(locked)]
         assert not any(map(met, smaller))
-    again = toy.search(search=search, target=target, max_calls=max_calls, seed=7)
+    again = toy.search(search=search, target=target, max_calls=max_calls)
     assert (again.segments, again.model_calls) == (result.segments, result.model_calls)
 
 
@@ -119,7 +129,7 @@ def test_thorough_shows_the_fast_answer_at_once_and_keeps_it_when_stopped(hidden
 def test_fast_needs_far_fewer_calls_than_the_paper_and_no_more_segments(mobilenet, shared):
     totals = {"fast": np.zeros(3), "paper": np.zeros(3)}
     for picture, _ in pictures(shared / "photos", 10):
-        explainer = Explainer(mobilenet, make_scene(picture, mobilenet.profile))
+        explainer = Explainer(mobilenet, make_scene(picture, mobilenet.profile, Segmentation("quickshift")))
         for search, total in totals.items():
             result = run(explainer.search(SearchSettings(search=search, fill="blur", max_calls=500)))
             total += (result.found, result.model_calls, len(result.segments))

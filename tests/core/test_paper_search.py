@@ -62,7 +62,8 @@ def test_an_exhausted_search_says_so_and_keeps_the_closest_picture():
 def test_the_budget_holds_within_a_round():
     toy = Stripes(4, first_class_scores({"0": 5, "03": -1}))
     result = toy.search(max_calls=6)
-    assert (result.status, result.exhausted, result.segments, len(toy.asked)) == ("not_found", False, (0,), 6)
+    assert (result.status, result.exhausted, result.segments) == ("not_found", False, (0,))
+    assert len([removed for removed in toy.asked if removed]) == 6  # The empty field is white, like the original.
     assert toy.search(max_calls=7).found
 
 
@@ -77,7 +78,7 @@ def test_cancelling_keeps_the_closest_picture():
     toy, stop = Stripes(4, first_class_scores({"2": 5, "02": -1})), Stop()
     task = toy.explainer.search(SearchSettings(fill="colour", search="paper"))
     result = run(task, stop=stop, on_progress=lambda _: stop.request())
-    assert (result.status, result.segments, toy.asked) == ("cancelled", (2,), SINGLES)
+    assert (result.status, result.segments, toy.asked) == ("cancelled", (2,), [*SINGLES, set()])
 
 
 def test_a_needless_segment_is_reported_and_the_subset_check_drops_it():

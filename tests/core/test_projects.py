@@ -101,7 +101,7 @@ def altered(path, change):
 @pytest.mark.parametrize(
     ("spoil", "cause"),
     [
-        (lambda path: altered(path, lambda content: content | {"version": 2}), "newer Counterlens"),
+        (lambda path: altered(path, lambda content: content | {"version": 99}), "newer Counterlens"),
         (lambda path: altered(path, lambda content: content | {"segments": 1}), "damaged"),
         (lambda path: altered(path, lambda content: content | {"region": [0, 0, 999, 9]}), "damaged"),
         (lambda path: path.write_bytes(VERSION_1.read_bytes()[:-300]), "damaged"),

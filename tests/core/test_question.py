@@ -41,3 +41,10 @@ def test_a_proposal_ends_with_its_picture_and_the_users_own_changes_stay(documen
     assert open_in(document, picture=EOSINOPHIL).question.attributes == AttributeSettings()
     document.ask(document.question.changing(changes=changes))
     assert open_in(document, picture=DOTTED).question.attributes.changes == changes
+
+
+def test_a_picked_background_is_saved_with_its_picture_and_leaves_with_it(document):
+    document.ask(replace(document.question, background=(1, 2, 3)))
+    document.ask(document.question.with_search(document.to_project().settings))
+    assert (document.search_settings.background, document.question.own.background) == ((1, 2, 3), None)
+    assert open_in(document, picture=EOSINOPHIL).search_settings.background is None

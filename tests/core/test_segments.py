@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from counterlens.core import Picture, Scene, Segmentation, Size, find_segments, make_scene, read_picture
 from counterlens.core.models.profile import Profile
 from counterlens.core.segments.automatic import SEGMENTERS
-from counterlens.core.segments.fills import FILLS, Removal
+from counterlens.core.segments.fills import FILLS, FillOptions, Removal
 from counterlens.core.segments.quickshift import quickshift
 from toys import NEUTROPHIL
 
@@ -49,7 +49,7 @@ def test_enlarged_segments_follow_the_pictures_edges():
     disc = np.hypot(*(np.indices(pixels.shape[:2]) - np.array([700, 900])[:, None, None])) < 400
     pixels[disc] = (40, 20, 120)
     picture = Picture(pixels)
-    ids = find_segments(picture, Profile(Size(224, 224))).ids.to_array()
+    ids = find_segments(picture, Profile(Size(224, 224)), Segmentation("quickshift")).ids.to_array()
     inside = np.bincount(ids.ravel(), disc.ravel()) > np.bincount(ids.ravel()) / 2
     assert (inside[ids] != disc).mean() < 0.005
 
@@ -77,11 +77,13 @@ def test_a_replacement_changes_only_the_removed_segments(bands, fill):
      "colour": 33}.items(),
 )  # fmt: skip
 def test_flat_replacements_have_the_right_colour(bands, fill, grey):
-    picture = Removal(bands, fill, colour=(33, 33, 33))(np.array([[False, True, False]]))[0]
+    picture = Removal(bands, fill, FillOptions((33, 33, 33)))(np.array([[False, True, False]]))[0]
     assert set(picture[bands.ids == 9].ravel()) == {grey}
 
 
 def test_the_seed_governs_random_fills(bands):
-    first, again, other = (Removal(bands, "random", seed=seed)(np.ones((1, 3), bool)) for seed in (1, 1, 2))
+    first, again, other = (
+        Removal(bands, "random", FillOptions(seed=seed))(np.ones((1, 3), bool)) for seed in (1, 1, 2)
+    )
     assert np.array_equal(first, again)
     assert not np.array_equal(first, other)
