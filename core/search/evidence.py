@@ -50,6 +50,7 @@ def _effects(trial: Trial) -> Floats:
     (_, start), *history = trial.history
     sets, odds = zip(*history[: MOST_SETS // 2], *history[MOST_SETS // 2 :][-MOST_SETS // 2 :], strict=True)
     rows, prior = trial.criterion.game.coalitions(list(sets)).astype(float), trial.salience() ** 2
+    prior[list(trial.answer)] = prior.max()  # Else the neighbours of a small mark would get its credit.
     weighted = rows * prior / prior.sum()
     gains = np.linalg.solve(weighted @ rows.T + MISFIT * np.eye(len(rows)), np.array(odds) - start)
     return np.maximum(gains @ weighted, 0)

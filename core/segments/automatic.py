@@ -18,6 +18,7 @@ from counterlens.core.models.profile import ModelView
 from counterlens.core.segments.quickshift import quickshift
 from counterlens.core.segments.runs import NOTHING, Runs
 from counterlens.core.segments.segment_map import SegmentMap
+from counterlens.core.segments.slic import slic
 
 PAPER_SIDE = 224
 SMALLEST_SIDE = 128
@@ -26,8 +27,6 @@ MAX_SMOOTH_PIXELS = 2_000_000
 USUAL_COUNT = 36
 DETAILS = (0.1, 20.0)
 USUAL_METHOD, PAPER_METHOD = "slic", "quickshift"
-SLIC_SHARE, SLIC_SMOOTHING = 25 / 36, 0.0703
-"""Fewer segments, on a copy blurred by this share of their spacing, hardly move when a picture is saved again."""
 
 
 @dataclass(frozen=True)
@@ -124,12 +123,6 @@ def _quickshift(pixels: Pixels, spacing: float, seed: int) -> Indices:
     return quickshift(pixels, kernel_size=kernel_size, ratio=0.2, seed=seed)
 
 
-def _slic(pixels: Pixels, spacing: float, _seed: int) -> Indices:
-    """It stops early, since further rounds let outlines drift with the noise."""
-    count = max(2, round(SLIC_SHARE * pixels.shape[0] * pixels.shape[1] / spacing**2))
-    return skimage.segmentation.slic(pixels, count, compactness=30, max_num_iter=5, sigma=SLIC_SMOOTHING * spacing)
-
-
 def _felzenszwalb(pixels: Pixels, spacing: float, _seed: int) -> Indices:
     return skimage.segmentation.felzenszwalb(pixels, scale=spacing, sigma=0.6, min_size=round(spacing**2 / 4))
 
@@ -148,7 +141,7 @@ class Segmenter(NamedTuple):
 
 
 SEGMENTERS = {
-    "slic": Segmenter("SLIC", _slic),
+    "slic": Segmenter("SLIC", slic),
     "quickshift": Segmenter("Quickshift", _quickshift),
     "felzenszwalb": Segmenter("Felzenszwalb", _felzenszwalb),
     "squares": Segmenter("Squares", _squares, smooth=False),

@@ -189,7 +189,7 @@ class Wand(DrawingTool):
 
     def __init__(self, canvas: Canvas, workbench: Workbench) -> None:
         super().__init__(canvas, workbench)
-        self.tolerance = configure(QSlider(Qt.Orientation.Horizontal), maximum=128, value=32, maximumWidth=100)
+        self.tolerance = configure(QSlider(Qt.Orientation.Horizontal), maximum=128, value=32, maximumWidth=80)
         self.options = configure(self.tolerance, toolTip="Tolerance", accessibleName="Tolerance of the wand")
 
     def finish(self, points: list[Point]) -> None:

@@ -109,14 +109,15 @@ class PickBackground(ClickTool):
 
     def __init__(self, canvas: Canvas, workbench: Workbench) -> None:
         super().__init__(canvas, workbench)
-        self.options = self._button = configure(QPushButton(), toolTip="Press to find the colour in the picture again")
+        self.options = self._button = configure(
+            QPushButton("Reset"), toolTip="Press to find the colour in the picture again"
+        )
         self._button.clicked.connect(lambda: self._choose(None))
 
     def activate(self) -> None:
         view, picked = self.document.subject.view, self.document.question.background
         if view:
             self._button.setIcon(swatch(picked or find_background(view.pixels)))
-            self._button.setText("Picked: reset" if picked else "Found in the picture")
 
     def click(self, point: Point) -> None:
         if (picture := self.document.subject.picture) and picture.box.contains(*point):

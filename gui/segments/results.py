@@ -97,7 +97,7 @@ class SegmentResults(ResultView):
         self.answers.setVisible(bool(explanation and len(explanation.alternatives) > 1))
         self.answers.setEnabled(self._document.is_current)
         self._show_buttons()
-        self.player.setVisible(bool(explanation))
+        self.player.setVisible(bool(explanation and explanation.segments))
         self.export_button.setVisible(bool(explanation))
         self.notes.setToolTip(wording.effort(explanation) if explanation else "")
 

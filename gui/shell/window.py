@@ -134,7 +134,7 @@ class MainWindow(QMainWindow):
         self._editor, centre = QWidget(), QWidget()
         self._editor.setLayout(column(self.toolbox, self.canvas, spacing=0))
         centre.setLayout(row(self.welcome, self._editor))
-        widths = {self.source: 225, centre: 580, self.modes: 545}
+        widths = {self.source: 225, centre: 600, self.modes: 525}
         across = split(Qt.Orientation.Horizontal, widths, grows=1)
         down = split(Qt.Orientation.Vertical, {across: 380, self.modes.results: 270}, grows=0)
         self._splitters = {"across": across, "down": down}

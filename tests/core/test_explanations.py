@@ -38,7 +38,9 @@ def test_the_flawed_models_mistakes_point_at_the_dot(shared):
     dotted = [with_dot(c, random) for c, truth in pictures(shared / "blood" / "cells.zip", 40) if truth != "Basophil"]
     results = [(explain(flawed, picture), dot) for picture, dot in dotted]
     assert np.mean([result.scene.mask(result.segments)[dot].mean() > 0.5 for result, dot in results]) >= 0.95
-    assert np.median([result.area for result, _ in results]) < 0.1
+    assert np.median([result.area for result, _ in results]) < 0.02
+    seconds = [sorted(result.evidence_map.weights.values())[-2] for result, _ in results]
+    assert np.median(seconds) < 0.15  # The map does not spread the dot's credit over its neighbours.
 
 
 def test_a_result_leads_with_one_sentence_and_flags_its_weaknesses():

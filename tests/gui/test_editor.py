@@ -160,7 +160,7 @@ def test_a_name_given_after_the_search_reaches_the_sentence_table_and_animation(
     app.name("<i>pen</i> mark")
     app.click(app.window.results.player.next_button)
     assert app.document.is_current
-    assert app.sentence.startswith("Blurring <i>pen</i> mark (")
+    assert app.sentence.startswith("Replacing <i>pen</i> mark (")
     assert app.window.results.table.topLevelItem(0).text(0) == "<i>pen</i> mark"
     assert app.window.results.player.caption.text().endswith("without <i>pen</i> mark")
 

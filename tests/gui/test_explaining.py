@@ -10,10 +10,12 @@ from PySide6.QtWidgets import QApplication
 
 from counterlens.core.models.scales import PERCENT
 from counterlens.core.results.phrases import Note
+from counterlens.gui.editor.pointing import PickBackground
 from counterlens.gui.tasks.lanes import Worker
 from counterlens.gui.widgets.controls import notes_as_html
 from counterlens.gui.widgets.images import to_picture
 from driver import NO_BUTTON, NO_KEY
+from material import pictures
 from toys import DOT, DOTTED, EOSINOPHIL, NEUTROPHIL
 
 
@@ -31,7 +33,7 @@ def start_endless_search(app):
     app.choose(app.window.question.form.fill, "blur")
     app.window.question.form.max_calls.setValue(1_000_000)
     app.click(app.window.question.explain_button)
-    app.qtbot.waitUntil(lambda: app.window.results.tiles[2].captions[:1] == ("Best so far",))
+    app.qtbot.waitUntil(lambda: app.window.results.tiles[-1].captions[:1] == ("Best so far",))
 
 
 def test_the_answer_comes_first_and_the_table_fills_after(app):
@@ -40,10 +42,10 @@ def test_the_answer_comes_first_and_the_table_fills_after(app):
     app.window.results.table.model().rowsInserted.connect(lambda: first_values.append(app.document.contributions))
     explanation, table = app.explain(), app.window.results.table
     assert first_values[0] is None
-    assert app.sentence.startswith(f"Blurring these {len(explanation.segments)} segments")
+    assert app.sentence.startswith(f"Replacing these {len(explanation.segments)} segments")
     shown = [table.topLevelItem(row).text(2) for row in range(len(explanation.segments))]
     assert shown == [PERCENT.change(value) for value in sorted(app.document.contributions.values)]
-    assert np.array_equal(to_picture(app.window.results.tiles[2].image, "").pixels, explanation.pictures[-1])
+    assert np.array_equal(to_picture(app.window.results.tiles[-1].image, "").pixels, explanation.pictures[-1])
 
 
 def test_the_target_is_searchable_and_reached(app):
@@ -80,7 +82,7 @@ def test_cancel_frees_the_window_and_keeps_the_closest_picture(app):
     app.settle()
     assert app.document.explanation.status == "cancelled"
     assert app.sentence.startswith("Stopped before finding")
-    assert app.window.results.tiles[2].captions[0] == "Closest"
+    assert app.window.results.tiles[-1].captions[0] == "Closest"
 
 
 def test_a_new_run_replaces_the_old(app):
@@ -132,7 +134,7 @@ def test_the_animation_steps_scrubs_plays_and_pauses(app):
     app.open(EOSINOPHIL)
     explanation, player = app.explain(), app.window.results.player
     showing = lambda step: np.array_equal(to_picture(player.tile.image, "").pixels, explanation.pictures[step])  # noqa: E731
-    assert player.tile is app.window.results.tiles[2]
+    assert player.tile is app.window.results.tiles[-1]
     assert (showing(-1), player.tile.captions[0]) == (True, "Counterfactual")
     QTest.keyClick(player.slider, Qt.Key.Key_Home)
     assert (showing(0), player.tile.captions) == (True, ("Original",))
@@ -282,3 +284,39 @@ def test_a_result_without_a_table_offers_none_to_copy(app):
     assert copy.isEnabled()
     app.window.question.form.max_calls.setValue(1)
     assert not app.explain().found and not copy.isEnabled()
+
+
+def test_a_finding_shows_the_empty_field_and_its_button_asks_the_next_question(app, shared, tmp_path):
+    cell = next(cell for cell, truth in pictures(shared / "blood" / "cells.zip", 30) if truth == "Lymphocyte")
+    Image.fromarray(cell.pixels).save(tmp_path / "cell.png")
+    results = app.window.results
+    captions = lambda: [tile.captions[0] for tile in results.tiles if tile.isVisible()]  # noqa: E731
+    app.open(EOSINOPHIL)
+    app.explain()
+    assert captions() == ["Original", "Evidence map", "Evidence", "Counterfactual"]
+    assert not results.step_button.isVisible()
+    app.drop(tmp_path / "cell.png")
+    app.explain()
+    assert app.sentence.startswith("An empty field is also Lymphocyte")
+    assert captions() == ["Original", "Empty field"]
+    app.click(results.step_button)
+    assert app.window.modes.asks_attributes
+
+
+def test_one_click_picks_the_background(app):
+    app.open(DOTTED)
+    app.window.toolbox.pick(PickBackground)
+    app.drag(DOT)
+    picked = tuple(app.document.subject.picture.pixels[DOT[::-1]])
+    assert app.explain().background == picked
+    app.click(app.window.toolbox.current.options)
+    assert app.explain().background != picked
+
+
+def test_the_papers_search_brings_its_segments_and_takes_them_away_again(app):
+    app.open(EOSINOPHIL)
+    app.click(app.window.question.fold)
+    for search, method in (("paper", "quickshift"), ("thorough", "slic")):
+        app.choose(app.window.question.form.search, search)
+        app.settle()
+        assert app.document.subject.segmentation.method == method
