@@ -66,5 +66,5 @@ def _as_text(result: SegmentResult) -> str:
     explanation, answers = result.explanation, []
     if len(explanation.alternatives) > 1:
         answers.append("\nAll answers:" if explanation.all_listed else "\nSome answers:")
-        answers += [f"  {wording.alternative_line(explanation.scene, each)}" for each in explanation.alternatives]
+        answers += [f"  {wording.alternative_line(explanation, each)}" for each in explanation.alternatives]
     return f"{as_lines(result, *answers)}\n{wording.effort(explanation)}."

@@ -1,4 +1,4 @@
-"""The usual segments: SLIC, set to give nearly the same outlines when a picture is saved again, with marks set apart."""
+"""The usual segments: SLIC, set to hold still when a picture is saved again, with small marks set apart."""
 
 import cv2
 import numpy as np
