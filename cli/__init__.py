@@ -1,6 +1,7 @@
 """The `counterlens` command. With no command, it opens the window."""
 
 import io
+import os
 import sys
 from importlib.metadata import version
 from pathlib import Path
@@ -18,7 +19,7 @@ COMMANDS = {
     "inspect": inspect,
     "profile": profile,
 }
-BAD_INPUT, INTERRUPTED = 2, 130
+BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
 
 
 def main(arguments: list[str] | None = None) -> int:
@@ -30,13 +31,18 @@ def main(arguments: list[str] | None = None) -> int:
             command = COMMANDS[arguments[0]]
             parser = Parser(prog=f"counterlens {arguments[0]}", description=command.__doc__)
             command.add_arguments(parser)
-            return command.execute(parser.parse_args(arguments[1:]))
+            status = command.execute(parser.parse_args(arguments[1:]))
+            print(end="", flush=True)  # So that a closed pipe is noticed here.
+            return status
         return _open_window(arguments)
     except InputError as error:
         print(f"counterlens: {' '.join(str(error).splitlines())}", file=sys.stderr)
         return BAD_INPUT
     except (Cancelled, KeyboardInterrupt):
         return INTERRUPTED
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes once more as it ends.
+        return PIPE_CLOSED
 
 
 def _open_window(arguments: list[str]) -> int:

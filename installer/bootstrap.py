@@ -6,6 +6,8 @@ python3 installer/bootstrap.py check          ruff, mypy and import-linter
 python3 installer/bootstrap.py build [...]    this system's installers, into dist/
 """
 
+from __future__ import annotations  # An older Python must get as far as saying what is needed.
+
 import hashlib
 import os
 import shlex

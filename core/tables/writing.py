@@ -18,9 +18,7 @@ CsvRows = list[list[CsvValue]]
 
 def as_text(rows: Sequence[Sequence[CsvValue]], delimiter: str = "\t") -> str:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
-    text = io.StringIO()
-    csv.writer(text, delimiter=delimiter, lineterminator="\n").writerows(map(_inert, row) for row in rows)
-    return text.getvalue()
+    return "".join(f"{_line(row, delimiter)}\n" for row in rows)
 
 
 def aligned(rows: Sequence[Sequence[str]]) -> str:
@@ -34,6 +32,13 @@ def write_rows(rows: Iterable[Sequence[CsvValue]], path: Path) -> None:
     with writing(path) as file:
         file.write(codecs.BOM_UTF8)  # It tells Excel the encoding.
         file.writelines(as_text([row], ",").encode(errors="backslashreplace") for row in rows)
+
+
+def _line(row: Sequence[CsvValue], delimiter: str) -> str:
+    """The writer quotes a carriage return only if its own line ending has one."""
+    text = io.StringIO()
+    csv.writer(text, delimiter=delimiter, lineterminator="\r\n").writerow(map(_inert, row))
+    return text.getvalue().removesuffix("\r\n")
 
 
 def _inert(cell: CsvValue) -> CsvValue:

@@ -161,3 +161,12 @@ def test_real_masks(shared):
     coco = folder / "coco-rle/panoptic_coco_detection_format.json"
     stated = [each["area"] for each in json.loads(coco.read_text())["annotations"] if each["image_id"] == 439180]
     assert sorted(area for _, area in regions(read_mask(coco, None, "000000439180.jpg"))) == sorted(stated)
+
+
+def test_a_box_keeps_its_angle(shared):
+    folder = shared / "cases" / "rotated-box"
+    box, right = (
+        read_mask(folder / "instances.json").layer.to_array() == 1,
+        np.asarray(Image.open(folder / "right-mask.png")) > 0,
+    )
+    assert (box & right).sum() / (box | right).sum() > 0.9

@@ -34,11 +34,18 @@ class Lengths(msgspec.Struct):
     size: tuple[Side, Side]
 
 
+class Attributes(msgspec.Struct):
+    """CVAT turns a box clockwise about its centre, by so many degrees."""
+
+    rotation: Coordinate = 0
+
+
 class Annotation(msgspec.Struct):
     image_id: int | str
     category_id: int | str | None = None
     segmentation: list[list[Coordinate]] | Lengths | None = None
     bbox: Annotated[list[Coordinate], msgspec.Meta(max_length=4)] | None = None
+    attributes: Attributes | list[Any] | None = None
 
 
 class Category(msgspec.Struct):
@@ -90,7 +97,10 @@ def _shape(annotation: Annotation, size: Size) -> Runs:
     if outline:
         return shapes.union([shapes.polygon(size, np.reshape(ring, (-1, 2))) for ring in outline])
     x, y, width, height = annotation.bbox or (0, 0, 0, 0)
-    return shapes.rectangle(size, Box(x, y, x + width, y + height))
+    angle = annotation.attributes.rotation if isinstance(annotation.attributes, Attributes) else 0
+    arms = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) @ [width / 2, 1j * height / 2]
+    corners = complex(x + width / 2, y + height / 2) + arms * np.exp(1j * np.radians(angle))
+    return shapes.polygon(size, np.column_stack([corners.real, corners.imag]))
 
 
 def _decode(text: str) -> list[int]:
