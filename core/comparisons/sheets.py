@@ -23,6 +23,7 @@ from counterlens.core.results.phrases import UNCONFIRMED, count, duration, score
 from counterlens.core.results.result import Still
 from counterlens.core.results.short_names import shortened
 from counterlens.core.search import wording
+from counterlens.core.search.caveats import HOLDS_FIRMLY
 from counterlens.core.search.explainer import Explainer
 from counterlens.core.search.explanation import Explanation
 from counterlens.core.search.settings import SearchSettings
@@ -172,8 +173,7 @@ def comparison_summary(comparison: MethodComparison) -> str:
         "" if explanation.firm else "".join(wording.sentence(explanation)),
         f"All use the same segments and fill ({FILLS[explanation.fill].title.lower()}), and the others take "
         f"{size if explanation.segments else 'one top segment'}.",
-        "All face the same tests: a change is firm if it holds by a clear margin with two fills that add nothing, "
-        "with noise, and as a JPEG.",
+        f"All face the same tests: a change is firm if it {HOLDS_FIRMLY}.",
         f"Only {SEDC} searches with these tests." if explanation.settings.seeks_firm else "",
         f"Stability is the share of top segments that stay on top over {comparison.repeats} seeds, {resaved}.",
         "For occlusion and the default search, which owe little or nothing to the seed, the second is the real test."

@@ -97,7 +97,7 @@ def search_facts(settings: SearchSettings, search: str, background: str) -> list
         ("Fill", fill.title + (f" {hex_colour(settings.colour)}" if fill.uses_colour else "")),
         *([("Empty background", background)] if background else []),
         ("Search", search + (", with all subsets checked" if settings.check_subsets else "")),
-        ("Most model calls", f"{settings.max_calls:,} per picture"),
+        ("Most sets to try", f"{settings.max_calls:,} per picture"),
         ("Time limit", f"{settings.time_limit:g} s per picture" if settings.time_limit else "None"),
         ("Seed", str(settings.seed)),
     ]

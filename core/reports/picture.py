@@ -100,15 +100,15 @@ def _evidence(explanation: Explanation, shares: ShapleyValues | None) -> Iterato
 
 def _segments(explanation: Explanation, shares: ShapleyValues | None) -> Iterator[Block]:
     scale, traces = explanation.predicted.scale, explanation.traces
-    essential = explanation.evidence_map.essential if explanation.evidence_map else ()
+    result = SegmentResult(explanation, shares)
 
     def scores(step: int) -> list[str]:
         return [trace.at(step).text for trace in traces]
 
     rows = [["Original", "", *scores(0), *([""] if shares else [])]]
-    for step, row in enumerate(SegmentResult(explanation, shares).contributions(), start=1):
+    for step, row in enumerate(result.contributions(), start=1):
         share = [scale.change(row["value"], row["standard_error"])] if shares else []
-        role = " (essential)" if row["segment"] in essential else ""
+        role = f" ({said})" if (said := result.role(row["segment"])) else ""
         rows.append([f"Without {row['name']}{role}", percent(row["area"]), *scores(step), *share])
     yield Table(["Step", "Area", *(trace.label for trace in traces), *([scale.unit] if shares else [])], rows, 1)
     remark = "Each row has the scores once that segment and those above it are gone."

@@ -1,12 +1,19 @@
 """What the checks say of an answer, and what to ask next where there is none."""
 
+import math
 from typing import Literal, NamedTuple
 
-from counterlens.core.results.phrases import Note, is_unrecognised
+import numpy as np
+
+from counterlens.core.results.phrases import Note, is_unrecognised, listed
 from counterlens.core.results.short_names import shortened
-from counterlens.core.search.evidence import MOST_TRIED
 from counterlens.core.search.explanation import Checks, Explanation
+from counterlens.core.segments.background import find_background
 from counterlens.core.segments.fills import FILLS
+
+HOLDS_FIRMLY = "holds by a clear margin with two plain fills, with noise, and as a JPEG"
+UNLIKE_BACKGROUND = 80
+"""In RGB. Glass and red cells are nearer to each other than this, and a stained nucleus is far beyond."""
 
 
 class NextStep(NamedTuple):
@@ -21,22 +28,26 @@ def next_step(explanation: Explanation) -> NextStep | None:
     """It never advises a fill that could invent evidence."""
     settings, finding = explanation.settings, explanation.finding
     ask_attributes = "Ask about Attributes"
-    if explanation.found or explanation.status == "cancelled":
+    if (
+        explanation.found
+        or explanation.status == "cancelled"
+        or not np.ptp(explanation.scene.pixels, axis=(0, 1)).any()
+    ):
         return None
     if explanation.status == "out_of_time":
         return NextStep("limits", "Try a longer time limit.")
     if finding == "blank":
-        advice = "The model falls back on this class when it sees nothing. Ask which attributes would change it."
+        advice = "The model gives this answer when it sees nothing, too. Ask which attributes would change it."
         return NextStep("attributes", advice, ask_attributes)
     if explanation.scene.locked or settings.only:
         return NextStep("unlock", "Try leaving more segments free to remove.")
+    if finding is None and explanation.model_calls >= settings.max_calls and not explanation.exhausted:
+        return NextStep("limits", "Allow more sets to try.")
     if not explanation.question.seeks_firm:
-        return NextStep("firm", "Try the default search with the automatic fill, or more model calls.")
+        return NextStep("firm", "Try the default search with the automatic fill.")
     if finding == "unmoved":
         advice = "A model that ignores the picture is often fed wrongly. Check its set-up against known answers."
         return NextStep("setup", advice, "Set Up the Model…")
-    if finding is None and explanation.model_calls >= settings.max_calls and not explanation.exhausted:
-        return NextStep("limits", "Try more model calls.")
     if explanation.target:
         advice = "That class may need something that the picture lacks. Ask which attributes would lead to it."
         return NextStep("attributes", advice, ask_attributes)
@@ -63,20 +74,30 @@ def check_notes(explanation: Explanation) -> list[Note]:
 
 
 def map_notes(explanation: Explanation) -> list[Note]:
-    if not (explanation.evidence_map and explanation.segments) or len(explanation.segments) > MOST_TRIED:
+    if not explanation.evidence_map or explanation.evidence_map.essential is None:
         return []
-    size, essential = len(explanation.segments), len({*explanation.evidence_map.essential} & {*explanation.segments})
-    if essential == size:
-        return [Note(f"Nothing else was found to do in {'its' if size == 1 else 'any segment’s'} place.")]
-    if essential:
-        verb = "is" if essential == 1 else "are"
-        return [Note(f"{essential} of the {size} {verb} essential; other parts can stand in for the rest.")]
-    return [Note(f"Other parts can stand in for {'it' if size == 1 else 'each of them'}.")]
+    size, needed = len(explanation.segments), len({*explanation.evidence_map.essential} & {*explanation.segments})
+    which = "it" if size == 1 else f"{needed} of the {size}" if 0 < needed < size else "any of them"
+    if not needed:
+        return [Note(f"Other parts can stand in for {which}.")]
+    return [
+        Note(f"Nothing can stand in for {which}." if explanation.all_listed else f"No stand-in was found for {which}.")
+    ]
+
+
+def background_notes(explanation: Explanation) -> list[Note]:
+    chosen = explanation.settings.background
+    if chosen and math.dist(chosen, find_background(explanation.scene.pixels)) > UNLIKE_BACKGROUND:
+        unlike = f"The chosen background, #{bytes(chosen).hex()}, is unlike the picture's own"
+        return [
+            Note(f"{unlike}. If it is the colour of a thing, it adds evidence, and may decide the new class.", True)
+        ]
+    return []
 
 
 def _firmness(explanation: Explanation, checks: Checks) -> list[Note]:
     if explanation.firm:
-        return [Note("Firm: it holds by a clear margin with two fills that add nothing, with noise, and as a JPEG.")]
+        return [Note(f"Firm: it {HOLDS_FIRMLY}.")]
     if explanation.firm is None:
         return [
             Note("An earlier version found this answer, and did not test whether it is firm. Explain it again.", True)
@@ -91,7 +112,8 @@ def _other_fills(explanation: Explanation, checks: Checks) -> list[Note]:
     """It is called the same only where the same class wins."""
     outcome, model, found = explanation.outcome, explanation.model, []
     if fails := [FILLS[name].done for name, met in checks.other_fills.items() if not met]:
-        found.append(Note(f"It depends on the fill: it fails if the evidence is {' or '.join(fails)}.", True))
+        either = "".join(listed(([each] for each in fails), "or"))
+        found.append(Note(f"It depends on the fill: it fails if the evidence is {either}.", True))
     has_new_class = not (
         explanation.target or model.profile.rule.is_multi_label or is_unrecognised(outcome, model.profile.rule)
     )

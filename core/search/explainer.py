@@ -18,7 +18,16 @@ from counterlens.core.results.short_names import shortened
 from counterlens.core.results.traces import traces_of
 from counterlens.core.search.criteria import FIRM_FILLS, GAP_FILL, Criterion, Games, Removed, Test, firm_margin
 from counterlens.core.search.evidence import map_evidence
-from counterlens.core.search.explanation import Alternative, Checks, Explanation, Finding, Preview, Status, WhatIf
+from counterlens.core.search.explanation import (
+    EMPTY_FIELD_FINDINGS,
+    Alternative,
+    Checks,
+    Explanation,
+    Finding,
+    Preview,
+    Status,
+    WhatIf,
+)
 from counterlens.core.search.irreducibility import Irreducible, check_single, shrink_to_smallest_subset
 from counterlens.core.search.settings import SearchSettings
 from counterlens.core.search.trial import Ending, LimitReached, Trial
@@ -79,7 +88,7 @@ class Explainer:
                 provisional = conclude(Ending.FOUND) if improving else self._preview(trial.criterion.game, trial.answer)
                 shown, shown_at = (trial.answer, bool(improving)), time.perf_counter()
             stage = "Improving" if improving else "Searching"
-            return Progress(stage, min(trial.calls, trial.max_calls), trial.max_calls, "model calls", provisional)
+            return Progress(stage, min(trial.calls, trial.max_calls), trial.max_calls, "sets tried", provisional)
 
         removal = criterion.game.render
         assert isinstance(removal, Removal)
@@ -191,11 +200,10 @@ class Explainer:
     def _explanation(self, trial: Trial, ending: Ending, settings: SearchSettings, seconds: float) -> Explanation:
         game, answers, calls = trial.criterion.game, trial.answers, trial.criterion.calls
         finding = self._finding(trial, settings) if ending in (Ending.EXHAUSTED, Ending.GAVE_UP) else None
-        # Where the empty field is the finding, the closest cut would only pass for evidence.
-        removed = () if finding in ("blank", "unmoved") else trial.answer
-        evidence_map, alternatives = None, []
-        with suppress(Cancelled), one_thread():
-            evidence_map = map_evidence(trial) if trial.found else None
+        removed = () if finding in EMPTY_FIELD_FINDINGS else trial.answer
+        facts, alternatives = self._describe(settings, removed, answers.subsets_tried, found=trial.found), []
+        with one_thread():  # A weak answer may be an artefact, which a map would only dress up.
+            evidence_map = map_evidence(trial) if facts["firm"] else None
         for each in answers.sets:
             outcome = self.classifier.prediction(game(game.coalitions([each]))[0], target_of(trial.goal))
             alternatives.append(Alternative(self._ids(each), trial.area(each), outcome))
@@ -217,7 +225,7 @@ class Explainer:
             background=settings.background or find_background(self.scene.pixels),
             blank=self.classifier.prediction(self._blank(settings), predicted.index if finding == "blank" else None),
             evidence_map=evidence_map,
-            **self._describe(settings, removed, answers.subsets_tried, found=trial.found),
+            **facts,
         )
 
     def _finding(self, trial: Trial, settings: SearchSettings) -> Finding | None:

@@ -18,6 +18,9 @@ from counterlens.core.segments.scene import Scene
 Finding = Literal["unmoved", "blank", "weak"]
 """Why there is no answer: the scores never moved; an empty field has the class too; or it changes, but not firmly."""
 
+EMPTY_FIELD_FINDINGS = ("unmoved", "blank")
+"""These are shown with the empty field, since the closest cut would only pass for evidence."""
+
 Status = Literal["found", "not_found", "out_of_time", "cancelled"]
 
 

@@ -9,7 +9,7 @@ from counterlens.core.shapley.values import ShapleyValues
 def with_earlier(later: Explanation, earlier: Explanation | None) -> Explanation:
     """The smaller of two explanations of one question, listing the answers of both.
 
-    A larger answer is still worth having, since it may hold with other fills where the smaller one does not.
+    A larger answer is still worth having, since it may be easier to read, or firm where the smaller one is weak.
     """
     if earlier is None:
         return later

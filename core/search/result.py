@@ -11,7 +11,7 @@ from counterlens.core.results.phrases import score_caption
 from counterlens.core.results.result import Film, ShareRow, ShareTable, Still, score_data, shared_summary
 from counterlens.core.search import wording
 from counterlens.core.search.caveats import next_step
-from counterlens.core.search.explanation import Explanation
+from counterlens.core.search.explanation import EMPTY_FIELD_FINDINGS, Explanation
 from counterlens.core.segments.fills import flat
 from counterlens.core.shapley.values import ShapleyValues
 from counterlens.core.stored import questions
@@ -20,7 +20,8 @@ from counterlens.core.tables.writing import CsvRows
 
 EMPTY_FIELD = "Empty field"
 MAP_KEY = (
-    "The stronger the orange, the more its removal mattered over all the sets tried. Essential parts are outlined."
+    "The stronger the orange, the more its removal mattered over all the sets tried. "
+    "No stand-in was found for an outlined part."
 )
 
 
@@ -34,8 +35,10 @@ class SegmentResult:
         self.scope = wording.SCOPE if explanation.found else ""
         captions = tuple(wording.step_caption(shown, step) for step in range(len(shown.pictures)))
         self.film = Film(shown.pictures, shown.traces, captions)
-        if shown.finding in ("blank", "unmoved") and shown.blank and shown.background:
+        self._empty_field: Still | None = None
+        if shown.finding in EMPTY_FIELD_FINDINGS and shown.blank and shown.background:
             pictures = np.stack([shown.scene.pixels, flat(shown.scene.pixels, shown.background)])
+            self._empty_field = Still(pictures[1], (EMPTY_FIELD, score_caption(shown.blank)))
             scores = (shown.predicted.probability, shown.blank.probability)
             self.film = Film(pictures, (replace(shown.traces[0], probabilities=scores),), ("Original", EMPTY_FIELD))
 
@@ -43,8 +46,8 @@ class SegmentResult:
     def stills(self) -> list[Still]:
         shown, original = self._shown, self.explanation.pictures[0]
         first = Still(original, ("Original", score_caption(shown.predicted)))
-        if self.film.captions[-1] == EMPTY_FIELD and shown.blank:
-            return [first, Still(self.film.pictures[-1], (EMPTY_FIELD, score_caption(shown.blank)))]
+        if self._empty_field:
+            return [first, self._empty_field]
         parts, end = ("Evidence", "Counterfactual") if shown.found else ("Parts tried", "Closest")
         evidence = Still(original, (parts, wording.size_caption(shown)), shown.scene.mask(shown.segments))
         last = Still(shown.pictures[-1], (end, score_caption(shown.outcome)))
@@ -61,7 +64,7 @@ class SegmentResult:
         for each in sorted(self.contributions(), key=lambda each: each["value"] or 0):
             text = scale.change(each["value"], each["standard_error"]) if shares else "…"
             bar = (-low / span, each["value"] / span) if shares else None
-            role = self._role(each["segment"])
+            role = self.role(each["segment"])
             rows.append(ShareRow((each["name"], percent(each["area"]), text, role), bar, each["segment"]))
         if shares and len(rows) > 1:
             total = scale.change(shares.after - shares.before)
@@ -117,7 +120,11 @@ class SegmentResult:
             "blank": explanation.blank and score_data(explanation.blank),
             "evidence_map": mapped
             and [
-                {"segment": each, "weight": round(weight, 3), "essential": each in mapped.essential}
+                {
+                    "segment": each,
+                    "weight": round(weight, 3),
+                    "essential": None if mapped.essential is None else each in mapped.essential,
+                }
                 for each, weight in mapped.weights.items()
             ],
             "model_calls": explanation.model_calls,
@@ -137,7 +144,12 @@ class SegmentResult:
         shown = self.explanation
         kept, stale = ("counterfactual", "closest") if shown.found else ("closest", "counterfactual")
         pictures = {"input": shown.pictures[0], kept: shown.pictures[-1], "segments": shown.scene.ids}
-        return {**pictures, "evidence-map": self._map, stale: None}
+        return {
+            **pictures,
+            "evidence-map": self._map,
+            "empty-field": self._empty_field and self._empty_field.picture,
+            stale: None,
+        }
 
     @property
     def _map(self) -> Still | None:
@@ -145,9 +157,14 @@ class SegmentResult:
         if mapped is None:
             return None
         weights = np.array([mapped.weights.get(each, 0) for each in scene.segments])[scene.column_map]
-        captions = ("Evidence map", "Outlined: essential" if mapped.essential else "Nothing essential")
-        return Still(scene.pixels, captions, scene.mask(mapped.essential), MAP_KEY, weights)
+        captions = ("Evidence map", f"Outlined: {self._essential}" if mapped.essential else "Orange matters most")
+        return Still(scene.pixels, captions, scene.mask(mapped.essential or ()), MAP_KEY, weights)
 
-    def _role(self, segment_id: int) -> str:
+    def role(self, segment_id: int) -> str:
         mapped = self.explanation.evidence_map
-        return "essential" if mapped and segment_id in mapped.essential else ""
+        return self._essential if mapped and segment_id in (mapped.essential or ()) else ""
+
+    @property
+    def _essential(self) -> str:
+        """Only trying every set can prove it."""
+        return "essential" if self.explanation.all_listed else "no stand-in"

@@ -18,7 +18,7 @@ from counterlens.core.results.phrases import (
     thresholds,
 )
 from counterlens.core.results.short_names import shortened
-from counterlens.core.search.caveats import check_notes, map_notes, next_step
+from counterlens.core.search.caveats import background_notes, check_notes, map_notes, next_step
 from counterlens.core.search.explanation import Alternative, Explanation, WhatIf
 from counterlens.core.segments.fills import FILLS
 from counterlens.core.segments.scene import Scene
@@ -44,16 +44,20 @@ def _finding(explanation: Explanation) -> Sentence:
         case "unmoved":
             return ["The scores never moved: whatever was taken away, the model said ", *scored(predicted), "."]
         case "blank" if explanation.blank:
-            ending = ", so taking things away cannot explain this picture’s class."
+            ending = f", and no {'small ' * (not explanation.exhausted)}removal firmly changes this picture’s class."
             return [
-                "An empty field is also ",
+                f"An empty field {'also gets' if explanation.model.profile.rule.is_multi_label else 'is also'} ",
                 *scored(explanation.blank),
                 *thresholds(explanation.class_change),
                 ending,
             ]
         case "weak":
             wish = ["makes it ", Name(target.label)] if target else ["changes ", Name(predicted.label)]
-            return ["No firm answer: taking things away ", *wish, " only narrowly, or only on one exact picture."]
+            return [
+                "No firm answer: taking things away ",
+                *wish,
+                " only narrowly, with only some fills, or on one exact picture.",
+            ]
     return []
 
 
@@ -74,7 +78,9 @@ def _ending(explanation: Explanation) -> Sentence:
     is_behind = target and target.scale is PERCENT and target.index != outcome.index
     gap = [" and gives ", Name(target.label), f" {target.text}"] if target and is_behind else []
     closest = f"; the closest picture, without {size}, is {'still ' * (outcome.index == predicted.index)}"
-    return [ending, *wish, closest, *scored(outcome), *gap, *thresholds(explanation.class_change), "."]
+    has_changed = outcome.index == target.index if target else outcome.index != predicted.index
+    last = ", but not firmly." if has_changed and explanation.question.seeks_firm else "."
+    return [ending, *wish, closest, *scored(outcome), *gap, *thresholds(explanation.class_change), last]
 
 
 def notes(explanation: Explanation) -> list[Note]:
@@ -97,6 +103,8 @@ def notes(explanation: Explanation) -> list[Note]:
         found.append(
             Note("Some of these segments are not needed. To drop them, turn on the check of all subsets.", True)
         )
+    elif explanation.irreducible is None and len(explanation.segments) > 1:
+        found.append(Note("The search was stopped early, so some of these segments may not be needed.", True))
     elif explanation.irreducible and len(explanation.segments) > 1:
         complete, enough = explanation.irreducible == "all", "a firm answer" if is_firm_search else "enough"
         text = (
@@ -168,7 +176,7 @@ def _input_notes(explanation: Explanation) -> list[Note]:
         found.append(
             Note(f"The search left out {count(spared, 'segment')} that {'was' if spared == 1 else 'were'} {why}.")
         )
-    return [*found, *_unseen_notes(explanation)]
+    return [*found, *_unseen_notes(explanation), *background_notes(explanation)]
 
 
 def _free_segments(explanation: Explanation) -> tuple[int, ...]:

@@ -6,8 +6,10 @@ import skimage.segmentation
 
 from counterlens.core.arrays import Indices, Pixels
 
-SHARE, SMOOTHING = 25 / 36, 0.0703
-"""Fewer segments, on a copy blurred by this share of their spacing, hardly move with the noise."""
+SIDES, SHARES = (128, 224), (25 / 36, 32 / 36)
+"""The share of the usual number of segments, by the picture's side. Fewer are steadier, but make larger answers."""
+SMOOTHING = 0.0703
+"""Of the spacing. On a copy that is blurred so much, outlines hardly move with the noise."""
 COMPACTNESS, ROUNDS = 30, 5
 """Further rounds would let outlines drift."""
 MARK_CONTRAST = 40
@@ -17,7 +19,8 @@ MARK_BLUR, MARK_RADIUS, MARK_RIM = 1 / 30, 1 / 8, 1 / 10
 
 
 def slic(pixels: Pixels, spacing: float, _seed: int) -> Indices:
-    count = max(2, round(SHARE * pixels.shape[0] * pixels.shape[1] / spacing**2))
+    area = pixels.shape[0] * pixels.shape[1]
+    count = max(2, round(np.interp(area**0.5, SIDES, SHARES) * area / spacing**2))
     labels = skimage.segmentation.slic(pixels, count, COMPACTNESS, ROUNDS, SMOOTHING * spacing)
     marks = _marks(pixels, labels, spacing)
     return np.where(marks > 0, marks + labels.max(), labels)

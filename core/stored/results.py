@@ -49,7 +49,7 @@ class Checks(Struct):
 
 class EvidenceMap(Struct):
     weights: dict[int, float]
-    essential: list[int]
+    essential: list[int] | None
 
 
 class Alternative(Struct):

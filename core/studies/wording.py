@@ -15,6 +15,7 @@ from counterlens.core.results.phrases import (
     listed,
     score_caption,
 )
+from counterlens.core.search.caveats import HOLDS_FIRMLY
 from counterlens.core.segments.fills import FILLS
 from counterlens.core.studies.findings import Blank, Findings
 from counterlens.core.studies.plan import TRUE_CLASS, StudyManifest
@@ -34,7 +35,6 @@ BY_CLASS = (
     "By what the model says, with the answers that its searches gave. Size and time are medians. "
     "The map is darker where more of the evidence lies, and leaves weak answers out."
 )
-FIRM = "A firm answer holds by a clear margin with two fills that add nothing, with noise, and as a JPEG."
 ANSWERS = {"firm": "a firm answer", "weak": "a weak one", "untested": "an untested one", "none": "none"}
 NO_ANSWER = {
     "blank": ("No answer: an empty", "field gets the same"),
@@ -101,7 +101,7 @@ def _answer_notes(findings: Findings) -> Iterator[Note]:
         untested = f"An earlier version found {count(grades['untested'], 'answer')} with no test of firmness"
         yield Note(f"{untested}, so the recurring evidence may show what the fill added. Run a new study.", True)
     fill = f"The fill throughout is {FILLS[search.shown_fill].title.lower()}, with the paper's criterion."
-    yield Note(FIRM if search.seeks_firm else fill)
+    yield Note(f"A firm answer {HOLDS_FIRMLY}." if search.seeks_firm else fill)
 
 
 def _blank_note(blank: Blank, total: int) -> Note:

@@ -10,7 +10,7 @@ from counterlens.gui.widgets.item_views import DATA, RIGHT, BarDelegate, embolde
 from counterlens.gui.widgets.text_table import TextTable
 from counterlens.gui.widgets.theme import Role, ThemeWatcher
 
-BAR_WIDTH, WIDEST_COLUMN = 80, 240
+BAR_WIDTH, WIDEST_COLUMN = 64, 240
 
 
 class ShareTableView(TextTable):

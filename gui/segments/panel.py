@@ -71,7 +71,6 @@ class SegmentQuestionPanel(QScrollArea):
         self._document.listen(Change.SCENE, self.error.hide)
         for asked in (self.why_not.toggled, self.target.editTextChanged, self.target.currentIndexChanged):
             asked.connect(lambda _: None if self._is_showing else self._edit(target=self._target_shown))
-        self.form.search.activated.connect(self._segment_for_search)
         self.only_selection.toggled.connect(
             lambda on: self._document.ask(replace(self._document.question, only_selected=on))
         )
@@ -103,15 +102,15 @@ class SegmentQuestionPanel(QScrollArea):
         return None
 
     def _edit(self, seed: int | None = None, **changes: object) -> None:
-        if seed is None:
-            self._document.ask(self._document.question.searching(**changes))
-        else:
-            self._workbench.open(OpenRequest(segmentation=replace(self._document.subject.segmentation, seed=seed)))
-
-    def _segment_for_search(self) -> None:
-        now = self._document.subject.segmentation
-        if (wanted := now.for_search(self._document.question.search.search)) != now:
-            self._workbench.open(OpenRequest(segmentation=wanted))
+        document, old = self._document, self._document.subject.segmentation
+        before = document.question.search.search
+        if changes:
+            document.ask(document.question.searching(**changes))
+        search, new = document.question.search.search, old if seed is None else replace(old, seed=seed)
+        if search != before and "paper" in (search, before):
+            new = new.for_search(search)
+        if new != old or seed is not None:
+            self._workbench.open(OpenRequest(segmentation=new))
 
     def _show_question(self) -> None:
         question, classifier, box = self._document.question, self._document.subject.classifier, self.target

@@ -34,7 +34,7 @@ class SearchForm(QWidget):
             ("Search", self.search, "Thorough goes on to smaller and other answers. The paper's may give a weak one"),
             ("Fill", self.fill, "What replaces a segment. Automatic seeks a firm answer, except in the paper's search"),
             ("Colour", self.colour_button, "The colour that replaces a segment"),
-            ("Model calls", self.max_calls, "The most sets of segments that the search may try"),
+            ("Sets to try", self.max_calls, "The most sets of segments that the search may try"),
             ("Time limit", self.time_limit, "Stop after this long, and keep the closest picture"),
             ("Seed", self.seed, "The same seed gives the same answer"),
             ("", self.check_subsets, "Try every part of the answer, and keep the smallest that is enough"),

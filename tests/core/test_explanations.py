@@ -61,7 +61,7 @@ def test_an_unfinished_search_is_never_worded_as_a_counterfactual():
     sentence, notes = words(toy.search(max_calls=4))
     assert sentence.startswith("Spent 4 model calls without finding")
     assert sentence.endswith("is still class 0 (88%).")
-    assert "more model calls" in notes
+    assert "more sets to try" in notes
     assert words(toy.search())[0].startswith("Tried every set")
 
 

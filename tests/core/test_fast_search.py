@@ -86,7 +86,7 @@ def test_fast_gives_up_where_nothing_helps_yet_finds_a_lone_segment_that_nothing
         True,
         600,
     )
-    assert "more model calls" in wording.remarks(fast)
+    assert "the automatic fill" in wording.remarks(fast)
     for stripe in (0, 9):
         assert Stripes(16, first_class_scores({str(stripe): -1})).search(search="fast").segments == (stripe,)
 

@@ -8,13 +8,13 @@ from firmness import disturbed, measure_answer, overlap, survives
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from counterlens.core import Explainer, Picture, Scene, SearchSettings, make_scene, read_picture, run, summary
+from counterlens.core import Explainer, Picture, Scene, SearchSettings, Stop, make_scene, read_picture, run, summary
 from counterlens.core.images.formats import after_jpeg
 from counterlens.core.presentation.animation import caption_at, score_text_at
 from counterlens.core.search.result import SegmentResult
 from counterlens.core.segments.background import colour_at, find_background
 from material import pictures
-from toys import EOSINOPHIL, Stripes, first_class_scores, load, save_model
+from toys import EOSINOPHIL, NEUTROPHIL, Stripes, first_class_scores, load, save_model
 
 GLASS, SIDE = (120, 120, 120), 96
 SPOTS = [(16, 16), (16, 64), (64, 16), (64, 64)]
@@ -52,6 +52,7 @@ def test_the_default_goes_past_the_smallest_set_that_flips_the_class(redness):
     assert (len(firm.segments), firm.firm, len(bare.segments), bare.firm) == (2, True, 1, False)
     assert summary(firm)["sentence"].startswith("Replacing these 2 segments")
     assert summary(bare)["sentence"].startswith("Weak answer: replacing this segment")
+    assert bare.evidence_map is None
     assert (firm.pictures[-1][scene.mask(firm.segments)] == GLASS).all()
 
 
@@ -140,6 +141,9 @@ def test_a_picked_background_is_what_replaces_the_evidence(redness):
     assert colour_at(Picture(scene.pixels), 20.5, 20.5) == (150, 120, 120)
     result = explain(redness([2, 0], [-6.3, 0]), scene, background=(9, 9, 9))
     assert (result.background, set(result.pictures[-1][scene.mask(result.segments)].ravel())) == ((9, 9, 9), {9})
+    assert "#090909, is unlike the picture's own" in summary(result)["notes"][0]
+    near = explain(redness([2, 0], [-6.3, 0]), scene, background=(110, 110, 110))
+    assert "unlike" not in " ".join(summary(near)["notes"])
 
 
 def test_a_class_that_no_one_would_call_likely_is_not_called_the_new_class():
@@ -176,3 +180,15 @@ def test_answers_for_real_cells_survive_add_no_stain_and_come_again(cells, share
         assert answer.firm and survives(cells, answer, disturbed) and not measure_answer(cells, answer)["adds"]
         overlaps.append(overlap(answer, again))
     assert np.mean(overlaps) > 0.75
+
+
+def test_an_answer_that_was_stopped_while_it_shrank_says_so(cells):
+    explainer, stop = Explainer(cells, make_scene(read_picture(NEUTROPHIL), cells.profile)), Stop()
+    seen = []
+    finished = run(explainer.search(), on_progress=seen.append)
+    explainer = Explainer(cells, finished.scene)
+    result = run(
+        explainer.search(), stop=stop, on_progress=lambda now: now.done >= seen[-1].done - 6 and stop.request()
+    )
+    assert (result.found, result.evidence_map.essential) == (True, None)
+    assert "stopped early" in summary(result)["notes"][0]

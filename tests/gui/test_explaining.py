@@ -76,7 +76,7 @@ def test_one_segment_gets_a_message(app, tmp_path):
 
 def test_cancel_frees_the_window_and_keeps_the_closest_picture(app):
     start_endless_search(app)
-    assert "of 1,000,000 model calls" in app.window.question.progress.count.text()
+    assert "of 1,000,000 sets tried" in app.window.question.progress.count.text()
     app.click(app.window.question.progress.cancel_button)
     assert not app.window.question.progress.isVisible()
     app.settle()
@@ -316,7 +316,9 @@ def test_one_click_picks_the_background(app):
 def test_the_papers_search_brings_its_segments_and_takes_them_away_again(app):
     app.open(EOSINOPHIL)
     app.click(app.window.question.fold)
-    for search, method in (("paper", "quickshift"), ("thorough", "slic")):
+    app.choose(app.window.segments.method, "quickshift")
+    app.settle()
+    for search, method in (("thorough", "quickshift"), ("paper", "quickshift"), ("", "slic"), ("paper", "quickshift")):
         app.choose(app.window.question.form.search, search)
         app.settle()
         assert app.document.subject.segmentation.method == method
