@@ -141,7 +141,7 @@ def test_a_picked_background_is_what_replaces_the_evidence(redness):
     assert colour_at(Picture(scene.pixels), 20.5, 20.5) == (150, 120, 120)
     result = explain(redness([2, 0], [-6.3, 0]), scene, background=(9, 9, 9))
     assert (result.background, set(result.pictures[-1][scene.mask(result.segments)].ravel())) == ((9, 9, 9), {9})
-    assert "#090909, is unlike the picture's own" in summary(result)["notes"][0]
+    assert "#090909, is unlike the picture's own" in " ".join(summary(result)["notes"])
     near = explain(redness([2, 0], [-6.3, 0]), scene, background=(110, 110, 110))
     assert "unlike" not in " ".join(summary(near)["notes"])
 

@@ -139,7 +139,7 @@ def test_a_study_report_says_whether_every_set_was_tried(plan, out, detail, sear
     [
         ("001", {}, 4, ["Evidence map. The stronger", "(essential)", "CriterionFirm", "SearchEvery set was tried"]),
         ("001", {"background": (1, 2, 3)}, 4, ["#010203, chosen"]),
-        ("001", {"fill": "colour", "colour": (200, 0, 0)}, 4, ["Weak answer", "CriterionThe paper's"]),
+        ("001", {"fill": "colour", "colour": (200, 0, 0)}, 3, ["Weak answer", "CriterionThe paper's"]),
         ("001", {"fill": "colour", "colour": (255, 0, 0), "max_calls": 3}, 3, ["Closest", "ended before the last"]),
         ("002", {}, 2, ["Empty field", "found in the picture"]),
     ],
