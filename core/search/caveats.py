@@ -28,11 +28,9 @@ def next_step(explanation: Explanation) -> NextStep | None:
     """It never advises a fill that could invent evidence."""
     settings, finding = explanation.settings, explanation.finding
     ask_attributes = "Ask about Attributes"
-    if (
-        explanation.found
-        or explanation.status == "cancelled"
-        or not np.ptp(explanation.scene.pixels, axis=(0, 1)).any()
-    ):
+    if explanation.found or explanation.status == "cancelled":
+        return None
+    if settings.seeks_firm and not np.ptp(explanation.scene.pixels, axis=(0, 1)).any():  # It is empty already.
         return None
     if explanation.status == "out_of_time":
         return NextStep("limits", "Try a longer time limit.")
