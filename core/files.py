@@ -1,5 +1,6 @@
 """Where the app keeps its data, and how it reads and writes any file."""
 
+import hashlib
 import io
 import itertools
 import json
@@ -45,6 +46,11 @@ def read_text(path: Path, *, most_megabytes: int = 256) -> str:
             return content.decode(json.detect_encoding(content))
         except UnicodeDecodeError as error:
             raise InputError(f"{path.name} is not UTF-8 text; save it as UTF-8 and try again.") from error
+
+
+def sha256_of(path: Path) -> str:
+    with reading(path) as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def make_folder(path: Path) -> None:

@@ -1,12 +1,11 @@
 """A result's folder remembers what was written to it, so that no other file is ever replaced."""
 
-import hashlib
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from counterlens.core.errors import InputError
-from counterlens.core.files import is_file, read_text, reading, write_bytes
+from counterlens.core.files import is_file, read_text, sha256_of, write_bytes
 
 LEDGER = ".counterlens-files"
 """One line per file, as `sha256sum` writes them."""
@@ -29,5 +28,4 @@ def replacing_own(folder: Path, names: Collection[str]) -> Iterator[None]:
 
 
 def _entry(folder: Path, name: str) -> str:
-    with reading(folder / name) as file:
-        return f"{hashlib.file_digest(file, 'sha256').hexdigest()}  {name}"
+    return f"{sha256_of(folder / name)}  {name}"

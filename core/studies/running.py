@@ -8,7 +8,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from counterlens.core.errors import InputError
-from counterlens.core.files import reading
+from counterlens.core.files import sha256_of
 from counterlens.core.models.catalog import load_model
 from counterlens.core.models.classifier import Classifier
 from counterlens.core.results.phrases import listed
@@ -33,7 +33,8 @@ def run_study(plan: StudyPlan, out: str | Path, workers: Workers | None = None) 
     items, notes = inventory(plan, classifier, store.folder)
     files = [readable(item.file) for item in items]
     job_runner = yield from JobRunner.of(plan, classifier)
-    hashes = _sha256(plan.segments), job_runner.classified.pack.sha256 if job_runner.classified else None
+    segments = sha256_of(plan.segments) if plan.segments else None
+    hashes = segments, job_runner.classified.pack.sha256 if job_runner.classified else None
     classes = classifier.labels.names
     manifest = StudyManifest(plan, classifier.record, classes, *hashes, len(items), notes, version("counterlens"))
     with store.claimed():
@@ -109,10 +110,3 @@ def _resumed(store: Store, new: StudyManifest, has_the_same_pictures: bool) -> S
         f"The study in {store.folder} differs in its {''.join(listed([each] for each in differences))}, so its "
         "results would not compare; use the same as before, or another folder for the results."
     )
-
-
-def _sha256(path: Path | None) -> str | None:
-    if path is None:
-        return None
-    with reading(path) as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
