@@ -17,6 +17,7 @@ from PIL import Image, ImageDraw, ImageFilter, ImageOps
 
 import counterlens.core as counterlens
 from counterlens.cli import parsing
+from counterlens.cli.model_options import add_model_options, model_choice
 from counterlens.core import Classifier, Explanation, Picture, SearchSettings
 from counterlens.core.arrays import Pixels
 from counterlens.core.images.formats import after_jpeg, write_png
@@ -112,10 +113,10 @@ def main() -> None:
     parser.add_argument("--dotted", action="store_true", help="put the pen dot on cells that are no basophils")
     parser.add_argument("--sheet", type=Path, help="draw 40 of the answers")
     parser.add_argument("--seeds", action="store_true", help="also search with another seed")
-    parsing.add_model_options(parser)
+    add_model_options(parser)
     parsing.add_search_options(parser)
     options = parser.parse_args()
-    model = counterlens.run(counterlens.load_model(parsing.model_choice(options)))
+    model = counterlens.run(counterlens.load_model(model_choice(options)))
     settings, method = parsing.search_settings(options), parsing.segmentation(options).method
     figures: dict[str, list[float]] = defaultdict(list)
     answers, random = [], np.random.default_rng(0)

@@ -5,6 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from counterlens.cli import parsing
+from counterlens.cli.model_options import add_model_options, model_choice
 from counterlens.cli.progress import run_with_bar
 from counterlens.core import Cancelled, Explainer, load_model, make_scene, read_segments
 from counterlens.core.files import make_folder, to_json
@@ -28,7 +29,7 @@ def add_question_options(parser: parsing.Parser) -> None:
     parser.add_argument("image", type=Path, metavar="IMAGE")
     parsing.add_page_option(parser)
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
-    parsing.add_model_options(parser)
+    add_model_options(parser)
     parsing.add_search_options(parser)
     parsing.add_segment_options(parser)
 
@@ -37,7 +38,7 @@ def make_explainer(options: argparse.Namespace) -> Explainer:
     segmentation = parsing.segmentation(options)
     picture, crop = read_part(options.image, options.page - 1, options.region)
     mask = options.segments and read_segments(options.segments, picture, options.offset)
-    classifier = run_with_bar(load_model(parsing.model_choice(options)))
+    classifier = run_with_bar(load_model(model_choice(options)))
     scene = make_scene(picture, classifier.profile, segmentation, mask=mask, locked=options.lock, crop=crop)
     return Explainer(classifier, scene)
 

@@ -9,13 +9,9 @@ from typing import Any, NoReturn
 
 from PIL import ImageColor
 
-from counterlens.core import InputError, ModelChoice, SearchSettings, Segmentation, Size
+from counterlens.core import InputError, SearchSettings, Segmentation
 from counterlens.core.attributes.settings import DEFAULT_STRENGTH, AttributeChange, Direction
-from counterlens.core.images.deep import DeepMapping
 from counterlens.core.images.geometry import Box
-from counterlens.core.models.catalog import BUILT_IN
-from counterlens.core.models.profile import FITS, PRESETS
-from counterlens.core.models.rule import SCORES, read_score
 from counterlens.core.search.settings import AUTO, SEARCHES
 from counterlens.core.segments.automatic import PAPER_METHOD, SEGMENTERS, USUAL_METHOD
 from counterlens.core.segments.background import Colour
@@ -36,58 +32,16 @@ class Parser(argparse.ArgumentParser):
         raise InputError(f"{message}; see {self.prog} --help.")
 
 
-def add_model_options(parser: Parser) -> None:
-    add = parser.add_argument_group("model").add_argument
-    add("--model", required=True, help=f"an ONNX file, or one of {', '.join(BUILT_IN)}")
-    add("--labels", type=Path, metavar="FILE", help="the class names")
-    add("--preprocess", metavar="|".join([*PRESETS, "PROFILE"]), help="the values that the model expects, or a profile")
-    add("--mean", type=numbers, metavar="R,G,B", help="in place of a preset, for values from 0 to 1")
-    add("--std", type=numbers, metavar="R,G,B", help="the deviation that goes with --mean")
-    add("--bgr", action="store_true", help="the model expects blue first")
-    add("--size", type=size, metavar="WxH", help="the input size, where the model leaves it free")
-    add("--fit", **_one_of(FITS), help="how a picture gets that size (default for an ONNX file: stretch)")
-    add("--deep-pixels", type=mapping, metavar="LOW..HIGH|file|stretch", help="how more than 8 bits reach the model")
-    add("--output", metavar="NAME", help="the output with the scores, where there are several")
-    add("--scores", **_one_of(SCORES), metavar="KIND", help=f"what the scores are: {', '.join(SCORES)}")
-    add("--positive", metavar="CLASS", help="the class that a single high score means")
-    add(
-        "--threshold",
-        type=class_score,
-        action="append",
-        default=[],
-        metavar="[CLASS=]VALUE",
-        help="decide on a class once it has this score, such as defect=10%%; may be repeated",
-    )
-
-
-def model_choice(options: argparse.Namespace) -> ModelChoice:
-    return ModelChoice(
-        options.model,
-        options.preprocess,
-        options.labels,
-        options.bgr,
-        options.size,
-        options.fit,
-        mean=options.mean,
-        deviation=options.std,
-        output=options.output,
-        scores=options.scores,
-        positive=options.positive,
-        thresholds=tuple(options.threshold),
-        deep=options.deep_pixels,
-    )
-
-
 def add_search_options(parser: Parser, targets: str = "a label, an index or runner-up") -> None:
     add = parser.add_argument_group("search").add_argument
     search, segments = SearchSettings(), Segmentation()
     add("--target", metavar="CLASS", help=f"the class to reach: {targets} (default: any other)")
-    add("--search", **_one_of(SEARCHES), help="default: fast, or every set for ten segments or fewer")
-    add("--segmentation", **_one_of(SEGMENTERS), help=f"default: {USUAL_METHOD}, or {PAPER_METHOD} with --search paper")
+    add("--search", **one_of(SEARCHES), help="default: fast, or every set for ten segments or fewer")
+    add("--segmentation", **one_of(SEGMENTERS), help=f"default: {USUAL_METHOD}, or {PAPER_METHOD} with --search paper")
     add("--detail", type=float, default=segments.detail, help="more segments above 1, fewer below")
     add(
         "--replacement",
-        **_one_of({AUTO: None, **FILLS}),
+        **one_of({AUTO: None, **FILLS}),
         default=AUTO,
         help="default: auto, which seeks a firm answer; any other keeps the paper's criterion",
     )
@@ -144,9 +98,6 @@ def read_change(text: str) -> AttributeChange:
 
 
 # argparse names a converter in its message: "invalid size value".
-def size(text: str) -> Size:
-    width, height = re.split("[x×]", text.lower())
-    return Size(int(width), int(height))
 
 
 def offset(text: str) -> Placement:
@@ -161,26 +112,10 @@ def region(text: str) -> Box:
     return Box(x, y, x + width, y + height)
 
 
-def numbers(text: str) -> tuple[float, ...]:
-    return tuple(map(float, text.split(",")))
-
-
-def mapping(text: str) -> DeepMapping:
-    low, is_range, high = text.partition("..")
-    if not is_range and text.lower() not in ("auto", "file", "stretch"):
-        raise ValueError(text)
-    return DeepMapping("range", float(low), float(high)) if is_range else DeepMapping(text.lower())
-
-
-def class_score(text: str) -> tuple[str, float]:
-    name, _, value = text.rpartition("=")
-    return name, read_score(value)
-
-
 def colour(text: str) -> Colour:
     red, green, blue, *_ = bytes(ImageColor.getrgb(text))  # Pillow itself lets "rgb(300,0,0)" pass.
     return red, green, blue
 
 
-def _one_of(choices: Mapping[str, object]) -> dict[str, Any]:
+def one_of(choices: Mapping[str, object]) -> dict[str, Any]:
     return {"choices": list(choices), "type": str.lower}

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from counterlens.cli import parsing
+from counterlens.cli.model_options import add_model_options, class_score, model_choice
 from counterlens.cli.progress import run_with_bar
 from counterlens.core import InputError
 from counterlens.core.models import describing
@@ -22,14 +23,14 @@ def add_arguments(parser: parsing.Parser) -> None:
     add("--score", nargs=2, metavar=("IMAGE", "[CLASS=]VALUE"), help="what your own system gave one picture")
     add("--out", type=Path, metavar="FILE", help="write the profile here, for --preprocess or for a colleague")
     add("--remember", action="store_true", help="use it from now on whenever this model is opened")
-    parsing.add_model_options(parser)
+    add_model_options(parser)
 
 
 def execute(options: argparse.Namespace) -> int:
-    setup = run_with_bar(open_model(parsing.model_choice(options)))
+    setup = run_with_bar(open_model(model_choice(options)))
     answers = labelled_pictures(options.examples, setup.labels) if options.examples else []
     if options.score:
-        name, value = parsing.class_score(options.score[1])
+        name, value = class_score(options.score[1])
         if not name and not setup.profile.rule.is_single:
             raise InputError(f"Say which class the score is for, as in “{setup.labels.names[0]}={options.score[1]}”.")
         index = find_label(setup.labels, name) if name else setup.profile.rule.positive

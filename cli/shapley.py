@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from counterlens.cli import parsing
+from counterlens.cli.model_options import add_model_options, model_choice
 from counterlens.cli.progress import run_with_bar
 from counterlens.core import Classifier, InputError, load_model, read_segments
 from counterlens.core.attributes import tables, wording
@@ -31,7 +32,7 @@ def add_arguments(parser: parsing.Parser) -> None:
     add("--out", type=Path, metavar="DIR", help="write result.json, table.csv, the pictures and the animation here")
     add("--json", action="store_true", help="print the result as JSON")
     parsing.add_page_option(parser)
-    parsing.add_model_options(parser)
+    add_model_options(parser)
     group = parser.add_argument_group("question")
     add = group.add_argument
     add("--attributes", required=True, metavar=f"blood-cells|{EDITS}|PACK", help="a pack, or plain photo edits")
@@ -76,7 +77,7 @@ def execute(options: argparse.Namespace) -> int:
         raise InputError("--segments, --only, --region and --page apply to a single IMAGE.")
     if not sources and not options.glance:
         raise InputError("Give an IMAGE, --sample SEED or --glance.")
-    classifier = run_with_bar(load_model(parsing.model_choice(options)))
+    classifier = run_with_bar(load_model(model_choice(options)))
     classified = run_with_bar(open_attributes(classifier, settings.attributes))
     if options.out:
         make_folder(options.out)

@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 from counterlens.cli import parsing
+from counterlens.cli.model_options import add_model_options, model_choice
 from counterlens.cli.progress import run_with_bar
 from counterlens.core import (
     AttributeSettings,
@@ -37,7 +38,7 @@ def add_arguments(parser: parsing.Parser) -> None:
     add = parser.add_mutually_exclusive_group().add_argument
     add("--workers", type=int, metavar="N", help="pictures at a time (default: one per core, up to 8)")
     add("--scheduler", metavar="ADDRESS", help="send the model and pictures to this Dask cluster")
-    parsing.add_model_options(parser)
+    add_model_options(parser)
     parsing.add_search_options(parser, targets="a label, an index, runner-up, or true for mistakes alone")
     parsing.add_segment_options(parser)
     add = parser.add_argument_group("an attribute table for each picture searched").add_argument
@@ -53,7 +54,7 @@ def execute(options: argparse.Namespace) -> int:
     changes = tuple(map(parsing.read_change, options.change))
     plan = StudyPlan(
         options.folder,
-        parsing.model_choice(options),
+        model_choice(options),
         parsing.search_settings(options),
         parsing.segmentation(options),
         truth=options.truth,

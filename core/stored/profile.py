@@ -3,12 +3,7 @@
 from msgspec import Struct, field
 
 from counterlens.core.stored.formats import Format
-
-
-class DeepMapping(Struct):
-    mode: str = "auto"
-    low: float = 0
-    high: float = 1
+from counterlens.core.stored.pixels import DeepMapping
 
 
 class Rule(Struct):

@@ -5,41 +5,10 @@ from pathlib import Path
 from msgspec import Struct, field
 
 from counterlens.core.stored.formats import Fields, Format
+from counterlens.core.stored.picture import Picture
 from counterlens.core.stored.profile import ModelRecord
 from counterlens.core.stored.questions import Box, ModelChoice, SearchSettings, Segmentation
 from counterlens.core.stored.results import Array, AttributeTables, Explanation, ShapleyValues, firm_by_old_checks
-
-
-class Header(Struct):
-    format: str
-    size: tuple[int, int]
-    mode: str
-    pages: int
-    is_slide: bool
-    is_model_input: bool
-
-
-class Part(Struct):
-    page: int = 0
-    region: tuple[int, int, int, int] | None = None
-
-
-class DeepPixels(Struct):
-    values: Array
-    declared: tuple[float, float] = field(name="stated")
-    is_window: bool
-    inverted: bool
-    opacity: Array | None
-
-
-class Picture(Struct):
-    pixels: Array
-    name: str
-    is_model_input: bool
-    header: Header | None = None
-    part: Part = field(default_factory=Part)
-    deep: DeepPixels | None = None
-    span: tuple[float, float] | None = None
 
 
 class Runs(Struct):

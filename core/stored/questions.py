@@ -4,7 +4,8 @@ from pathlib import Path
 
 from msgspec import Struct, field
 
-from counterlens.core.stored.profile import DeepMapping, ModelRecord
+from counterlens.core.stored.pixels import DeepMapping
+from counterlens.core.stored.profile import ModelRecord
 
 Box = tuple[float, float, float, float]
 
