@@ -137,7 +137,7 @@ def test_qupath_outlines_need_their_offset_and_keep_holes_and_inner_regions(tmp_
 
 def test_a_wrong_mask_names_the_cause(tmp_path):
     Image.new("L", (8, 9)).save(tmp_path / "small.png")
-    Image.new("L", SIZE).save(tmp_path / "lossy.jpg")
+    Image.fromarray(np.uint8([0, 128, 255])[BANDS]).save(tmp_path / "lossy.jpg")
     labelme = saved(tmp_path, {"shapes": [], "imageWidth": 8, "imageHeight": 9})
     for path, cause in {
         tmp_path / "small.png": "8×9 pixels, but the picture has 40×30",

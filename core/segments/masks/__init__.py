@@ -1,9 +1,10 @@
 """Segments from and for other programs: label maps, labelme, COCO and QuPath."""
 
 import json
+import os
 import re
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 
@@ -12,13 +13,30 @@ from counterlens.core.files import read_text
 from counterlens.core.images.geometry import Size
 from counterlens.core.segments.masks import coco, geojson, label_maps, labelme
 from counterlens.core.segments.masks.geojson import Placement
-from counterlens.core.segments.masks.mask_file import MaskFile
+from counterlens.core.segments.masks.mask_file import MaskFile, combined
 from counterlens.core.segments.segment_map import SegmentMap
 
 JSON_SUFFIXES = (".json", ".geojson")
 SUFFIXES = (*label_maps.SUFFIXES, *JSON_SUFFIXES)
+SIGN_OF_OUTLINES = re.compile(
+    r"""  "shapes" \s*:\s* \[ \s* (\{ | $)
+        | "(shape_type|iscrowd|supercategory)" \s*:
+        | "images" \s*:\s* \[ \s* \{ [^}]* "file_name"
+        | "type" \s*:\s* "(Feature|FeatureCollection|Polygon|MultiPolygon)"
+    """,
+    re.VERBOSE,
+)
 
-__all__ = ["SUFFIXES", "MaskFile", "Placement", "needs_placement", "read_mask", "write_mask"]
+__all__ = [
+    "SUFFIXES",
+    "MaskFile",
+    "Placement",
+    "combined",
+    "is_mask_file",
+    "needs_placement",
+    "read_mask",
+    "write_mask",
+]
 
 
 def read_mask(
@@ -44,6 +62,46 @@ def read_mask(
         raise InputError(f"{path.name} is not valid JSON: {error}.") from error
     except (msgspec.ValidationError, ValueError, OverflowError, RecursionError) as error:
         raise InputError(f"{path.name} has an outline that cannot be read: {first_line(error)}.") from error
+
+
+def is_mask_file(path: Path) -> bool:
+    """Whether a file whose name suggests a mask is one, and not metadata or a photograph. Never raises.
+
+    A damaged file that was meant as a mask counts, so that reading it tells the user what is wrong.
+    """
+    suffix = path.suffix.lower()
+    if suffix not in SUFFIXES or not os.path.isfile(path):  # noqa: PTH113, since `Path.is_file` may raise.
+        return False
+    try:
+        if suffix not in JSON_SUFFIXES:
+            return label_maps.is_label_map(path)
+        return suffix == ".geojson" or _holds_outlines(path)
+    except (InputError, MemoryError):
+        return suffix != ".json" or _is_called_a_mask(path)
+
+
+def _holds_outlines(path: Path) -> bool:
+    text = read_text(path)
+    try:
+        content = json.loads(text)
+    except (ValueError, RecursionError):
+        return _is_called_a_mask(path) or SIGN_OF_OUTLINES.search(text) is not None
+    return _kind(content) is not None or (not content and _is_called_a_mask(path))
+
+
+def _is_called_a_mask(path: Path) -> bool:
+    return "mask" in path.stem.casefold()
+
+
+def _kind(content: Any) -> Literal["labelme", "coco", "geojson"] | None:
+    match content:
+        case {"shapes": [] | [{"points": _} | {"shape_type": _}, *_]} | {"shapes": _, "imagePath": _}:
+            return "labelme"
+        case {"images": [] | [dict(), *_], "annotations": list()}:
+            return "coco"
+        case {"type": str(kind)} | [{"type": str(kind)}, *_] if kind in geojson.TYPES:
+            return "geojson"
+    return None
 
 
 def needs_placement(path: Path) -> bool:

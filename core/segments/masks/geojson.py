@@ -14,6 +14,7 @@ from counterlens.core.segments import shapes
 from counterlens.core.segments.masks.mask_file import Coordinate, MaskFile, NamedShape, check_count, largest_first
 from counterlens.core.segments.segment_map import Drawn
 
+TYPES = ("FeatureCollection", "Feature", "GeometryCollection", "MultiPolygon", "Polygon")
 Ring = Annotated[list[Annotated[list[Coordinate], msgspec.Meta(min_length=2)]], msgspec.Meta(min_length=3)]
 Polygon = Annotated[list[Ring], msgspec.Meta(min_length=1)]
 
