@@ -5,14 +5,15 @@ import json
 import re
 import warnings
 from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from counterlens.core.errors import InputError, first_line
 from counterlens.core.files import read_text
 from counterlens.core.names import TERMINAL_CODE, plain_name
-from counterlens.core.tables.label_tables import SYNSET, in_index_order, names_in_lines
-from counterlens.core.tables.labels import Labels
+from counterlens.core.tables.label_tables import SYNSET, entries_in_lines, in_index_order, with_ids
+from counterlens.core.tables.labels import Entry, Labels
 
 LABEL_SUFFIXES = (".txt", ".csv", ".tsv", ".names", ".labels", ".yaml", ".yml", ".py")
 """Besides .json, which other kinds of file have too."""
@@ -36,41 +37,64 @@ def parse_labels(text: str, source: str, suffix: str = "") -> Labels:
         if "\0" in text:
             raise InputError("it is not text")
         if suffix in (".yaml", ".yml"):
-            names = names_in_data(_yaml(text))
+            entries = _entries(_yaml(text))
         elif structured := STRUCTURED.fullmatch(text.strip()):
-            names = names_in_data(_literal(structured[1]))
+            entries = _entries(_literal(structured[1]))
         elif suffix == ".json":
-            names = names_in_data(_literal(text))
+            entries = _entries(_literal(text))
         else:
-            names = names_in_lines(text, is_table=suffix in (".csv", ".tsv"))
-        if not 0 < len(names) <= MAX_CLASSES:
-            raise InputError(f"it holds {len(names):,} names, and a model may have 1 to {MAX_CLASSES:,}")
-        if "" in names:
-            raise InputError(f"class {names.index('')} has no name")
+            entries = entries_in_lines(text, is_table=suffix in (".csv", ".tsv"))
+        if not 0 < len(entries) <= MAX_CLASSES:
+            raise InputError(f"it holds {len(entries):,} names, and a model may have 1 to {MAX_CLASSES:,}")
+        if not any(name for name, *_ in entries):
+            raise InputError("it holds no names")
     except InputError as error:
         raise InputError(f"{source} cannot be read as class names: {error}.") from error
-    return Labels(tuple(names))
+    return Labels.of(entries)
 
 
 def names_in_data(data: object) -> list[str]:
+    return [name for name, *_ in _entries(data)]
+
+
+def labels_in_data(data: object) -> Labels:
     """The names in a list, in a map from numbers to names or back, or under one of a config's usual keys."""
+    return Labels.of(_entries(data))
+
+
+def _entries(data: object) -> list[Entry]:
     if isinstance(data, dict):
         by_key = {str(key).casefold(): value for key, value in data.items()}
         data = next((by_key[key] for key in LIST_KEYS if isinstance(by_key.get(key), list | dict)), data)
     if isinstance(data, list | tuple):
-        indices = [_field(entry, INDEX_KEYS) for entry in data]
+        indices = [_field(each, INDEX_KEYS) for each in data]
         if data and all(map(_is_index, indices)):
-            return in_index_order([(int(index), _name(entry)) for index, entry in zip(indices, data, strict=True)])
-        return [_name(entry) for entry in data]
+            return _in_order(indices, data)
+        return _described(data)
     if isinstance(data, dict):
         # Keras maps folder names to numbers, and those names may be numbers too.
         if all(type(value) is int for value in data.values()) and not all(type(key) is int for key in data):
-            return in_index_order([(index, _name(name)) for name, index in data.items()])
+            return _in_order(list(data.values()), list(data))
         if all(map(_is_index, data)):
-            return in_index_order([(int(index), _name(entry)) for index, entry in data.items()])
+            return _in_order(list(data), list(data.values()))
         if all(SYNSET.fullmatch(str(key)) for key in data):
-            return [_name(data[key]) for key in sorted(data)]
+            return [(_name(data[key]), key) for key in sorted(data)]
     raise InputError("it holds neither a list of names nor a map between names and class numbers")
+
+
+def _in_order(indices: Sequence[Any], classes: Sequence[Any]) -> list[Entry]:
+    return in_index_order(list(zip(map(int, indices), _described(classes, indices), strict=True)))
+
+
+def _described(classes: Sequence[Any], indices: Sequence[Any] = ()) -> list[Entry]:
+    """A class may be a name, a synset with a name, or a map that holds further ids."""
+    names = [_name(each) for each in classes]
+    if all(isinstance(each, list | tuple) for each in classes):
+        return with_ids(names, [("", [synset for synset, _ in classes])])
+    keys = classes[0] if classes and isinstance(classes[0], dict) else ()
+    columns = [(str(key), [_field(each, (key,)) for each in classes]) for key in keys]
+    plain = [(key, cells) for key, cells in columns if all(type(cell) in (str, int) for cell in cells)]
+    return with_ids(names, [(key, cells) for key, cells in plain if cells not in (names, list(indices))])
 
 
 def _name(entry: Any) -> str:

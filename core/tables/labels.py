@@ -2,6 +2,7 @@
 
 import difflib
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from counterlens.core.errors import InputError
@@ -10,18 +11,37 @@ from counterlens.core.names import plain_name
 IMAGENET_CLASSES = 1000
 PLACEHOLDERS = ("background", "dummy", "unused", "unknown", "none", "")
 """What lists call the class that TensorFlow's ImageNet models have before the thousand real ones."""
+UNUSED, NUMBER_SIGN = "unused {}", "#"
+
+Entry = tuple[str, ...]
+"""A class's name, and then the ids that its list gives it."""
 
 
 @dataclass(frozen=True)
 class Labels:
-    """One name per class. `aliases`, if given, holds further names for each class."""
+    """One name per class. `aliases`, if given, holds further names and ids for each class.
+
+    An id that is a number has `NUMBER_SIGN` before it, so that it is never taken for an index. An empty name marks an
+    output that the model does not use.
+    """
 
     names: tuple[str, ...]
     aliases: tuple[tuple[str, ...], ...] = ()
 
     def __post_init__(self) -> None:
-        if not all(name.strip() for name in self.names):
-            raise InputError(f"Class {[name.strip() for name in self.names].index('')} has an empty name.")
+        if not any(name.strip() for name in self.names):
+            raise InputError("No class has a name.")
+        names = tuple(name if name.strip() else UNUSED.format(index) for index, name in enumerate(self.names))
+        object.__setattr__(self, "names", names)
+
+    @property
+    def unused(self) -> tuple[int, ...]:
+        return tuple(index for index, name in enumerate(self.names) if name == UNUSED.format(index))
+
+    @classmethod
+    def of(cls, entries: Sequence[Entry]) -> "Labels":
+        aliases = tuple(tuple(ids) for _, *ids in entries)
+        return cls(tuple(name for name, *_ in entries), aliases if any(aliases) else ())
 
     @classmethod
     def numbered(cls, count: int) -> "Labels":
@@ -41,12 +61,12 @@ class Labels:
         if count == classes:
             return self
         if (count, classes) == (IMAGENET_CLASSES, IMAGENET_CLASSES + 1) and not _is_placeholder(self.names[0]):
-            return Labels(("background", *self.names))
+            return Labels(("background", *self.names), self.aliases and ((), *self.aliases))
         if (count, classes) == (IMAGENET_CLASSES + 1, IMAGENET_CLASSES):
             if _is_placeholder(self.names[0]):
-                return Labels(self.names[1:])
+                return Labels(self.names[1:], self.aliases[1:])
             if _is_placeholder(self.names[-1]):
-                return Labels(self.names[:-1])
+                return Labels(self.names[:-1], self.aliases[:-1])
         raise InputError(
             f"There {'is 1 label' if count == 1 else f'are {count:,} labels'}, but {model} has {classes:,} classes; "
             "give one name for each, in the model's order."
