@@ -1,12 +1,10 @@
-"""Sets Counterlens up in this checkout, then opens the window. It needs nothing but Python 3.11 or later.
+"""Sets Counterlens up in this checkout, then opens the window. systems.py says which machines it runs on.
 
 python3 installer/bootstrap.py [ARGUMENTS]    the window, or any command of `counterlens`
 python3 installer/bootstrap.py test [...]     the tests; further arguments go to pytest. --no-skips adds PyTorch
 python3 installer/bootstrap.py check          ruff, mypy and import-linter
 python3 installer/bootstrap.py build [...]    this system's installers, into dist/
 """
-
-from __future__ import annotations  # An older Python must get as far as saying what is needed.
 
 import hashlib
 import os
@@ -16,6 +14,8 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+
+from systems import this_machine, unmet_need
 
 ROOT = Path(__file__).resolve().parent.parent
 ENVIRONMENT = ROOT / ".venv"
@@ -27,9 +27,10 @@ TEST_PACKAGES = ["iproute2", "strace"]
 PACKAGE_FOLDERS = ("cli", "core", "gui", "resources", "training")
 
 
-def main(arguments: list[str]) -> int:
-    if sys.version_info < (3, 11):  # noqa: UP036 (this script is what an older Python would be given)
-        sys.exit("Counterlens needs Python 3.11 or later.")
+def main(arguments: "list[str]") -> int:
+    need = unmet_need(this_machine())
+    if need:
+        sys.exit(f"Counterlens needs {need}.")
     command = arguments[0] if arguments else ""
     developing = command in ("test", "check", "build")
     install_system_packages(QT_PACKAGES + (TEST_PACKAGES if developing else []))
@@ -43,7 +44,7 @@ def main(arguments: list[str]) -> int:
     return subprocess.call([PYTHON, ROOT / "main.py", *arguments])
 
 
-def install_system_packages(packages: list[str]) -> None:
+def install_system_packages(packages: "list[str]") -> None:
     """On Debian and its relatives. Windows, macOS and other Linux desktops have what Qt needs."""
     if not (shutil.which("apt-get") and shutil.which("dpkg-query")):
         return
@@ -52,7 +53,8 @@ def install_system_packages(packages: list[str]) -> None:
     present = {word for line in lines if line.startswith("installed ") for word in line.split()}
     if subprocess.run([sys.executable, "-c", "import ensurepip"], capture_output=True).returncode:
         packages = [*packages, f"python3.{sys.version_info.minor}-venv"]
-    if missing := shlex.join(name for name in packages if name not in present):
+    missing = shlex.join(name for name in packages if name not in present)
+    if missing:
         print(f"Installing system packages, which needs administrator rights: {missing}", file=sys.stderr)
         apt = "DEBIAN_FRONTEND=noninteractive apt-get --yes --no-install-recommends"
         install = f"{apt} update && {apt} install {missing}"
@@ -60,7 +62,7 @@ def install_system_packages(packages: list[str]) -> None:
         set_up([*shell, "-c", install])
 
 
-def install_project(extras: list[str]) -> None:
+def install_project(extras: "list[str]") -> None:
     """Only when the requirements have changed, so that later starts need no network."""
     wanted = hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + CONSTRAINTS.read_bytes() + bytes(ROOT)).hexdigest()
     stamp = ENVIRONMENT / "installed.txt"
@@ -73,7 +75,7 @@ def install_project(extras: list[str]) -> None:
     stamp.write_text(" ".join([wanted, *extras]))
 
 
-def set_up(command: list[str | Path]) -> None:
+def set_up(command: "list[str | Path]") -> None:
     if subprocess.call(command, cwd=ROOT, stdout=sys.stderr):
         sys.exit(f"The set-up stopped because this command failed: {shlex.join(map(str, command))}")
 

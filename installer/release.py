@@ -11,13 +11,17 @@ from pathlib import Path
 
 from bootstrap import CONSTRAINTS, PROGRAMS, ROOT
 from downloads import BUNDLE, COMMAND, DIST, DOWNLOADS, WORK
+from systems import OLDEST_VISUAL_CPP, dotted, visual_cpp_version
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="bootstrap.py build", description=__doc__)
     parser.add_argument("--only", choices=["bundle", *DOWNLOADS], help="one download, or just the uncompressed bundle")
     only = parser.parse_args().only
-    freeze(install_wheel())
+    python = install_wheel()
+    freeze(python)
+    if sys.platform == "win32":
+        carry_visual_cpp(python.parents[1] / "Lib" / "site-packages" / "PySide6", BUNDLE / "_internal")
     subprocess.check_call([COMMAND, "--self-test"])
     print(f"Built and tested {BUNDLE}")
     DIST.mkdir(exist_ok=True)
@@ -47,6 +51,18 @@ def freeze(python: Path) -> None:
     variables = os.environ | {"PYTHONPATH": "", "COUNTERLENS_DATA": str(WORK / "data")}
     specification = ROOT / "installer" / "counterlens.spec"
     subprocess.check_call([python, "-m", "PyInstaller", *options, specification], cwd=WORK, env=variables)
+
+
+def carry_visual_cpp(qt: Path, libraries: Path) -> None:
+    """Qt's copy of the runtime, for all libraries. PyInstaller takes whichever the builder has, however old.
+
+    The self-test cannot tell that it is missing, since a builder has one installed.
+    """
+    for pattern in ("concrt140*.dll", "msvcp140*.dll", "vcruntime140*.dll"):
+        for library in qt.glob(pattern):
+            shutil.copy(library, libraries)
+    if visual_cpp_version([libraries]) < OLDEST_VISUAL_CPP:
+        sys.exit(f"The bundle lacks the Visual C++ runtime {dotted(OLDEST_VISUAL_CPP)}, which {qt} should hold.")
 
 
 if __name__ == "__main__":

@@ -9,12 +9,42 @@ permissions:
   contents: read
 
 jobs:
-  build:
+  linux:
+    runs-on: ubuntu-latest
+    # A bundle needs a C library no older than its builder's, so the builder must not move on with the runner.
+    container:
+      image: debian:12
+      # The tests of working offline make a network namespace.
+      options: --cap-add SYS_ADMIN --security-opt apparmor=unconfined
+    timeout-minutes: 90
+    steps:
+      - name: Install Python and the build tools
+        run: |
+          apt-get update
+          apt-get install --yes --no-install-recommends binutils ca-certificates git libpython3.11 python3 xz-utils
+      - uses: actions/checkout@v4
+      - name: Check and test
+        run: |
+          python3 installer/bootstrap.py check
+          python3 installer/bootstrap.py test --no-skips --expect-skip=../shared
+      - name: Build, and self-test the bundle
+        run: python3 installer/bootstrap.py build
+      - name: Install the package, and self-test it
+        run: |
+          apt-get install --yes --no-install-recommends ./dist/*.deb xauth xvfb
+          xvfb-run counterlens --self-test
+      - uses: actions/upload-artifact@v4
+        with:
+          name: counterlens-Linux
+          path: dist/
+          compression-level: 0
+          if-no-files-found: error
+
+  windows-and-macos:
     strategy:
       fail-fast: false
       matrix:
-        # A Linux bundle needs a C library no older than its builder's.
-        system: [ubuntu-22.04, windows-latest, macos-latest]
+        system: [windows-latest, macos-latest]
     runs-on: ${{ matrix.system }}
     timeout-minutes: 45
     steps:
@@ -28,12 +58,6 @@ jobs:
       - name: Build, and self-test the bundle
         run: python installer/bootstrap.py build
 
-      - name: Install the package, and self-test it
-        if: runner.os == 'Linux'
-        run: |
-          sudo apt-get update
-          sudo apt-get install --yes ./dist/*.deb xvfb
-          xvfb-run counterlens --self-test
       - name: Run the installer, self-test and uninstall
         if: runner.os == 'Windows'
         shell: pwsh

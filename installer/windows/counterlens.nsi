@@ -9,6 +9,8 @@ InstallDir "$LOCALAPPDATA\Programs\Counterlens"
 
 !include MUI2.nsh
 !include LogicLib.nsh
+!include WinVer.nsh
+!include x64.nsh
 !define WINDOW "$INSTDIR\counterlens-window.exe"
 !define CLASSES "Software\Classes"
 !define KIND "Counterlens.Project"
@@ -23,6 +25,18 @@ InstallDir "$LOCALAPPDATA\Programs\Counterlens"
 !insertmacro MUI_UNPAGE_CONFIRM
 !insertmacro MUI_UNPAGE_INSTFILES
 !insertmacro MUI_LANGUAGE English
+
+; The oldest Windows that Qt runs on, as in systems.py. Windows 10 on Arm cannot run x64 programs.
+Function .onInit
+  ${If} ${IsNativeAMD64}
+  ${AndIf} ${AtLeastBuild} 17763
+    Return
+  ${EndIf}
+  ${IfNot} ${AtLeastBuild} 22000
+    MessageBox MB_ICONSTOP "Counterlens needs Windows 11, or Windows 10 (version 1809 or later) for x64." /SD IDOK
+    Abort
+  ${EndIf}
+FunctionEnd
 
 ; Only the program's own files, by name: whatever a user has put beside them stays.
 !macro RemoveProgram
