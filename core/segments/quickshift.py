@@ -5,6 +5,7 @@ The picture is padded and flattened, so that a neighbour at any offset is a plai
 
 import math
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from functools import partial
 
 import numpy as np
@@ -35,7 +36,7 @@ def quickshift(pixels: Pixels, *, kernel_size: float, ratio: float, seed: int) -
     density = np.full(colours.shape[1], -np.inf)
     density_from = partial(_density, colours, kernel_size, inside[0], inside[-1] + 1)
     with ThreadPoolExecutor(1) as helper:  # Two halves on any machine, so that the sums round alike everywhere.
-        half = helper.submit(density_from, shifts[::2], spans[::2])
+        half = helper.submit(copy_context().run, density_from, shifts[::2], spans[::2])  # The context holds Cancel.
         density[inside] = (density_from(shifts[1::2], spans[1::2]) + half.result())[inside]
     density[inside] += np.random.default_rng(seed).normal(scale=1e-5, size=len(inside))  # Breaks ties on flat ground.
     parents = _parents(colours, density, inside, shifts, spans)

@@ -1,3 +1,5 @@
+import threading
+
 import numpy as np
 import pytest
 import skimage
@@ -9,6 +11,7 @@ from counterlens.core.models.profile import Profile
 from counterlens.core.segments.automatic import SEGMENTERS
 from counterlens.core.segments.fills import FILLS, FillOptions, Removal
 from counterlens.core.segments.quickshift import quickshift
+from counterlens.core.tasks import Cancelled, Stop, as_task, check_cancelled, run
 from toys import NEUTROPHIL
 
 CAT = Picture(skimage.data.chelsea())
@@ -87,3 +90,17 @@ def test_the_seed_governs_random_fills(bands):
     )
     assert np.array_equal(first, again)
     assert not np.array_equal(first, other)
+
+
+def test_both_of_quickshifts_threads_heed_cancel(monkeypatch):
+    stop, checks = Stop(), []
+
+    def cancel_and_check():
+        stop.request()
+        checks.append(threading.get_ident())
+        check_cancelled()
+
+    monkeypatch.setattr("counterlens.core.segments.quickshift.check_cancelled", cancel_and_check)
+    with pytest.raises(Cancelled):
+        run(as_task("", lambda: quickshift(CAT.pixels[:32, :32], kernel_size=4, ratio=0.2, seed=0)), stop=stop)
+    assert len(checks) == len(set(checks)) == 2
