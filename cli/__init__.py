@@ -9,6 +9,7 @@ from pathlib import Path
 from counterlens.cli import compare, explain, inspect, pack, profile, shapley, study
 from counterlens.cli.parsing import Parser
 from counterlens.core import Cancelled, InputError
+from counterlens.core.files import clear_leftovers
 
 COMMANDS = {
     "explain": explain,
@@ -26,6 +27,7 @@ def main(arguments: list[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # A label in any script must not end the run.
+    clear_leftovers()
     try:
         if arguments and arguments[0] in COMMANDS:
             command = COMMANDS[arguments[0]]

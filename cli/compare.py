@@ -20,7 +20,8 @@ def add_arguments(parser: parsing.Parser) -> None:
 
 def execute(options: argparse.Namespace) -> int:
     settings = parsing.search_settings(options)
-    task = compare_methods(explain.make_explainer(options), settings, samples=options.samples, repeats=options.repeats)
+    explainer, _ = explain.make_explainer(options)
+    task = compare_methods(explainer, settings, samples=options.samples, repeats=options.repeats)
     comparison = run_with_bar(task)
     if options.json:
         methods = [asdict(method) for method in comparison.methods]

@@ -7,12 +7,12 @@ from pathlib import Path
 from counterlens.cli import parsing
 from counterlens.cli.model_options import add_model_options, model_choice
 from counterlens.cli.progress import run_with_bar
-from counterlens.core import Cancelled, Explainer, load_model, make_scene, read_segments
-from counterlens.core.files import make_folder, to_json
+from counterlens.core import Cancelled, Explainer, Picture, load_model, make_scene, read_segments
+from counterlens.core.files import to_json
 from counterlens.core.images.formats import read_part
-from counterlens.core.presentation.export import as_lines, write_result_folder
-from counterlens.core.reports.common import check_format
-from counterlens.core.reports.picture import write_picture_report
+from counterlens.core.presentation.export import SEGMENT_FILES, as_lines, prepare_folder, write_result_folder
+from counterlens.core.presentation.file_names import FileNames
+from counterlens.core.reports.picture import check_report_path, write_picture_report
 from counterlens.core.search import wording
 from counterlens.core.search.result import SegmentResult
 
@@ -29,26 +29,32 @@ def add_question_options(parser: parsing.Parser) -> None:
     parser.add_argument("image", type=Path, metavar="IMAGE")
     parsing.add_page_option(parser)
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
+    add_numbering_option(parser)
     add_model_options(parser)
     parsing.add_search_options(parser)
     parsing.add_segment_options(parser)
 
 
-def make_explainer(options: argparse.Namespace) -> Explainer:
+def add_numbering_option(parser: parsing.Parser) -> None:
+    parser.add_argument("--number-pictures", action="store_true", help="keep the names of pictures out of all results")
+
+
+def make_explainer(options: argparse.Namespace) -> tuple[Explainer, Picture]:
     segmentation = parsing.segmentation(options)
     picture, crop = read_part(options.image, options.page - 1, options.region)
     mask = options.segments and read_segments(options.segments, picture, options.offset)
     classifier = run_with_bar(load_model(model_choice(options)))
     scene = make_scene(picture, classifier.profile, segmentation, mask=mask, locked=options.lock, crop=crop)
-    return Explainer(classifier, scene)
+    return Explainer(classifier, scene), picture
 
 
 def execute(options: argparse.Namespace) -> int:
     if options.report:
-        check_format(options.report)
-    settings, explainer = parsing.search_settings(options), make_explainer(options)
+        check_report_path(options.report)
+    settings, (explainer, picture) = parsing.search_settings(options), make_explainer(options)
+    name = FileNames(numbered=options.number_pictures).of(picture)
     if options.out:
-        make_folder(options.out)  # A folder that cannot be made should fail before the search, not after.
+        prepare_folder(options.out, SEGMENT_FILES)
     explanation = run_with_bar(explainer.search(settings))
     shares = None
     if explanation.found:
@@ -58,7 +64,7 @@ def execute(options: argparse.Namespace) -> int:
     if options.out:
         run_with_bar(write_result_folder(result, options.out))
     if options.report:
-        run_with_bar(write_picture_report(options.report, options.image.name, explanation, shares))
+        run_with_bar(write_picture_report(options.report, name, explanation, shares))
     print(to_json(result.summary()) if options.json else _as_text(result))
     return 0 if explanation.found else 1
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from counterlens.cli import parsing
+from counterlens.cli.explain import add_numbering_option
 from counterlens.cli.model_options import add_model_options, model_choice
 from counterlens.cli.progress import run_with_bar
 from counterlens.core import Classifier, InputError, load_model, read_segments
@@ -17,9 +18,18 @@ from counterlens.core.attributes.packs.pack import Sample
 from counterlens.core.attributes.proposals import ClassifiedPack
 from counterlens.core.attributes.result import AttributeResult
 from counterlens.core.attributes.settings import DEFAULT_STRENGTH, EDITS, SCORES, AttributeSettings
-from counterlens.core.files import make_folder, to_json
+from counterlens.core.files import to_json
 from counterlens.core.images.formats import read_part
-from counterlens.core.presentation.export import as_lines, joint_summary, write_joint_folder, write_result_folder
+from counterlens.core.presentation.export import (
+    ATTRIBUTE_FILES,
+    as_lines,
+    joint_summary,
+    prepare_folder,
+    write_joint_folder,
+    write_result_folder,
+)
+from counterlens.core.presentation.file_names import FileNames
+from counterlens.core.reports.picture import check_report_path, write_picture_report
 from counterlens.core.segments.scene import chosen_region
 from counterlens.core.tables.writing import aligned
 
@@ -30,7 +40,9 @@ def add_arguments(parser: parsing.Parser) -> None:
     add("--sample", type=int, action="append", default=[], metavar="SEED", help="a generated picture; may be repeated")
     add("--glance", action="store_true", help="pick representative samples, and sum up by class and attribute")
     add("--out", type=Path, metavar="DIR", help="write result.json, table.csv, the pictures and the animation here")
+    add("--report", type=Path, metavar="FILE", help="write a report on one picture to this .html or .pdf file")
     add("--json", action="store_true", help="print the result as JSON")
+    add_numbering_option(parser)
     parsing.add_page_option(parser)
     add_model_options(parser)
     group = parser.add_argument_group("question")
@@ -77,10 +89,14 @@ def execute(options: argparse.Namespace) -> int:
         raise InputError("--segments, --only, --region and --page apply to a single IMAGE.")
     if not sources and not options.glance:
         raise InputError("Give an IMAGE, --sample SEED or --glance.")
+    if options.report:
+        if len(sources) != 1:
+            raise InputError("--report applies to a single IMAGE or --sample.")
+        check_report_path(options.report)
     classifier = run_with_bar(load_model(model_choice(options)))
     classified = run_with_bar(open_attributes(classifier, settings.attributes))
     if options.out:
-        make_folder(options.out)
+        prepare_folder(options.out, ATTRIBUTE_FILES, len(sources))
     if len(sources) == 1:
         _give_one(_explain_one(sources[0], classifier, settings, classified, options), options)
     elif sources:
@@ -112,14 +128,21 @@ def _explain_one(
     return run_with_bar(explain_attributes(classifier, picture, settings, census=classified, crop=crop, region=region))
 
 
+def _named(explanation: AttributeExplanation, options: argparse.Namespace) -> AttributeExplanation:
+    return explanation.called(FileNames(numbered=options.number_pictures).of_digest)
+
+
 def _give_one(explanation: AttributeExplanation, options: argparse.Namespace) -> None:
-    result = AttributeResult(explanation)
+    result = AttributeResult(named := _named(explanation, options))
     if options.out:
         run_with_bar(write_result_folder(result, options.out))
+    if options.report:
+        run_with_bar(write_picture_report(options.report, named.name, None, tables=[named]))
     print(to_json(result.summary()) if options.json else as_lines(result))
 
 
 def _give_several(results: Sequence[AttributeExplanation], glance: Glance | None, options: argparse.Namespace) -> None:
+    results = [_named(result, options) for result in results]
     each, overall = list(map(AttributeResult, results)), glance.summary() if glance else {}
     if options.out:
         run_with_bar(write_joint_folder(each, overall, options.out))

@@ -1,11 +1,13 @@
 """Several pictures as rows of one table."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
+from counterlens.core.arrays import Pixels
 from counterlens.core.attributes.explainer import explain_attributes
 from counterlens.core.attributes.explanation import AttributeExplanation
 from counterlens.core.attributes.glance import Glance
@@ -14,7 +16,9 @@ from counterlens.core.attributes.proposals import ClassifiedPack
 from counterlens.core.attributes.settings import AttributeSettings
 from counterlens.core.errors import InputError
 from counterlens.core.images.formats import read_picture
+from counterlens.core.images.picture import Picture
 from counterlens.core.models.classifier import Classifier
+from counterlens.core.results.identity import digest_of, digest_of_values
 from counterlens.core.tasks import Cancelled, Progress, Task, relayed
 
 
@@ -30,15 +34,29 @@ class AttributeTables:
     def results(self) -> tuple[AttributeExplanation, ...]:
         return self.rows + (self.glance.explanations if self.glance else ())
 
-    @property
-    def spans_pictures(self) -> bool:
-        """Whether the user has gathered rows about several pictures, which one click would not bring back."""
-        return len({row.name for row in self.rows}) > 1
+    def rows_about(self, picture: Picture | None) -> list[AttributeExplanation]:
+        return [row for row in self.rows if picture and row.picture_digest == digest_of(picture)]
+
+    def is_gathered(self, picture: Picture | None) -> bool:
+        """Whether the user keeps the rows, or has some about other pictures, which one click would not bring back."""
+        return len(self.rows) > (0 if self.carried else len(self.rows_about(picture)))
 
     def with_rows(self, new: Sequence[AttributeExplanation]) -> "AttributeTables":
         """A new answer to the same question takes the old one's place."""
         kept = (row for row in self.rows if not any(map(row.answers_the_same_as, new)))
-        return replace(self, rows=(*kept, *new))
+        return replace(self, rows=(*kept, *told_apart(new, self.rows)))
+
+    def identified(self, picture: Picture, seen: Pixels | None) -> "AttributeTables":
+        """With a digest for the rows of an earlier version, in a project of `picture` whose model is given `seen`."""
+        if all(row.picture_digest for row in self.rows):
+            return self
+        named = [row for row in self.rows if row.name == picture.name]
+        own = [row for row in named if seen is not None and np.array_equal(row.pictures[0], seen)] or named
+        rows = [
+            replace(row, picture_digest=digest_of(picture) if row in own else digest_of_values(row.pictures[0]))
+            for row in self.rows
+        ]
+        return replace(self, rows=told_apart(rows))
 
     def consistency(self) -> Iterator[bool]:
         """What the types alone do not guarantee of tables from a file."""
@@ -51,6 +69,21 @@ class AttributeTables:
             )
             yield bool(result.traces) and all(len(trace.probabilities) == steps for trace in result.traces)
             yield result.region is None or (result.region.shape == picture.shape[:2] and result.region.dtype == bool)
+
+
+def told_apart(
+    new: Sequence[AttributeExplanation], old: Sequence[AttributeExplanation] = ()
+) -> tuple[AttributeExplanation, ...]:
+    """`new`, with a title for each picture that no other picture has, here or in `old`."""
+    namesakes: defaultdict[str, dict[str, int]] = defaultdict(dict)
+    for row in old:
+        namesakes[row.name][row.picture_digest] = row.namesake
+    rows = []
+    for row in new:
+        taken = namesakes[row.name]
+        number = taken.setdefault(row.picture_digest, max(taken.values(), default=0) + 1)
+        rows.append(row if number == row.namesake else replace(row, namesake=number))
+    return tuple(rows)
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,4 +112,4 @@ def explain_each(
             break
         except InputError as error:
             problems.append(str(error) if source.name in str(error) else f"{source.name}: {error}")
-    return Batch(tuple(results), tuple(problems))
+    return Batch(told_apart(results), tuple(problems))

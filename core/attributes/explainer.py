@@ -20,6 +20,7 @@ from counterlens.core.images.geometry import Box
 from counterlens.core.images.picture import Picture
 from counterlens.core.models.classifier import Classifier
 from counterlens.core.results.goals import Goal, goal_for
+from counterlens.core.results.identity import digest_of
 from counterlens.core.results.traces import traces_of
 from counterlens.core.shapley.values import ShapleyValues, shapley_values
 from counterlens.core.tasks import LiveTask, Progress, Task, relayed
@@ -76,7 +77,9 @@ class AttributeExplainer:
         *,
         crop: Box | None = None,
         region: Mask | None = None,
+        shown: Picture | None = None,
     ) -> None:
+        """`shown` is the open picture, which for a sample may have been rendered by another processor."""
         self.classifier, self._source, self._classified, self._region = classifier, source, classified, region
         self.variations: Variations
         if classified and region is not None:
@@ -87,6 +90,9 @@ class AttributeExplainer:
             self.variations = Edited(classifier.profile.model_input(source, crop), region, settings.seed)
         else:
             raise InputError("Photo edits have no samples; give a picture, or a pack.")
+        picture = source if isinstance(source, Picture) else shown or (classified and classified.pack.picture(source))
+        assert picture
+        self._digest = digest_of(picture)
         self.logits = self._score((0.0,) * len(self.variations.names))
         self.predicted = classifier.prediction(self.logits)
 
@@ -149,6 +155,7 @@ class AttributeExplainer:
                 settled=settled,
                 model_calls=table.game.calls,
                 seconds=time.perf_counter() - started,
+                picture_digest=self._digest,
             )
 
         def with_rough_result(progress: Progress[ShapleyValues]) -> Progress[AttributeExplanation]:

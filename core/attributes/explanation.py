@@ -1,6 +1,7 @@
 """The result of an attribute question. It holds all that its views need, without any network."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -63,6 +64,8 @@ class AttributeExplanation:
     They are sorted with the largest share of that change first. `pictures` starts with the original and has one more
     for each that is not already present, in that order; `traces` follow them. While values are still rough, `settled`
     is false and those two hold only the ends. `pack` is None for photo edits, and `region` for the whole picture.
+
+    `picture_digest` says which picture it is about. `namesake` counts the different pictures of one `name` in a table.
     """
 
     name: str
@@ -87,6 +90,17 @@ class AttributeExplanation:
     settled: bool
     model_calls: int
     seconds: float
+    picture_digest: str = ""
+    namesake: int = 1
+
+    @property
+    def title(self) -> str:
+        return self.name if self.namesake == 1 else f"{self.name} ({self.namesake})"
+
+    def called(self, naming: Callable[[str, str], str]) -> "AttributeExplanation":
+        """Under what `naming` makes of its picture's name and digest. A generated sample has nothing to hide."""
+        name = naming(self.name, self.picture_digest) if self.sample is None else self.name
+        return self if name == self.name else replace(self, name=name, namesake=1)
 
     @property
     def applied(self) -> tuple[Contribution, ...]:
@@ -100,7 +114,8 @@ class AttributeExplanation:
     def answers_the_same_as(self, other: "AttributeExplanation") -> bool:
         def question(result: AttributeExplanation) -> tuple[object, ...]:
             region = None if result.region is None else result.region.tobytes()
-            return result.name, result.model, result.pack_sha256, result.settings, region, result.pictures[0].tobytes()
+            picture = result.name, result.picture_digest, result.pictures[0].tobytes()
+            return picture, result.model, result.pack_sha256, result.settings, region
 
         return question(self) == question(other)
 

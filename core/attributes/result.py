@@ -59,7 +59,7 @@ class AttributeResult:
         shown, outcome = self.explanation, self.explanation.outcome
         source = shown.pack or shown.settings.attributes
         return {
-            "picture": shown.name,
+            "picture": shown.title,
             "sample": shown.sample,
             **shared_summary(self),
             "class": shown.scored[0].label,

@@ -1,6 +1,6 @@
 """Attribute results as rows: several pictures side by side, the glance, and plain numbers."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from counterlens.core.attributes import wording
 from counterlens.core.attributes.explanation import AttributeExplanation, Contribution
@@ -17,13 +17,13 @@ CSV_HEADER = (
 def comparison_rows(results: Sequence[AttributeExplanation]) -> list[list[str]]:
     """Table 1 of the paper: a row per picture, and a column per attribute."""
     names = list(dict.fromkeys(row.name for result in results for row in result.contributions))
-    several_models = len({result.model.sha256 for result in results}) > 1
+    models = {result.model.sha256: result.model.name for result in results}
     rows = [["Picture", "Before", "After", "Score of", *names, "Also moved"]]
     for result in results:
         cells = {row.name: _cell(result, row) for row in result.contributions}
         after = "out of range" if result.outcome.out_of_range else result.outcome.prediction.label
         score = f"{result.scored[0].label} {wording.course(result)}"
-        title = f"{result.name} ({result.model.name})" if several_models else result.name
+        title = f"{result.title} ({_model_title(result.model.sha256, models)})" if len(models) > 1 else result.title
         lead = [title, result.predicted.label, after, score]
         effects = wording.also_moved(result, result.outcome.side_effects)
         rows.append([*lead, *(cells.get(name, "") for name in names), effects])
@@ -42,13 +42,19 @@ def data_rows(result: AttributeExplanation) -> CsvRows:
     """A row per change, with plain numbers, for a spreadsheet or a statistics program."""
     rows: CsvRows = [list(CSV_HEADER)]
     outcome = result.outcome
-    lead: list[CsvValue] = [result.name, result.predicted.label, outcome.prediction.label, outcome.out_of_range]
+    lead: list[CsvValue] = [result.title, result.predicted.label, outcome.prediction.label, outcome.out_of_range]
     lead += [result.scored[0].label, result.scale.name, result.before, result.after]
     for row in result.contributions:
         effects = ["; ".join(f"{e.name} {e.direction}" for e in x.side_effects) for x in (row, outcome)]
         values = [row.strength, row.value, row.standard_error, row.reached, row.already_present]
         rows.append([*lead, row.name, row.direction, *values, *effects, result.model.name])
     return rows
+
+
+def _model_title(sha256: str, models: Mapping[str, str]) -> str:
+    """Two different files may both be called model.onnx."""
+    name = models[sha256]
+    return name if list(models.values()).count(name) == 1 else f"{name} {sha256[:6]}"
 
 
 def _cell(result: AttributeExplanation, row: Contribution) -> str:

@@ -4,14 +4,21 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from counterlens.core.files import to_json, write_bytes
+from counterlens.core.files import make_folder, to_json, write_bytes
 from counterlens.core.images.formats import write_png
 from counterlens.core.presentation.figures import write_animation
 from counterlens.core.presentation.marking import picture_of
-from counterlens.core.presentation.own_files import replacing_own
+from counterlens.core.presentation.own_files import check_own, drafting_own
 from counterlens.core.results.result import Result, Still
 from counterlens.core.tables.writing import aligned, write_rows
 from counterlens.core.tasks import Progress, Task
+
+JOINT_FILES = ("result.json", "table.csv")
+ATTRIBUTE_FILES = ("input.png", "counterfactual.png", *JOINT_FILES, "animation.gif")
+SEGMENT_FILES = (
+    *("input.png", "counterfactual.png", "closest.png", "segments.png", "evidence-map.png", "empty-field.png"),
+    *("result.json", "animation.gif"),
+)
 
 
 def as_lines(result: Result, *more: str) -> str:
@@ -33,29 +40,42 @@ def write_table(results: Sequence[Result], path: Path) -> Task[None]:
         write_rows([*header, *(row for result in results for row in result.data_rows()[1:])], path)
 
 
+def prepare_folder(folder: Path, names: Sequence[str], results: int = 1) -> None:
+    """Raise `InputError` now, and not after the work, if the folder cannot be made or these files must stay.
+
+    `results` is how many there will be, or 0 if that is not known yet.
+    """
+    make_folder(folder)
+    check_own(folder, names if results == 1 else JOINT_FILES)
+    for part in _numbered_folders(folder, results) if results > 1 else ():
+        check_own(part, names)
+
+
 def write_result_folder(result: Result, folder: Path) -> Task[None]:
     pictures = {f"{name}.png": pixels for name, pixels in result.pictures().items()}
-    with replacing_own(folder, [*pictures, *_data_files([result]), "animation.gif"]):
+    with drafting_own(folder, [*pictures, *_data_files([result]), "animation.gif"]) as drafts:
         for name, pixels in pictures.items():
-            if pixels is None:
-                (folder / name).unlink(missing_ok=True)
-            elif isinstance(pixels, Still):
-                write_png(folder / name, picture_of(pixels))
-            else:
-                write_png(folder / name, pixels, is_model_input=pixels.ndim == 3)
-        write_bytes(folder / "result.json", to_json(result.summary()).encode())
-        yield from write_table([result], folder / "table.csv")
-        yield from write_animation(result, folder / "animation.gif")
+            if isinstance(pixels, Still):
+                write_png(drafts / name, picture_of(pixels))
+            elif pixels is not None:
+                write_png(drafts / name, pixels, is_model_input=pixels.ndim == 3)
+        write_bytes(drafts / "result.json", to_json(result.summary()).encode())
+        yield from write_table([result], drafts / "table.csv")
+        yield from write_animation(result, drafts / "animation.gif")
 
 
 def write_joint_folder(results: Sequence[Result], overall: dict[str, Any], folder: Path) -> Task[None]:
     """One table for all, and a numbered folder for each. `overall` joins their JSON."""
-    with replacing_own(folder, _data_files(results)):
-        write_bytes(folder / "result.json", to_json(joint_summary(results) | overall).encode())
-        yield from write_table(results, folder / "table.csv")
-    for number, result in enumerate(results, start=1):
-        yield from write_result_folder(result, folder / f"{number:0{len(str(len(results)))}}")
+    with drafting_own(folder, _data_files(results)) as drafts:
+        write_bytes(drafts / "result.json", to_json(joint_summary(results) | overall).encode())
+        yield from write_table(results, drafts / "table.csv")
+    for result, part in zip(results, _numbered_folders(folder, len(results)), strict=True):
+        yield from write_result_folder(result, part)
 
 
-def _data_files(results: Sequence[Result]) -> list[str]:
-    return ["result.json", "table.csv"] if results[0].data_rows() else ["result.json"]
+def _numbered_folders(folder: Path, count: int) -> list[Path]:
+    return [folder / f"{number:0{len(str(count))}}" for number in range(1, count + 1)]
+
+
+def _data_files(results: Sequence[Result]) -> Sequence[str]:
+    return JOINT_FILES if results[0].data_rows() else ["result.json"]

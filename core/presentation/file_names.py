@@ -2,28 +2,39 @@
 
 from pathlib import PurePath
 
+from counterlens.core.errors import InputError, first_line
+from counterlens.core.files import data_folder, is_file, make_folder, read_text, write_bytes
 from counterlens.core.images.formats import SUFFIXES
+from counterlens.core.images.picture import Picture
+from counterlens.core.results.identity import digest_of
+
+NUMBERS = "picture-numbers.txt"
+"""In the data folder. Line N has the digest of picture N, and no name."""
 
 
 class FileNames:
-    """With `numbered`, files go by "picture-0001.png" and so on, in the order in which they are first named."""
+    """With `numbered`, pictures go by "picture-0001.png" and so on. Each keeps its number for good, by its content."""
 
     def __init__(self, *, numbered: bool = False) -> None:
         self.numbered = numbered
+        self.by_file: dict[PurePath, Picture] = {}
+        """The pictures that callers with only a file in hand mean."""
         self._numbers: dict[PurePath, int] = {}
 
+    def of(self, picture: Picture) -> str:
+        return self.of_digest(picture.name, digest_of(picture)) if self.numbered else picture.name
+
+    def of_digest(self, name: str, digest: str) -> str:
+        return _numbered(name, _number_of(digest)) if self.numbered else name
+
     def __call__(self, file: str | PurePath) -> str:
+        """Files that are not in `by_file` are numbered in the order in which they are first named."""
         path = PurePath(file)
         if not self.numbered:
             return path.name
-        number = self._numbers.setdefault(path, len(self._numbers) + 1)
-        # DICOM files are often named by an identifier with dots in it, whose end is no suffix.
-        return f"picture-{number:04}{path.suffix if path.suffix.lower() in SUFFIXES else ''}"
-
-    def for_export(self, file: str | PurePath, ending: str) -> str:
-        """What to offer as the name of a file about this picture, such as "cell-report.pdf"."""
-        name = PurePath(self(file))
-        return f"{name.stem if name.suffix.lower() in SUFFIXES else name}-{ending}"
+        if path in self.by_file:
+            return self.of(self.by_file[path])
+        return _numbered(path.name, self._numbers.setdefault(path, len(self._numbers) + 1))
 
     def conceal(self, file: str, mask: str | None, message: str) -> tuple[str, str]:
         """A path within a study's folder, and a message that may name that file or its mask."""
@@ -31,3 +42,34 @@ class FileNames:
             return file, message
         message = message.replace(mask, "Its mask") if mask else message
         return self(file), message.replace(PurePath(file).name, self(file))
+
+
+def export_name(picture: str, ending: str) -> str:
+    """What to offer as the name of a file about the picture that is called so, such as "cell-report.pdf"."""
+    return f"{picture.removesuffix(_suffix(picture))}-{ending}"
+
+
+def _numbered(name: str, number: int) -> str:
+    return f"picture-{number:04}{_suffix(name)}"
+
+
+def _suffix(name: str) -> str:
+    """DICOM files are often named by an identifier with dots in it, whose end is no suffix."""
+    suffix = PurePath(name).suffix
+    return suffix if suffix.lower() in SUFFIXES else ""
+
+
+def _number_of(digest: str) -> int:
+    import filelock
+
+    path = data_folder() / NUMBERS
+    make_folder(path.parent)
+    try:
+        with filelock.FileLock(f"{path}.lock", timeout=10):  # Two windows must not give out one number.
+            digests = read_text(path).split() if is_file(path) else []
+            if digest not in digests:
+                digests.append(digest)
+                write_bytes(path, "".join(f"{each}\n" for each in digests).encode())
+    except OSError as error:
+        raise InputError(f"Cannot keep the pictures' numbers in {path.parent}: {first_line(error)}.") from error
+    return digests.index(digest) + 1

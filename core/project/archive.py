@@ -5,13 +5,13 @@ import tokenize
 import zipfile
 import zlib
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, BinaryIO, TypeVar
 
 import msgspec
 import numpy as np
 
 from counterlens.core.errors import InputError, first_line
-from counterlens.core.files import reading, writing
+from counterlens.core.files import reading
 from counterlens.core.stored.formats import Format, converted
 
 T = TypeVar("T")
@@ -25,8 +25,9 @@ DAMAGE = (
 )
 
 
-def write_archive(path: Path, content: object, kind: str, stored: Format) -> None:
-    with writing(path) as file, zipfile.ZipFile(file, "w", compresslevel=1) as archive:
+def write_archive(file: BinaryIO, content: object, kind: str, stored: Format, comment: str = "") -> None:
+    with zipfile.ZipFile(file, "w", compresslevel=1) as archive:
+        archive.comment = comment.encode()
         names: dict[int, str] = {}
 
         def encode(value: object) -> object:
@@ -42,6 +43,12 @@ def write_archive(path: Path, content: object, kind: str, stored: Format) -> Non
 
         fields = stored.dump(content, enc_hook=encode, str_keys=True)
         archive.writestr(CONTENT, json.dumps({"kind": kind, **fields}), zipfile.ZIP_DEFLATED)
+
+
+def read_comment(path: Path) -> str:
+    """Of an archive that `read_archive` accepts."""
+    with reading(path) as file, zipfile.ZipFile(file) as archive:
+        return archive.comment.decode(errors="replace")
 
 
 def read_archive(path: Path, content_type: type[T], kind: str, stored: Format) -> T:

@@ -10,7 +10,7 @@ from counterlens.core.attributes.explanation import AttributeExplanation
 from counterlens.core.models.classifier import Prediction
 from counterlens.core.project.history import History, State
 from counterlens.core.project.question import Question
-from counterlens.core.project.storage import OpenedProject, Project, StoredModel
+from counterlens.core.project.storage import OpenedProject, Project, StoredModel, save_project
 from counterlens.core.project.subject import Prepared, Subject
 from counterlens.core.search.explainer import Explainer
 from counterlens.core.search.explanation import Explanation, WhatIf
@@ -20,6 +20,7 @@ from counterlens.core.segments.edits import Edit
 from counterlens.core.segments.scene import Scene
 from counterlens.core.segments.segment_map import SegmentMap
 from counterlens.core.shapley.values import ShapleyValues
+from counterlens.core.tasks import Task
 
 
 class Change(Flag):
@@ -53,6 +54,8 @@ class Document:
         self.contributions: ShapleyValues | None = None
         self.tables = AttributeTables()
         self.path: Path | None = None
+        self.file_sha256: str | None = None
+        """That of the file at `path`, as it was opened or last saved here."""
         self.missing_model: StoredModel | None = None
         self.revision = 0
         self._saved_revision = 0
@@ -74,15 +77,18 @@ class Document:
     @property
     def is_modified(self) -> bool:
         """Whether closing would lose work. What one click makes again is none, unless it is part of a project."""
-        gathered = self.tables.spans_pictures and not self.tables.carried
+        return self.loses_work(keeping_rows=False)
+
+    def loses_work(self, *, keeping_rows: bool) -> bool:
+        """`keeping_rows` is for a change of picture, which the rows outlast if the user has asked for that."""
+        gathered = not (keeping_rows and self.tables.carried) and self.tables.is_gathered(self.subject.picture)
         is_work = self.path or gathered or (self.segments and self.segments.drawn)
         return self.revision != self._saved_revision and bool(is_work)
 
     @property
     def picture_rows(self) -> list[AttributeExplanation]:
         """The attribute tables about the open picture, oldest first."""
-        picture = self.subject.picture
-        return [each for each in self.tables.rows if picture and each.name == picture.name]
+        return self.tables.rows_about(self.subject.picture)
 
     @property
     def search_settings(self) -> SearchSettings:
@@ -161,10 +167,9 @@ class Document:
 
     def is_table_current(self, result: AttributeExplanation) -> bool:
         """A row about another picture than the open one depends on the model alone."""
-        picture, explainer = self.subject.picture, self.explainer
         if result not in self.tables.results or not (classifier := self.subject.classifier):
             return False
-        if explainer and picture and result.name == picture.name and not result.fits(explainer.scene):
+        if self.explainer and result in self.picture_rows and not result.fits(self.explainer.scene):
             return False
         return result.model == classifier.record
 
@@ -187,22 +192,28 @@ class Document:
         """
         project = opened.project
         self.path, self.history, self.selection = path or project.copy_of, History(), frozenset()
+        self.file_sha256 = opened.sha256
         self.missing_model, self.question = project.model, self.question.for_new_picture()
         self._show(opened.subject, project.segments)
         self.ask(self.question.with_search(project.settings, lent=lent))
         self.select(project.settings.only or ())
         self.set_explanation(project.explanation, project.contributions)
-        self.set_tables(project.tables)
+        view = opened.subject.view
+        self.set_tables(project.tables.identified(project.picture, view.pixels if view else None))
         if path:
-            self.mark_saved(path, self.revision)
+            self.mark_saved(path, self.revision, opened.sha256)
+
+    def save_again(self, project: Project, path: Path) -> Task[str]:
+        """To the document's own file. What that should hold is read late, since an earlier save may be under way."""
+        return (yield from save_project(project, path, known=self.file_sha256))
 
     def attach_model(self, subject: Subject) -> None:
         """The project's own model was found again, so the segments stay as they are."""
         self.history = History()
         self._show(subject, self.segments)
 
-    def mark_saved(self, path: Path | None, revision: int) -> None:
-        self.path, self._saved_revision = path, revision
+    def mark_saved(self, path: Path | None, revision: int, sha256: str | None = None) -> None:
+        self.path, self._saved_revision, self.file_sha256 = path, revision, sha256
         self._announce(Change.FILE)
 
     def _show(self, subject: Subject, segments: SegmentMap | None) -> None:

@@ -1,5 +1,6 @@
 """Project files. docs/project-files.md describes the format."""
 
+import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -8,13 +9,14 @@ import numpy as np
 
 from counterlens.core.attributes.collection import AttributeTables
 from counterlens.core.errors import InputError
-from counterlens.core.files import is_file
+from counterlens.core.files import is_file, sha256_of, writing
 from counterlens.core.images.geometry import Box
 from counterlens.core.images.picture import Picture
 from counterlens.core.models.catalog import BUILT_IN, ModelChoice
 from counterlens.core.models.classifier import Classifier, ModelRecord
-from counterlens.core.project.archive import read_archive, write_archive
+from counterlens.core.project.archive import read_archive, read_comment, write_archive
 from counterlens.core.project.subject import Subject
+from counterlens.core.results.identity import digest_of
 from counterlens.core.search.explanation import Explanation
 from counterlens.core.search.settings import SearchSettings
 from counterlens.core.segments.automatic import Segmentation
@@ -29,6 +31,10 @@ from counterlens.core.tasks import Progress, Task
 
 PROJECT_SUFFIX = ".counterlens"
 KIND = "Counterlens project"
+
+
+class ProjectChanged(InputError):
+    """A save would replace what another window or program has written."""
 
 
 @dataclass(frozen=True)
@@ -57,11 +63,12 @@ class Project:
 
 @dataclass(frozen=True, eq=False)
 class OpenedProject:
-    """`problem` says why the subject lacks the project's model, if it does."""
+    """`problem` says why the subject lacks the project's model, if it does. `sha256` is that of the project's file."""
 
     project: Project
     subject: Subject
     problem: str | None
+    sha256: str | None = None
 
 
 def read_project(path: str | Path) -> Project:
@@ -89,11 +96,11 @@ def segments_of(project: Project, name: str, picture: Picture) -> MaskFile:
     return MaskFile(segments.ids, {each: segments.drawn.get(each, Drawn()) for each in segments.ids.areas})
 
 
-def save_project(project: Project, path: str | Path) -> Task[None]:
-    """Write a `.counterlens` file, whole or not at all.
+def save_project(project: Project, path: str | Path, *, known: str | None = None) -> Task[str]:
+    """Write a `.counterlens` file, whole or not at all, and return its SHA-256.
 
     Raises `InputError` for parts that do not fit each other, and for a file at `path` that this version cannot read,
-    which may still be of value.
+    which may still be of value. With `known`, it replaces only a file that still has that SHA-256.
     """
     path = Path(path)
     yield Progress("Saving the project")
@@ -104,32 +111,48 @@ def save_project(project: Project, path: str | Path) -> Task[None]:
             read_project(path)
         except InputError as error:
             raise InputError(f"{error} It was left as it is; save under another name.") from error
-    write_project(replace(project, copy_of=None), path)
+    with writing(path) as file:
+        write_archive(file, replace(project, copy_of=None), KIND, PROJECT_FORMAT)
+        file.seek(0)
+        written = hashlib.file_digest(file, "sha256").hexdigest()
+        if known and is_file(path) and sha256_of(path) != known:  # Last, since the other may have saved meanwhile.
+            raise ProjectChanged(
+                f"Another window or program has changed {path.name}, so it was left as it is. "
+                "Save your work under another name to keep both."
+            )
+    return written
 
 
-def write_project(project: Project, path: Path) -> None:
-    write_archive(path, project, KIND, PROJECT_FORMAT)
+def write_project(project: Project, path: Path, known: str | None = None) -> None:
+    """For a recovery copy. `known` is the SHA-256 of its project's file, as that was last opened or saved."""
+    with writing(path) as file:
+        write_archive(file, project, KIND, PROJECT_FORMAT, known or "")
 
 
 def open_project(path: Path) -> Task[OpenedProject]:
     """The project with its model, which is also sought beside the file. It opens without one that is not found."""
     yield Progress("Opening the project")
+    sha256 = sha256_of(path)  # First, so that a change during the reading counts as one.
     project = read_project(path)
     folder = (project.copy_of or path).parent
-    if project.copy_of and not _is_older(project.copy_of, path):  # Saving there would replace later work.
-        project = replace(project, copy_of=None)
+    if original := project.copy_of:
+        if is_file(original) and sha256_of(original) == (known := read_comment(path)):
+            sha256 = known
+        else:  # Saving there would replace later work.
+            project = replace(project, copy_of=None)
+    digest_of(project.picture)  # Found here, and not on the window's thread.
     project.picture.pyramid  # noqa: B018 (made here, and not at the first redraw)
     subject = Subject(project.picture, segmentation=project.segmentation, region=project.region)
     if project.model is None:
-        return OpenedProject(project, subject, None)
+        return OpenedProject(project, subject, None, sha256)
     source = project.model.choice.source
     problem = None
     for candidate in (source, str(folder / Path(project.model.record.name).name)):
         try:
-            return OpenedProject(project, (yield from attach_model(subject, project.model, candidate)), None)
+            return OpenedProject(project, (yield from attach_model(subject, project.model, candidate)), None, sha256)
         except InputError as error:
             problem = problem or str(error)
-    return OpenedProject(project, subject, problem)
+    return OpenedProject(project, subject, problem, sha256)
 
 
 def attach_model(subject: Subject, stored: StoredModel, source: str) -> Task[Subject]:
@@ -143,10 +166,6 @@ def attach_model(subject: Subject, stored: StoredModel, source: str) -> Task[Sub
         raise InputError(f"This project's model, {record.name}, is no longer at {path}.")
     model = replace(stored.choice, source=source)
     return replace(subject, model=model, classifier=Classifier.from_record(path, record)).classified()
-
-
-def _is_older(path: Path, other: Path) -> bool:
-    return is_file(path) and path.stat().st_mtime <= other.stat().st_mtime
 
 
 def _consistency(project: Project) -> Iterator[bool]:

@@ -13,6 +13,7 @@ from counterlens.core.images.picture import Picture
 from counterlens.core.models.catalog import ModelChoice, load_model
 from counterlens.core.models.classifier import Classifier, ScoredView
 from counterlens.core.models.profile import ModelView
+from counterlens.core.results.identity import digest_of
 from counterlens.core.segments.automatic import PAPER_SIDE, Segmentation, segment
 from counterlens.core.segments.segment_map import SegmentMap
 from counterlens.core.tasks import Progress, Task
@@ -82,6 +83,7 @@ def prepare(old: Subject, request: OpenRequest) -> Task[Prepared]:
     )
     if picture is None:
         return Prepared(new, None)
+    digest_of(picture)  # Found here, and not on the window's thread.
     if request.picture or request.model or request.region:
         yield Progress("Classifying")
         new = new.classified()

@@ -6,6 +6,7 @@ from string import Template
 
 from counterlens.core.arrays import Pixels
 from counterlens.core.images.formats import jpeg
+from counterlens.core.presentation.seals import sealed
 from counterlens.core.reports.blocks import Block, Cell, Gallery, Heading, Paragraph, Report, Table
 from counterlens.core.results.phrases import Name
 from counterlens.resources import RESOURCES
@@ -15,7 +16,7 @@ def render(report: Report) -> bytes:
     page = Template((RESOURCES / "reports" / "page.html").read_text(encoding="utf-8"))
     body = "\n".join(map(_block, report.blocks))
     text = page.substitute(title=escape(report.title), subtitle=escape(report.subtitle), body=body)
-    return text.encode(errors="backslashreplace")
+    return sealed(text.encode(errors="backslashreplace"))
 
 
 def _block(block: Block) -> str:

@@ -20,6 +20,7 @@ from reportlab.pdfbase.ttfonts import TTFError, TTFont
 from counterlens.core.arrays import Pixels
 from counterlens.core.images.formats import jpeg
 from counterlens.core.presentation.colours import BLUE
+from counterlens.core.presentation.seals import sealed
 from counterlens.core.reports.blocks import Block, Cell, Gallery, Heading, Paragraph, Report, Table
 from counterlens.core.results.phrases import Name, Sentence, unbroken
 from counterlens.core.tasks import check_cancelled
@@ -59,7 +60,7 @@ def render(report: Report) -> bytes:
         *(each for block in report.blocks for each in _flowables(block)),
     ]
     document.build(story, onFirstPage=_number_page, onLaterPages=_number_page)
-    return content.getvalue()
+    return sealed(content.getvalue())
 
 
 def _number_page(canvas: Any, document: Any) -> None:

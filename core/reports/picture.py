@@ -15,6 +15,7 @@ from counterlens.core.models.classifier import NO_LABEL
 from counterlens.core.models.scales import PERCENT, percent
 from counterlens.core.presentation.colours import bar_colour
 from counterlens.core.presentation.marking import picture_of
+from counterlens.core.presentation.seals import check_replaceable
 from counterlens.core.reports import common
 from counterlens.core.reports.blocks import Block, Cell, Figure, Gallery, Heading, Paragraph, Report, Table
 from counterlens.core.results.phrases import Name
@@ -30,18 +31,29 @@ from counterlens.core.tasks import Progress, Task
 FIGURE_SIDE, FEWEST_COLUMNS, MOST_ANSWERS = 512, 3, 20
 
 
+def check_report_path(path: Path) -> None:
+    """Raise `InputError` now, and not after the work, if a report cannot or must not be written there."""
+    common.check_format(path)
+    check_replaceable(path)
+
+
 def write_picture_report(
     path: str | Path,
     name: str,
     explanation: Explanation | None,
     shares: ShapleyValues | None = None,
     tables: Sequence[AttributeExplanation] = (),
+    *,
+    overwrite: bool = False,
 ) -> Task[None]:
     """An EdC, attribute tables or both, as HTML or PDF by the suffix of `path`. `name` is what to call the picture.
 
-    Raises `InputError` for another suffix, and if there is nothing to report.
+    Raises `InputError` for another suffix, if there is nothing to report and, without `overwrite`, for a file at
+    `path` that is not an unchanged report.
     """
     yield Progress("Writing the report")
+    if not overwrite:
+        check_report_path(Path(path))
     if not explanation and not tables:
         raise InputError("A report needs an explanation or an attribute table.")
     model = (explanation or tables[0]).model

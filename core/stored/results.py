@@ -148,6 +148,8 @@ class AttributeExplanation(Struct):
     settled: bool
     model_calls: int
     seconds: float
+    picture_digest: str = ""
+    namesake: int = 1
 
 
 class Glance(Struct):

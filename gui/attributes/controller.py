@@ -137,7 +137,13 @@ class AttributeController(Controller):
         yield Progress("Reading the attributes")
         source = classified.pack.recognise(subject.picture) if classified else subject.picture
         return AttributeExplainer(
-            subject.classifier, source, classified, settings, crop=subject.view.crop, region=region
+            subject.classifier,
+            source,
+            classified,
+            settings,
+            crop=subject.view.crop,
+            region=region,
+            shown=subject.picture,
         )
 
     def _set_explainer(self, explainer: AttributeExplainer) -> None:
@@ -148,7 +154,7 @@ class AttributeController(Controller):
 
     def _add_row(self, result: AttributeExplanation) -> None:
         self.document.set_tables(self.document.tables.with_rows([result]))
-        self.explained.emit(result)
+        self.explained.emit(self.document.tables.rows[-1])
 
     def _add_rows(self, batch: Batch) -> None:
         if batch.results:

@@ -1,6 +1,5 @@
 """The bottom panel for attributes: one picture's table, all pictures as rows, and the model at a glance."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 from PySide6.QtWidgets import QCheckBox, QPushButton, QTabBar, QWidget
@@ -8,6 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QPushButton, QTabBar, QWidget
 from counterlens.core import AttributeExplanation
 from counterlens.core.attributes import wording
 from counterlens.core.attributes.result import AttributeResult
+from counterlens.core.presentation.file_names import FileNames
 from counterlens.core.project.document import Change
 from counterlens.core.results.phrases import Note, count, score_caption
 from counterlens.gui.attributes.controller import AttributeController
@@ -31,7 +31,8 @@ class AttributeResults(ResultView):
         super().__init__(controller, 2, "Changes made", tabs)
         self.result: AttributeExplanation | None = None
         self._rough: AttributeExplanation | None = None
-        self.tabs, self.comparison, self.glance, several = tabs, ComparisonTable(), GlanceView(), QWidget()
+        names = controller.workbench.file_names
+        self.tabs, self.comparison, self.glance, several = tabs, ComparisonTable(names), GlanceView(), QWidget()
         self.add_button, self.remove_button = QPushButton("Add pictures…"), QPushButton("Remove")
         self.carry = configure(QCheckBox("Keep for the\nnext picture"), toolTip=CARRY_TIP)
         several.setLayout(row(self.comparison, column(self.add_button, self.remove_button, self.carry, STRETCH)))
@@ -57,11 +58,11 @@ class AttributeResults(ResultView):
         self._document.listen(Change.PICTURE, lambda: self.show_result(None))
         self._document.listen(Change.SCENE, self._show_words)
 
-    def shown(self, name: Callable[[str], str]) -> Shown:
+    def shown(self, names: FileNames) -> Shown:
         rows, view = self._in_view, self.tabs.currentIndex()
-        named = [replace(each, name=name(each.name)) if each.sample is None else each for each in rows]
+        named = [each.called(names.of_digest) for each in rows]
         glance = self._document.tables.glance if view == GLANCE else None
-        picture = rows[0].name if rows == (self.result,) else None
+        picture = named[0].name if rows == (self.result,) else None
         has_own = any(each in rows for each in self._document.picture_rows)
         return Shown(list(map(AttributeResult, named)), picture, has_own, glance.summary() if glance else {})
 
@@ -88,7 +89,7 @@ class AttributeResults(ResultView):
             self.show_pictures(shown := AttributeResult(result))
             self.show_table(shown.table)
             # The table may be about another picture than the open one.
-            self.tiles[0].show_picture(result.pictures[0], result.name, score_caption(result.predicted))
+            self.tiles[0].show_picture(result.pictures[0], result.title, score_caption(result.predicted))
         self._show_tabs()
         if result:
             self.tabs.setCurrentIndex(ONE)

@@ -4,10 +4,12 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QIcon, QPainter, QPixmap
-from PySide6.QtWidgets import QTreeWidget
+from PySide6.QtWidgets import QApplication, QTreeWidget
 
 from counterlens.core import AttributeExplanation
 from counterlens.core.attributes import tables
+from counterlens.core.presentation.file_names import FileNames
+from counterlens.core.tables.writing import as_text
 from counterlens.gui.widgets.images import to_image
 from counterlens.gui.widgets.item_views import untinted_icon
 from counterlens.gui.widgets.text_table import TextTable
@@ -18,8 +20,9 @@ THUMBNAIL = 40
 class ComparisonTable(TextTable):
     opened = Signal(object)
 
-    def __init__(self) -> None:
+    def __init__(self, names: FileNames) -> None:
         super().__init__("Pictures and their contributions")
+        self._names = names
         self._results: Sequence[AttributeExplanation] = ()
         self.setIconSize(QSize(2 * THUMBNAIL + 2, THUMBNAIL))
         self.setSelectionMode(QTreeWidget.SelectionMode.ExtendedSelection)
@@ -28,6 +31,10 @@ class ComparisonTable(TextTable):
     @property
     def selected(self) -> list[AttributeExplanation]:
         return [self._results[self.indexOfTopLevelItem(item)] for item in self.selectedItems()]
+
+    def copy(self) -> None:
+        named = [each.called(self._names.of_digest) for each in self._results]
+        QApplication.clipboard().setText(as_text(tables.comparison_rows(named)))
 
     def show_results(self, results: Sequence[AttributeExplanation]) -> None:
         self._results = results

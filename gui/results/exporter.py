@@ -10,6 +10,7 @@ from counterlens.core import write_picture_report
 from counterlens.core.files import unused_folder
 from counterlens.core.presentation.export import write_joint_folder, write_result_folder, write_table
 from counterlens.core.presentation.figures import write_animation, write_figure
+from counterlens.core.presentation.file_names import FileNames, export_name
 from counterlens.core.results.result import Result
 from counterlens.core.tasks import Task
 from counterlens.gui.results.view import ResultView
@@ -36,7 +37,7 @@ class Exporter:
         ]
 
     def refresh(self) -> None:
-        shown = self._view().shown(str)
+        shown = self._view().shown(FileNames())
         self.menu.setEnabled(bool(shown.results))
         self._copy.setEnabled(bool(shown.results and shown.results[0].table))
         self._as_csv.setEnabled(bool(shown.results and shown.results[0].data_rows()))
@@ -46,7 +47,9 @@ class Exporter:
             action.setEnabled(shown.has_open_picture)
 
     def copy_sentence(self) -> None:
-        QApplication.clipboard().setText("\n".join("".join(each.sentence) for each in self._view().shown(str).results))
+        QApplication.clipboard().setText(
+            "\n".join("".join(each.sentence) for each in self._view().shown(FileNames()).results)
+        )
 
     def _save_one(self, ending: str, write: Callable[[Result, Path], Task[None]]) -> None:
         shown = self._view().shown(self._workbench.file_names)
@@ -70,16 +73,16 @@ class Exporter:
         explanation, shares = (document.explanation, document.contributions) if document.is_current else (None, None)
         tables = [each for each in document.picture_rows if document.is_table_current(each)]
         if picture and (explanation or tables):
-            name = self._workbench.file_names(picture.name)
+            name = self._workbench.file_names.of(picture)
             self._save(
-                picture.name,
+                name,
                 f"report{suffix}",
-                lambda path: write_picture_report(path, name, explanation, shares, tables),
+                lambda path: write_picture_report(path, name, explanation, shares, tables, overwrite=True),
             )
         else:
             self._workbench.failed.emit("The open picture has no result that is up to date; press Explain first.")
 
     def _save(self, picture: str | None, ending: str, write: Callable[[Path], Task[None]]) -> None:
-        offered = self._workbench.file_names.for_export(picture, ending) if picture else ending
+        offered = export_name(picture, ending) if picture else ending
         if path := self._workbench.dialogs.ask_to_save(offered, KINDS[Path(ending).suffix]):
             self._workbench.export(write(path), path)

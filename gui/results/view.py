@@ -1,12 +1,13 @@
 """The bottom panel: any result's sentence, notes, pictures, animation and table."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import zip_longest
 from typing import Any, NamedTuple
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QWidget
 
+from counterlens.core.presentation.file_names import FileNames
 from counterlens.core.results.phrases import Note, Sentence
 from counterlens.core.results.result import Result, ShareTable, Still
 from counterlens.gui.results.controller import Controller
@@ -74,8 +75,8 @@ class ResultView(QWidget):
         self.setLayout(layout)
         ThemeWatcher(self, self._show_notes)
 
-    def shown(self, name: Callable[[str], str]) -> Shown:
-        """`name` gives what exports call a picture's file."""
+    def shown(self, names: FileNames) -> Shown:
+        """With the pictures called as `names` says."""
         raise NotImplementedError
 
     @property

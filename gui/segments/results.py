@@ -1,11 +1,10 @@
 """The bottom panel for segments: the search as it runs, and then its result."""
 
-from collections.abc import Callable
-
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QToolButton
 
 from counterlens.core import Explanation
+from counterlens.core.presentation.file_names import FileNames
 from counterlens.core.project.document import Change
 from counterlens.core.results.phrases import Note
 from counterlens.core.search import wording
@@ -49,9 +48,9 @@ class SegmentResults(ResultView):
         self._document.listen(Change.SCENE, self._show_parts)
         self._document.listen(Change.CONTRIBUTIONS, self._show_shares)
 
-    def shown(self, name: Callable[[str], str]) -> Shown:
+    def shown(self, names: FileNames) -> Shown:
         result, picture = self._result, self._document.subject.picture
-        return Shown([result] if result else [], picture.name if picture else None, True, {})
+        return Shown([result] if result else [], names.of(picture) if picture else None, True, {})
 
     def highlight(self, segment_id: int | None) -> None:
         self.table.highlight(segment_id if self._document.is_current else None)

@@ -2,6 +2,7 @@
 
 import time
 import uuid
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -36,26 +37,34 @@ class Autosave(QObject):
 
     def offer_recovery(self) -> None:
         self._banner.hide()
-        for path in sorted(self._folder.glob(f"*{PROJECT_SUFFIX}"), key=lambda path: -path.stat().st_mtime):
-            if (lock := _lock_for(path)).tryLock(0):
-                lock.unlock()
-                recover = partial(self._projects.open, path, recovered=True, then=partial(self._adopt, path))
-                offers = {"Recover it": recover, "Delete it for good": partial(self._discard, path)}
-                when = time.strftime("%d %B at %H:%M", time.localtime(path.stat().st_mtime))
-                self._banner.report(f"Counterlens closed before your work of {when} was saved.", offers)
-                return
+        if left := self._left_by_crashes():
+            written, path = max(left)
+            recover = partial(self._projects.open, path, recovered=True, then=partial(self._adopt, path))
+            offers = {"Recover it": recover, "Delete it for good": partial(self._discard, path)}
+            when = time.strftime("%d %B at %H:%M", time.localtime(written))
+            self._banner.report(f"Counterlens closed before your work of {when} was saved.", offers)
 
     def write_now(self) -> bool:
         """After an unexpected error, when the lanes cannot be relied on. Says whether there was unsaved work."""
         if self._document.is_modified:
             self._claim()
-            write_project(self._document.to_project(), self.path)
+            write_project(self._document.to_project(), self.path, self._document.file_sha256)
         return self._document.is_modified
 
     def close(self) -> None:
         self.timer.stop()
         self._remove()
         self._lock.unlock()
+
+    def _left_by_crashes(self) -> list[tuple[float, Path]]:
+        """Each copy, after the time it was written. This also clears the locks of dead windows."""
+        left = []
+        for path in {Path(str(each).removesuffix(".lock")) for each in self._folder.glob(f"*{PROJECT_SUFFIX}*")}:
+            if (lock := _lock_for(path)).tryLock(0):
+                lock.unlock()
+                with suppress(FileNotFoundError):
+                    left.append((path.stat().st_mtime, path))
+        return left
 
     def _follow(self) -> None:
         if not self._document.is_modified:
@@ -65,11 +74,11 @@ class Autosave(QObject):
             self.timer.start()
 
     def _write(self) -> None:
-        project = self._document.to_project()
+        project, known = self._document.to_project(), self._document.file_sha256
 
         def write() -> None:
             self._claim()
-            write_project(project, self.path)
+            write_project(project, self.path, known)
 
         self._workbench.background.queue(as_task("Keeping a copy", write), self._check_still_needed)
 
@@ -88,7 +97,8 @@ class Autosave(QObject):
 
     def _adopt(self, path: Path) -> None:
         self._claim()
-        path.replace(self.path)
+        with suppress(FileNotFoundError):  # Another window has recovered or deleted it meanwhile.
+            path.replace(self.path)
         self.offer_recovery()
 
     def _discard(self, path: Path) -> None:

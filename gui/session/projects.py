@@ -7,8 +7,18 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QMessageBox
 
-from counterlens.core.project.storage import PROJECT_SUFFIX, OpenedProject, attach_model, open_project, save_project
+from counterlens.core import InputError, Picture
+from counterlens.core.files import unused_file
+from counterlens.core.project.storage import (
+    PROJECT_SUFFIX,
+    OpenedProject,
+    ProjectChanged,
+    attach_model,
+    open_project,
+    save_project,
+)
 from counterlens.core.project.subject import OpenRequest
+from counterlens.core.tasks import Task
 from counterlens.gui.session.workbench import Workbench
 from counterlens.gui.widgets.controls import confirm
 from counterlens.gui.widgets.file_dialogs import name_filter
@@ -20,12 +30,14 @@ Button = QMessageBox.StandardButton
 class Projects(QObject):
     loaded = Signal()
     used = Signal(object)
-    model_missing = Signal(str, object)
+    troubled = Signal(str, object)
+    """A message, and the buttons that may put the matter right."""
 
     def __init__(self, workbench: Workbench) -> None:
         super().__init__(workbench)
         self._workbench, self._document = workbench, workbench.document
         self._window, self._dialogs = workbench.window, workbench.dialogs
+        workbench.background.takes_over = self._offer_another_name
 
     def open(self, path: Path, *, recovered: bool = False, then: Callable[[], object] = lambda: None) -> None:
         if self.may_discard():
@@ -34,7 +46,7 @@ class Projects(QObject):
 
     def open_picture(self, request: OpenRequest) -> bool:
         """Returns whether the user let the open work go."""
-        if allowed := self.may_discard():
+        if allowed := self.may_discard(keeping_rows=True):
             self._workbench.open(request)
         return allowed
 
@@ -43,18 +55,16 @@ class Projects(QObject):
         if picture is None:
             return
         self._commit_typing()
-        path = document.path
-        if ask or path is None:
-            path = self._dialogs.ask_to_save((path or Path(picture.name)).stem + PROJECT_SUFFIX, "Counterlens project")
-        if path:
-            task = save_project(document.to_project(), path)
-            self._workbench.background.queue(task, partial(self._saved, path, picture, document.revision))
+        if document.path and not ask:
+            self._write(document.save_again(document.to_project(), document.path), document.path)
+        else:
+            self._save_as(Path((document.path or Path(picture.name)).stem + PROJECT_SUFFIX))
 
-    def may_discard(self) -> bool:
+    def may_discard(self, *, keeping_rows: bool = False) -> bool:
         """Whether the open work is saved, or the user lets it go. A save that fails keeps it open."""
         self._commit_typing()
         self._workbench.finish_changes()
-        if not self._document.is_modified:
+        if not self._document.loses_work(keeping_rows=keeping_rows):
             return True
         buttons = Button.Save | Button.Discard | Button.Cancel
         answer = confirm(self._window, "Unsaved work", "Save your segments and results first?", buttons)
@@ -69,6 +79,21 @@ class Projects(QObject):
             task = attach_model(self._document.subject, stored, str(path))
             self._workbench.open_instead(task, self._document.attach_model)
 
+    def _save_as(self, offered: Path) -> None:
+        if path := self._dialogs.ask_to_save(offered, "Counterlens project"):
+            self._write(save_project(self._document.to_project(), path), path)
+
+    def _write(self, task: Task[str], path: Path) -> None:
+        saved = partial(self._saved, path, self._document.subject.picture, self._document.revision)
+        self._workbench.background.queue(task, saved)
+
+    def _offer_another_name(self, error: InputError) -> bool:
+        """The name on offer is a free one, so that pressing Enter twice does not replace the other's work."""
+        if not (isinstance(error, ProjectChanged) and (path := self._document.path)):
+            return False
+        self.troubled.emit(str(error), {"Save under another name…": lambda: self._save_as(unused_file(path))})
+        return True
+
     def _commit_typing(self) -> None:
         """A name that is still being typed is work too."""
         if focused := self._window.focusWidget():
@@ -81,10 +106,10 @@ class Projects(QObject):
         if path:
             self.used.emit(path)
         if opened.problem:
-            self.model_missing.emit(opened.problem, {"Locate the model…": self.locate_model})
+            self.troubled.emit(opened.problem, {"Locate the model…": self.locate_model})
 
-    def _saved(self, path: Path, picture: object, revision: int, _: None) -> None:
-        if picture is self._document.subject.picture:
-            self._document.mark_saved(path, revision)
+    def _saved(self, path: Path, picture: Picture | None, revision: int, sha256: str) -> None:
+        if picture and picture.is_same_as(self._document.subject.picture):
+            self._document.mark_saved(path, revision, sha256)
         self.used.emit(path)
         self._workbench.saved.emit(path)

@@ -88,7 +88,7 @@ class Opener(QObject):
 
     def choose_region(self) -> None:
         subject = self._workbench.document.subject
-        if subject.picture and self._projects.may_discard():
+        if subject.picture and self._projects.may_discard(keeping_rows=True):
             self._look_at_slide(OpenRequest(subject.file, part=subject.picture.part))
 
     def paste(self) -> None:

@@ -190,7 +190,8 @@ class MainWindow(QMainWindow):
         segments.left.connect(lambda: self.canvas.highlight(None))
         segments.name.returnPressed.connect(self.canvas.setFocus)
         self.opener.mask_dropped.connect(self.exchange.import_mask)
-        projects.model_missing.connect(self.banner.report)
+        projects.troubled.connect(self.banner.report)
+        projects.used.connect(lambda _: self.banner.hide())
         self.workbench.document.listen(Change.SEGMENTS, self.banner.hide)
 
     def _open_page(self, page: int) -> None:

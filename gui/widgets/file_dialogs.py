@@ -5,10 +5,14 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from PySide6.QtCore import QStandardPaths
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
+from counterlens.core.files import is_file
 from counterlens.core.images.formats import SUFFIXES
+from counterlens.gui.widgets.controls import confirm
 from counterlens.gui.widgets.preferences import Preferences
+
+Button = QMessageBox.StandardButton
 
 
 def name_filter(kind: str, suffixes: Iterable[str]) -> str:
@@ -39,19 +43,27 @@ class FileDialogs:
     def ask_for_folder(self, title: str) -> Path | None:
         return self._remember(QFileDialog.getExistingDirectory(self._window, title, self._folder))
 
-    def ask_to_save(self, name: str, kind: str) -> Path | None:
-        """The dialog adds the suffix of `name` itself, so that its question about overwriting is about that file."""
+    def ask_to_save(self, name: str | Path, kind: str) -> Path | None:
+        """A file that is new, or that the user has agreed to replace. One without a suffix gets that of `name`."""
         suffix = Path(name).suffix
         documents = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
         folder = next(filter(os.path.isdir, (self._preferences.text("save_folder"), documents)), Path.home())
         dialog = QFileDialog(self._window, "Save", str(Path(folder, name)), f"{kind} (*{suffix})")
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        dialog.setDefaultSuffix(suffix)
         chosen = dialog.selectedFiles()[0] if dialog.exec() else ""
         dialog.deleteLater()
+        # Qt would add it too, but with some systems' dialogs only after they have asked about replacing.
+        if chosen and not Path(chosen).suffix[1:].isalpha():
+            chosen += suffix
+            if is_file(Path(chosen)) and not self._may_replace(Path(chosen)):
+                return None
         if chosen:
             self._preferences.set("save_folder", str(Path(chosen).parent))
         return self._remember(chosen)
+
+    def _may_replace(self, path: Path) -> bool:
+        question = f"{path.name} already exists. Replace it?"
+        return confirm(self._window, "Save", question, Button.Yes | Button.Cancel) == Button.Yes
 
     @property
     def _folder(self) -> str:

@@ -32,6 +32,18 @@ def test_a_picture_named_like_an_output_stays(command, tmp_path, capsys):
     assert contents(folder) == {"input.png": DOTTED.read_bytes()}
 
 
+@pytest.mark.parametrize("command", COMMANDS)
+@pytest.mark.parametrize("name", ["letter.pdf", "out/result.json"])
+def test_the_refusal_comes_before_the_work(command, name, tmp_path, capsys):
+    """The work itself would fail, on a class that there is not."""
+    (tmp_path / "out").mkdir()
+    (tmp_path / name).write_text("mine")
+    question = ["--target" if command == "explain" else "--towards", "nothing"]
+    outputs = ["--out", str(tmp_path / "out"), "--report", str(tmp_path / "letter.pdf")]
+    assert main([command, str(DOTTED), *COMMANDS[command], *question, *outputs]) == 2
+    assert "may be your own work" in capsys.readouterr().err and (tmp_path / name).read_text() == "mine"
+
+
 def test_an_earlier_run_is_replaced_until_the_user_changes_one_of_its_files(tmp_path):
     arguments = ["shapley", str(DOTTED), *COMMANDS["shapley"], "--out", str(folder := tmp_path / "out")]
     assert (main(arguments), main(arguments)) == (0, 0)

@@ -7,7 +7,7 @@ from PIL import Image, ImageColor
 from counterlens.core import run, summary
 from counterlens.core.models.scales import percent
 from counterlens.core.presentation import figures
-from counterlens.core.presentation.file_names import FileNames
+from counterlens.core.presentation.file_names import export_name
 from counterlens.core.results.phrases import duration, unbroken
 from counterlens.core.search.improving import kept_shares
 from counterlens.core.search.result import SegmentResult
@@ -66,5 +66,5 @@ def test_shares_follow_their_segments_and_no_other_answer(result):
 
 
 def test_an_export_keeps_the_dots_of_an_identifier():
-    offered = [FileNames().for_export(name, "report.pdf") for name in ("scans/a.b.PNG", "1.2.840.7")]
+    offered = [export_name(name, "report.pdf") for name in ("a.b.PNG", "1.2.840.7")]
     assert offered == ["a.b-report.pdf", "1.2.840.7-report.pdf"]

@@ -1,5 +1,4 @@
 import json
-import os
 import shutil
 import signal
 import subprocess
@@ -77,11 +76,12 @@ def test_recovered_work_belongs_to_its_project_unless_that_was_saved_since(tmp_p
 
     path, copy, document = tmp_path / "work.counterlens", tmp_path / "copy", open_in(Document(), picture=DOTTED)
     document.mark_saved(path, document.revision)
-    run(save_project(document.to_project(), path))
-    write_project(document.to_project(), copy)
+    known = run(save_project(document.to_project(), path))
+    write_project(document.to_project(), copy, known)
     assert read_project(path).copy_of is None
     assert (recovered().path, recovered().is_modified) == (path, True)
-    os.utime(path, (later := copy.stat().st_mtime + 60, later))
+    run(recovered().save_again(replace(document.to_project(), settings=SearchSettings(seed=5)), path))
+    write_project(document.to_project(), copy, known)  # Later than the other window's save.
     assert recovered().path is None
 
 

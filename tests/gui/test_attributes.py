@@ -3,12 +3,13 @@ import shutil
 
 import numpy as np
 import pytest
+from marked import leaks, marked, text_of
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QTextDocumentFragment
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QPushButton
+from PySide6.QtWidgets import QApplication, QMessageBox, QPushButton
 
-from counterlens.core import read_project
+from counterlens.core import read_picture, read_project
 from counterlens.core.examples import EXAMPLES
 from toys import DOTTED, EOSINOPHIL, NEUTROPHIL
 
@@ -108,6 +109,59 @@ def test_rows_reach_the_next_pictures_project_only_on_request(app, panel, tmp_pa
     explain(app)
     assert report.isEnabled()
     assert [row.name for row in app.document.tables.rows] == ["eosinophil.png", "neutrophil.png"]
+
+
+def test_rows_about_a_namesake_are_shown_apart_and_are_unsaved_work(app, panel, tmp_path):
+    first, second = marked(NEUTROPHIL, tmp_path, "a"), marked(EOSINOPHIL, tmp_path, "b")
+    app.drop(first)
+    turn(app, "Blue cytoplasm", "up")
+    explain(app)
+    app.menu_with_file("Add Pictures", second)
+    results = app.window.attribute_results
+    assert not results.out_of_date.isVisible()
+    assert explain(app) is app.document.picture_rows[0]
+    assert [row[0] for row in results.comparison.rows[1:]] == [f"{first.name} (2)", first.name]
+    app.answer(QMessageBox.StandardButton.Cancel)
+    app.drop(DOTTED)
+    assert len(app.document.tables.rows) == 2
+
+    results.tabs.setCurrentIndex(1)
+    results.carry.click()
+    app.drop(DOTTED)
+    assert app.document.subject.file == DOTTED and app.window.autosave.write_now()
+    app.answer(QMessageBox.StandardButton.Cancel)
+    assert not app.window.close()
+
+
+def test_a_numbered_picture_has_one_number_and_no_name_in_any_export(app, panel, start, tmp_path):
+    def export(app, *entries):
+        for entry in entries:
+            app.when_modal(lambda: QApplication.activeModalWidget().accept())
+            app.menu(entry)
+            app.activate()
+            app.settle()
+
+    (out := tmp_path / "out").mkdir()
+    app.window.preferences.set("save_folder", str(out))
+    app.menu("Number Pictures")
+    app.drop(marked(NEUTROPHIL, tmp_path, "a"))
+    turn(app, "Blue cytoplasm", "up")
+    explain(app)
+    export(app, "Export for labelme", "Report as HTML", "Report as PDF", "Animation as", "Pictures as", "Table as")
+    app.menu_with_file("Add Pictures", second := marked(EOSINOPHIL, tmp_path, "b"))
+    export(app, "Table as")
+    app.menu_with_file("All Files", out)
+    app.menu("Copy the Table")
+    copied = [line.split("\t")[0] for line in QApplication.clipboard().text().splitlines()[1:]]
+    assert copied == ["picture-0001.png", "picture-0002.png"]
+
+    again = start()
+    again.drop(second)
+    export(again, "Export as a Label", "Export for labelme")
+    assert leaks(out) == []
+    assert [len(list(out.glob(f"picture-000{number}-*"))) for number in (1, 2)] == [6, 2]
+    for name in ("segments.json", "report.html", "report.pdf", "attributes.csv"):
+        assert "picture-0001.png" in text_of(out / f"picture-0001-{name}")
 
 
 def test_a_cat_gets_photo_edits_and_is_refused_by_the_pack_with_the_reason(app, panel):
@@ -253,4 +307,4 @@ def test_a_number_counts_as_it_is_typed_and_looking_numbers_no_picture(app, pane
     QTest.keyClicks(panel.options.budget, "64")
     turn(app, "Red granules", "up")
     assert explain(app).settings.budget == 64
-    assert app.window.workbench.file_names("other.png") == "picture-0001.png"
+    assert app.window.workbench.file_names.of(read_picture(CAT)) == "picture-0001.png"

@@ -1,11 +1,12 @@
 import shutil
 import subprocess
 import sys
+from functools import partial
 
 import numpy as np
 import pytest
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QLabel, QMessageBox, QPushButton
+from PySide6.QtWidgets import QApplication, QLabel, QLineEdit, QMessageBox, QPushButton
 
 from counterlens.core import ModelChoice, read_project
 from counterlens.core.project.subject import OpenRequest
@@ -116,6 +117,45 @@ def test_recovered_work_is_saved_to_its_own_project(edited, start, data_folder, 
     again.answer(Button.Save)
     assert again.window.close()
     assert read_project(tmp_path / "work.counterlens").segments.locked
+
+
+def test_two_windows_on_one_project_both_keep_their_work(edited, start, tmp_path):
+    edited.menu_with_file("Save Project", tmp_path / "work")
+    other = start()
+    other.drop(tmp_path / "work.counterlens")
+    other.document.select(other.document.segments.drawn)
+    other.name("ink")
+    for _ in range(2):  # The second save waits behind the first, and must not take that for another window's.
+        other.menu("Save Project")
+    other.settle()
+    assert not other.window.banner.isVisible()
+
+    edited.activate()
+    edited.key("K")
+    edited.answer(Button.Save)
+    assert not edited.window.close()
+    assert "has changed work.counterlens" in edited.window.banner.message.text()
+    edited.when_modal(lambda: QApplication.activeModalWidget().accept())
+    press(edited, edited.window.banner, "Save under another name")
+    edited.settle()
+    assert not edited.window.banner.isVisible() and edited.window.close()
+    theirs, ours = (read_project(tmp_path / f"{name}.counterlens").segments for name in ("work", "work 2"))
+    assert (list(theirs.names.values()), bool(theirs.locked), bool(ours.locked)) == (["ink"], False, True)
+
+
+def test_a_suffix_added_to_the_typed_name_replaces_nothing_unasked(edited, tmp_path):
+    def type_the_name_and(button):
+        dialog = QApplication.activeModalWidget()
+        dialog.findChild(QLineEdit, "fileNameEdit").setText(str(tmp_path / "cell 1.2"))
+        dialog.accept()
+        edited.answer(button)
+
+    (mine := tmp_path / "cell 1.2.json").write_text("mine")
+    for button in (Button.Cancel, Button.Yes):
+        edited.when_modal(partial(type_the_name_and, button))
+        edited.menu("Export for labelme")
+        edited.settle()
+        assert (mine.read_text() == "mine") == (button == Button.Cancel)
 
 
 def test_a_moved_model_is_located_from_the_message(app, tmp_path):

@@ -1,6 +1,5 @@
 """Making a pack from ONNX files, and training one again. Nothing is written to `out` until all is done."""
 
-import tempfile
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -23,7 +22,7 @@ from counterlens.core.attributes.packs.predictor import ShiftPredictor
 from counterlens.core.attributes.packs.storage import BUNDLED, copy_file, locate, opened, own_files, publish
 from counterlens.core.attributes.packs.survey import take_survey, write_survey
 from counterlens.core.errors import InputError
-from counterlens.core.files import make_folder
+from counterlens.core.files import make_folder, sha256_of, temporary_folder
 from counterlens.core.tasks import Progress, Task
 
 
@@ -51,6 +50,8 @@ def train_pack(
     with opened(path) as folder:
         files = {own.name: own for own in own_files(folder) if own.name not in (SHIFT, PLAIN_SHIFT, SURVEY, MANIFEST)}
         manifest = read_manifest(folder)
+        if in_place and manifest.report is None and any((folder / name).exists() for name in (SHIFT, PLAIN_SHIFT)):
+            raise InputError(f"{path.name} has a shift predictor of your own, which stays; say where a copy should go.")
         manifest = manifest if in_place else replace(manifest, name=name_at(out))
         return (yield from _build(manifest, files, out, settings or TrainingSettings()))
 
@@ -69,8 +70,8 @@ def _build(
     manifest: PackManifest, files: Mapping[str, Path], out: Path, settings: TrainingSettings
 ) -> Task[PackManifest]:
     yield Progress("Checking the networks")
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as staging:
-        folder = Path(staging)
+    before = _checksums(out)
+    with temporary_folder() as folder:
         for name, path in files.items():
             copy_file(path, folder / name)
         networks = Networks(folder, manifest)
@@ -81,5 +82,11 @@ def _build(
             manifest = replace(manifest, report=(yield from train_predictors(networks, folder, settings)))
         write_survey((yield from take_survey(networks)), networks, folder / SURVEY)
         write_manifest(manifest, folder)
+        if _checksums(out) != before:
+            raise InputError(f"{out} was changed during the training, so it stays; choose another place.")
         publish(folder, out)
     return manifest
+
+
+def _checksums(out: Path) -> dict[Path, str]:
+    return {path: sha256_of(path) for path in ([out] if out.is_file() else own_files(out))}

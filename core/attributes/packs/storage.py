@@ -1,7 +1,7 @@
 """Where packs are, as folders and as zip archives."""
 
+import filecmp
 import shutil
-import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -10,7 +10,7 @@ from pathlib import Path, PurePosixPath, PureWindowsPath
 
 from counterlens.core.attributes.packs.manifest import FILES, MANIFEST
 from counterlens.core.errors import InputError, first_line
-from counterlens.core.files import data_folder, reading, writing
+from counterlens.core.files import data_folder, reading, temporary_folder, writing
 from counterlens.resources import RESOURCES
 
 BUNDLED = RESOURCES / "packs"
@@ -50,14 +50,14 @@ def opened(source: str | Path) -> Iterator[Path]:
             raise InputError(f"The folder {path} is no attribute pack: it has no {MANIFEST}.")
         yield path
         return
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+    with temporary_folder() as folder:
         with reading(path) as file:
             try:
                 with zipfile.ZipFile(file) as archive:
-                    _unpack(archive, path.name, Path(folder))
+                    _unpack(archive, path.name, folder)
             except _BROKEN_ARCHIVE as error:
                 raise InputError(f"{path.name} cannot be read as an attribute pack: {first_line(error)}.") from error
-        yield Path(folder)
+        yield folder
 
 
 def _unpack(archive: zipfile.ZipFile, name: str, folder: Path) -> None:
@@ -99,7 +99,8 @@ def publish(folder: Path, out: Path) -> None:
                 archive.write(path, path.name)
     else:
         for path in files:
-            copy_file(path, out / path.name)
+            if not ((out / path.name).exists() and filecmp.cmp(path, out / path.name, shallow=False)):
+                copy_file(path, out / path.name)
 
 
 def _update_archive(path: Path, files: list[Path]) -> None:
