@@ -7,20 +7,12 @@ from pathlib import Path
 from counterlens.cli import parsing
 from counterlens.cli.model_options import add_model_options, model_choice
 from counterlens.cli.progress import run_with_bar
-from counterlens.core import (
-    AttributeSettings,
-    Cancelled,
-    InputError,
-    StudyPlan,
-    Workers,
-    export_study,
-    finish_study,
-    run_study,
-)
-from counterlens.core.presentation.file_names import FileNames
+from counterlens.core import AttributeSettings, Cancelled, InputError, StudyPlan, Workers, export_study, finish_study
+from counterlens.core.presentation.seals import check_replaceable
 from counterlens.core.reports.common import check_format
 from counterlens.core.reports.study_files import json_pieces
-from counterlens.core.studies import store, wording
+from counterlens.core.studies import store, understood, wording
+from counterlens.core.studies.running import prepare_study
 
 MOST_GROUPS = 3
 
@@ -30,8 +22,18 @@ def add_arguments(parser: parsing.Parser) -> None:
     add("folder", type=Path, metavar="FOLDER")
     add("--out", type=Path, required=True, metavar="DIR", help="where results go; give the same again to resume")
     add("--truth", type=Path, metavar="CSV", help="the true classes (default: the names of the folders)")
+    add(
+        "--class",
+        dest="meanings",
+        type=meaning,
+        action="append",
+        default=[],
+        metavar="NAME=CLASS",
+        help="the model's class for a name in your data; NAME= for none, and * for any other name; may be repeated",
+    )
+    add("--dry-run", action="store_true", help="only say what was understood of the folder and the table")
     add("--contributions", action="store_true", help="also share out each change among its segments")
-    add("--ignore-masks", action="store_true", help="use no mask or project that lies beside a picture")
+    add("--ignore-masks", action="store_true", help="use none of the pictures' own masks or projects")
     add("--report", type=Path, metavar="FILE", help="also write the report to this .html or .pdf file")
     add("--number-pictures", action="store_true", help="keep the files' names out of the reports and tables")
     add("--json", action="store_true", help="print all results as JSON")
@@ -46,9 +48,17 @@ def add_arguments(parser: parsing.Parser) -> None:
     add("--change", action="append", default=[], metavar="NAME=up|down", help="default: proposed towards --target")
 
 
+def meaning(text: str) -> tuple[str, str | None]:
+    name, _, meant = text.rpartition("=")
+    if not name:
+        raise ValueError(text)
+    return name.strip(), meant.strip() or None
+
+
 def execute(options: argparse.Namespace) -> int:
     if options.report:
         check_format(options.report)
+        check_replaceable(options.report)
     if options.change and not options.attributes:
         raise InputError("--change needs --attributes.")
     changes = tuple(map(parsing.read_change, options.change))
@@ -65,23 +75,31 @@ def execute(options: argparse.Namespace) -> int:
         region=options.region,
         contributions=options.contributions,
         attributes=AttributeSettings(options.attributes, changes, seed=options.seed) if options.attributes else None,
+        meanings=tuple(options.meanings),
     )
+    workers = Workers(options.workers, options.scheduler)
+    prepared = run_with_bar(prepare_study(plan))
+    print(*understood.as_lines(prepared.inventory), sep="\n", file=sys.stderr if options.json else None, flush=True)
+    if problem := prepared.inventory.problem:
+        raise InputError(f"{problem} Give --class NAME=CLASS, or --class NAME= to count a name as no class.")
+    if options.dry_run:
+        return 0
     try:
-        run_with_bar(run_study(plan, options.out, Workers(options.workers, options.scheduler)))
+        run_with_bar(prepared.run(options.out, workers))
     except Cancelled:
         print("Stopped. The results so far are kept; give the same command to go on.", file=sys.stderr)
         raise
-    names = FileNames(numbered=options.number_pictures)
-    findings = run_with_bar(finish_study(options.out, names))
+    numbered = options.number_pictures
+    findings = run_with_bar(finish_study(options.out, numbered=numbered))
     if options.report:
-        run_with_bar(export_study(findings, options.report, names))
+        run_with_bar(export_study(findings, options.report, numbered=numbered))
     if options.json:
-        sys.stdout.writelines(json_pieces(findings, names))
+        sys.stdout.writelines(json_pieces(findings, numbered=numbered))
     else:
         print(wording.headline(findings), *(f"- {note.text}" for note in wording.notes(findings)), sep="\n")
         for number, group in enumerate(findings.groups[:MOST_GROUPS], start=1):
             print(f"{number}. {''.join(wording.group_sentence(group, findings.manifest))}", wording.group_remark(group))
-        print(f"The report is {options.out / store.REPORT}.")
+        print(f"The report is {findings.written[store.REPORT]}.")
     if all(row.error for row in findings.rows):
         raise InputError(f"No picture could be studied. {findings.rows[0].error}")
     return 0 if findings.overall.found or not findings.overall.searched else 1

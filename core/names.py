@@ -13,3 +13,8 @@ def plain_name(text: str) -> str:
     text = text.encode(errors="replace").decode()  # JSON can spell half a character, which no file can hold.
     text = CONTROL_CHARACTER.sub(" ", TERMINAL_CODE.sub("", text))
     return " ".join(unicodedata.normalize("NFC", text).split())  # macOS stores accents apart from their letters.
+
+
+def plain(text: str) -> str:
+    """Without what differs between typings of one name. An apostrophe is how spreadsheets mark text."""
+    return " ".join(unicodedata.normalize("NFC", text).casefold().replace("_", " ").lstrip("'").split())

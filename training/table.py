@@ -9,6 +9,7 @@ from counterlens.core.arrays import Floats
 from counterlens.core.errors import InputError
 from counterlens.core.images.formats import SUFFIXES
 from counterlens.core.tables.listing import read_listing
+from counterlens.core.tables.locating import Locator
 
 YES, NO = {"1", "1.0", "yes", "y", "true", "present"}, {"0", "0.0", "-1", "no", "n", "false", "absent"}
 NEVER_TITLES = {"0", "1", "yes", "no", "true", "false"}
@@ -66,7 +67,7 @@ class LabelTable:
 def read_table(path: Path, folder: Path) -> LabelTable:
     """Pictures are named as in a study's table of true classes."""
     files = [each.relative_to(folder).as_posix() for each in folder.rglob("*") if each.suffix.lower() in SUFFIXES]
-    listing = read_listing(path, files, lambda cell: cell.casefold() in NEVER_TITLES)
+    listing = read_listing(path, Locator(folder.absolute(), files), lambda cell: cell.casefold() in NEVER_TITLES)
     if not any(listing.titles):
         raise InputError(f"{path.name} needs a row of column titles above its first picture.")
     if missing := [line.name for line in listing.lines if not line.file]:

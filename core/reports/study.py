@@ -5,9 +5,9 @@ from dataclasses import astuple
 
 from counterlens.core.arrays import Pixels
 from counterlens.core.presentation.colours import cell_colour
-from counterlens.core.presentation.file_names import FileNames
 from counterlens.core.reports import common
 from counterlens.core.reports.blocks import Block, Cell, Figure, Gallery, Heading, Paragraph, Report, Table
+from counterlens.core.reports.study_names import StudyNames
 from counterlens.core.results.phrases import count
 from counterlens.core.search.settings import SEARCHES
 from counterlens.core.studies import attributes, thumbnails, wording
@@ -19,7 +19,7 @@ MOST_MISTAKES, MOST_SHARES, MAP_SIDE = 12, 100, 112
 
 
 class StudyReport:
-    def __init__(self, findings: Findings, names: FileNames) -> None:
+    def __init__(self, findings: Findings, names: StudyNames) -> None:
         self._findings, self._manifest, self._names = findings, findings.manifest, names
         by_class = findings.by_class
         self._classes = sorted(by_class, key=lambda index: (-by_class[index].mistakes, -by_class[index].pictures))
@@ -118,7 +118,7 @@ class StudyReport:
     def _problems(self) -> Iterator[Block]:
         if rows := [row for row in self._findings.rows if row.error]:
             yield Heading("Files that could not be studied")
-            cells = [self._names.conceal(row.file, row.mask, row.error) for row in rows[:MOST_PROBLEMS]]
+            cells = [(self._names.path(row), self._names.error(row)) for row in rows[:MOST_PROBLEMS]]
             yield Table(("File", "Reason"), cells)
             yield from _left_out(len(rows) - MOST_PROBLEMS, "Further files")
 
@@ -172,7 +172,7 @@ class StudyReport:
         return thumbnails.read_view(self._findings.store.picture(row.file), view)
 
     def _caption(self, row: Row) -> list[str]:
-        return [*(line.text for line in wording.caption(row, self._manifest)), self._names(row.file)]
+        return [*(line.text for line in wording.caption(row, self._manifest)), self._names.name(row)]
 
 
 def _spread(rows: Sequence[Row], most: int) -> list[Row]:

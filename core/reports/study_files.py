@@ -2,13 +2,17 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from counterlens.core.errors import InputError
 from counterlens.core.files import writing
-from counterlens.core.presentation.file_names import FileNames
+from counterlens.core.presentation.own_files import check_own, replacing_own
 from counterlens.core.reports import common
 from counterlens.core.reports.study import StudyReport
+from counterlens.core.reports.study_names import StudyNames
 from counterlens.core.studies import attributes, store, wording
 from counterlens.core.studies.findings import Findings, read_findings
 from counterlens.core.tables.writing import CsvValue, write_rows
@@ -19,34 +23,49 @@ COLUMNS = (
     *("segments", "area", "replacement", "irreducible", "group", "model_calls", "seconds"),
     *("sentence", "notes", "error", "firm", "finding"),
 )
+MOST_VERSIONS = 1000
 
 
-def finish_study(out: str | Path, names: FileNames | None = None) -> Task[Findings]:
-    """Write the table and the report into the study's own folder. Raises `InputError` if it holds no study."""
+def finish_study(out: str | Path, *, numbered: bool = False) -> Task[Findings]:
+    """Write the table and the report into the study's own folder. Raises `InputError` if it holds no study.
+
+    One that the user has changed stays, and the new one gets a number. `numbered` keeps the files' names out.
+    """
     findings = yield from read_findings(out)
-    names = names or FileNames()
-    for name in (store.TABLE, store.REPORT):
-        yield from export_study(findings, findings.store.folder / name, names)
-    if findings.manifest.plan.attributes:
-        write_rows(attributes.data_rows(_lines(findings, names)), findings.store.folder / store.ATTRIBUTE_TABLE)
-    return findings
+    folder, written = findings.store.folder, {}
+    for name in (store.TABLE, store.REPORT, *[store.ATTRIBUTE_TABLE] * bool(findings.manifest.plan.attributes)):
+        path = written[name] = folder / _own_or_unused(folder, name)
+        with replacing_own(folder, [path.name]):
+            if name == store.ATTRIBUTE_TABLE:
+                write_rows(attributes.data_rows(_lines(findings, StudyNames(findings, numbered=numbered))), path)
+            else:
+                yield from export_study(findings, path, numbered=numbered)
+    return replace(findings, written=written)
 
 
-def export_study(findings: Findings, path: str | Path, names: FileNames | None = None) -> Task[None]:
+def _own_or_unused(folder: Path, name: str) -> str:
+    for each in (name, *(name.replace(".", f" {number}.") for number in range(2, MOST_VERSIONS))):
+        with suppress(InputError):
+            check_own(folder, [each])
+            break
+    return each
+
+
+def export_study(findings: Findings, path: str | Path, *, numbered: bool = False) -> Task[None]:
     """As HTML, PDF, CSV or JSON, by the suffix of `path`. Raises `InputError` for another suffix."""
     yield Progress("Writing the report")
-    path, names = Path(path), names or FileNames()
+    path, names = Path(path), StudyNames(findings, numbered=numbered)
     match path.suffix.lower():
         case ".csv":
             write_rows(_table(findings, names), path)
         case ".json":
             with writing(path) as file:
-                file.writelines(piece.encode() for piece in json_pieces(findings, names))
+                file.writelines(piece.encode() for piece in json_pieces(findings, numbered=numbered))
         case _:
             common.write_report(StudyReport(findings, names).build(), path)
 
 
-def _lines(findings: Findings, names: FileNames) -> Iterator[dict[str, Any]]:
+def _lines(findings: Findings, names: StudyNames) -> Iterator[dict[str, Any]]:
     """One at a time, since all of them would fill the memory."""
     groups = {row.file: number for number, group in enumerate(findings.groups, start=1) for row in group.rows}
     rows = {row.file: row for row in findings.rows}  # A running study may have more by now.
@@ -56,25 +75,28 @@ def _lines(findings: Findings, names: FileNames) -> Iterator[dict[str, Any]]:
             if row.searched:  # A line of version 1 lacks these.
                 line |= {"firm": row.firm, "finding": row.finding, "blank": line.get("blank")}
             line["group"] = groups.get(line["file"])
-            line["file"], reason = names.conceal(line["file"], line["mask"], line.get("error", ""))
-            line |= ({"error": reason} if reason else {}) | ({"mask": bool(line["mask"])} if names.numbered else {})
-            yield {key: value for key, value in line.items() if key not in ("appearance", "stamp")}
+            line |= {"file": names.path(row)} | ({"error": names.error(row)} if row.error else {})
+            line |= {"mask": bool(row.mask)} if names.numbered else {}
+            private = ("appearance", "stamp", *["masks"] * names.numbered)
+            yield {key: value for key, value in line.items() if key not in private}
 
 
-def _table(findings: Findings, names: FileNames) -> Iterator[Sequence[CsvValue]]:
+def _table(findings: Findings, names: StudyNames) -> Iterator[Sequence[CsvValue]]:
     yield COLUMNS
     for line in _lines(findings, names):
         for key in ("truth", "predicted", "counterfactual"):
             told = line.get(key) or {}
             line |= {key: told.get("label"), f"{key}_score": told.get("score", told.get("probability"))}
+        if line.get("findings"):
+            line["truth"] = "; ".join(each["label"] for each in line["findings"])
         is_found = line["status"] == "found"
         line |= {"segments": "; ".join(line["names"])} if is_found else {"segments": None, "area": None}
         line["notes"] = " ".join(line.get("notes", ()))
         yield [line.get(key) for key in COLUMNS]
 
 
-def json_pieces(findings: Findings, names: FileNames) -> Iterator[str]:
-    manifest = findings.manifest
+def json_pieces(findings: Findings, *, numbered: bool) -> Iterator[str]:
+    manifest, names = findings.manifest, StudyNames(findings, numbered=numbered)
     head = {
         "sentence": wording.headline(findings),
         "notes": [note.text for note in wording.notes(findings)],

@@ -28,6 +28,7 @@ class StudyPlan(Struct):
     region: Box | None
     contributions: bool
     attributes: AttributeSettings | None
+    meanings: list[tuple[str, str | int | None]] = []
 
 
 class StudyManifest(Struct):

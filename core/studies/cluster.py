@@ -1,5 +1,6 @@
 """A study on a Dask cluster. The model goes to each worker once, and each picture with its task."""
 
+import re
 import tempfile
 import time
 import warnings
@@ -11,18 +12,23 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+import msgspec
 from distributed import Client, KilledWorker, WorkerPlugin, get_worker
 
+from counterlens.core import os
 from counterlens.core.attributes.packs.storage import opened, own_files
 from counterlens.core.errors import InputError, first_line
 from counterlens.core.files import reading
 from counterlens.core.models.classifier import Classifier
+from counterlens.core.stored import study as stored
+from counterlens.core.stored.formats import as_fields, converted
 from counterlens.core.studies.jobs import Job, JobResult, JobRunner
 from counterlens.core.studies.plan import StudyPlan
 from counterlens.core.studies.workers import Pool
 from counterlens.core.tasks import run
 
 CONNECT_SECONDS, RECOUNT_SECONDS = 10, 2
+NOT_ON_WINDOWS = re.compile(r'[<>:"\\|?*\x00-\x1f]')
 
 Parcel = tuple[str, bytes]
 """A file's name and content."""
@@ -33,7 +39,10 @@ class ModelPlugin(WorkerPlugin):
 
     def __init__(self, job_runner: JobRunner) -> None:
         files, attributes = job_runner.classifier.files, job_runner.plan.attributes
-        self.plan, self.record, self.version = job_runner.plan, job_runner.classifier.record, version("counterlens")
+        self.record, self.version = job_runner.classifier.record, version("counterlens")
+        self.plan = as_fields(
+            job_runner.plan, stored.StudyPlan, enc_hook=str
+        )  # No system can unpickle another's paths.
         self.pack: list[Parcel] = []
         if attributes and job_runner.classified:
             with opened(attributes.attributes) as folder:
@@ -45,7 +54,9 @@ class ModelPlugin(WorkerPlugin):
             raise InputError(f"a worker has Counterlens {own}, and this machine {self.version}")
         self.folder = tempfile.TemporaryDirectory(dir=worker.local_directory, ignore_cleanup_errors=True)
         paths = [_unpacked(each, Path(self.folder.name)) for each in self.files]
-        plan = self.plan
+        plan = converted(
+            msgspec.convert(self.plan, stored.StudyPlan, dec_hook=lambda path, text: path(text)), StudyPlan
+        )
         if plan.attributes and (pack := [_unpacked(each, Path(self.folder.name, "pack")) for each in self.pack]):
             plan = replace(plan, attributes=replace(plan.attributes, attributes=str(pack[0].parent)))
         self.job_runner = run(JobRunner.of(plan, Classifier.from_record(paths[0], self.record)))
@@ -68,9 +79,9 @@ class Cluster:
         return 2 * max(self._threads, 1)
 
     def submit(self, job: Job) -> Any:
-        picture, mask = job.item.paths(self._plan)
+        picture, masks = job.item.paths(self._plan)
         try:
-            parcels = _packed(picture, picture.parent), mask and _packed(mask, mask.parent)
+            parcels = _packed(picture, picture.parent), [_packed(each, each.parent) for each in masks]
         except InputError as error:
             failed: Future[JobResult] = Future()
             failed.set_result(JobResult.failure(job, str(error), picture.parent))
@@ -117,11 +128,11 @@ def connect(address: str, job_runner: JobRunner, name: str) -> Iterator[Pool]:
                 client.unregister_worker_plugin(name)
 
 
-def _work_on(name: str, job: Job, picture: Parcel, mask: Parcel | None) -> JobResult:
+def _work_on(name: str, job: Job, picture: Parcel, masks: list[Parcel]) -> JobResult:
     plugin = get_worker().plugins[name]
     assert isinstance(plugin, ModelPlugin)
     with tempfile.TemporaryDirectory(dir=plugin.folder.name) as folder:
-        paths = _unpacked(picture, Path(folder)), _unpacked(mask, Path(folder, "mask")) if mask else None
+        paths = _unpacked(picture, Path(folder)), [_unpacked(each, Path(folder, "masks")) for each in masks]
         return run(plugin.job_runner.work_on(job, *paths))
 
 
@@ -131,7 +142,7 @@ def _packed(path: Path, within: Path) -> Parcel:
 
 
 def _unpacked(parcel: Parcel, folder: Path) -> Path:
-    path = folder / parcel[0]
+    path = folder / (NOT_ON_WINDOWS.sub("_", parcel[0]) if os.name == "nt" else parcel[0])
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(parcel[1])
     return path

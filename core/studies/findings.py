@@ -2,8 +2,8 @@
 
 import statistics
 from collections import Counter, defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from operator import attrgetter
 from pathlib import Path
 
@@ -99,6 +99,7 @@ class Findings:
     """`by_class` goes by the model's class, since that is what an EdC is evidence for. `shares` sum up attributes.
 
     Each picture has its own background, so there may be several `blanks`. The commonest comes first.
+    `written` says where `finish_study` put each of its files.
     """
 
     store: Store
@@ -110,6 +111,7 @@ class Findings:
     groups: list[Group]
     shares: list[list[str]]
     blanks: list[Blank]
+    written: Mapping[str, Path] = field(default_factory=dict)
 
     @property
     def is_finished(self) -> bool:
@@ -155,6 +157,7 @@ def _blanks(rows: Sequence[Row], manifest: StudyManifest) -> list[Blank]:
 
 def _is_consistent(row: Row, manifest: StudyManifest) -> bool:
     classes = [each.index for each in (row.truth, row.predicted, row.counterfactual, row.blank) if each]
+    classes += [each.index for each in (*row.findings, *row.missed, *row.spurious)]
     has_region = bool(row.appearance and row.appearance.region)
     return (
         row.status in STATUSES.keys() - GRADES.values()

@@ -1,13 +1,14 @@
 """The work on one picture. Local threads and a cluster's workers run the same."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from counterlens.core.arrays import Pixels
+from counterlens.core.arrays import Floats, Pixels
 from counterlens.core.attributes.explainer import check_question, explain_attributes, open_attributes
 from counterlens.core.attributes.proposals import ClassifiedPack
 from counterlens.core.attributes.result import AttributeResult
@@ -17,17 +18,17 @@ from counterlens.core.images.geometry import Box
 from counterlens.core.images.picture import Picture
 from counterlens.core.models.classifier import Classifier
 from counterlens.core.project.storage import PROJECT_SUFFIX, read_project, read_segments, segments_of
-from counterlens.core.results.goals import goal_for
 from counterlens.core.results.result import score_data
 from counterlens.core.search.explainer import Explainer
 from counterlens.core.search.explanation import Explanation
 from counterlens.core.search.result import SegmentResult
-from counterlens.core.search.settings import SearchSettings
 from counterlens.core.segments.automatic import segment
 from counterlens.core.segments.masks import MaskFile
+from counterlens.core.segments.masks.mask_file import combined
 from counterlens.core.segments.scene import Scene, with_own_segments
 from counterlens.core.studies import appearance, thumbnails
 from counterlens.core.studies.inventory import Item
+from counterlens.core.studies.judging import Judgement, is_said, judge
 from counterlens.core.studies.plan import TRUE_CLASS, StudyPlan
 from counterlens.core.tasks import Cancelled, Task
 
@@ -54,17 +55,13 @@ class JobResult:
         return cls(job, {"status": "error", "error": reason})
 
 
-def settings_for(item: Item, settings: SearchSettings) -> SearchSettings:
-    return replace(settings, target=item.truth) if settings.target == TRUE_CLASS else settings
-
-
-def read_inputs(plan: StudyPlan, path: Path, mask: Path | None) -> tuple[Picture, Box | None, MaskFile | None]:
+def read_inputs(plan: StudyPlan, path: Path, masks: Sequence[Path]) -> tuple[Picture, Box | None, MaskFile | None]:
     """The picture, the part of it for the model if that is chosen, and its drawn segments."""
     picture, crop = read_part(path, 0, plan.region)
-    if mask and mask.suffix.lower() == PROJECT_SUFFIX:
-        saved = read_project(mask)
-        return picture, crop or saved.region, segments_of(saved, mask.name, picture)
-    return picture, crop, read_segments(mask, picture, plan.offset) if mask else None
+    if masks and masks[0].suffix.lower() == PROJECT_SUFFIX:
+        saved = read_project(masks[0])
+        return picture, crop or saved.region, segments_of(saved, masks[0].name, picture)
+    return picture, crop, combined([read_segments(each, picture, plan.offset) for each in masks]) if masks else None
 
 
 @dataclass(frozen=True)
@@ -88,11 +85,11 @@ class JobRunner:
                 yield from classified.classes()  # Or every thread would do this at once, for its first proposal.
         return cls(plan, classifier, classified)
 
-    def work_on(self, job: Job, path: Path, mask: Path | None) -> Task[JobResult]:
+    def work_on(self, job: Job, path: Path, masks: Sequence[Path]) -> Task[JobResult]:
         """Whatever goes wrong with a picture is its outcome, and never ends the study."""
-        folders = [each.parent for each in (path, mask) if each]
+        folders = [each.parent for each in (path, *masks)]
         try:
-            return (yield from self._work_on(job, *read_inputs(self.plan, path, mask)))
+            return (yield from self._work_on(job, *read_inputs(self.plan, path, masks)))
         except Cancelled:
             raise
         except InputError as error:
@@ -101,21 +98,15 @@ class JobRunner:
             return JobResult.failure(job, f"Something unexpected went wrong: {first_line(error)}.", *folders)
 
     def _work_on(self, job: Job, picture: Picture, crop: Box | None, mask: MaskFile | None) -> Task[JobResult]:
-        plan, classifier, truth = self.plan, self.classifier, job.item.truth
+        plan, classifier, known = self.plan, self.classifier, job.item.truth
         view = classifier.look_at(picture, crop)
         logits = view.logits
-
-        def is_said(target: str | int) -> bool:
-            return bool(goal_for(classifier.rule, logits, classifier.find_class(target, logits)).met(logits[None])[0])
-
-        facts: dict[str, Any] = {"mistake": None if truth is None else not is_said(truth)}
-        settings = settings_for(job.item, plan.search)
-        explanation = None
-        if plan.search.target == TRUE_CLASS and truth is None:
-            facts |= {"status": "skipped", "sentence": "Not searched: its true class is not known."}
-        elif settings.target is not None and is_said(settings.target):
-            label = classifier.labels.names[classifier.find_class(settings.target, logits)]
-            facts |= {"status": "skipped", "sentence": f"Not searched: the model already says {label}."}
+        judgement = judge(classifier, logits, known) if known else None
+        facts = _judged(judgement, classifier)
+        target, why_not = self._target(logits, judgement)
+        settings, explanation = replace(plan.search, target=target), None
+        if why_not:
+            facts |= {"status": "skipped", "sentence": f"Not searched: {why_not}."}
         else:
             segments = with_own_segments(segment(view, plan.segmentation, outside=False), mask, plan.locked)
             explainer = Explainer(classifier, Scene.of(view, segments), logits)
@@ -127,6 +118,20 @@ class JobRunner:
         facts["predicted"] = score_data(classifier.prediction(logits))
         looks, strip = _pictures(view.pixels, explanation)
         return JobResult(job, facts | {"appearance": looks}, strip)
+
+    def _target(self, logits: Floats, judgement: Judgement | None) -> tuple[str | int | None, str]:
+        """What to search for, and why not if there is nothing."""
+        target, classifier = self.plan.search.target, self.classifier
+        if target == TRUE_CLASS:
+            if judgement is None:
+                return None, "its true class is not known"
+            if judgement.spurious and is_said(classifier, logits, judgement.truth):
+                is_on_top = classifier.prediction(logits).index in judgement.spurious
+                return None, "" if is_on_top else "only a picture's top label can be explained, and that one is right"
+            target = judgement.truth
+        if target is not None and is_said(classifier, logits, index := classifier.find_class(target, logits)):
+            return None, f"the model already says {classifier.labels.names[index]}"
+        return target, ""
 
     def _attributes(self, picture: Picture, crop: Box | None, target: str | int | None) -> Task[dict[str, Any]]:
         if not (settings := self.plan.attributes):
@@ -141,6 +146,20 @@ class JobRunner:
         return {
             "attributes": {key: value for key, value in AttributeResult(table).summary().items() if key != "picture"}
         }
+
+
+def _judged(judgement: Judgement | None, classifier: Classifier) -> dict[str, Any]:
+    if judgement is None:
+        return {"mistake": None}
+    classes = classifier.labels.names
+    facts = {"truth": class_data(judgement.truth, classes), "mistake": judgement.is_mistake}
+    lists = {"findings": judgement.findings, "missed": judgement.missed, "spurious": judgement.spurious}
+    several = {key: [class_data(index, classes) for index in indices] for key, indices in lists.items()}
+    return facts | several if classifier.rule.is_multi_label else facts
+
+
+def class_data(index: int, classes: Sequence[str]) -> dict[str, Any]:
+    return {"index": index, "label": classes[index]}
 
 
 def _pictures(pixels: Pixels, explanation: Explanation | None) -> tuple[appearance.Appearance, bytes]:

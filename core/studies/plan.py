@@ -12,6 +12,7 @@ from counterlens.core.models.classifier import RUNNER_UP, Classifier, ModelRecor
 from counterlens.core.search.settings import SearchSettings
 from counterlens.core.segments.automatic import Segmentation
 from counterlens.core.segments.masks import Placement
+from counterlens.core.tables.class_names import Meanings
 
 TRUE_CLASS = "true-class"
 """A target that stands for each picture's own true class. "true" means the same, unless a class is called so."""
@@ -21,8 +22,9 @@ TRUE_CLASS = "true-class"
 class StudyPlan:
     """`truth` is a table of true classes; without one, they are read from the names of the folders.
 
-    `segments` is one mask or project for all pictures. Otherwise each takes the one beside it, if `masks_beside`.
+    `segments` is one mask or project for all pictures. Otherwise each takes its own, if `masks_beside`.
     `attributes` adds a table for each picture searched; if it names no change or class, towards the search's target.
+    `meanings` pairs names in the table or of folders with the model's classes, or with None; "*" is any other name.
     """
 
     folder: Path
@@ -37,6 +39,7 @@ class StudyPlan:
     region: Box | None = None
     contributions: bool = False
     attributes: AttributeSettings | None = None
+    meanings: Meanings = ()
 
     def settled(self, classifier: Classifier) -> "StudyPlan":
         """With whole paths and one spelling of the target, so that equal plans compare equal. Raises `InputError`."""

@@ -69,7 +69,11 @@ class Row(msgspec.Struct, frozen=True, gc=False):
     file: str
     status: str
     mask: str | None = None
+    masks: tuple[str, ...] = ()
     truth: Class | None = None
+    findings: tuple[Class, ...] = ()
+    missed: tuple[Class, ...] = ()
+    spurious: tuple[Class, ...] = ()
     predicted: Class | None = None
     counterfactual: Class | None = None
     mistake: bool | None = None
@@ -96,6 +100,14 @@ class Row(msgspec.Struct, frozen=True, gc=False):
         msgspec.structs.force_setattr(self, "checks", None)
         msgspec.structs.force_setattr(self, "status", sys.intern(self.status))
         msgspec.structs.force_setattr(self, "sentence", sys.intern(self.sentence))
+
+    @property
+    def all_masks(self) -> tuple[str, ...]:
+        return self.masks or ((self.mask,) if self.mask else ())
+
+    @property
+    def true_classes(self) -> tuple[Class, ...]:
+        return self.findings or ((self.truth,) if self.truth else ())
 
     @property
     def found(self) -> bool:
@@ -158,7 +170,7 @@ class Selection:
     def _allows(self, row: Row) -> bool:
         return (
             self.predicted in (None, _index(row.predicted))
-            and self.truth in (None, _index(row.truth))
+            and (self.truth is None or any(self.truth == each.index for each in row.true_classes))
             and self.mistake in (None, row.mistake)
             and self.status in (None, row.status, row.grade)
             and (self.size is None or (row.found and SIZES[self.size][1] <= row.area < SIZES[self.size][2]))

@@ -3,22 +3,69 @@
 import hashlib
 import random
 import time
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 from counterlens.core.errors import InputError
 from counterlens.core.files import sha256_of
 from counterlens.core.models.catalog import load_model
 from counterlens.core.models.classifier import Classifier
-from counterlens.core.results.phrases import listed
-from counterlens.core.studies.inventory import Item, list_pictures
-from counterlens.core.studies.jobs import Job, JobResult, JobRunner
-from counterlens.core.studies.plan import TRUE_CLASS, StudyManifest, StudyPlan
-from counterlens.core.studies.store import Entry, Store, readable
+from counterlens.core.studies.inventory import Inventory, Item, take_inventory
+from counterlens.core.studies.jobs import Job, JobResult, JobRunner, class_data
+from counterlens.core.studies.plan import StudyManifest, StudyPlan
+from counterlens.core.studies.resuming import compare
+from counterlens.core.studies.store import Store, readable
 from counterlens.core.studies.workers import Pool, Workers
-from counterlens.core.tables import truth
 from counterlens.core.tasks import Progress, Task, time_left
+
+
+@dataclass(frozen=True)
+class PreparedStudy:
+    """A settled plan with its model, and what was understood of its folder. Nothing has been written yet."""
+
+    plan: StudyPlan
+    classifier: Classifier
+    inventory: Inventory
+
+    def run(self, out: str | Path, workers: Workers | None = None) -> Task[None]:
+        store, workers, items = Store(Path(out)), workers or Workers(), self.inventory.items
+        if self.inventory.problem:
+            raise InputError(self.inventory.problem)
+        if self.plan.folder == store.folder.resolve():
+            raise InputError("The results need a folder of their own, not the one with the pictures.")
+        job_runner = yield from JobRunner.of(self.plan, self.classifier)
+        manifest = self._manifest(job_runner)
+        with store.claimed():
+            standing = yield from compare(store, manifest, items)
+            files = sorted([*(readable(item.file) for item in items), *standing.out_of_reach])
+            manifest = replace(manifest, pictures=len(files), notes=manifest.notes + standing.notes)
+            name = hashlib.sha256(f"{store.folder.resolve()!r} {manifest.plan!r}".encode()).hexdigest()
+            with workers.start(job_runner, f"counterlens-{name}") as pool:
+                store.write_manifest(manifest)
+                store.number(files)
+                stale = {readable(item.file) for item in standing.todo}
+                store.keep([file for file in files if file not in stale])
+                del stale
+                yield from Run(store, manifest, workers, pool).work(standing.todo)
+            store.keep(files)
+
+    def _manifest(self, job_runner: JobRunner) -> StudyManifest:
+        plan, inventory = self.plan, self.inventory
+        segments = sha256_of(plan.segments) if plan.segments else None
+        pack = job_runner.classified.pack.sha256 if job_runner.classified else None
+        counted = len(inventory.items), inventory.notes
+        return StudyManifest(
+            plan, self.classifier.record, inventory.classes, segments, pack, *counted, version("counterlens")
+        )
+
+
+def prepare_study(plan: StudyPlan) -> Task[PreparedStudy]:
+    """Load the model and read the folder, so that `inventory` can be looked at first. Raises `InputError`."""
+    classifier = yield from load_model(plan.model)
+    plan = plan.settled(classifier)
+    return PreparedStudy(plan, classifier, (yield from take_inventory(plan, classifier)))
 
 
 def run_study(plan: StudyPlan, out: str | Path, workers: Workers | None = None) -> Task[None]:
@@ -26,45 +73,8 @@ def run_study(plan: StudyPlan, out: str | Path, workers: Workers | None = None) 
 
     Each result is stored as it finishes, so cancelling loses only the pictures under way.
     """
-    store, workers = Store(Path(out)), workers or Workers()
-    classifier = yield from load_model(plan.model)
-    plan = plan.settled(classifier)
-    yield Progress("Listing the pictures")
-    items, notes = inventory(plan, classifier, store.folder)
-    files = [readable(item.file) for item in items]
-    job_runner = yield from JobRunner.of(plan, classifier)
-    segments = sha256_of(plan.segments) if plan.segments else None
-    hashes = segments, job_runner.classified.pack.sha256 if job_runner.classified else None
-    classes = classifier.labels.names
-    manifest = StudyManifest(plan, classifier.record, classes, *hashes, len(items), notes, version("counterlens"))
-    with store.claimed():
-        done = {entry.file: entry.stamp for entry in store.read(Entry) if entry.status != "error"}
-        if store.exists:
-            manifest = _resumed(store, manifest, done.keys() <= set(files))
-        todo = [item for item, file in zip(items, files, strict=True) if done.get(file) != item.stamp(plan.folder)]
-        del done
-        name = hashlib.sha256(f"{store.folder.resolve()!r} {manifest.plan!r}".encode()).hexdigest()
-        with workers.start(job_runner, f"counterlens-{name}") as pool:
-            store.write_manifest(manifest)
-            stale = {readable(item.file) for item in todo}
-            store.keep([file for file in files if file not in stale])
-            del stale
-            yield from Run(store, manifest, workers, pool).work(todo)
-        store.keep(files)
-
-
-def inventory(plan: StudyPlan, classifier: Classifier, out: Path) -> tuple[list[Item], tuple[str, ...]]:
-    """The pictures with their true classes, and notes on those."""
-    items = list_pictures(plan, out)
-    files, labels = [item.file for item in items], classifier.labels
-    known = (
-        truth.from_table(plan.truth, files, labels) if plan.truth else truth.from_folders(plan.folder, files, labels)
-    )
-    if plan.search.target == TRUE_CLASS and not known.classes:
-        raise InputError(
-            "No picture has a true class; put them in folders named after the model's classes, or give a table."
-        )
-    return [replace(item, truth=known.classes.get(item.file)) for item in items], known.notes
+    prepared = yield from prepare_study(plan)
+    yield from prepared.run(out, workers)
 
 
 class Run:
@@ -76,7 +86,7 @@ class Run:
         total = self._manifest.pictures
         random.Random(0).shuffle(todo)  # The first results and the time left should speak for the whole folder.
         finished, seconds, then = 0, 0.0, time.monotonic()
-        for result in self._workers.results(self._pool, (Job(item, item.stamp(self._plan.folder)) for item in todo)):
+        for result in self._workers.results(self._pool, (Job(item, item.stamp(self._plan)) for item in todo)):
             if result:
                 self._keep(result)
                 finished += 1
@@ -90,23 +100,9 @@ class Run:
 
     def _keep(self, result: JobResult) -> None:
         item, facts = result.job.item, result.facts
-        true = None if item.truth is None else {"index": item.truth, "label": self._manifest.classes[item.truth]}
-        lead = {"file": readable(item.file), "mask": item.mask and readable(item.mask), "truth": true}
+        classes, masks = self._manifest.classes, [readable(each) for each in item.masks]
+        true = class_data(next(iter(item.truth.present), len(classes) - 1), classes) if item.truth else None
+        lead: dict[str, Any] = {"file": readable(item.file), "mask": next(iter(masks), None), "truth": true}
+        lead |= {"masks": masks} if len(masks) > 1 else {}
         reason = {"error": readable(facts["error"])} if "error" in facts else {}
         self._store.add(lead | facts | reason | {"stamp": result.job.stamp}, result.strip)
-
-
-def _resumed(store: Store, new: StudyManifest, has_the_same_pictures: bool) -> StudyManifest:
-    """A folder may have moved, but must then hold every picture that has a result."""
-    old = store.manifest()
-    differences = old.differences(new)
-    if old.plan.folder != new.plan.folder and not has_the_same_pictures:
-        differences.append("folder of pictures")
-    if not differences:
-        return new
-    if not any(entry.status != "error" for entry in store.read(Entry)):
-        return new
-    raise InputError(
-        f"The study in {store.folder} differs in its {''.join(listed([each] for each in differences))}, so its "
-        "results would not compare; use the same as before, or another folder for the results."
-    )

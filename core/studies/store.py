@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 import msgspec
 
 from counterlens.core.errors import InputError, first_line
-from counterlens.core.files import make_folder, read_text, reading, write_bytes, writing
+from counterlens.core.files import is_file, make_folder, read_text, reading, write_bytes, writing
 from counterlens.core.stored.formats import converted
 from counterlens.core.stored.study import STUDY_FORMAT
 from counterlens.core.studies.appearance import Appearance
@@ -20,6 +20,7 @@ from counterlens.core.studies.plan import StudyManifest
 T = TypeVar("T")
 MANIFEST, RESULTS, PICTURES = "counterlens-study.json", "results.jsonl", "pictures"
 TABLE, REPORT, ATTRIBUTE_TABLE = "results.csv", "report.html", "attributes.csv"
+NUMBERS = "numbers.json"
 KIND = "Counterlens study"
 REPLACING_TRIES, SECONDS_BETWEEN_TRIES = 10, 0.5
 """Windows cannot replace a file while the study's window reads it."""
@@ -69,7 +70,7 @@ class Store:
         """Keep others from writing here. The system frees the lock of a process that dies."""
         import filelock
 
-        names = (RESULTS, TABLE, REPORT, ATTRIBUTE_TABLE, PICTURES)
+        names = (RESULTS, NUMBERS, TABLE, REPORT, ATTRIBUTE_TABLE, PICTURES)
         if not self.exists and (taken := [name for name in names if (self.folder / name).exists()]):
             raise InputError(f"{self.folder} already holds {taken[0]}, which is no study's; choose another folder.")
         make_folder(self.folder)
@@ -84,6 +85,25 @@ class Store:
             yield
         finally:
             lock.release()
+
+    def numbers(self) -> dict[str, int]:
+        """Of every file that the study ever had. A study without this list numbers its results in their order."""
+        path = self.folder / NUMBERS
+        if not is_file(path):
+            return {file: at for at, file in enumerate(sorted({entry.file for entry in self.read(Entry)}), start=1)}
+        try:
+            return msgspec.json.decode(read_text(path), type=dict[str, int])
+        except ValueError as error:
+            raise InputError(
+                f"{path} is damaged ({first_line(error)}); delete it to number the pictures anew."
+            ) from error
+
+    def number(self, files: Sequence[str]) -> None:
+        """New files get the next numbers, and none is ever given out again."""
+        numbers = self.numbers()
+        new = [file for file in files if file not in numbers]
+        numbers |= {file: at for at, file in enumerate(new, start=max(numbers.values(), default=0) + 1)}
+        write_bytes(self.folder / NUMBERS, msgspec.json.format(msgspec.json.encode(numbers), indent=1))
 
     def picture(self, file: str) -> Path:
         return self.folder / PICTURES / f"{hashlib.sha256(file.encode()).hexdigest()[:20]}.jpg"

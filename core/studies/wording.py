@@ -1,7 +1,7 @@
 """A study in plain words. The window, the command line and the reports all say the same."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from counterlens.core.models.classifier import RUNNER_UP
 from counterlens.core.models.scales import percent
@@ -20,7 +20,7 @@ from counterlens.core.segments.fills import FILLS
 from counterlens.core.studies.findings import Blank, Findings
 from counterlens.core.studies.plan import TRUE_CLASS, StudyManifest
 from counterlens.core.studies.recurring import Group
-from counterlens.core.studies.rows import STATUSES, Row
+from counterlens.core.studies.rows import STATUSES, Class, Row
 
 TARGETS = {
     TRUE_CLASS: "Why not the true class? (mistakes only)",
@@ -75,6 +75,8 @@ def _grades(findings: Findings) -> list[str]:
 def notes(findings: Findings, *, is_running: bool = False) -> list[Note]:
     manifest, statuses = findings.manifest, Counter(row.status for row in findings.rows)
     found = [Note(text, True) for text in manifest.notes]
+    if kept := [path.name for name, path in findings.written.items() if path.name != name]:
+        found.append(Note(f"Files that may be your own work stay as they are; see {' and '.join(kept)}.", True))
     if not findings.is_finished and not is_running:
         found.append(Note(f"Unfinished: {len(findings.rows):,} of {manifest.pictures:,} pictures are done.", True))
     if statuses["error"]:
@@ -174,7 +176,7 @@ def caption(row: Row, manifest: StudyManifest) -> list[Note]:
     said = row.predicted.named(names)
     lines = [Note(f"Says {said.label} ({said.text})" if said.is_raw else f"Says {score_caption(said)}")]
     if row.truth:
-        lines.append(Note(f"but is {names[row.truth.index]}", True) if row.mistake else Note("and is right"))
+        lines.append(Note(f"but {_fault(row, names)}", True) if row.mistake else Note("and is right"))
     if not (row.found and row.counterfactual):
         return [*lines, *map(Note, NO_ANSWER[row.finding] if row.status == "not_found" else [STATUSES[row.status]])]
     outcome, is_weak = row.counterfactual.named(names), row.firm is False
@@ -185,5 +187,15 @@ def caption(row: Row, manifest: StudyManifest) -> list[Note]:
     ]
 
 
+def _fault(row: Row, names: Sequence[str]) -> str:
+    if row.missed:
+        return f"misses {_joined(row.missed, names)}"
+    return f"has no {_joined(row.spurious, names)}" if row.spurious else f"is {_joined(row.true_classes, names)}"
+
+
+def _joined(classes: Sequence[Class], names: Sequence[str]) -> str:
+    return "".join(listed([names[each.index]] for each in classes))
+
+
 def verdict(row: Row, manifest: StudyManifest) -> str:
-    return f"Truly {manifest.classes[row.truth.index]}" if row.truth and row.mistake else ""
+    return f"Truly {_joined(row.true_classes, manifest.classes)}" if row.truth and row.mistake else ""

@@ -2,24 +2,21 @@
 
 import csv
 import io
-import re
-import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from counterlens.core.errors import InputError, first_line
 from counterlens.core.files import read_text
 from counterlens.core.images.formats import SUFFIXES
-from counterlens.core.tables.separators import INDEX, likely_separators, split_rows
+from counterlens.core.tables.locating import Locator
+from counterlens.core.tables.separators import FLAG, INDEX, likely_separators, split_rows
 
 LINES_COMPARED = 100
 
 Lines = dict[int, list[str]]
 """The cells of each line that has any, by its number in the file."""
-
-Locator = Callable[[str], list[str]]
 
 
 @dataclass(frozen=True)
@@ -45,12 +42,12 @@ class Listing:
         return f"“{self.titles[at]}”" if self.titles[at] else str(at + 1 + (at >= self.named))
 
 
-def read_listing(path: Path, files: Sequence[str], is_value: Callable[[str], bool]) -> Listing:
+def read_listing(path: Path, locate: Locator, is_value: Callable[[str], bool]) -> Listing:
     """The separator and the column of names are found by what the cells hold. Raises `InputError`.
 
-    `files` are paths with forward slashes. `is_value` tells a cell that makes sense beside a name.
+    `is_value` tells a cell that makes sense beside a name.
     """
-    text, locate = read_text(path), _locator(files)
+    text = read_text(path)
     raw = io.StringIO(text, newline="").readlines()
     # A space separates only where nothing else does as well, since names hold spaces too.
     readings = [_lines(raw, each, path.name) for each in (*likely_separators(raw), *likely_separators(raw, " "))]
@@ -68,20 +65,18 @@ def read_listing(path: Path, files: Sequence[str], is_value: Callable[[str], boo
     width = max(map(len, lines.values()))
     lines = {number: row + [""] * (width - len(row)) for number, row in lines.items()}
     named = _named_column(lines, merits, locate, path.name)
-    found = [_line(number, row, named, locate, path.name) for number, row in lines.items()]
-    first = next(at for at, line in enumerate(found) if line.file)
+    found = _located(lines, named, locate, path.name)
+    first = next((at for at, line in enumerate(found) if line.file), 0)
+    has_flags = any(found[first].cells) and all(FLAG.fullmatch(cell) for cell in found[first].cells)
     for at in reversed(range(first)):
         line = found[at]
         is_title = not any(lines[line.number][1:])
-        is_entry = line.name.lower().endswith(SUFFIXES) or all(map(is_value, filter(None, line.cells)))
-        if not is_title and not is_entry:
+        # Above a column per class, the titles are classes too.
+        fits = FLAG.fullmatch if has_flags else is_value
+        is_entry = line.name.lower().endswith(SUFFIXES) or all(map(fits, filter(None, line.cells)))
+        if not is_title and not is_entry and not (width == 2 and INDEX.fullmatch(line.cells[0])):
             return Listing(line.cells, found[at + 1 :], named)
     return Listing([""] * (width - 1), found, named)
-
-
-def plain(text: str) -> str:
-    """Without what differs between typings of one name. An apostrophe is how spreadsheets mark text."""
-    return " ".join(unicodedata.normalize("NFC", text).casefold().replace("_", " ").lstrip("'").split())
 
 
 def _lines(raw: list[str], separator: str, name: str) -> Lines:
@@ -92,11 +87,17 @@ def _lines(raw: list[str], separator: str, name: str) -> Lines:
         raise InputError(f"A line of {name} is no row of a table ({first_line(error)}).") from error
 
 
-def _line(number: int, row: list[str], named: int, locate: Locator, name: str) -> Line:
-    file, *others = locate(row[named]) or [""]
-    if others:
-        raise InputError(f"Line {number} of {name} may mean {file} or {others[0]}; give the path within the folder.")
-    return Line(number, row[named], file or None, row[:named] + row[named + 1 :])
+def _located(lines: Lines, named: int, locate: Locator, name: str) -> list[Line]:
+    rows = [(row[named], row[:named] + row[named + 1 :]) for row in lines.values()]
+    found = []
+    for number, (cell, others), files in zip(lines, rows, locate.pictures(rows), strict=True):
+        if len(files) > 1:
+            raise InputError(
+                f"Line {number} of {name} may mean {files[0]} or {files[1]}; give the path within the folder, "
+                "or study just the subfolder that the table is for."
+            )
+        found.append(Line(number, cell, files[0] if files else None, others))
+    return found
 
 
 def _merits(lines: Lines, locate: Locator) -> dict[int, int]:
@@ -122,28 +123,3 @@ def _named_column(lines: Lines, merits: dict[int, int], locate: Locator, name: s
                     "write the names with their suffix."
                 )
     return best
-
-
-def _locator(files: Sequence[str]) -> Locator:
-    """Finds the pictures that a cell may mean: a path, the end of one or a longer one, with or without the suffix."""
-    whole: dict[str, list[str]] = defaultdict(list)
-    ends: dict[str, list[str]] = defaultdict(list)
-    for file in files:
-        for spelling in {plain(file), plain(str(PurePosixPath(file).with_suffix("")))}:
-            whole[spelling].append(file)
-            for end in _ends(spelling):
-                ends[end].append(file)
-    exact = set(files)
-
-    def locate(cell: str) -> list[str]:
-        if cell in exact:
-            return [cell]
-        path = plain(cell.replace("\\", "/"))
-        longer = next((whole[end] for end in _ends(path) if end in whole), [])
-        return whole.get(path) or ends.get(path) or longer
-
-    return locate
-
-
-def _ends(path: str) -> list[str]:
-    return [path[found.end() :] for found in re.finditer("/", path)]

@@ -7,6 +7,10 @@ from collections.abc import Iterable, Iterator, Sequence
 SEPARATORS = "\t;,|"
 INDEX = re.compile(r"\s*'?([0-9]{1,9})(?:[.,]0+)?\s*")
 """A cell with a whole number, as spreadsheets save one."""
+FLAG = re.compile(
+    r"(?i)'?(?:(?P<yes>1(?:[.,]0+)?|true|yes|y|x|✓|✔)|(?P<no>0(?:[.,]0+)?|false|no|n)|-1(?:[.,]0+)?|n/?a|nan|[?-]|)"
+)
+"""A cell that says yes or no, or leaves that open."""
 
 
 def likely_separators(lines: Sequence[str], among: str = SEPARATORS) -> list[str]:

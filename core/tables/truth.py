@@ -1,114 +1,190 @@
-"""The true class of each picture: from the names of folders, or from a table as people save it."""
+"""The true classes of each picture: from the names of folders, or from a table as people save it."""
 
-import re
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path, PurePosixPath
+from pathlib import Path, PurePosixPath, PureWindowsPath
+from typing import NamedTuple
 
 from counterlens.core.errors import InputError
+from counterlens.core.names import plain
+from counterlens.core.tables.class_columns import Columns, Said, class_columns, names_in
+from counterlens.core.tables.class_names import ClassNames, key
 from counterlens.core.tables.labels import Labels
-from counterlens.core.tables.listing import Listing, plain, read_listing
+from counterlens.core.tables.listing import Line, read_listing
+from counterlens.core.tables.locating import PICTURES_FOLDER, Locator, split_of
 from counterlens.core.tables.separators import INDEX
 
-TRUE_HEADING = re.compile(r"(?i).*(true|truth|actual|expected|correct|reference|gold).*|gt")
-CLASS_HEADING = re.compile(r"(?i).*(label|class|categor|diagnos|species|type|target).*")
-GUESS_HEADING = re.compile(r"(?i).*(pred|guess|model|output).*")
-UNKNOWN = ("", "?", "-", "na", "n/a", "#n/a", "nan", "null")
 
-Finder = Callable[[str], int | None]
+class TrueClasses(NamedTuple):
+    """A picture has one class, or for a multi-label model any number; those that it is known to lack are `absent`."""
+
+    present: tuple[int, ...]
+    absent: frozenset[int] = frozenset()
+
+
+class NameInData(NamedTuple):
+    """A name as the data set has it, and the model's class for it. `is_open` if nobody has said which that is."""
+
+    name: str
+    pictures: int
+    meaning: int | None
+    is_open: bool
 
 
 @dataclass(frozen=True)
 class Truth:
-    """`classes` maps a picture's path within the folder to its class. `notes` say what did not match."""
+    """`pictures` go by their path within the folder. `notes` say what did not match, and name no file or folder.
 
-    classes: dict[str, int]
-    notes: tuple[str, ...] = ()
-
-
-def from_folders(folder: Path, files: Sequence[str], labels: Labels) -> Truth:
-    """The nearest folder above each picture that is named after a class.
-
-    Numbers name classes only if all the folders do so and one is 0, since "1" and "2" are as likely to be batches.
+    `doubt` is a question that must be answered before the classes are used.
     """
-    find = class_finder(labels)
-    parents = {str(PurePosixPath(file).parent) for file in files}
-    names = {parent: [*reversed(PurePosixPath(parent).parts), folder.name] for parent in parents}
-    nearest = {each[0] for each in names.values()}
-    numbered = "0" in nearest and all(find(name) is not None for name in nearest)
-    found = {}
-    for parent, candidates in names.items():
-        usable = [name for name in candidates if numbered or name in labels.names or not INDEX.fullmatch(name)]
-        found[parent] = next((index for name in usable if (index := find(name)) is not None), None)
-    classes = {file: index for file in files if (index := found[str(PurePosixPath(file).parent)]) is not None}
-    return Truth(classes, _unlisted(len(files) - len(classes), "no folder above them names one") if classes else ())
+
+    pictures: dict[str, TrueClasses]
+    names: tuple[NameInData, ...] = ()
+    notes: tuple[str, ...] = ()
+    doubt: str = ""
+
+    @property
+    def classes(self) -> dict[str, int]:
+        """Of the pictures that have just one. Raises `InputError` while there is a `doubt`."""
+        if self.doubt:
+            raise InputError(self.doubt)
+        return {file: known.present[0] for file, known in self.pictures.items() if len(known.present) == 1}
 
 
-def from_table(path: Path, files: Sequence[str], labels: Labels) -> Truth:
-    """The columns are found by what they hold, so their order and any title above them do not matter."""
-    find = class_finder(labels)
-    listing = read_listing(path, files, lambda cell: find(cell) is not None)
-    column = _class_column(path.name, listing, find)
-    classes: dict[str, int] = {}
-    strays = 0
-    for line in listing.lines:
-        where, cell = f"Line {line.number} of {path.name}", line.cells[column]
-        index = find(cell)
-        if line.file is None:
-            strays += index is not None
-        elif index is None and cell.casefold() not in UNKNOWN:
-            raise InputError(f"{where} has “{cell}”, which the model lacks; {labels.suggest(cell)}.")
-        elif index is not None and classes.setdefault(line.file, index) != index:
-            raise InputError(f"{where} gives {line.file} a second class; keep one of the two lines.")
-    notes = _unlisted(len(files) - len(classes), "the table gives none")
-    if strays:
+def from_folders(folder: Path, files: Sequence[str], classes: Labels | ClassNames) -> Truth:
+    """The nearest folder above each picture that is named after a class."""
+    names = _class_names(classes)
+    parents = Counter(str(PurePosixPath(file).parent) for file in files)
+    above = {parent: [*reversed(PurePosixPath(parent).parts), folder.name] for parent in parents}
+    telling = {parent: next(filter(_may_name_a_class, each), each[0]) for parent, each in above.items()}
+    is_numbered = all(map(names.could_name, telling.values())) or any(map(names.is_given, telling.values()))
+    if is_numbered:
+        names.settle_numbers(telling.values(), are_classes=False)
+
+    def counts(name: str, parent: str) -> bool:
+        is_bare_number = INDEX.fullmatch(name) and names.named(name) is None
+        if is_bare_number and not (is_numbered and name == telling[parent]):
+            return False
+        return names.is_given(name) or names(name) is not None
+
+    used = {parent: next((name for name in each if counts(name, parent)), None) for parent, each in above.items()}
+    known = {
+        parent: TrueClasses((index,)) for parent, name in used.items() if name and (index := names(name)) is not None
+    }
+    pictures = {file: each for file in files if (each := known.get(str(PurePosixPath(file).parent)))}
+    uses = Counter[str]()
+    for parent, number in parents.items():
+        uses[used[parent] or telling[parent]] += number
+    taken = {key(name) for name in used.values() if name}
+    listed = [
+        each if key(each.name) in taken else each._replace(meaning=None, is_open=True) for each in _listed(uses, names)
+    ]
+    notes = _unlisted(len(files) - len(pictures), "no folder above them names one") if pictures else ()
+    return Truth(pictures, tuple(listed), notes)
+
+
+def from_table(path: Path, files: Sequence[str], classes: Labels | ClassNames, folder: Path | None = None) -> Truth:
+    """The columns are found by what they hold, so their order and any title above them do not matter.
+
+    `files` lie in `folder`, by default the table's own. Raises `InputError`.
+    """
+    names = _class_names(classes)
+    is_value = cache(lambda cell: any(map(names.could_name, names_in(cell, names))))
+    listing = read_listing(path, Locator((folder or path.parent).absolute(), files), is_value)
+    columns = class_columns(path.name, listing, names)
+    lines = [(line, columns.read(line.cells)) for line in listing.lines]
+    names.settle_numbers(columns.titles or (name for _, said in lines for name in said.names))
+    by_file = defaultdict(list)
+    for line, said in lines:
+        if line.file:
+            by_file[line.file].append((line, said))
+    judge = cache(lambda *each: _true_classes(each, columns, names))
+    pictures = {}
+    for file, own in by_file.items():
+        _check_repeats(path.name, own, names)
+        if known := judge(*(said for _, said in own)):
+            pictures[file] = known
+    uses = Counter(dict.fromkeys(columns.titles, 0))
+    uses.update(name for own in by_file.values() for name in {name for _, said in own for name in said.names})
+    notes = _unlisted(len(files) - len(pictures), "the table gives none")
+    if strays := sum(not line.file and any(names(each) is not None for each in said.names) for line, said in lines):
         notes += (f"Lines of the table that name no picture in the folder: {strays:,}.",)
-    return Truth(classes, notes)
+    listed = _listed(uses, names)
+    # A spare column is usual beside those of the classes, but an unknown name in a column may be a slip.
+    is_settled = columns.titles and any(each.meaning is not None for each in listed)
+    return Truth(pictures, listed, (*names.notes, *notes), "" if is_settled else _doubt(path.name, lines, names))
+
+
+def class_finder(labels: Labels) -> ClassNames:
+    return ClassNames(labels)
+
+
+def _class_names(classes: Labels | ClassNames) -> ClassNames:
+    return classes if isinstance(classes, ClassNames) else ClassNames(classes)
+
+
+def _may_name_a_class(folder: str) -> bool:
+    return not PICTURES_FOLDER.fullmatch(plain(folder)) and not split_of([folder])
+
+
+def _true_classes(lines: Sequence[Said], columns: Columns, names: ClassNames) -> TrueClasses | None:
+    """What the lines about one picture come to. A name that the model lacks says nothing for it."""
+    affirmed = [name for said in lines for name in said.names]
+    present, every = _indices(affirmed, names), frozenset(range(len(names.labels.names)))
+    denied = _indices((name for said in lines for name in said.denied or ()), names)
+    if names.nothing is None:
+        # As in ISIC 2017, the one class without a column is that of a line with nothing but zeros.
+        rest = present if affirmed or denied != _indices(columns.titles, names) else every - denied
+        return TrueClasses(tuple(rest)) if len(rest) == 1 and (affirmed or denied) else None
+    is_complete = affirmed and (names.nothing in present or not columns.titles)
+    absent = ((every if is_complete else denied) - present - {names.nothing}) - set(names.labels.unused)
+    return TrueClasses(tuple(sorted(present - {names.nothing})), absent) if present or absent else None
+
+
+def _indices(texts: Iterable[str], names: ClassNames) -> frozenset[int]:
+    return frozenset(index for text in texts if (index := names(text)) is not None)
+
+
+def _check_repeats(table: str, lines: Sequence[tuple[Line, Said]], names: ClassNames) -> None:
+    """Lines about one picture add up for a multi-label model, unless they are about namesakes in other folders."""
+    (first, meant), *others = [(line, _indices(said.names, names)) for line, said in lines]
+    for line, other in others:
+        if meant and other and other != meant:
+            if len({PureWindowsPath(each.name).parent for each in (first, line)} - {PureWindowsPath()}) > 1:
+                raise InputError(
+                    f"Lines {first.number} and {line.number} of {table} may both mean {line.file}; "
+                    "give the folder the name that it has in the table."
+                )
+            if names.nothing is None:
+                raise InputError(
+                    f"Line {line.number} of {table} gives {line.file} a second class, but the model chooses one. "
+                    "Keep the right line, or if the model gives independent labels, say so in its set-up."
+                )
+        meant = meant or other
+
+
+def _listed(uses: Mapping[str, int], names: ClassNames) -> tuple[NameInData, ...]:
+    """Once for all typings of a name: the open ones first, and then in the model's order."""
+    merged: dict[str, NameInData] = {}
+    for name, number in uses.items():
+        entry = merged.setdefault(key(name), NameInData(name, 0, names(name), names.is_open(name)))
+        merged[key(name)] = entry._replace(pictures=entry.pictures + number)
+    return tuple(sorted(merged.values(), key=lambda each: (-1 if each.meaning is None else each.meaning, each.name)))
+
+
+def _doubt(table: str, lines: Sequence[tuple[Line, Said]], names: ClassNames) -> str:
+    found = ((line, name) for line, said in lines if line.file for name in said.names if names.is_open(name))
+    line, name = next(found, (None, ""))
+    if line is None:
+        return ""
+    if INDEX.fullmatch(name) and names.could_name(name):
+        return (
+            f"The classes in {table} are numbers that could be counted in more than one way; which class is “{name}”?"
+        )
+    return f"Line {line.number} of {table} has “{name}”, which the model lacks; {names.labels.suggest(name)}."
 
 
 def _unlisted(number: int, why: str) -> tuple[str, ...]:
     return (f"Pictures without a true class, since {why}: {number:,}.",) if number else ()
-
-
-def _class_column(name: str, listing: Listing, find: Finder) -> int:
-    """Of the columns that hold classes, the one whose heading says so. Two that disagree are not chosen between."""
-    heading, rows = listing.titles, [line.cells for line in listing.lines if line.file]
-    others = [at for at, title in enumerate(heading) if not GUESS_HEADING.fullmatch(title)]
-    filled = {at: [row[at] for row in rows if row[at].casefold() not in UNKNOWN] for at in others}
-    fitting = [at for at in others if 2 * sum(find(cell) is not None for cell in filled[at]) > len(filled[at])]
-    worded = [at for at in fitting if not all(map(INDEX.fullmatch, filled[at]))]
-    titled = [at for at in others if TRUE_HEADING.fullmatch(heading[at]) or CLASS_HEADING.fullmatch(heading[at])]
-    columns = (
-        [at for at in worded if TRUE_HEADING.fullmatch(heading[at])]
-        or [at for at in worded if at in titled]
-        or worded
-        or [at for at in fitting if at in titled]
-        or titled[:1]
-        # Numbers under no such heading could be anything, unless there is nothing else.
-        or (only if len(only := [at for at in others if filled[at]]) == 1 else [])
-    )
-    if not columns:
-        raise InputError(f"{name} has no column with the model's classes; put the heading “true class” above it.")
-    for other in columns[1:]:
-        if any(find(row[other]) != find(row[columns[0]]) for row in rows):
-            pair = " and ".join(map(listing.column_name, (columns[0], other)))
-            raise InputError(f"The columns {pair} of {name} both hold classes; call just one “true class”.")
-    return columns[0]
-
-
-def class_finder(labels: Labels) -> Finder:
-    """Finds the class that a folder or a cell names: in any letter case, with `_` for a space, or by its index."""
-    by_plain_name = {plain(name): index for index, name in enumerate(labels.names)}
-
-    @cache
-    def find(text: str) -> int | None:
-        with suppress(InputError):  # It names several classes.
-            index = labels.find(text)
-            if index is None and (number := INDEX.fullmatch(text)):
-                return labels.find(number[1])
-            return by_plain_name.get(plain(text)) if index is None else index
-        return None
-
-    return find

@@ -11,15 +11,15 @@ from PySide6.QtWidgets import QCheckBox, QDialog, QFormLayout, QLineEdit, QPushB
 from counterlens.core import ModelChoice
 from counterlens.core.files import unused_folder
 from counterlens.core.project.storage import PROJECT_SUFFIX
-from counterlens.core.results.phrases import count
 from counterlens.core.segments import masks
 from counterlens.core.segments.automatic import PAPER_METHOD, USUAL_METHOD, Segmentation
-from counterlens.core.studies.inventory import count_pictures
+from counterlens.core.studies.inventory import Inventory, take_inventory
 from counterlens.core.studies.plan import TRUE_CLASS, StudyPlan
 from counterlens.core.studies.wording import TARGETS
 from counterlens.gui.session.model_list import ModelList
 from counterlens.gui.session.search_form import SearchForm
 from counterlens.gui.session.workbench import Workbench
+from counterlens.gui.studies.inventory_view import InventoryView
 from counterlens.gui.tasks.lanes import Lane
 from counterlens.gui.widgets.controls import (
     STRETCH,
@@ -70,7 +70,8 @@ class StudyDialog(QDialog):
         asked = document.question.for_other_pictures
         attributes = self._attributes = asked if asked.changes or asked.towards is not None else None
         self._classifier = self._workbench.document.subject.classifier
-        self._contents, self._has_pictures = "", False
+        self._lack = ""
+        self.inventory = InventoryView()
         self.model = ModelList(workbench)
         self.folder = PathField("Pictures", "A folder, with its subfolders", lambda: dialogs.ask_for_folder("Pictures"))
         self.truth = PathField(
@@ -81,7 +82,7 @@ class StudyDialog(QDialog):
         )
         self.out = PathField("Results", "A new folder beside the pictures", lambda: dialogs.ask_for_folder("Results"))
         self.target = choice("Question", {})
-        self.masks_beside = configure(QCheckBox("Use masks and projects beside the pictures"), checked=True)
+        self.masks_beside = configure(QCheckBox("Use the pictures' own masks and projects"), checked=True)
         self.contributions = QCheckBox("Measure how much each removed segment matters")
         self.with_attributes = configure(QCheckBox("Add the table set in the Attributes tab"), enabled=bool(attributes))
         self.form, self.segmentation = SearchForm(self._edit), label(role=Role.PlaceholderText)
@@ -103,16 +104,20 @@ class StudyDialog(QDialog):
         self.remark = label(role=Role.PlaceholderText)
         search = column(heading("Search"), self.form, self.segmentation, STRETCH)
         sides = row(column(heading("Study"), fields), search, spacing=24)
-        self.start_button = lay_out_dialog(self, "Study a folder", sides, self.remark)
+        self.start_button = lay_out_dialog(self, "Study a folder", sides, self.inventory, self.remark)
         self.start_button.setText("Start")
         self.setMinimumWidth(820)
         self._workbench.preview.busy_changed.connect(self._show_model)
-        self.folder.edit.textChanged.connect(self._count)
-        counting.failed.connect(self._show_contents)
+        counting.failed.connect(self._show_failure)
         self.finished.connect(counting.drop)
         self.truth.edit.textChanged.connect(lambda: self.target.setCurrentIndex(self.target.findData(TRUE_CLASS)))
+        for field in (self.folder, self.truth):
+            field.edit.textChanged.connect(self._start_over)
+        others = self.masks_beside.toggled, self.target.currentIndexChanged, self.inventory.changed
+        for edited in (self.segments.edit.textChanged, *others):
+            edited.connect(self._take_inventory)
         self._offer_questions()
-        self._count()
+        self._start_over()
         self._show_model()
 
     def results_folder(self) -> Path:
@@ -135,6 +140,7 @@ class StudyDialog(QDialog):
             masks_beside=self.masks_beside.isChecked(),
             contributions=self.contributions.isChecked(),
             attributes=self._attributes if self.with_attributes.isChecked() else None,
+            meanings=self.inventory.meanings,
         )
 
     def _edit(self, **change: Any) -> None:
@@ -156,7 +162,8 @@ class StudyDialog(QDialog):
             self._classifier = classifier
             self._offer_questions()
             configure(self.with_attributes, checked=False, enabled=False)  # It was set for the other model's classes.
-        self._check()
+            self._start_over()
+        self._check(self._lack)
 
     def _offer_questions(self) -> None:
         asked = self.target.currentData()
@@ -167,23 +174,32 @@ class StudyDialog(QDialog):
             self.target.addItem(f"Why not {name}?", index)
         self.target.setCurrentIndex(self.target.findData(asked if asked in TARGETS else ""))
 
-    def _count(self) -> None:
-        if (folder := self.folder.path) and os.path.isdir(folder):  # noqa: PTH112 (never raises)
-            self._show_contents("Counting the pictures…", has_pictures=True)
-            self._counting.start(
-                count_pictures(folder),
-                lambda found: self._show_contents(f"{count(found, 'picture')}. {SAVED}", has_pictures=True),
-            )
-        else:
-            self._counting.drop()
-            self._show_contents("Choose the folder with the pictures.")
+    def _start_over(self) -> None:
+        self.inventory.forget()
+        self.inventory.show_text("")
+        self._take_inventory()
 
-    def _show_contents(self, text: str, *, has_pictures: bool = False) -> None:
-        self._contents, self._has_pictures = text, has_pictures
-        self._check()
+    def _take_inventory(self) -> None:
+        self._counting.drop()
+        subject = self._workbench.document.subject
+        if not ((folder := self.folder.path) and os.path.isdir(folder)):  # noqa: PTH112 (never raises)
+            self._check("Choose the folder with the pictures.")
+        elif subject.model and subject.classifier:
+            self._check("Reading the folder…")
+            self._counting.start(take_inventory(self.plan(), subject.classifier), self._show_inventory)
 
-    def _check(self) -> None:
-        is_loading = self._workbench.preview.busy
-        lack = "Loading the model…" if is_loading else "" if self._classifier else "Choose the model to study."
-        self.start_button.setEnabled(self._has_pictures and not lack)
-        self.remark.setText(lack or self._contents)
+    def _show_inventory(self, inventory: Inventory) -> None:
+        self.inventory.show_inventory(inventory)
+        self._check(inventory.problem and f"{inventory.problem} Choose in the list above.")
+
+    def _show_failure(self, reason: str) -> None:
+        self.inventory.show_text("")
+        self._check(reason)
+
+    def _check(self, lack: str) -> None:
+        """`lack` is what keeps the folder from being studied."""
+        self._lack, is_loading = lack, self._workbench.preview.busy
+        lack = "Loading the model…" if is_loading else lack if self._classifier else "Choose the model to study."
+        self.start_button.setEnabled(not lack)
+        self.remark.setText(lack or SAVED)
+        self.remark.setForegroundRole(Role.BrightText if lack and not lack.endswith("…") else Role.PlaceholderText)

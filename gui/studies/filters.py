@@ -62,7 +62,7 @@ class Filters(QWidget):
         self._announce()
 
     def offer_classes(self, findings: Findings) -> None:
-        classes = sorted({*findings.by_class, *(row.truth.index for row in findings.rows if row.truth)})
+        classes = sorted({*findings.by_class, *(each.index for row in findings.rows for each in row.true_classes)})
         for box, caption in ((self.predicted, "Model says {}"), (self.truth, "Truly {}")):
             _offer(box, {str(index): caption.format(findings.manifest.classes[index]) for index in classes})
         for box in (self.truth, self.mistake):

@@ -1,6 +1,7 @@
 """A study's window. It shows the study's folder, which a run fills meanwhile."""
 
 import time
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -63,6 +64,7 @@ class StudyWindow(QMainWindow):
         self.out, self._preferences, self._names = out, preferences, names
         self.findings: Findings | None = None
         self._plan: StudyPlan | None = None
+        self._written: Mapping[str, Path] = {}
         self._reading, self._writing = Lane(self), Lane(self, independent=True)
         self._dialogs = FileDialogs(self, preferences)
         self._timer = QTimer(self, singleShot=True)
@@ -104,7 +106,7 @@ class StudyWindow(QMainWindow):
 
     def _run(self, plan: StudyPlan, workers: Workers) -> Task[None]:
         yield from run_study(plan, self.out, workers)
-        yield from finish_study(self.out, self._names)
+        self._written = (yield from finish_study(self.out, numbered=self._names.numbered)).written
 
     def _resume(self) -> None:
         manifest = self.findings and self.findings.manifest
@@ -164,7 +166,7 @@ class StudyWindow(QMainWindow):
     def _export(self, suffix: str, kind: str) -> None:
         name = ("study" if self._names.numbered else self.out.name) + suffix
         if self.findings and (path := self._dialogs.ask_to_save(name, kind)):
-            task = export_study(self.findings, path, self._names)
+            task = export_study(self.findings, path, numbered=self._names.numbered)
             self._writing.queue(task, lambda _: show_saved(self, path))
 
     def _show_busy(self, _busy: bool) -> None:
@@ -189,7 +191,7 @@ class StudyWindow(QMainWindow):
 
     def _show_notes(self) -> None:
         findings, is_running = self.findings, self.run_bar.lane.busy
-        notes = wording.notes(findings, is_running=is_running) if findings else []
+        notes = wording.notes(replace(findings, written=self._written), is_running=is_running) if findings else []
         self.notes.setText(notes_as_html(notes, self.palette()))
         self.resume_button.setVisible(not is_running and not (findings.is_finished if findings else not self._plan))
 

@@ -1,11 +1,18 @@
 import json
+import os
 import random
+import re
+import shutil
 import subprocess
 import sys
 import time
 from contextlib import ExitStack
+from dataclasses import replace
 
+import numpy as np
+import pypdf
 import pytest
+from PIL import Image
 
 import folders
 import toys
@@ -107,3 +114,59 @@ def test_a_cluster_that_loses_a_worker_ends_the_same(left_alone, tmp_path):
             assert study.wait(120) == 0
             assert not list(tmp_path.rglob("spots.onnx"))[1:]  # Only the killed worker could not tidy up.
     assert folders.results(out) == expected
+
+
+def test_a_dry_run_says_what_was_understood_and_unknown_names_can_be_mapped(tmp_path, capsys):
+    plan, out = folders.spotted(tmp_path, 6), tmp_path / "out"
+    (plan.folder / "notes.txt").write_text("seen")
+    (tmp_path / "truth.csv").write_text("000.png,NG\n001.png,clean\n002.png,blurred\n003.png,ng")
+    arguments = folders.arguments(plan, out, "--truth", tmp_path / "truth.csv", "--dry-run")
+    assert main(arguments) == 2
+    said = capsys.readouterr()
+    assert "“NG” 2" in said.out and "--class NAME=CLASS" in said.err
+    assert main([*arguments, "--class", "NG=faulty", "--class", "blurred="]) == 0
+    lines = capsys.readouterr().out.splitlines()
+    assert lines[:2] == ["6 pictures: 3 with a true class, none with a mask.", "- True classes: clean 1, faulty 2."]
+    assert lines[-1].endswith("1 file (.txt).") and not out.exists()
+
+
+def test_a_report_never_replaces_the_users_file(tmp_path, capsys):
+    arguments = folders.arguments(folders.spotted(tmp_path, 3), tmp_path / "out", "--report", tmp_path / "r.html")
+    assert [main(arguments), main(arguments)] == [0, 0]
+    (tmp_path / "r.html").write_text("<p>Mine</p>")
+    assert (main(arguments), (tmp_path / "r.html").read_text()) == (2, "<p>Mine</p>")
+
+
+def test_with_numbering_no_export_has_any_name_and_numbers_stay(tmp_path, capsys):
+    plan, out = folders.spotted(tmp_path / "zqx home", 9), tmp_path / "zqx out"
+    plan = replace(plan, folder=plan.folder.rename(plan.folder.with_name("zqx pictures")))
+    for path in list(plan.folder.rglob("*.png")):
+        (path.parent / "zqx ward").mkdir(exist_ok=True)
+        path.rename(path.parent / "zqx ward" / f"zqx{path.name}")
+    ward = plan.folder / "clean" / "zqx ward"
+    (plan.folder / "zqx unsorted").mkdir()
+    for name in ("zqx broken.png", "zqx\r=1+1.png", "1.2.840.zqx.ndpi"):
+        (plan.folder / "zqx unsorted" / name.replace("\r", "\r" * (os.name != "nt"))).write_bytes(b"?")
+    others = [{"id": n, "file_name": f"zqx other {n}.png", "width": 32, "height": 32} for n in range(2)]
+    (ward / "zqx001.json").write_text(json.dumps({"images": others, "annotations": [], "categories": []}))
+    for name, side in (("zqx004_mask.png", 32), ("zqx004_mask_1.png", 32), ("zqx007_mask.png", 16)):
+        Image.fromarray(np.tile(np.uint8([0, 255]).repeat(side // 2), (side, 1))).save(ward / name)
+
+    def exported():
+        more = ["--number-pictures", "--json", "--attributes", "edits", "--change", "Brightness=down"]
+        assert main(folders.arguments(plan, out, *more, "--report", tmp_path / "r.pdf")) == 0
+        return capsys.readouterr().out
+
+    text = exported()
+    results = json.loads(text)["results"]
+    assert sum("error" in each for each in results) == 5
+    pdf = pypdf.PdfReader(tmp_path / "r.pdf")
+    text += repr(pdf.metadata) + "".join(page.extract_text() for page in pdf.pages)
+    for name in ("results.csv", "attributes.csv", "report.html"):
+        text += re.sub('base64,[^"]*', "", (out / name).read_text(encoding="utf-8"))
+    assert "picture-0012" in text and "zqx" not in text.lower()
+    shutil.copy(ward / "zqx002.png", ward / "zqx000a.png")
+    (ward / "zqx005.png").unlink()
+    later = json.loads(exported())["results"]
+    assert later[0]["file"] == "picture-0013.png"
+    assert later[1:] == results[:3] + results[4:]

@@ -74,10 +74,10 @@ def test_the_automatic_fill_gives_firm_answers_where_a_blur_gives_none(tmp_path)
 def test_a_bad_file_is_one_row_and_is_tried_again(plan, out):
     (plan.folder / "clean" / "broken.png").write_bytes(b"not a picture")
     (plan.folder / "clean" / "._001.png").write_bytes(b"left by macOS")
-    (plan.folder / "clean" / "001.json").write_text("{}")
+    (plan.folder / "clean" / "001.json").write_text('{"shapes": [{"label": ')
     errors = {row.file: row.error for row in study(plan, out).rows if row.error}
     assert errors.keys() == {"clean/broken.png", "clean/001.png"}
-    assert "not a labelme" in errors["clean/001.png"]
+    assert "not valid JSON" in errors["clean/001.png"]
     assert str(plan.folder) not in (out / "results.jsonl").read_text()
     shutil.copy(plan.folder / "clean" / "004.png", plan.folder / "clean" / "broken.png")
     assert [row.file for row in study(plan, out).rows if row.error] == ["clean/001.png"]

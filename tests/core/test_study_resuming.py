@@ -1,3 +1,5 @@
+import os
+import pickle
 import shutil
 from dataclasses import replace
 
@@ -5,7 +7,20 @@ import pytest
 
 import folders
 import toys
-from counterlens.core import Cancelled, InputError, Segmentation, Stop, Workers, read_findings, run, run_study
+from counterlens.core import (
+    Cancelled,
+    InputError,
+    Segmentation,
+    Stop,
+    Workers,
+    finish_study,
+    read_findings,
+    run,
+    run_study,
+)
+from counterlens.core.studies import wording
+from counterlens.core.studies.jobs import Job, JobRunner
+from counterlens.core.studies.running import prepare_study
 from counterlens.core.studies.store import MANIFEST, Store
 from folders import asking, study
 
@@ -88,3 +103,59 @@ def test_the_folder_for_results_is_guarded(plan, out):
     (inside / MANIFEST).write_text('{"version": 99}')
     with pytest.raises(InputError, match="newer Counterlens"):
         run(read_findings(inside))
+
+
+def test_files_that_swap_names_do_not_keep_each_others_results(plan, out):
+    for name in ("001", "002"):
+        (path := plan.folder / "clean" / f"{name}.png").write_bytes(path.read_bytes().ljust(9000, b"\0"))
+        os.utime(path, ns=(10**18, 10**18))
+    assert study(plan, out).rows[0].mistake
+    for old, new in (("001", "x"), ("002", "001"), ("x", "002")):
+        (plan.folder / "clean" / f"{old}.png").rename(plan.folder / "clean" / f"{new}.png")
+    assert [row.mistake for row in study(plan, out).rows[:2]] == [False, True]
+    before = (out / "results.jsonl").read_bytes()
+    os.utime(plan.folder / "clean" / "001.png")
+    study(plan, out)
+    assert (out / "results.jsonl").read_bytes() == before
+
+
+def test_the_results_of_an_unplugged_folder_stay(plan, out, tmp_path):
+    study(plan, out)
+    before = (out / "results.jsonl").read_bytes()
+    disk = (plan.folder / "clean").rename(tmp_path / "disk")
+    (plan.folder / "clean").mkdir()
+    findings = study(plan, out)
+    assert findings.is_finished and findings.manifest.notes[0].endswith("results are kept: 8.")
+    assert ((out / "results.jsonl").read_bytes(), len(list((out / "pictures").iterdir()))) == (before, 12)
+    disk.rename(plan.folder / "clean" / "renamed")
+    (plan.folder / "faulty" / "000.png").unlink()
+    findings = study(plan, out)
+    assert (len(findings.rows), findings.manifest.notes) == (11, ())
+
+
+def test_results_among_the_pictures_hide_no_class(plan):
+    assert [len(study(plan, plan.folder / "faulty").rows) for _ in range(2)] == [12, 12]
+
+
+def test_a_table_that_the_user_changed_stays(plan, out):
+    study(plan, out)
+    assert run(finish_study(out)).written == run(finish_study(out)).written
+    (out / "results.csv").write_text(mine := (out / "results.csv").read_text().replace("file,", "verdict,file,"))
+    for _ in range(2):
+        findings = run(finish_study(out))
+    assert (out / "results.csv").read_text() == mine
+    assert sorted(path.name for path in out.glob("re*")) == [
+        "report.html",
+        "results 2.csv",
+        "results.csv",
+        "results.jsonl",
+    ]
+    assert any("results 2.csv" in note.text for note in wording.notes(findings))
+
+
+def test_nothing_that_goes_to_a_cluster_holds_a_path_object(plan):
+    cluster = pytest.importorskip("counterlens.core.studies.cluster")
+    prepared = run(prepare_study(plan))
+    plugin = cluster.ModelPlugin(run(JobRunner.of(prepared.plan, prepared.classifier)))
+    assert b"pathlib" in pickle.dumps(prepared.plan)
+    assert b"pathlib" not in pickle.dumps((plugin, Job(prepared.inventory.items[0], "")))

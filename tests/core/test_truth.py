@@ -70,7 +70,7 @@ def test_the_right_column_is_taken(tmp_path, text):
 )
 def test_what_is_ambiguous_or_wrong_is_named(tmp_path, text, cause):
     with pytest.raises(InputError, match=cause):
-        read(tmp_path, text)
+        assert read(tmp_path, text).classes
 
 
 NUMBERED = [f"{number}.png" for number in range(6)]

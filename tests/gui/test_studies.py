@@ -27,13 +27,18 @@ def settled(app):
     return window
 
 
-def start_study(app, plan):
+def ask_for_study(app, plan):
     app.window.opener.open_model(plan.model)
     app.window.opener.open_files([plan.folder])
     app.settle()
     dialog = app.window.findChild(StudyDialog)
     dialog.target.setCurrentIndex(dialog.target.findData("true-class"))
-    app.click(dialog.start_button)
+    app.settle()
+    return dialog
+
+
+def start_study(app, plan):
+    app.click(ask_for_study(app, plan).start_button)
     return next(iter(app.window.studies.windows.values()))
 
 
@@ -70,11 +75,44 @@ def test_pause_cancel_and_resume(app, tmp_path):
     assert len(settled(app).gallery.rows) == 45
 
 
-def test_a_study_that_cannot_start_says_why(app, plan):
-    for folder in list(plan.folder.iterdir()):
-        folder.rename(folder.with_name(f"batch {len(folder.name)}"))
-    start_study(app, plan)
-    assert "No picture has a true class" in settled(app).banner.message.text()
+def test_what_was_understood_is_shown_first_and_names_can_be_mapped(app, plan):
+    (plan.folder / "clean").rename(plan.folder / "<b>OK")
+    next(plan.folder.glob("R*")).rename(plan.folder / "NG")
+    dialog = ask_for_study(app, plan)
+    table = dialog.inventory.table
+    assert "No picture has a true class" in dialog.remark.text() and not dialog.start_button.isEnabled()
+    for name, pictures, meant in (("<b>OK", "8", "clean"), ("NG", "4", "R&D =1")):
+        (item,) = table.findItems(name, Qt.MatchFlag.MatchExactly)
+        assert item.text(1) == pictures
+        box = table.itemWidget(item, 2)
+        box.activated.emit(box.findText(meant))
+        app.settle()
+    assert dialog.inventory.summary.text() == "12 pictures: 12 with a true class, none with a mask."
+    app.click(dialog.start_button)
+    window = settled(app)
+    assert "wrong about 4 of 12" in window.headline.text()
+    window._resume()
+    assert "wrong about 4 of 12" in settled(app).headline.text()
+
+
+@pytest.mark.parametrize(
+    ("case", "table", "pictures"),
+    [
+        ("one-hot", "truth.csv", 6),
+        ("one-based", "labels.csv", 6),
+        ("several-findings", "entries.csv", 6),
+        ("second-mask", "", 4),
+    ],
+)
+def test_published_data_sets(app, shared, tmp_path, case, table, pictures):
+    folder = shared / "cases" / case
+    model = ModelChoice(str(folder / "m.onnx"), "0..1", folder / "names.txt")
+    dialog = ask_for_study(app, StudyPlan(folder / ("pics" if table else "set"), model))
+    dialog.truth.edit.setText(table and str(folder / table))
+    dialog.out.edit.setText(str(tmp_path / "out"))
+    app.settle()
+    app.click(dialog.start_button)
+    assert f"wrong about 0 of {pictures}" in settled(app).headline.text()
 
 
 def test_groups_cells_and_classes_filter_the_gallery(app, plan, tmp_path):
@@ -191,7 +229,7 @@ def test_the_dialog_asks_for_a_model_and_counts_the_pictures(app, plan, tmp_path
     assert not dialog.start_button.isEnabled() and "Choose the model" in dialog.remark.text()
     dialog.model.activated.emit(dialog.model.findData("blood-cells"))
     app.settle()
-    assert dialog.start_button.isEnabled() and dialog.remark.text().startswith("12 pictures")
+    assert dialog.start_button.isEnabled() and dialog.inventory.summary.text().startswith("12 pictures")
     assert dialog.plan().model.source == dialog.model.currentData() == "blood-cells"
     assert dialog.target.findText("Why not Basophil?") > 0
     (tmp_path / "empty").mkdir()

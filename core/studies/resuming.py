@@ -1,0 +1,63 @@
+"""Which of a study's results still stand."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from counterlens.core.errors import InputError
+from counterlens.core.results.phrases import listed
+from counterlens.core.studies.inventory import Item
+from counterlens.core.studies.plan import StudyManifest
+from counterlens.core.studies.store import Entry, Store, readable
+from counterlens.core.tasks import Progress, Task
+
+
+@dataclass(frozen=True)
+class Standing:
+    """`out_of_reach` are files with a result whose whole folder is missing or empty, as when its disk is unplugged."""
+
+    todo: list[Item]
+    out_of_reach: list[str]
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        kept = len(self.out_of_reach)
+        return (f"Pictures whose folder is missing or empty now, and whose results are kept: {kept:,}.",) * bool(kept)
+
+
+def compare(store: Store, manifest: StudyManifest, items: Sequence[Item]) -> Task[Standing]:
+    """Goes by what the files hold. Raises `InputError` if the results so far are of another study."""
+    done = {entry.file: entry.stamp for entry in store.read(Entry) if entry.status != "error"}
+    files = [readable(item.file) for item in items]
+    gone = done.keys() - set(files)
+    if done and store.exists:
+        _check_same(store, manifest, has_the_same_pictures=not gone)
+    folders = {PurePosixPath(file).parent for file in files}
+    missing = {file: _picture(done[file]) for file in gone if PurePosixPath(file).parent not in folders}
+    todo, arrived = [], set()
+    for at, (item, file) in enumerate(zip(items, files, strict=True)):
+        if file in done or missing:
+            yield Progress("Looking for changes", at, len(items), "pictures")
+            stamp = item.stamp(manifest.plan)
+            if file in done and stamp in (done[file], ""):  # What cannot be read now is not known to have changed.
+                continue
+            arrived.add(_picture(stamp))
+        todo.append(item)
+    return Standing(todo, [file for file, content in missing.items() if content not in arrived])
+
+
+def _picture(stamp: str) -> str:
+    return stamp.partition(" ")[0]
+
+
+def _check_same(store: Store, new: StudyManifest, *, has_the_same_pictures: bool) -> None:
+    """A folder may have moved, but must then hold every picture that has a result."""
+    old = store.manifest()
+    differences = old.differences(new)
+    if old.plan.folder != new.plan.folder and not has_the_same_pictures:
+        differences.append("folder of pictures")
+    if differences:
+        raise InputError(
+            f"The study in {store.folder} differs in its {''.join(listed([each] for each in differences))}, so its "
+            "results would not compare; use the same as before, or another folder for the results."
+        )
