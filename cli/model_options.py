@@ -9,6 +9,7 @@ from counterlens.cli.pixel_options import add_pixel_options, pixel_mapping
 from counterlens.core import ModelChoice, Size
 from counterlens.core.models.catalog import BUILT_IN
 from counterlens.core.models.profile import FITS, PRESETS
+from counterlens.core.models.resizing import FILTERS, Resize, Rounding
 from counterlens.core.models.rule import SCORES, read_score
 
 
@@ -23,6 +24,9 @@ def add_model_options(parser: Parser) -> None:
     add("--bgr", action="store_true", help="the model expects blue first")
     add("--size", type=size, metavar="WxH", help="the input size, where the model leaves it free")
     add("--fit", **one_of(FITS), help="how a picture gets that size (default for an ONNX file: stretch)")
+    add("--resize", type=resize, metavar="SHORT|WxH", help="in place of --fit: resize so, then cut out the centre")
+    add("--rounding", type=rounding, metavar="SIDE,MARGIN", help="each down, nearest or up (default: down,nearest)")
+    add("--filter", **one_of(FILTERS), metavar="NAME", help=f"{', '.join(FILTERS)} (default: Pillow's bilinear)")
     add_pixel_options(group)
     add("--output", metavar="NAME", help="the output with the scores, where there are several")
     add("--scores", **one_of(SCORES), metavar="KIND", help=f"what the scores are: {', '.join(SCORES)}")
@@ -52,12 +56,24 @@ def model_choice(options: argparse.Namespace) -> ModelChoice:
         positive=options.positive,
         thresholds=tuple(options.threshold),
         deep=pixel_mapping(options),
+        resize=options.resize,
+        rounding=options.rounding,
+        resampling=options.filter,
     )
 
 
 def size(text: str) -> Size:
     width, height = re.split("[x×]", text.lower())
     return Size(int(width), int(height))
+
+
+def resize(text: str) -> Resize:
+    return Resize.short_side(int(text)) if text.strip().isdecimal() else Resize(size(text), keeps_shape=False)
+
+
+def rounding(text: str) -> Rounding:
+    side, margin = text.lower().split(",")
+    return side.strip(), margin.strip()
 
 
 def numbers(text: str) -> tuple[float, ...]:

@@ -7,6 +7,7 @@ import itertools
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from pathlib import Path
 
 import numpy as np
@@ -14,9 +15,12 @@ import numpy as np
 from counterlens.core.arrays import Floats
 from counterlens.core.errors import InputError
 from counterlens.core.images.formats import SUFFIXES, read_picture
+from counterlens.core.images.geometry import Size
 from counterlens.core.images.picture import Picture
 from counterlens.core.models.classifier import Classifier
 from counterlens.core.models.profile import FITS, PRESETS, Profile
+from counterlens.core.models.rule import read_score
+from counterlens.core.models.score_search import Score, ScoreSearch
 from counterlens.core.tables.labels import Labels
 from counterlens.core.tables.truth import class_finder, from_table
 from counterlens.core.tasks import Progress, Task
@@ -24,72 +28,88 @@ from counterlens.core.tasks import Progress, Task
 FEWEST_PICTURES, MOST_PICTURES = 3, 40
 TABLE_SUFFIXES = (".csv", ".tsv")
 LEAST_ACCURACY = 0.75
-SCORE_TOLERANCE = 0.02
-"""Other programs scale and decode pictures a little differently, so their scores are never quite ours."""
-SCORE_ROUNDING = 0.005
+MOST_MATCHES = 12
 
 
 @dataclass(frozen=True)
 class Known:
-    """A picture's true class or, with `score`, what the user's own system gave it for that class."""
+    """A picture's true class or, with `score`, what the user's own system gave it, rounded by up to `margin`."""
 
     picture: Path | Picture
     index: int
     score: float | None = None
+    margin: float = 0
+
+    @classmethod
+    def scored(cls, picture: Path | Picture, index: int, text: str) -> "Known":
+        """The digits of `text` say how exact the score is."""
+        score = read_score(text)
+        number = text.strip().replace(",", ".").replace("−", "-")
+        digit = 10.0 ** min(int(Decimal(number.removesuffix("%")).as_tuple().exponent), 9)
+        return cls(picture, index, score, digit / (200 if number.endswith("%") else 2))
 
 
 @dataclass(frozen=True)
 class Match:
-    """How one preparation fares: pictures `right` of `total`, and its `score` where the user gave one.
+    """How one preparation fares: pictures `right` of `total`, and its `scores` where the user gave some.
 
-    `profile` is confirmed if it fits the answers, and no other values or colour order fit as well.
+    `profile` is confirmed if it fits the answers and stands out. Where the pictures look the same under several
+    preparations, one of `telling_size` would not.
     """
 
     profile: Profile
     right: int
     total: int
-    score: float | None
-    gap: float
     fits: bool
+    scores: tuple[float, ...] = ()
+    telling_size: Size | None = None
 
 
-def rank_preparations(classifier: Classifier, answers: Sequence[Known]) -> Task[list[Match]]:
-    """Every preset, colour order and fit, and the classifier's own preparation, best match first."""
+def rank_preparations(
+    classifier: Classifier, answers: Sequence[Known], *, all_alike: bool = False
+) -> Task[list[Match]]:
+    """The usual preparations and the classifier's own, best match first. Scores decide, if there are any.
+
+    `all_alike` says that the model only ever gets pictures of the scored ones' size, and grey ones if those are.
+    """
     if not classifier.rule.is_raw and (odd := [a.score for a in answers if a.score and not 0 <= a.score <= 1]):
         raise InputError(f"A probability lies between 0 and 1; for a percentage, write {odd[0]:g}%.")
-    profiles = _candidates(classifier)
-    rows: list[list[Floats]] = [[] for _ in profiles]
-    for done, known in enumerate(answers):
-        picture = read_picture(known.picture) if isinstance(known.picture, Path) else known.picture
-        picture = classifier.profile.adapt(picture)
-        seen = {crop: each.model_input(picture)[None] for crop, each in {p.crop: p for p in profiles}.items()}
-        for profile, found in zip(profiles, rows, strict=True):
-            yield Progress("Trying the presets", done, len(answers), "pictures")
-            try:
-                found.append(classifier.with_profile(profile)(seen[profile.crop])[0])
-            except InputError:  # Values that are far too large can overflow.
-                continue
-    distinct: dict[object, tuple[Match, float]] = {}
-    for profile, found in zip(profiles, rows, strict=True):
-        if len(found) == len(answers):
-            logits = np.stack(found)  # Colour orders that give the very same scores, as on grey pictures, count as one.
-            distinct.setdefault((profile.crop, logits.tobytes()), _match(classifier, profile, logits, answers))
-    if not distinct:
-        raise InputError(f"{classifier.record.name} fails on these pictures with every preset.")
-    ranked = sorted(distinct.values(), key=lambda each: (each[0].gap, -each[0].right, each[1]))
-    matches = [match for match, _ in ranked]
-    return [replace(each, profile=replace(each.profile, confirmed=_stands_out(each, matches))) for each in matches]
+    values, labelled = _values(classifier), [known for known in answers if known.score is None]
+    scores = [Score(_picture(classifier, a), a.index, a.score, a.margin) for a in answers if a.score is not None]
+    if not scores:
+        shapes = [replace(each, crop=fit.crop, resize=None) for each in values for fit in FITS.values()]
+        return (yield from _by_classes(classifier, list(dict.fromkeys([*values, *shapes])), labelled))
+    outcome = yield from ScoreSearch(classifier, scores).run(values, all_alike=all_alike)
+    distinct = {found: profile for profile, found in reversed(outcome.scores.items())}
+    shown = [profile for profile, found in outcome.scores.items() if distinct[found] is profile][:MOST_MATCHES]
+    rows = yield from _logits(classifier, shown, labelled)
+    best, *others = (
+        Match(each, _right(classifier, rows.get(each, []), labelled), len(labelled), False, outcome.scores[each])
+        for each in shown
+    )
+    # Scores that pin the preparation down need no second opinion: the model may well be wrong on the other pictures.
+    profile = replace(best.profile, confirmed=outcome.is_decided)
+    return [replace(best, profile=profile, fits=outcome.fits, telling_size=outcome.telling_size), *others]
 
 
-def verdict(matches: Sequence[Match]) -> str:
+def verdict(matches: Sequence[Match], all_alike: str = "give --all-alike") -> str:
+    """`all_alike` tells the user how to say so."""
     best = matches[0]
     if best.profile.confirmed:
-        if all(_beats(best, each) for each in matches[1:]):
+        if best.scores:
             return "The first one matches clearly best."
-        return "These values match clearly best. To tell stretching from cropping, give an oblong picture's score."
-    if best.fits:
+        return "These values match clearly best. To check the shape and the filter too, give two pictures' scores."
+    if best.fits and not best.scores:
         return "Several match equally well. Add harder pictures, or a score that is not near 0% or 100%."
-    if best.score is None and best.total < FEWEST_PICTURES:
+    if best.fits:
+        another = "a second picture" if len(best.scores) == 1 else "another picture"
+        if size := best.telling_size:
+            return (
+                f"Several preparations give the model the very same input here. Add the score of {another}, in colour "
+                f"and best of {size.width}×{size.height} pixels. If all your pictures are like these, {all_alike}."
+            )
+        return f"That match could be chance. Add the score of {another}, with all its digits and not near 0% or 100%."
+    if not best.scores and best.total < FEWEST_PICTURES:
         return f"That is too little to go by. Give at least {FEWEST_PICTURES} pictures, or a score."
     return "None of them matches. Check the class names and the input size, or ask for the mean and deviation."
 
@@ -134,36 +154,62 @@ def _files(folder: Path, suffixes: Collection[str]) -> list[Path]:
     return sorted(path for path in folder.glob("[!.]*") if path.suffix.lower() in suffixes)
 
 
-def _candidates(classifier: Classifier) -> list[Profile]:
+def _picture(classifier: Classifier, known: Known) -> Picture:
+    return classifier.profile.adapt(read_picture(known.picture) if isinstance(known.picture, Path) else known.picture)
+
+
+def _values(classifier: Classifier) -> list[Profile]:
+    """The classifier's own preparation, and that with every other preset and colour order."""
     own, port = replace(classifier.profile, confirmed=False), classifier.input
     values = [own] if port.dtype == "uint8" else [own, *(own.with_preset(n) for n in PRESETS if n != own.preset)]
-    crops = dict.fromkeys([own.crop, *(fit.crop for fit in FITS.values())])
     flips = (False, True) if port.channels == 3 else (False,)
-    return [replace(each, bgr=each.bgr != flip, crop=crop) for each in values for flip in flips for crop in crops]
+    return [replace(each, bgr=each.bgr != flip) for each in values for flip in flips]
 
 
-def _match(classifier: Classifier, profile: Profile, logits: Floats, answers: Sequence[Known]) -> tuple[Match, float]:
-    """Also how little it believes the true classes, which only orders equal matches."""
+def _logits(
+    classifier: Classifier, profiles: list[Profile], answers: Sequence[Known]
+) -> Task[dict[Profile, list[Floats]]]:
+    """A row for each picture, under each preparation that the model bears."""
+    rows: dict[Profile, list[Floats]] = {profile: [] for profile in profiles}
+    for done, known in enumerate(answers):
+        picture = _picture(classifier, known)
+        seen = {shape: each.model_input(picture)[None] for shape, each in {_shape(p): p for p in profiles}.items()}
+        for profile in list(rows):
+            yield Progress("Trying the presets", done, len(answers), "pictures")
+            try:
+                rows[profile].append(classifier.with_profile(profile)(seen[_shape(profile)])[0])
+            except InputError:  # Values that are far too large can overflow.
+                del rows[profile]
+    return rows
+
+
+def _shape(profile: Profile) -> object:
+    return profile.crop, profile.resize, profile.resampling
+
+
+def _right(classifier: Classifier, rows: list[Floats], answers: Sequence[Known]) -> int:
     rule = classifier.rule
-    labelled = [(row, known) for row, known in zip(rule.standing(logits), answers, strict=True) if known.score is None]
-    right = sum(int(row[known.index] >= (0 if rule.is_multi_label else row.max())) for row, known in labelled)
-    doubt = sum(float(np.logaddexp.reduce(row) - row[known.index]) for row, known in labelled)
-    scores = [
-        (float(row[known.index]), known.score)
-        for row, known in zip(rule.probabilities(logits), answers, strict=True)
-        if known.score is not None
-    ]
-    gap = max((abs(ours - given) / ((abs(given) or 1) if rule.is_raw else 1) for ours, given in scores), default=0)
-    is_enough = bool(scores) or len(labelled) >= FEWEST_PICTURES
-    fits = is_enough and gap <= SCORE_TOLERANCE and right >= LEAST_ACCURACY * len(labelled)
-    return Match(profile, right, len(labelled), scores[0][0] if scores else None, gap, fits), doubt
+    pairs = zip(map(rule.standing, rows), answers, strict=False)
+    return sum(int(row[known.index] >= (0 if rule.is_multi_label else row.max())) for row, known in pairs)
 
 
-def _beats(match: Match, rival: Match) -> bool:
-    return 2 * match.gap + SCORE_ROUNDING < rival.gap or (match.right > rival.right and match.gap <= rival.gap)
+def _by_classes(classifier: Classifier, profiles: list[Profile], answers: Sequence[Known]) -> Task[list[Match]]:
+    """Classes can confirm the values and the colour order. Of shapes that do equally well, the user's comes first."""
+    distinct: dict[object, Match] = {}
+    for profile, rows in (yield from _logits(classifier, profiles, answers)).items():
+        right = _right(classifier, rows, answers)
+        fits = len(answers) >= FEWEST_PICTURES and right >= LEAST_ACCURACY * len(answers)
+        # Colour orders that give the very same scores, as on grey pictures, count as one.
+        distinct.setdefault((_shape(profile), np.array(rows).tobytes()), Match(profile, right, len(answers), fits))
+    if not distinct:
+        raise InputError(f"{classifier.record.name} fails on these pictures with every preset.")
+    matches = sorted(distinct.values(), key=lambda each: -each.right)
+    return [replace(each, profile=replace(each.profile, confirmed=_stands_out(each, matches))) for each in matches]
 
 
 def _stands_out(match: Match, matches: list[Match]) -> bool:
-    rivals = [each for each in matches if replace(each.profile, crop=match.profile.crop) != match.profile]
-    is_best = match.right >= matches[0].right and match.gap <= matches[0].gap + SCORE_ROUNDING
-    return match.fits and is_best and all(_beats(match, each) for each in rivals)
+    def values(each: Match) -> object:
+        return each.profile.mean, each.profile.deviation, each.profile.bgr
+
+    as_good = [each for each in matches if each.right >= match.right]
+    return match.fits and match.right == matches[0].right and all(values(each) == values(match) for each in as_good)

@@ -8,7 +8,7 @@ from counterlens.core.errors import InputError
 from counterlens.core.files import data_folder, is_file
 from counterlens.core.models.choice import ModelChoice
 from counterlens.core.models.classifier import Classifier
-from counterlens.core.models.metadata import Metadata
+from counterlens.core.models.metadata import CHECKED, Metadata
 from counterlens.core.models.network import Network
 from counterlens.core.models.profile import FITS, PRESETS
 from counterlens.core.models.setup import Setup, set_up
@@ -45,7 +45,8 @@ class BuiltIn:
         preset = PRESETS[self.preprocess]
         values = {"mean": preset.mean, "deviation": preset.deviation, "bgr": preset.bgr}
         labels = self.labels or Labels.from_synonyms(json.loads(network.metadata["synonyms"]))
-        return Metadata(values | {"crop": FITS[self.fit].crop, "resampling": self.resampling}, labels)
+        shape = {"crop": FITS[self.fit].crop, "resampling": self.resampling}
+        return Metadata(values | shape | CHECKED, labels)
 
 
 BUILT_IN = {

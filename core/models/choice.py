@@ -6,6 +6,7 @@ from pathlib import Path
 from counterlens.core.images.deep import DeepMapping
 from counterlens.core.images.geometry import Size
 from counterlens.core.models.classifier import ModelRecord
+from counterlens.core.models.resizing import Resize, Rounding
 
 
 @dataclass(frozen=True)
@@ -14,7 +15,7 @@ class ModelChoice:
 
     `preprocess` is a preset or the path of a profile. `mean` and `deviation` stand in for it, for values from 0 to 1.
     `thresholds` pairs a class with its threshold; "" stands for the class that a single score means, or for every
-    label of a multi-label model. `positive` is that class.
+    label of a multi-label model. `positive` is that class. `resize` stands in for `fit`, and `resampling` is a filter.
 
     Whatever is not given comes from `record`, or else from the remembered profile, or else from the model's files.
     """
@@ -33,3 +34,6 @@ class ModelChoice:
     thresholds: tuple[tuple[str, float], ...] = ()
     deep: DeepMapping | None = None
     record: ModelRecord | None = None
+    resize: Resize | None = None
+    rounding: Rounding | None = None
+    resampling: str | None = None

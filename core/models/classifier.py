@@ -11,13 +11,15 @@ from counterlens.core.images.geometry import Box
 from counterlens.core.images.picture import Picture
 from counterlens.core.models.network import Network
 from counterlens.core.models.profile import ModelView, Profile
-from counterlens.core.models.rule import SCORES
+from counterlens.core.models.rule import BOUNDED, SCORES, SLACK
 from counterlens.core.models.runner import Runner
 from counterlens.core.models.scales import PERCENT, RAW, Scale
 from counterlens.core.tables.labels import Labels
 
 RUNNER_UP = "runner-up"
 NO_LABEL = "no label"
+UNUSED_DROP = 100
+"""How far an unused output's logit is put below all others, where it has no share in any probability."""
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,7 @@ class Classifier:
     """Call it with pictures of the profile's size, N×H×W×3, for logits, N×C (log p where the model gives p).
 
     `input` describes the tensor that it takes, and `files` are the ONNX file and any weights beside it.
+    The outputs in `unused` are no classes: they never win, and no ranking has them.
     Raises `InputError` if `profile` or `labels` do not fit the model.
     """
 
@@ -76,6 +79,7 @@ class Classifier:
         labels = labels.fitted(self.output.classes, name)
         self.record = ModelRecord(name, runner.network.sha256, profile, labels)
         self.labels = Labels((*labels.names, NO_LABEL)) if self.rule.is_multi_label else labels
+        self.unused = [] if self.rule.is_single else list(labels.unused)
         self._thresholds = self.rule.limits(len(self.labels.names))
         self._check()
 
@@ -88,7 +92,16 @@ class Classifier:
         return cls(Runner(network, record.profile.size), record.profile, record.labels, name=record.name)
 
     def __call__(self, pictures: Pixels) -> Floats:
-        return self.rule.logits(self._runner.scores(pictures, self.profile, self.output))
+        scores, is_bounded = self._runner.scores(pictures, self.profile, self.output), self.rule.scores in BOUNDED
+        if self.unused:
+            scores[:, self.unused] = 0
+            scores[:, self.unused] = 0 if is_bounded else scores.min(axis=1, keepdims=True) - UNUSED_DROP
+        if is_bounded and not -SLACK <= scores.min() <= scores.max() <= 1 + SLACK:
+            raise InputError(
+                f"{self.record.name} gives scores from {scores.min():.3g} to {scores.max():.3g}, which are no "
+                "probabilities; choose another kind of score in its set-up, or with --scores."
+            )
+        return self.rule.logits(scores)
 
     def look_at(self, picture: Picture, region: Box | None = None) -> ScoredView:
         """What the model sees of `picture`, as `Profile.view` gives it, with its row of logits."""
@@ -113,7 +126,8 @@ class Classifier:
         probabilities = self.probabilities(logits).tolist()
         order = -logits
         order[self.rule.standing(logits).argmax()] = -np.inf
-        return [self._prediction(i, probabilities[i]) for i in np.argsort(order, kind="stable")[:count].tolist()]
+        ranked = np.argsort(order, kind="stable")
+        return [self._prediction(i, probabilities[i]) for i in ranked[~np.isin(ranked, self.unused)][:count].tolist()]
 
     def find_class(self, wanted: str | int, logits: Floats) -> int:
         """The class meant by an index, or by text: a label, an index, or "runner-up" among `logits`."""
@@ -123,13 +137,16 @@ class Classifier:
                 index = self._runner_up(logits)
         else:
             index = int(wanted) if 0 <= wanted < len(logits) else None
+        if index in self.unused:
+            raise InputError(f"Output {index} of {self.record.name} is unused, and so no class.")
         if index is None:
             raise InputError(f"{self.record.name} has no class “{wanted}”; {self.labels.suggest(str(wanted))}.")
         return index
 
     def _runner_up(self, logits: Floats) -> int:
         """Of independent labels, the likeliest that is still off."""
-        if self.rule.is_multi_label and (off := np.flatnonzero(self.rule.standing(logits)[:-1] <= 0)).size:
+        off = np.setdiff1d(np.flatnonzero(self.rule.standing(logits)[:-1] <= 0), self.unused)
+        if self.rule.is_multi_label and off.size:
             return int(off[logits[off].argmax()])
         return self.ranking(logits, 2)[1].index
 
@@ -146,6 +163,8 @@ class Classifier:
         if self.rule.scores not in self.output.meanings:
             given, wanted = SCORES[self.output.scores].lower(), SCORES[self.rule.scores].lower()
             raise InputError(f"{name} gives {given}, which cannot be read as {wanted}.")
+        if len(self.labels.names) - len(self.unused) < 2:
+            raise InputError(f"Too few outputs of {name} have a name; only an unused one may have none.")
         if unknown := [index for index, _ in self.rule.thresholds if not 0 <= index < self.output.classes]:
             raise InputError(f"There is a threshold for class {unknown[0]}, which {name} does not have.")
         if self.rule.is_raw and not self.rule.thresholds:

@@ -2,6 +2,7 @@
 
 from counterlens.core.models.calibration import Match
 from counterlens.core.models.profile import FITS, PRESETS, Profile
+from counterlens.core.models.resizing import TORCHVISION
 
 
 def values(profile: Profile) -> str:
@@ -17,17 +18,20 @@ def unit_numbers(triple: tuple[float, ...]) -> str:
 
 
 def fit(profile: Profile) -> str:
+    if resize := profile.resize:
+        (width, height), (long_side, margin) = resize.size, resize.rounding
+        covering = f"short side to {width}" if width == height else f"covering {width}×{height}"
+        step = covering if resize.keeps_shape else f"stretched to {width}×{height}"
+        return f"{step} then centre" + ("" if resize.rounding == TORCHVISION else f" (rounding {long_side},{margin})")
     known = next((each.short for each in FITS.values() if each.crop == profile.crop), None)
     return known or f"central {profile.crop:.1%}"
 
 
 def preparation(profile: Profile, channels: int = 3) -> str:
     order = "grey" if channels == 1 else "BGR" if profile.bgr else "RGB"
-    return f"{values(profile)}, {order}, {fit(profile)}"
+    return f"{values(profile)}, {order}, {fit(profile)}, {profile.resampling}"
 
 
 def match(found: Match) -> str:
     parts = [f"{found.right} of {found.total} right"] if found.total else []
-    if found.score is not None:
-        parts.append(found.profile.rule.scale.precisely(found.score))
-    return ", ".join(parts)
+    return ", ".join([*parts, *map(found.profile.rule.scale.precisely, found.scores)])

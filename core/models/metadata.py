@@ -11,13 +11,16 @@ from counterlens.core.errors import InputError
 from counterlens.core.files import is_file, read_text
 from counterlens.core.images.geometry import Size
 from counterlens.core.models.network import Network
-from counterlens.core.models.profile import PRESETS, RESAMPLINGS, Profile, from_unit_range
+from counterlens.core.models.processors import Facts, timm_preparation, transformers_preparation
+from counterlens.core.models.profile import PRESETS, Profile
+from counterlens.core.models.resizing import Resize
 from counterlens.core.tables.label_files import MAX_MEGABYTES, names_in_data, parse_labels, read_labels
 from counterlens.core.tables.labels import Labels
 
-Facts = dict[str, Any]
-"""Fields of `Profile` by name, and "labels" and "scores"."""
-
+CHECKED = {"confirmed": True}
+"""For a preparation that benchmarks/producers.py has compared with its producer's own."""
+FIRST_ULTRALYTICS = (8, 1)
+"""Earlier versions cropped before they scaled, and some normalised."""
 PIXEL_RANGES = {"nominalrange_0_255": "0..255", "normalized_0_1": "0..1", "normalized_1_1": "-1..1"}
 LABEL_KEYS = ("names", "labels", "classes", "class_names", "id2label")
 OTHER_TASKS = {"detect": "object detection", "obb": "object detection", "segment": "segmentation", "pose": "poses"}
@@ -27,12 +30,16 @@ UNREADABLE = (InputError, ValueError, TypeError, LookupError, AttributeError, Ar
 
 @dataclass(frozen=True)
 class Metadata:
-    """`profile` holds the stated fields of a `Profile`. `sources` names where all this comes from."""
+    """`profile` holds the stated fields of a `Profile`. `sources` names where all this comes from.
+
+    `classes` is the number of scores that a config was written for.
+    """
 
     profile: Facts = field(default_factory=dict)
     labels: Labels | None = None
     scores: str | None = None
     sources: tuple[str, ...] = ()
+    classes: int | None = None
 
 
 def read_metadata(network: Network, fixed: Size | None) -> Metadata:
@@ -44,9 +51,16 @@ def read_metadata(network: Network, fixed: Size | None) -> Metadata:
     folder = path.parent
     if folder.name == "onnx" and not is_file(folder / "config.json"):
         folder = folder.parent
+    config: Facts = {}
+    with suppress(*UNREADABLE):
+        config = dict(_json(folder / "config.json"))
+    with suppress(*UNREADABLE):
+        if fixed not in (None, timm_preparation(config)["size"]):
+            config = {}
     readers: list[tuple[str, Callable[[], Facts]]] = [
-        ("config.json", lambda: _config(_json(folder / "config.json"))),
-        ("preprocessor_config.json", lambda: _hugging_face(_json(folder / "preprocessor_config.json"))),
+        ("config.json", lambda: timm_preparation(config) | CHECKED),
+        ("config.json", lambda: _classes(config)),
+        ("preprocessor_config.json", lambda: _transformers(folder, config)),
         ("labels.txt", lambda: {"labels": read_labels(folder / "labels.txt")} if _is_custom_vision(metadata) else {}),
         ("its metadata", lambda: _windows_ml(metadata)),
         ("its metadata", lambda: _custom_vision(metadata)),
@@ -58,15 +72,21 @@ def read_metadata(network: Network, fixed: Size | None) -> Metadata:
     for source, reader in readers:
         with suppress(*UNREADABLE):
             found = reader()
-            replace(Profile(Size(1, 1)), **_of_profile(found))  # Refuses impossible values.
+            stated = _of_profile(found)
+            profile = replace(Profile(Size(1, 1)), **stated)  # Refuses impossible values.
             if found and fixed in (None, found.get("size", fixed)):
+                if "resize" in stated:
+                    found |= {"crop": None, "resize": profile.with_resize(profile.resize).resize}
+                elif stated:
+                    found |= {"confirmed": False} | ({"resize": None} if "crop" in stated else {})
                 facts |= found
                 sources.append(source)
-    return Metadata(_of_profile(facts), facts.get("labels"), facts.get("scores"), tuple(dict.fromkeys(sources)))
+    named = tuple(dict.fromkeys(sources))
+    return Metadata(_of_profile(facts), facts.get("labels"), facts.get("scores"), named, facts.get("classes"))
 
 
 def _of_profile(facts: Facts) -> Facts:
-    return {key: value for key, value in facts.items() if key not in ("labels", "scores")}
+    return {key: value for key, value in facts.items() if key not in ("labels", "scores", "classes")}
 
 
 def _json(path: Path) -> Any:
@@ -101,57 +121,29 @@ def _custom_vision(metadata: Mapping[str, str]) -> Facts:
 def _ultralytics(metadata: Mapping[str, str]) -> Facts:
     if metadata["task"] != "classify" or "names" not in metadata:
         return {}
-    height, width = json.loads(metadata["imgsz"])
-    return _values("0..1") | {"bgr": False, "crop": 1.0, "size": Size(int(width), int(height))}
+    if tuple(map(int, metadata["version"].split(".")[:2])) < FIRST_ULTRALYTICS or metadata.get("channels", "3") != "3":
+        return {}
+    height, width = map(int, json.loads(metadata["imgsz"]))
+    size = Size(width, height)
+    shape = {"size": size, "resize": Resize(size, keeps_shape=width == height), "resampling": "bilinear"}
+    return _values("0..1") | {"bgr": False} | shape | CHECKED
 
 
 def _listed_labels(metadata: Mapping[str, str]) -> Facts:
     return next(({"labels": parse_labels(metadata[key], key)} for key in LABEL_KEYS if key in metadata), {})
 
 
-def _config(config: Facts) -> Facts:
-    """timm keeps its preparation here, and both it and Hugging Face their labels."""
+def _transformers(folder: Path, config: Facts) -> Facts:
+    return transformers_preparation(_json(folder / "preprocessor_config.json"), config.get("model_type")) | CHECKED
+
+
+def _classes(config: Facts) -> Facts:
+    """What timm and transformers say of the classes. The count inside `pretrained_cfg` may predate fine-tuning."""
     facts: Facts = {}
-    if timm := config.get("pretrained_cfg"):
-        _, height, width = timm["input_size"]
-        facts = {"size": Size(int(width), int(height)), "bgr": False, "resampling": timm["interpolation"]}
-        facts |= {"mean": from_unit_range(timm["mean"]), "deviation": from_unit_range(timm["std"])}
-        mode, share = timm.get("crop_mode", "center"), timm["crop_pct"]
-        if mode == "center" or (mode, share) == ("squash", 1):
-            facts["crop"] = share if mode == "center" else None
+    if (count := config.get("num_classes", (config.get("pretrained_cfg") or {}).get("num_classes"))) is not None:
+        facts["classes"] = int(count)
     if names := config.get("id2label") or config.get("label_names"):
         facts["labels"] = Labels(tuple(names_in_data(names)))
     if config.get("problem_type") == "multi_label_classification":
         facts["scores"] = "multi-label-logits"
     return facts
-
-
-def _hugging_face(config: Facts) -> Facts:
-    facts = _hugging_face_shape(config) | {"resampling": RESAMPLINGS[config.get("resample", 2)]}
-    flipped = config.get("do_flip_channel_order", config.get("do_flip_channels", False))
-    normalised = config.get("do_normalize", "image_mean" in config)
-    if config.get("rescale_offset"):
-        return facts
-    unit = 255 * config.get("rescale_factor", 1 / 255) if config.get("do_rescale", True) else 255
-    mean, deviation = (config["image_mean"], config["image_std"]) if normalised else ([0], [1])
-    mean, deviation = ([each] if isinstance(each, int | float) else each for each in (mean, deviation))
-    if config.get("include_top"):  # EfficientNet's processor divides by the deviation a second time.
-        deviation = [each**2 for each in deviation]
-    mean, deviation = (from_unit_range([value / unit for value in each]) for each in (mean, deviation))
-    return facts | {"mean": mean, "deviation": deviation, "bgr": bool(flipped)}
-
-
-def _hugging_face_shape(config: Facts) -> Facts:
-    size, share = config["size"], config.get("crop_pct")
-    short = size if isinstance(size, int) else size.get("shortest_edge")
-    if share and short:  # ConvNeXt's processor, which ResNets use too, stops cropping at 384 pixels.
-        stretches = short >= 384 and "convnext" in str(config).casefold()
-        return {"size": _size(short), "crop": None if stretches else share}
-    if config.get("do_center_crop"):
-        kept = _size(config["crop_size"])
-        return {"size": kept} | ({"crop": min(kept) / short} if short else {})
-    return {"size": _size(size), "crop": None} if isinstance(size, int) or not short else {}
-
-
-def _size(size: int | Facts) -> Size:
-    return Size(size, size) if isinstance(size, int) else Size(int(size["width"]), int(size["height"]))

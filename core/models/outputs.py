@@ -1,6 +1,7 @@
 """Which of a network's outputs hold class scores, and what kind of scores they are."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING, Any
@@ -10,7 +11,7 @@ import numpy as np
 from counterlens.core.arrays import Floats
 from counterlens.core.errors import InputError
 from counterlens.core.models.network import Network
-from counterlens.core.models.rule import BOUNDED, SCORES, SINGLE
+from counterlens.core.models.rule import BOUNDED, SCORES, SINGLE, SLACK
 from counterlens.core.names import plain_name
 from counterlens.core.tables.label_files import MAX_CLASSES
 
@@ -21,13 +22,15 @@ BOXES = re.compile(r"(?i)box|detection|^dets$")
 FEATURES = re.compile(r"(?i)^(\w+_)?(features?|feats?|embeddings?|embeds?)$|pooler_output|hidden_state")
 SIDE_OUTPUT = re.compile(r"(?i)aux|threshold|^pred_label$")
 SIGMOIDS = ("Sigmoid", "HardSigmoid", "QLinearSigmoid")
-SLACK = 0.01
-"""How far 16-bit rounding may take probabilities from adding up to 1."""
+LINEAR = ("Gemm", "MatMul", "Conv")
 
 
 @dataclass(frozen=True)
 class OutputPort:
-    """`scores` is a key of `SCORES`. `keys` orders a ZipMap, and `names` are the labels that the graph holds."""
+    """`scores` is a key of `SCORES`. `keys` orders a ZipMap, and `names` are the labels that the graph holds.
+
+    Unless `is_sure`, `scores` is only the likeliest kind.
+    """
 
     name: str
     position: int
@@ -35,6 +38,7 @@ class OutputPort:
     scores: str
     keys: tuple[str | int, ...] = ()
     names: tuple[str, ...] = ()
+    is_sure: bool = True
 
     @property
     def classes(self) -> int:
@@ -42,11 +46,16 @@ class OutputPort:
 
     @property
     def meanings(self) -> list[str]:
-        """The kinds of score that this output could be. None of them applies a softmax or a sigmoid twice."""
-        if self.scores in ("probabilities", "log-probabilities", "multi-label"):
-            return [self.scores]
-        kinds = [kind for kind in SCORES if (kind in SINGLE) == (self.columns == 1) and "probabilities" not in kind]
-        return [kind for kind in kinds if kind == "score" or (kind in BOUNDED) == (self.scores in BOUNDED)]
+        """The kinds of score that have as many columns."""
+        return [kind for kind in SCORES if (kind in SINGLE) == (self.columns == 1)]
+
+    def contradicts(self, kind: str) -> bool:
+        """Whether `kind` goes against what this output clearly is, as by applying a softmax or a sigmoid twice."""
+        if kind not in self.meanings:
+            return True
+        if not self.is_sure or kind in (self.scores, "score"):
+            return False
+        return self.scores not in ("logits", "score") or kind not in ("multi-label-logits", "logit")
 
     def rows(self, network: Network, outputs: list[Any], pictures: int) -> Floats:
         rows = _as_rows(outputs[self.position], pictures, self.keys)
@@ -56,8 +65,14 @@ class OutputPort:
         return rows
 
 
-def score_ports(network: Network, outputs: list[Any], pictures: int) -> list[OutputPort]:
-    """The outputs that could hold class scores, judged by one run. Raises `InputError` if there are none."""
+def score_ports(
+    network: Network, outputs: list[Any], pictures: int, probe: Callable[[], list[list[Any]]]
+) -> list[OutputPort]:
+    """The outputs that could hold class scores. Raises `InputError` if there are none.
+
+    They are judged by one run and, where that leaves doubt, by the runs on extreme inputs that `probe` gives.
+    """
+    probes = cache(probe)
 
     @cache
     def graph() -> "Graph":
@@ -75,12 +90,16 @@ def score_ports(network: Network, outputs: list[Any], pictures: int) -> list[Out
         if rows is None or FEATURES.search(name) or rows.shape[1] > MAX_CLASSES:
             continue
         _check_numbers(network, rows)
-        last = graph().last_operator(name) if rows.min() >= -SLACK and rows.max() <= 1 + SLACK else None
-        scores = _kind(rows, last)
+        last = graph().last_operator(name) if _is_bounded(rows) else ""
+        scores, is_sure = _evident_kind(rows, last), True
+        if scores is None:
+            more = (_as_rows(each[position], pictures, keys) for each in probes())
+            seen = np.vstack([rows, *(each for each in more if each is not None and each.shape == rows.shape)])
+            scores, is_sure = _kind_by_values(seen[~np.isnan(seen).any(axis=1)], last, network)
         if scores in BOUNDED or getattr(output, "dtype", None) != np.uint8:
             labels = keys or (graph().names(max(rows.shape[1], 2)) if has_text else ())
             plain = tuple(plain_name(str(label)) for label in labels)
-            ports.append(OutputPort(name, position, rows.shape[1], scores, keys, plain))
+            ports.append(OutputPort(name, position, rows.shape[1], scores, keys, plain, is_sure))
     has_boxes = any(len(shape) == 3 and shape[1] > 1 and shape[2] == 4 for shape in shapes)
     if not ports or has_boxes or any(map(BOXES.search, names)):
         raise InputError(f"{network.path.name} is not an image classifier: {_what_else(names, shapes)}.")
@@ -117,17 +136,35 @@ def _check_numbers(network: Network, rows: Floats) -> None:
         )
 
 
-def _kind(rows: Floats, last_operator: str | None) -> str:
-    """`last_operator` is known only for scores from 0 to 1. Logits can lie there by chance, so it must agree."""
-    is_softmax = last_operator in ("Softmax", "QLinearSoftmax")
-    if rows.shape[1] == 1:
-        return "sigmoid" if is_softmax or last_operator in SIGMOIDS else "score"
+def _is_bounded(rows: Floats) -> bool:
+    return bool(rows.min() >= -SLACK and rows.max() <= 1 + SLACK)
+
+
+def _evident_kind(rows: Floats, last_operator: str) -> str | None:
+    """None for numbers from 0 to 1 that the graph does not account for. Logits can lie there by chance."""
+    is_single = rows.shape[1] == 1
     if last_operator in SIGMOIDS:
-        return "multi-label"
-    if is_softmax or (last_operator is not None and np.allclose(rows.sum(axis=1), 1, atol=SLACK)):
-        return "probabilities"
+        return "sigmoid" if is_single else "multi-label"
+    if last_operator in ("Softmax", "QLinearSoftmax"):
+        return "sigmoid" if is_single else "probabilities"
+    if _is_bounded(rows):
+        return None
     is_log = rows.max() <= 0 and np.allclose(np.exp(rows).sum(axis=1), 1, atol=SLACK)
-    return "log-probabilities" if is_log else "logits"
+    return "score" if is_single else "log-probabilities" if is_log else "logits"
+
+
+def _kind_by_values(rows: Floats, last_operator: str, network: Network) -> tuple[str, bool]:
+    """The likeliest kind for the `rows` of very different inputs, and whether that is sure."""
+    is_single = rows.shape[1] == 1
+    if _is_bounded(rows) and not is_single and np.allclose(rows.sum(axis=1), 1, atol=SLACK):
+        # Two sigmoids may add up to about 1 too, but not to the last digits.
+        is_exact = np.allclose(rows.sum(axis=1), 1, atol=1e-5)
+        return "probabilities", is_exact or network.holds(b"Softmax") or not network.holds(b"Sigmoid")
+    if not _is_bounded(rows) or last_operator in LINEAR:
+        return "score" if is_single else "logits", True
+    # A sigmoid is pressed against its bounds by such inputs. Numbers that hardly move could be anything.
+    is_pressed = min(rows.min(), 1 - rows.max()) < SLACK and np.ptp(rows, axis=0).max() > 10 * SLACK
+    return "sigmoid" if is_single else "multi-label", bool(is_pressed) and network.holds(b"Sigmoid")
 
 
 def _what_else(names: list[str], shapes: list[tuple[int, ...]]) -> str:

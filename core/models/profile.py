@@ -9,16 +9,15 @@ from typing import NamedTuple
 from counterlens.core.arrays import Pixels
 from counterlens.core.errors import InputError
 from counterlens.core.images.deep import DeepMapping
-from counterlens.core.images.geometry import Box, Size, resample
+from counterlens.core.images.geometry import Box, Size
 from counterlens.core.images.picture import Picture
+from counterlens.core.models.resizing import FILTERS, Resize, scale
 from counterlens.core.models.rule import Rule, read_score
 
 Triple = tuple[float, float, float]
 MAX_INPUT_SIDE = 4096
 LARGEST_UNIT_VALUE = 2
 """A mean or deviation above this was meant for values from 0 to 255, and would make every picture look alike."""
-RESAMPLINGS = ("nearest", "lanczos", "bilinear", "bicubic", "box", "hamming")
-"""In the order of Pillow's numbers for them."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +37,9 @@ class ModelView:
 class Profile:
     """The model gets `(pixel − mean) / deviation`. Both are in 0..255 units and RGB order, even where `bgr` is set.
 
-    `crop` is the share of the short side that the model sees, around the centre. None stretches the whole picture.
+    The model sees the centre of the picture after `resize`, or else the share `crop` of its short side. With neither,
+    the whole picture is stretched. `resampling` is a key of `FILTERS`.
+
     `output` names the output with the scores, where there is a choice. `confirmed` says that the model's own files
     state the preparation, or that it was checked against known answers.
     """
@@ -53,6 +54,7 @@ class Profile:
     output: str | None = None
     rule: Rule = field(default_factory=Rule)
     confirmed: bool = False
+    resize: Resize | None = None
 
     def __post_init__(self) -> None:
         if not 0 < min(self.size) <= max(self.size) <= MAX_INPUT_SIDE:
@@ -62,8 +64,17 @@ class Profile:
             raise InputError("A mean must be an ordinary number, and a deviation one above 0.")
         if self.crop is not None and not 0.1 <= self.crop <= 1:
             raise InputError(f"The crop is a share of the short side from 0.1 to 1, not {self.crop:g}.")
-        if self.resampling not in RESAMPLINGS:
-            raise InputError(f"“{self.resampling}” is no resampling; choose from {', '.join(RESAMPLINGS)}.")
+        if self.resampling not in FILTERS:
+            raise InputError(f"“{self.resampling}” is no filter; choose from {', '.join(FILTERS)}.")
+        if self.resize:
+            sides = zip(self.size, self.resize.size, strict=True)
+            if not all(kept <= scaled <= 2 * MAX_INPUT_SIDE for kept, scaled in sides):
+                raise InputError(
+                    f"The model's {self.size.width}×{self.size.height} pixels are cut out of the resized picture, "
+                    f"so resize to at least that, and to at most {2 * MAX_INPUT_SIDE} a side."
+                )
+            if self.crop is not None:
+                raise InputError("Give a crop or a resize, not both.")
 
     @property
     def preset(self) -> str | None:
@@ -74,19 +85,33 @@ class Profile:
         preset = PRESETS[name]
         return replace(self, mean=preset.mean, deviation=preset.deviation, bgr=preset.bgr)
 
+    @property
+    def resizing(self) -> Resize:
+        """`resize`, or what comes nearest to `crop` or to stretching."""
+        scaled = Size(*(round(side / (self.crop or 1)) for side in self.size))
+        return self.resize or Resize(scaled, self.crop is not None)
+
+    def with_resize(self, resize: Resize | None, size: Size | None = None) -> "Profile":
+        """`size` is a new input size. Stretching right to that needs no step of its own."""
+        size = size or self.size
+        is_needed = resize and (resize.keeps_shape or resize.size != size)
+        return replace(self, size=size, crop=None, resize=resize if is_needed else None)
+
     def adapt(self, picture: Picture) -> Picture:
         """`picture` with its deep pixels, if it has any, mapped for this model. May raise `InputError`."""
         return picture.mapped(self.deep)
 
     def default_crop(self, picture: Picture) -> Box:
         """The part of `picture` that the model sees."""
-        if self.crop is None or (picture.is_model_input and picture.size == self.size):
+        if picture.is_model_input and picture.size == self.size:
             return picture.box
+        if self.crop is None:
+            return self.resize.crop(picture.size, self.size) if self.resize else picture.box
         # The usual recipe scales the picture to whole pixels and then cuts out the centre; this box equals it.
-        scale = max(self.size.width / picture.size.width, self.size.height / picture.size.height) / self.crop
+        factor = max(self.size.width / picture.size.width, self.size.height / picture.size.height) / self.crop
         spans = []
         for full, kept in zip(picture.size, self.size, strict=True):
-            scaled = int(full * scale + 1e-6)
+            scaled = int(full * factor + 1e-6)
             start = round((scaled - kept) / 2)
             spans.append((start * full / scaled, (start + kept) * full / scaled))
         (left, right), (top, bottom) = spans
@@ -97,8 +122,11 @@ class Profile:
         if region and not region.lies_in(picture.box):
             size = "×".join(map(str, picture.size))
             raise InputError(f"The region must cover at least one pixel and lie inside the picture of {size}.")
-        picture, crop = picture.mapped(self.deep), region or self.default_crop(picture)
-        return ModelView(picture, crop, resample(picture.pixels, crop, self.size, self.resampling))
+        picture, usual = picture.mapped(self.deep), self.default_crop(picture)
+        crop = region or usual
+        if self.resize and crop == usual != picture.box:
+            return ModelView(picture, crop, self.resize.apply(picture.pixels, self.size, self.resampling))
+        return ModelView(picture, crop, scale(picture.pixels, crop, self.size, self.resampling))
 
     def model_input(self, picture: Picture, crop: Box | None = None) -> Pixels:
         """What the model sees: a uint8 RGB picture of its own size."""

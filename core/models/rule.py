@@ -24,6 +24,8 @@ INDEPENDENT = ("multi-label", "multi-label-logits")
 BOUNDED = ("probabilities", "multi-label", "sigmoid")
 LOWEST_LOGIT = -1e30
 """Stands for minus infinity, with which margins could not be subtracted."""
+SLACK = 0.01
+"""How far 16-bit rounding may take probabilities from their bounds, or from adding up to 1."""
 ROUNDING = 1e-6
 """A score that equals its threshold has reached it, even after rounding to 32 bits."""
 
@@ -35,11 +37,14 @@ class Rule:
     A class in `thresholds` is decided on once its score reaches the threshold; of several, the one furthest past it.
     Until then the top class among the others is. Independent labels have a threshold of a half unless given another,
     and one more class after them, for a picture with no label.
+
+    `overrides` says that the user chose `scores` although the model seems to give another kind.
     """
 
     scores: str = "logits"
     thresholds: tuple[tuple[int, float], ...] = ()
     positive: int = 1
+    overrides: bool = False
 
     def __post_init__(self) -> None:
         if self.scores not in SCORES:

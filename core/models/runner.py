@@ -1,5 +1,6 @@
 """A network tried out as an image classifier: what it really takes and gives, whatever it declares."""
 
+from contextlib import suppress
 from dataclasses import replace
 from itertools import product
 
@@ -19,6 +20,8 @@ PIXELS_PER_RUN = 2 * 256**2
 """A larger batch is slower per picture, because its activations no longer fit in the processor's cache."""
 USUAL_SIDES = (224, 256, 299, 384, 512, 128, 96, 64, 48, 32, 28)
 USUAL_BATCHES = (2, 4, 8, 16, 32, 64)
+PROBE_DEVIATIONS = (64, 1, 1 / 8)
+"""Around mid-grey, these give the usual ranges of values and reach those of X-ray models, ±1024."""
 BATCH_ROUNDING = 0.01
 """A model whose rounding moves its logits by more than this in a batch gets its pictures singly."""
 
@@ -47,7 +50,7 @@ class Runner:
             outputs = []
             try:
                 outputs = network(self.input.tensor(pictures[:count], profile))
-                self.outputs = score_ports(network, outputs, count)
+                self.outputs = score_ports(network, outputs, count, self._probe)
             except InputError as error:
                 if not all(getattr(each, "ndim", 0) == 2 and len(each) != count for each in outputs):
                     raise  # It ran, and its answer is not just that of another batch size.
@@ -75,6 +78,16 @@ class Runner:
                 return port
         names = ", ".join(port.name for port in self.outputs)
         raise InputError(f"{self.network.path.name} has no scores in an output “{name}”; choose from {names}.")
+
+    def _probe(self) -> list[list[object]]:
+        """The outputs for noisy, dark and bright pictures, on each scale of values that the model bears."""
+        noise, dark = _test_pictures(2, self.size)
+        runs = []
+        for picture, deviation in product((noise, dark, 255 - dark), PROBE_DEVIATIONS):
+            profile = Profile(self.size, (127.5,) * 3, (deviation,) * 3)
+            with suppress(InputError):
+                runs.append(self.network(self.input.tensor(np.stack([picture] * (self.input.batch or 1)), profile)))
+        return runs
 
     def _steady_batch(self, pictures: Pixels, outputs: list[object]) -> int | None:
         """The batch size to use, given the `outputs` of the first run. Raises `InputError` for unsteady scores."""

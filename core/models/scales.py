@@ -26,7 +26,7 @@ class Scale:
         return f"{value:.{digits}%}" if digits else percent(value)
 
     def precisely(self, value: float) -> str:
-        return f"{value:.1%}"
+        return f"{value:.2%}"
 
     def threshold(self, value: float) -> str:
         """In full, so that it reads back as the same number."""

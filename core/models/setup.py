@@ -26,6 +26,7 @@ QUESTIONS = {
     "values": f"does not say what values it expects; give --preprocess {'|'.join(PRESETS)}, or a profile",
     "size": "takes pictures of any size; give the size it was trained on with --size WxH",
     "output": "has several outputs that could be class scores; choose one with --output",
+    "scores": "gives numbers that may or may not be probabilities; say which with --scores",
     "positive": "gives one score; say with --positive CLASS which class a high score means",
     "threshold": "gives one score with no fixed range; give the one at which your system decides with --threshold",
 }
@@ -75,8 +76,9 @@ class Setup:
     def classifier(self) -> Classifier:
         """Raises `InputError` while a question is open."""
         if self.open:
-            names = f" {'|'.join(self.outputs)}" if self.open[0] == "output" else ""
-            raise InputError(f"{self.name} {QUESTIONS[self.open[0]]}{names}.")
+            options = {"output": self.outputs, "scores": self.outputs[self.profile.output or ""].meanings}
+            names = "|".join(options.get(self.open[0], ()))
+            raise InputError(f"{self.name} {QUESTIONS[self.open[0]]} {names}".strip() + ".")
         return self.answered(self.profile, self.labels)
 
 
@@ -91,6 +93,8 @@ def set_up(network: Network, choice: ModelChoice, built_in: Metadata | None = No
     known = given or (record.labels if record else metadata.labels)
     chosen = runner.output_named(output) if output else obvious_port(runner.outputs, len(known.names) if known else 0)
     port = chosen or runner.outputs[0]
+    if metadata.classes not in (None, port.columns):
+        metadata = Metadata()
     if metadata.labels and not _fits(metadata.labels, port):  # Such files belong to another model in the same folder.
         metadata = Metadata() if "config.json" in metadata.sources else replace(metadata, labels=None)
 
@@ -102,6 +106,8 @@ def set_up(network: Network, choice: ModelChoice, built_in: Metadata | None = No
     scores = choice.scores or (base.rule.scores if base.output in (None, port.name) else port.scores)
     labels, positive = name_classes(named or metadata.labels, port, scores, choice.positive, name)
     rule = _chosen_rule(base.rule, scores, positive)
+    if choice.scores:
+        rule = replace(rule, overrides=port.contradicts(scores))
     if choice.thresholds:
         rule = _with_thresholds(rule, labels, choice.thresholds)
     profile = replace(_prepared(base, choice, metadata), output=port.name, rule=rule, deep=choice.deep or base.deep)
@@ -111,6 +117,7 @@ def set_up(network: Network, choice: ModelChoice, built_in: Metadata | None = No
         "values": not (record or has_values),
         "size": not (runner.input.size or _known_size(choice, record, metadata)),
         "output": not chosen,
+        "scores": not (choice.scores or choice.record or _is_kind_known(port, rule, record, network)),
         "positive": rule.is_single and positive is None and bool(given or not record),
         "threshold": rule.is_raw and not rule.thresholds,
     }
@@ -118,6 +125,13 @@ def set_up(network: Network, choice: ModelChoice, built_in: Metadata | None = No
     # Names that were merely found beside the model are shown to the user once.
     is_settled = not asked and bool(record or (profile.confirmed and named))
     return Setup(runner, name, profile, labels, asked, metadata, is_settled)
+
+
+def _is_kind_known(port: OutputPort, rule: Rule, record: ModelRecord | None, network: Network) -> bool:
+    """A profile prevails over what the output looks like only if the user said so, and of this very model."""
+    if record is None or record.profile.output not in (None, port.name):
+        return port.is_sure
+    return not port.contradicts(rule.scores) or (rule.overrides and record.sha256 == network.sha256)
 
 
 def name_classes(
@@ -137,7 +151,7 @@ def name_classes(
 def _chosen_rule(known: Rule, scores: str, positive: int | None) -> Rule:
     """Thresholds hold only for as long as the scores mean what they did."""
     rule = known if known.scores == scores else Rule(scores)
-    return rule if positive is None or positive == rule.positive else Rule(scores, positive=positive)
+    return rule if positive is None or positive == rule.positive else replace(rule, thresholds=(), positive=positive)
 
 
 def _with_thresholds(rule: Rule, labels: Labels, thresholds: Iterable[tuple[str, float]]) -> Rule:
@@ -193,14 +207,13 @@ def _recorded_profile(record: ModelRecord, network: Network) -> Profile:
 
 def _profile_from_metadata(runner: Runner, metadata: Metadata, port: OutputPort) -> Profile:
     profile = Profile(runner.size).with_preset("0..255" if runner.input.dtype == "uint8" else "0..1")
-    rule = Rule(metadata.scores if metadata.scores and metadata.scores in port.meanings else port.scores)
-    is_complete = {"mean", "bgr", "crop"} <= metadata.profile.keys()
-    return replace(profile, **metadata.profile, rule=rule, confirmed=is_complete)
+    rule = Rule(metadata.scores if metadata.scores and not port.contradicts(metadata.scores) else port.scores)
+    return replace(profile, **metadata.profile, rule=rule)
 
 
 def _prepared(base: Profile, choice: ModelChoice, metadata: Metadata) -> Profile:
     """`base` with the user's options. It stays confirmed only if they change nothing."""
-    profile = replace(base, size=choice.size or base.size)
+    profile = _shaped(base, choice)
     if (preset := (choice.preprocess or "").lower()) in PRESETS:
         profile = profile if preset == base.preset else profile.with_preset(preset)
         profile = replace(profile, bgr=PRESETS[preset].bgr or metadata.profile.get("bgr", False))
@@ -208,9 +221,22 @@ def _prepared(base: Profile, choice: ModelChoice, metadata: Metadata) -> Profile
         if not (choice.mean and choice.deviation):
             raise InputError("Give a mean and a deviation together.")
         profile = replace(profile, mean=from_unit_range(choice.mean), deviation=from_unit_range(choice.deviation))
-    if choice.fit:
-        if choice.fit not in FITS:
-            raise InputError(f"“{choice.fit}” is no way to fit a picture; choose from {', '.join(FITS)}.")
-        profile = replace(profile, crop=FITS[choice.fit].crop)
     profile = replace(profile, bgr=profile.bgr or choice.bgr)
     return profile if profile == base else replace(profile, confirmed=False)
+
+
+def _shaped(base: Profile, choice: ModelChoice) -> Profile:
+    size, resize = choice.size or base.size, choice.resize
+    if choice.fit and resize:
+        raise InputError("Give --fit or --resize, not both.")
+    if choice.fit and choice.fit not in FITS:
+        raise InputError(f"“{choice.fit}” is no way to fit a picture; choose from {', '.join(FITS)}.")
+    if choice.fit:
+        profile = replace(base, size=size, crop=FITS[choice.fit].crop, resize=None)
+    elif resize or base.resize:
+        profile = base.with_resize(resize or base.resizing.in_proportion(base.size, size), size)
+    else:
+        profile = replace(base, size=size)
+    if choice.rounding or choice.resampling not in (None, profile.resampling):
+        profile = profile.with_resize(replace(profile.resizing, rounding=choice.rounding or profile.resizing.rounding))
+    return replace(profile, resampling=choice.resampling or profile.resampling)

@@ -5,7 +5,7 @@ from pathlib import Path
 from msgspec import Struct, field
 
 from counterlens.core.stored.pixels import DeepMapping
-from counterlens.core.stored.profile import ModelRecord
+from counterlens.core.stored.profile import ModelRecord, Resize
 
 Box = tuple[float, float, float, float]
 
@@ -25,6 +25,9 @@ class ModelChoice(Struct):
     thresholds: list[tuple[str, float]] = []
     deep: DeepMapping | None = None
     record: ModelRecord | None = None
+    resize: Resize | None = None
+    rounding: tuple[str, str] | None = None
+    resampling: str | None = None
 
 
 class Segmentation(Struct):

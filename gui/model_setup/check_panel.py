@@ -1,14 +1,14 @@
 """Ranks the presets by answers that the user knows."""
 
 from collections.abc import Callable
+from pathlib import Path
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QHeaderView, QLineEdit, QTreeWidget, QTreeWidgetItem, QWidget
+from PySide6.QtWidgets import QCheckBox, QHeaderView, QLineEdit, QTreeWidget, QTreeWidgetItem, QWidget
 
 from counterlens.core import Classifier, InputError, Picture
 from counterlens.core.models import describing
 from counterlens.core.models.calibration import Known, Match, labelled_pictures, rank_preparations, verdict
-from counterlens.core.models.rule import read_score
 from counterlens.core.models.setup import find_label
 from counterlens.core.tables.labels import Labels
 from counterlens.gui.tasks.lanes import Lane
@@ -18,6 +18,7 @@ from counterlens.gui.widgets.file_dialogs import PICTURES, FileDialogs
 from counterlens.gui.widgets.theme import Role
 
 INVITATION = "Give a few pictures of known classes, or the score that your own system gave the picture on the right."
+ALL_ALIKE = "All my pictures are like these"
 
 
 class CheckPanel(QWidget):
@@ -36,11 +37,13 @@ class CheckPanel(QWidget):
         self._matches: list[Match] = []
         self._names: tuple[str, ...] = ()
         self.known_class = configure(class_choice("Known class"), toolTip="Type to search the classes")
-        self.score = configure(QLineEdit(), placeholderText="e.g. 93%", accessibleName="Its score", maximumWidth=80)
+        self.score = configure(QLineEdit(), placeholderText="e.g. 64.25%", accessibleName="Its score", maximumWidth=100)
         self.pictures_button = button("Add pictures of it…", lambda: self._check(self._add_pictures))
         self.score_button = button("Match this score", lambda: self._check(self._add_score))
         self.folder_button = button("Add a folder…", lambda: self._check(self._add_folder))
         self.folder_button.setToolTip("Pictures in subfolders named after their classes, or beside a table of them")
+        self.all_alike = configure(QCheckBox(ALL_ALIKE), visible=False)
+        self.all_alike.setToolTip("They have the size of the scored pictures, and are grey if those are")
         self.note = label(INVITATION, role=Role.PlaceholderText)
         self.list = configure(QTreeWidget(), rootIsDecorated=False, accessibleName="Presets, best match first")
         self.list.setHeaderLabels(["Preparation", "Gives"])
@@ -52,8 +55,11 @@ class CheckPanel(QWidget):
         second = row(
             label("Score"), self.score, self.score_button, STRETCH, self.folder_button, button("Clear", self.clear)
         )
-        self.setLayout(column(first, second, self.note, self.list, ProgressStrip(self.lane, stacked=True)))
+        self.setLayout(
+            column(first, second, self.note, self.all_alike, self.list, ProgressStrip(self.lane, stacked=True))
+        )
         self.list.currentItemChanged.connect(self._choose)
+        self.all_alike.clicked.connect(lambda: self._check(lambda _: True))
         self.score.returnPressed.connect(self.score_button.click)
         self.lane.failed.connect(self._give_up)
 
@@ -67,6 +73,7 @@ class CheckPanel(QWidget):
     def clear(self) -> None:
         self.lane.drop()
         self._labelled, self._scored = [], []
+        configure(self.all_alike, checked=False, visible=False)
         self.list.clear()
         self.note.setText(INVITATION)
 
@@ -74,7 +81,8 @@ class CheckPanel(QWidget):
         try:
             classifier = self._classifier()
             if add(classifier.record.labels):
-                task = rank_preparations(classifier, [*self._scored, *self._labelled])
+                answers = [*self._scored, *self._labelled]
+                task = rank_preparations(classifier, answers, all_alike=self.all_alike.isChecked())
                 self.lane.start(task, lambda matches: self._show_matches(matches, classifier.input.channels))
         except InputError as error:
             self.refused.emit(str(error))
@@ -100,7 +108,9 @@ class CheckPanel(QWidget):
     def _add_score(self, labels: Labels) -> bool:
         if self.picture is None:
             raise InputError("First choose the picture that got this score, on the right.")
-        self._scored = [Known(self.picture, self._known_index(labels), read_score(self.score.text()))]
+        known = Known.scored(self.picture, self._known_index(labels), self.score.text())
+        others = [each for each in self._scored if not _is_same(each.picture, self.picture)]
+        self._scored = [*others, known]
         return True
 
     def _show_matches(self, matches: list[Match], channels: int) -> None:
@@ -108,7 +118,11 @@ class CheckPanel(QWidget):
         self.list.clear()
         for match in matches:
             QTreeWidgetItem(self.list, [describing.preparation(match.profile, channels), describing.match(match)])
-        self.note.setText(f"{verdict(matches)} Click a row to use it.")
+        best = matches[0]
+        is_short = best.fits and best.scores and not best.profile.confirmed
+        how = " Choose the next picture on the right." if is_short else ""
+        self.note.setText(f"{verdict(matches, 'tick the box')}{how} Click a row to use it.")
+        self.all_alike.setVisible(bool(best.telling_size) or self.all_alike.isChecked())
         if matches[0].profile.confirmed and (first := self.list.topLevelItem(0)):
             self.list.setCurrentItem(first)
 
@@ -119,3 +133,8 @@ class CheckPanel(QWidget):
     def _give_up(self, message: str) -> None:
         self.clear()
         self.refused.emit(message)
+
+
+def _is_same(one: Path | Picture, other: Picture) -> bool:
+    """A picture that was chosen again is a new object, and its new score replaces the old."""
+    return isinstance(one, Picture) and (one.name, one.size) == (other.name, other.size)

@@ -36,7 +36,7 @@ class ClassesForm(QWidget):
         self.output = choice("Output", {each.name: f"{each.name} ({each.columns} scores)" for each in outputs})
         self.scores, self.positive = choice("Kind of scores", {}), choice("A high score means", {})
         self.scores.setToolTip("Read from the model. A logit is a raw score, before it is turned into a probability")
-        for box in (self.output, self.positive):
+        for box in (self.output, self.scores, self.positive):
             box.setPlaceholderText("Choose…")
         self.table = configure(QTableWidget(0, 2), accessibleName="Class names and thresholds", tabKeyNavigation=False)
         self.table.setHorizontalHeaderLabels(["Name", "Threshold"])
@@ -65,7 +65,7 @@ class ClassesForm(QWidget):
     def show_classes(self, profile: Profile, labels: Labels, unknown: tuple[str, ...] = ()) -> None:
         rule = profile.rule
         self.output.setCurrentIndex(-1 if "output" in unknown else max(self.output.findData(profile.output), 0))
-        self._show_kinds(rule.scores)
+        self._show_kinds(None if "scores" in unknown else rule.scores)
         self._show_names(labels, None if "positive" in unknown else rule.positive)
         for index, value in rule.thresholds:
             self.table.setItem(index, THRESHOLD, QTableWidgetItem(rule.scale.threshold(value)))
@@ -78,23 +78,27 @@ class ClassesForm(QWidget):
         """Raises `InputError` for a question that is still open."""
         if self.output.currentIndex() < 0:
             raise InputError("This model has several outputs. Choose the one with the class scores.")
+        if self.scores.currentIndex() < 0:
+            raise InputError("This model's numbers may or may not be probabilities. Choose what it gives.")
         if self.port.columns == 1 and self.positive.currentIndex() < 0:
             raise InputError("This model gives one score. Name the two classes, and choose which a high score means.")
         thresholds = tuple((index, read_score(text)) for index, text in enumerate(self._cells(THRESHOLD)) if text)
-        return Rule(
-            self.scores.currentData(), thresholds, self.positive.currentIndex() if self.port.columns == 1 else 1
-        )
+        positive = self.positive.currentIndex() if self.port.columns == 1 else 1
+        return Rule(self._kind, thresholds, positive, overrides=self.port.contradicts(self._kind))
+
+    @property
+    def _kind(self) -> str:
+        return self.scores.currentData() or self.port.scores
 
     def _cells(self, which: int) -> list[str]:
         items = (self.table.item(index, which) for index in range(self.table.rowCount()))
         return [item.text().strip() if item else "" for item in items]
 
-    def _show_kinds(self, chosen: str) -> None:
+    def _show_kinds(self, chosen: str | None) -> None:
         self.scores.clear()
         for kind in self.port.meanings:
             self.scores.addItem(SCORES[kind], kind)
         self.scores.setCurrentIndex(self.scores.findData(chosen))
-        self.scores.setEnabled(self.scores.count() > 1)
         self._form.setRowVisible(self.positive, self.port.columns == 1)
 
     def _show_names(self, labels: Labels, positive: int | None, *, keep_thresholds: bool = False) -> None:
@@ -115,13 +119,15 @@ class ClassesForm(QWidget):
     def _follow_edit(self) -> None:
         for index in range(self.positive.count()):
             self.positive.setItemText(index, item.text() if (item := self.table.item(index, NAME)) else "")
-        rule = Rule(self.scores.currentData())
-        self._rule_note.setText(RULES["raw" if rule.scale is RAW else "multi-label" if rule.is_multi_label else "top"])
+        rule = Rule(self._kind)
+        note = RULES["raw" if rule.scale is RAW else "multi-label" if rule.is_multi_label else "top"]
+        seems = f"It seems to give this instead: {SCORES[self.port.scores].lower()}. "
+        self._rule_note.setText(seems * self.port.contradicts(self._kind) + note)
         self.changed.emit()
 
     def _choose_output(self) -> None:
         port = self.port
-        self._show_kinds(port.scores)
+        self._show_kinds(port.scores if port.is_sure else None)
         if port.classes == self.table.rowCount():
             self._follow_edit()
         else:
@@ -133,7 +139,7 @@ class ClassesForm(QWidget):
 
     def _take_names(self, read: Callable[[], Labels]) -> None:
         try:
-            named = name_classes(read(), self.port, self.scores.currentData(), None, self._setup.path.name)
+            named = name_classes(read(), self.port, self._kind, None, self._setup.path.name)
         except InputError as error:
             self.refused.emit(str(error))
         else:

@@ -3,14 +3,15 @@
 from dataclasses import replace
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QSpinBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QWidget
 
-from counterlens.core import InputError, Picture, Size
+from counterlens.core import Picture
 from counterlens.core.models import describing
 from counterlens.core.models.inputs import InputPort
-from counterlens.core.models.profile import FITS, MAX_INPUT_SIDE, PRESETS, Profile, Triple, read_triple
+from counterlens.core.models.profile import PRESETS, Profile, Triple, read_triple
 from counterlens.gui.model_setup.deep_form import DeepForm
-from counterlens.gui.widgets.controls import STRETCH, choice, configure, label, row
+from counterlens.gui.model_setup.shape_form import ShapeFields
+from counterlens.gui.widgets.controls import choice, configure, row
 
 OWN = "own"
 
@@ -26,14 +27,8 @@ class PreparationForm(QWidget):
         self.mean = configure(QLineEdit(), accessibleName="Mean", toolTip="For values from 0 to 1: one, or three")
         self.deviation = configure(QLineEdit(), accessibleName="Deviation", toolTip=self.mean.toolTip())
         self.bgr = QCheckBox("Blue comes first (BGR, as in OpenCV)")
-        self.fit = choice("Picture shape", {name: fit.description for name, fit in FITS.items()})
-        self.sides = [
-            configure(QSpinBox(), maximum=MAX_INPUT_SIDE, specialValueText="?", enabled=not fixed, accessibleName=name)
-            for name, fixed in (("Input width", port.width), ("Input height", port.height))
-        ]
         self.deep = DeepForm()
         self.deep.setToolTip("How deep pixels, of more than 8 bits, become 256 levels. Ordinary photos have none")
-        self._port = port
         self._own = row(self.mean, self.deviation)
         self._form = QFormLayout(self)
         self._form.setContentsMargins(0, 0, 0, 0)
@@ -41,12 +36,11 @@ class PreparationForm(QWidget):
         self._form.addRow("Mean, deviation", self._own)
         self._form.addRow("", self.bgr)
         self._form.setRowVisible(self.bgr, port.channels == 3)
-        self._form.addRow("Picture shape", self.fit)
-        self._form.addRow("Width × height", row(self.sides[0], label("×"), self.sides[1], STRETCH))
+        self.shape = ShapeFields(port, self._form)
         self._form.addRow("16-bit or DICOM", self.deep)
         self.values.activated.connect(self._choose_values)
-        edits = (self.mean.textEdited, self.deviation.textEdited, self.bgr.clicked, self.fit.activated)
-        for edited in (*edits, self.deep.changed, *(side.valueChanged for side in self.sides)):
+        edits = (self.mean.textEdited, self.deviation.textEdited, self.bgr.clicked)
+        for edited in (*edits, self.shape.changed, self.deep.changed):
             edited.connect(self.changed)
 
     def show_profile(self, profile: Profile, picture: Picture | None, unknown: tuple[str, ...] = ()) -> None:
@@ -58,13 +52,7 @@ class PreparationForm(QWidget):
         self.mean.setText(describing.unit_numbers(profile.mean))
         self.deviation.setText(describing.unit_numbers(profile.deviation))
         self.bgr.setChecked(profile.bgr)
-        self.fit.removeItem(self.fit.findData(OWN))
-        name = next((name for name, fit in FITS.items() if fit.crop == profile.crop), OWN)
-        if name == OWN:
-            self.fit.addItem(f"Cut out the {describing.fit(profile)}", OWN)
-        self.fit.setCurrentIndex(self.fit.findData(name))
-        for box, side, fixed in zip(self.sides, profile.size, (self._port.width, self._port.height), strict=True):
-            box.setValue(fixed or (0 if "size" in unknown else side))
+        self.shape.show_shape(profile, has_size="size" not in unknown)
         self.deep.show_mapping(profile.deep, picture)
         self.blockSignals(False)
 
@@ -74,18 +62,13 @@ class PreparationForm(QWidget):
 
     def profile(self) -> Profile:
         """Raises `InputError` for a field that is still wrong. A confirmed profile stays so only while unchanged."""
-        shown, name, fit = self._shown, self.values.currentData(), self.fit.currentData()
-        if not all(side.value() for side in self.sides):
-            raise InputError("This model takes pictures of any size. Give the width and height that it was trained on.")
+        shown, name = self._shown, self.values.currentData()
         profile = shown.with_preset(name) if name in PRESETS and name != shown.preset else shown
         if name == OWN:
             profile = replace(
                 shown, mean=_triple(self.mean, shown.mean), deviation=_triple(self.deviation, shown.deviation)
             )
-        size = Size(*(side.value() for side in self.sides))
-        profile = replace(
-            profile, bgr=self.bgr.isChecked(), crop=shown.crop if fit == OWN else FITS[fit].crop, size=size
-        )
+        profile = replace(self.shape.applied(profile), bgr=self.bgr.isChecked())
         return replace(profile, confirmed=shown.confirmed and profile == shown, deep=self.deep.mapping())
 
     def _choose_values(self) -> None:

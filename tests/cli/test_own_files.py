@@ -43,10 +43,10 @@ def test_a_checked_profile_confirms_the_results(command, tmp_path):
     model, picture, profile = channel_means(tmp_path / "m.onnx"), tmp_path / "p.png", tmp_path / "p.json"
     Image.new("RGB", (8, 8), (255, 102, 0)).save(picture)
     known = np.exp(1) / np.exp([1, -0.2, -1]).sum()
-    check = ("profile", "--model", model, "--out", profile, "--score", picture)
+    check = ("profile", "--model", model, "--out", profile, "--all-alike", "--score", picture)
     assert "None of them" in command(*check, "0=30%", status=1)
     assert not profile.exists()
-    assert "−1 to 1, RGB, stretched (confirmed)" in command(*check, f"0={known:.1%}")
+    assert "−1 to 1, RGB, stretched, bilinear (confirmed)" in command(*check, f"0={known:.2%}")
     explain = ("explain", EOSINOPHIL, "--model", model, "--replacement", "colour", "--colour", "lime", "--preprocess")
     assert "unconfirmed" in command(*explain, "-1..1")
     assert "unconfirmed" not in command(*explain, profile)

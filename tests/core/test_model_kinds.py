@@ -89,8 +89,8 @@ def test_external_weights_count_in_the_hash_and_are_named_when_missing(path):
 def test_probabilities_with_trailing_ones_get_no_second_softmax(path):
     nodes = [("GlobalAveragePool", "image", "means"), ("Softmax", "means", "scores", {"axis": 1})]
     assert shown(load(save_model(path, nodes, PICTURE))) == pytest.approx(SOFTMAX)
-    with pytest.raises(InputError, match="cannot be read as one logit per class"):
-        load(path, scores="logits")
+    with pytest.raises(InputError, match="cannot be read as one logit"):
+        load(path, scores="logit")
 
 
 def test_a_zipmap_keeps_the_graphs_order_and_names(path):

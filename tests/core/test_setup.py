@@ -10,6 +10,7 @@ from PIL import Image
 from counterlens.core import InputError, ModelChoice, Picture, Size, read_picture, run
 from counterlens.core.examples import EXAMPLES
 from counterlens.core.images.deep import DeepMapping
+from counterlens.core.models import describing
 from counterlens.core.models.calibration import Known, labelled_pictures, rank_preparations, verdict
 from counterlens.core.models.catalog import BUILT_IN, open_model
 from counterlens.core.models.profile import read_triple
@@ -17,25 +18,32 @@ from counterlens.core.models.profile_files import read_profile, remember, write_
 from toys import brightness, channel_means, load
 
 IMAGENET = {"image_mean": [0.485, 0.456, 0.406], "image_std": [0.229, 0.224, 0.225], "do_normalize": True}
+VIT = {"size": 8, "feature_extractor_type": "ViTFeatureExtractor", **IMAGENET}
 NAMES = {"id2label": {"0": "a", "1": "b", "2": "c"}}
 
 
 def summary(path):
     model = load(path, None)
-    return model.profile.preset, model.profile.bgr, model.profile.crop, model.profile.confirmed, model.labels.names[0]
+    return (
+        model.profile.preset,
+        model.profile.bgr,
+        describing.fit(model.profile),
+        model.profile.confirmed,
+        model.labels.names[0],
+    )
 
 
 @pytest.mark.parametrize(
     ("metadata", "expected"),
     [
-        ({"Image.BitmapPixelFormat": "Bgr8"}, ("0..255", True, None, False, "class 0")),
+        ({"Image.BitmapPixelFormat": "Bgr8"}, ("0..255", True, "stretched", False, "class 0")),
         (
             {"Image.BitmapPixelFormat": "Rgb8", "Image.NominalPixelRange": "Normalized_1_1"},
-            ("-1..1", False, None, False, "class 0"),
+            ("-1..1", False, "stretched", False, "class 0"),
         ),
         (
-            {"task": "classify", "imgsz": "[8, 8]", "names": "{0: 'a', 1: 'b', 2: 'c'}"},
-            ("0..1", False, 1, True, "a"),
+            {"task": "classify", "version": "8.3.0", "imgsz": "[8, 8]", "names": "{0: 'a', 1: 'b', 2: 'c'}"},
+            ("0..1", False, "short side to 8 then centre", True, "a"),
         ),
         (
             {
@@ -43,7 +51,7 @@ def summary(path):
                 "CustomVision.Preprocess.CropMethod": "FullImageShorterSide",
                 "CustomVision.Preprocess.ResizeMethod": "ByShorterSideAlign32",
             },
-            ("0..255", False, 1, True, "beside"),
+            ("0..255", False, "centre", False, "beside"),
         ),
     ],
 )
@@ -54,22 +62,17 @@ def test_metadata_is_followed(tmp_path, metadata, expected):
 
 
 @pytest.mark.parametrize("folder", [".", "onnx"])
-@pytest.mark.parametrize(
-    ("processor", "expected"),
-    [
-        ({"size": 8, "crop_pct": 0.875, **IMAGENET}, ("imagenet", False, 0.875)),
-        ({"size": {"height": 8, "width": 8}, "image_mean": [0.5] * 3, "image_std": [0.5] * 3}, ("-1..1", False, None)),
-        (
-            {"size": {"shortest_edge": 10}, "crop_size": 8, "do_center_crop": True, "do_flip_channel_order": True},
-            ("0..1", True, 0.8),
-        ),
-    ],
-)
-def test_a_hugging_face_config_is_followed(tmp_path, folder, processor, expected):
+def test_a_hugging_face_config_is_followed(tmp_path, folder):
     (tmp_path / "config.json").write_text(json.dumps(NAMES))
-    (tmp_path / "preprocessor_config.json").write_text(json.dumps(processor))
+    (tmp_path / "preprocessor_config.json").write_text(json.dumps(VIT))
     (tmp_path / folder).mkdir(exist_ok=True)
-    assert summary(channel_means(tmp_path / folder / "m.onnx", ["N", 3, "H", "W"])) == (*expected, True, "a")
+    assert summary(channel_means(tmp_path / folder / "m.onnx", ["N", 3, "H", "W"])) == (
+        "imagenet",
+        False,
+        "stretched",
+        True,
+        "a",
+    )
 
 
 @pytest.mark.parametrize(
@@ -94,7 +97,7 @@ def test_a_label_file_beside_the_model_is_taken_only_beyond_doubt(tmp_path, file
 def test_names_that_were_found_are_shown_once_and_yield_to_the_users_own(tmp_path):
     (tmp_path / "labels.txt").write_text("a\nb\nc")
     (tmp_path / "mine.txt").write_text("x\ny\nz")
-    (tmp_path / "preprocessor_config.json").write_text(json.dumps({"size": 8, **IMAGENET}))
+    (tmp_path / "preprocessor_config.json").write_text(json.dumps(VIT))
     setup = run(open_model(str(path := channel_means(tmp_path / "m.onnx"))))
     assert (setup.open, setup.is_settled, setup.metadata.sources[-1]) == ((), False, "labels.txt")
     remember(load(path, labels=tmp_path / "mine.txt").record)
@@ -107,26 +110,35 @@ def test_names_in_a_config_can_be_typed(tmp_path):
     assert (labels.names, labels.find("BLÉ")) == (("a", "blé", "c"), 1)
 
 
-@pytest.mark.parametrize(("side", "names", "is_ours"), [(8, "abc", True), (9, "abc", False), (8, "ab", False)])
-def test_a_timm_config_is_followed_unless_it_is_another_models(tmp_path, side, names, is_ours):
-    config = {"input_size": [3, side, side], "interpolation": "bicubic", "crop_pct": 0.95}
+@pytest.mark.parametrize(
+    ("side", "classes", "is_ours"),
+    [
+        (8, {"label_names": list("abc"), "num_classes": 3}, True),
+        (9, {"label_names": list("abc")}, False),
+        (8, {"label_names": list("ab")}, False),
+        (8, {"num_classes": 1000}, False),
+        (8, {}, False),
+    ],
+)
+def test_a_timm_config_is_followed_unless_it_is_another_models(tmp_path, side, classes, is_ours):
+    config = {"input_size": [3, side, side], "interpolation": "bicubic", "crop_pct": 0.875, "num_classes": 1000}
     config |= {"mean": IMAGENET["image_mean"], "std": IMAGENET["image_std"]}
-    (tmp_path / "config.json").write_text(json.dumps({"pretrained_cfg": config, "label_names": list(names)}))
+    (tmp_path / "config.json").write_text(json.dumps({"pretrained_cfg": config} | classes))
     path = channel_means(tmp_path / "m.onnx")
     if is_ours:
-        assert summary(path) == ("imagenet", False, 0.95, True, "a")
+        assert summary(path) == ("imagenet", False, "short side to 9 then centre", True, "a")
     else:
         assert run(open_model(str(path))).open == ("values",)
 
 
 def test_another_models_config_gives_no_size(tmp_path):
     (tmp_path / "config.json").write_text(json.dumps({"label_names": ["a", "b"]}))
-    (tmp_path / "preprocessor_config.json").write_text(json.dumps({"size": 8, **IMAGENET}))
+    (tmp_path / "preprocessor_config.json").write_text(json.dumps(VIT))
     assert run(open_model(str(channel_means(tmp_path / "m.onnx", ["N", 3, "H", "W"])))).open == ("values", "size")
 
 
 def test_another_size_is_not_confirmed(tmp_path):
-    (tmp_path / "preprocessor_config.json").write_text(json.dumps({"size": 8, **IMAGENET}))
+    (tmp_path / "preprocessor_config.json").write_text(json.dumps(VIT))
     path = channel_means(tmp_path / "m.onnx", ["N", 3, "H", "W"])
     write_profile(sent := tmp_path / "sent.json", load(path, None).record)
     for profile in (None, str(sent)):
@@ -150,7 +162,7 @@ def test_a_profile_is_remembered_by_content_and_travels(tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
-        ('"version": 1', '"version": 2', "update"),
+        ('"version": 2', '"version": 3', "update"),
         ('"bgr"', '"BGR"', "missing required field `bgr`"),
         ('"positive"', '"Positive"', "“positive” is missing"),
         (" 255.0,", " 0,", "deviation"),
@@ -163,18 +175,17 @@ def test_a_faulty_profile_names_its_fault(tmp_path, old, new, cause):
         read_profile(path)
 
 
-def test_one_known_score_finds_the_preparation_however_sure_the_others_are(tmp_path):
+def test_one_known_score_finds_the_values_however_sure_the_others_are(tmp_path):
     path = channel_means(tmp_path / "m.onnx")
     picture = Picture(np.full((8, 8, 3), (200, 120, 30), np.uint8))
     truth = load(path, "imagenet", bgr=True)
-    score = round(truth.probabilities(truth(picture.pixels[None]))[0, 2], 3)
-    best, *others = run(rank_preparations(load(path), [Known(picture, 2, score)]))
-    assert (best.profile.preset, best.profile.bgr, best.profile.confirmed) == ("imagenet", True, True)
-    assert max(each.score for each in others) > 0.999
-    assert {(each.profile.preset, each.profile.bgr) for each in others if each.profile.confirmed} == {
-        ("imagenet", True)
-    }
-    assert "stretching from cropping" in verdict([best, *others])
+    answers = [Known.scored(picture, 2, f"{truth.probabilities(truth(picture.pixels[None]))[0, 2]:.4f}")]
+    best, *others = run(rank_preparations(load(path), answers))
+    assert (best.profile.preset, best.profile.bgr, best.profile.confirmed) == ("imagenet", True, False)
+    assert "very same input" in verdict([best, *others])
+    assert run(rank_preparations(load(path), answers, all_alike=True))[0].profile == replace(
+        truth.profile, confirmed=True
+    )
 
 
 def test_presets_that_match_equally_confirm_nothing(tmp_path):

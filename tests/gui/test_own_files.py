@@ -72,10 +72,12 @@ def test_a_known_score_finds_the_preset_and_the_profile_travels(app, tmp_path):
     Image.new("RGB", (8, 8), (255, 102, 0)).save(tmp_path / "p.png")
     app.drop(tmp_path / "p.png", channel_means(tmp_path / "m.onnx"))
     dialog = app.window.findChild(ModelDialog)
-    dialog.check.score.setText(f"{np.exp(-1) / np.exp([1, -0.2, -1]).sum():.1%}")
+    dialog.check.score.setText(f"{np.exp(-1) / np.exp([1, -0.2, -1]).sum():.2%}")
     QTest.keyClick(dialog.check.score, Qt.Key.Key_Return)
     app.settle()
     app.settle()
+    assert not dialog.preparation.has_values and "second picture" in dialog.check.note.text()
+    press(app, dialog.check.all_alike)
     assert (dialog.preparation.values.currentData(), dialog.preparation.bgr.isChecked()) == ("-1..1", True)
     assert dialog.status.text() == "This set-up is confirmed."
     press(app, dialog.export_button, tmp_path / "sent.json")
