@@ -12,25 +12,20 @@ from counterlens.core.errors import InputError, first_line
 from counterlens.core.files import read_text
 from counterlens.core.images.geometry import Size
 from counterlens.core.segments.masks import coco, geojson, label_maps, labelme
-from counterlens.core.segments.masks.geojson import Placement
+from counterlens.core.segments.masks.geojson import Placement, Plane, Stack
 from counterlens.core.segments.masks.mask_file import MaskFile, combined
 from counterlens.core.segments.segment_map import SegmentMap
 
 JSON_SUFFIXES = (".json", ".geojson")
 SUFFIXES = (*label_maps.SUFFIXES, *JSON_SUFFIXES)
-SIGN_OF_OUTLINES = re.compile(
-    r"""  "shapes" \s*:\s* \[ \s* (\{ | $)
-        | "(shape_type|iscrowd|supercategory)" \s*:
-        | "images" \s*:\s* \[ \s* \{ [^}]* "file_name"
-        | "type" \s*:\s* "(Feature|FeatureCollection|Polygon|MultiPolygon)"
-    """,
-    re.VERBOSE,
-)
+SIGN_OF_GEOJSON = r'"type"\s*:\s*"(Feature|Polygon"|MultiPolygon")'
+SIGN_OF_OUTLINES = SIGN_OF_GEOJSON + r'|"(shape_type|iscrowd|supercategory)"\s*:|"(shapes|images)"\s*:\s*\[\s*\{'
 
 __all__ = [
     "SUFFIXES",
     "MaskFile",
     "Placement",
+    "Stack",
     "combined",
     "is_mask_file",
     "needs_placement",
@@ -46,18 +41,27 @@ def read_mask(
     placement: Placement | None = None,
     *,
     page: int = 0,
+    stack: Stack | None = None,
 ) -> MaskFile:
     """The regions in a file, for a picture of `size`. With no `size`, the file's own. Raises `InputError`.
 
     `picture_name` chooses among the images of a COCO file, and `page` among those of a stack of label maps.
-    `placement` says where the picture lies on a QuPath slide.
+    `placement` says where the picture lies on a QuPath slide, and `stack` how its pages are QuPath's planes. With
+    none, each page is a depth.
     """
     path = Path(path)
     if path.suffix.lower() not in JSON_SUFFIXES:
         return label_maps.read(path, size, page)
     try:
         content = json.loads(read_text(path))
-        return _read_outlines(content, path.name, size, picture_name, placement)
+        match _kind(content):
+            case "labelme":
+                return labelme.read(content, path.name, size)
+            case "coco":
+                return coco.read(content, path.name, size, picture_name)
+            case "geojson":
+                return geojson.read(content, path.name, size, placement, stack.plane(page) if stack else Plane(page))
+        raise InputError(f"{path.name} is not a labelme, COCO or QuPath GeoJSON file.")
     except json.JSONDecodeError as error:
         raise InputError(f"{path.name} is not valid JSON: {error}.") from error
     except (msgspec.ValidationError, ValueError, OverflowError, RecursionError) as error:
@@ -85,7 +89,7 @@ def _holds_outlines(path: Path) -> bool:
     try:
         content = json.loads(text)
     except (ValueError, RecursionError):
-        return _is_called_a_mask(path) or SIGN_OF_OUTLINES.search(text) is not None
+        return _is_called_a_mask(path) or re.search(SIGN_OF_OUTLINES, text) is not None
     return _kind(content) is not None or (not content and _is_called_a_mask(path))
 
 
@@ -106,20 +110,7 @@ def _kind(content: Any) -> Literal["labelme", "coco", "geojson"] | None:
 
 def needs_placement(path: Path) -> bool:
     """Whether this is a QuPath file, which may end in .json too."""
-    return path.suffix.lower() in JSON_SUFFIXES and re.search(r'"type"\s*:\s*"Feature"', read_text(path)) is not None
-
-
-def _read_outlines(content: Any, name: str, size: Size | None, picture: str, placement: Placement | None) -> MaskFile:
-    match content:
-        case {"shapes": _}:
-            return labelme.read(content, name, size)
-        case {"annotations": _, "images": _}:
-            return coco.read(content, name, size, picture)
-        case {"type": "FeatureCollection", "features": features} | ([{"type": "Feature"}, *_] as features):
-            return geojson.read(features, name, size, placement)
-        case {"type": "Feature"}:
-            return geojson.read([content], name, size, placement)
-    raise InputError(f"{name} is not a labelme, COCO or QuPath GeoJSON file.")
+    return path.suffix.lower() in JSON_SUFFIXES and re.search(SIGN_OF_GEOJSON, read_text(path)) is not None
 
 
 def write_mask(path: str | Path, segments: SegmentMap, picture_name: str = "") -> None:

@@ -1,8 +1,9 @@
 """QuPath's GeoJSON, whose coordinates are those of the whole slide."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 import msgspec
 import numpy as np
@@ -14,9 +15,9 @@ from counterlens.core.segments import shapes
 from counterlens.core.segments.masks.mask_file import Coordinate, MaskFile, NamedShape, check_count, largest_first
 from counterlens.core.segments.segment_map import Drawn
 
-TYPES = ("FeatureCollection", "Feature", "GeometryCollection", "MultiPolygon", "Polygon")
-Ring = Annotated[list[Annotated[list[Coordinate], msgspec.Meta(min_length=2)]], msgspec.Meta(min_length=3)]
-Polygon = Annotated[list[Ring], msgspec.Meta(min_length=1)]
+AREAS = ("Polygon", "MultiPolygon", "GeometryCollection")
+TYPES = ("FeatureCollection", "Feature", *AREAS)
+Ring = list[Annotated[list[Coordinate], msgspec.Meta(min_length=2)]]
 
 
 @dataclass(frozen=True)
@@ -32,15 +33,39 @@ class Placement:
             raise InputError("An offset is two numbers, and a downsample factor is a number above 0.")
 
 
+class Plane(msgspec.Struct, frozen=True):
+    """A depth and a time, counted from 0. QuPath states it unless both are 0."""
+
+    z: int = 0
+    t: int = 0
+
+    def __str__(self) -> str:
+        return f"Z {self.z + 1}, T {self.t + 1}"
+
+
+class Stack(NamedTuple):
+    """A picture's pages run through its `depth` planes for one time after another."""
+
+    pages: int
+    depth: int
+
+    def plane(self, page: int) -> Plane | None:
+        """None for a single picture, which may have been exported from any plane."""
+        return Plane(page % self.depth, page // self.depth) if self.pages > 1 else None
+
+
 class Geometry(msgspec.Struct):
-    type: str
+    type: str = ""
     coordinates: Any = None
     geometries: list["Geometry"] = []
+    plane: Plane = Plane()
 
 
-class Properties(msgspec.Struct):
-    name: str | None = None
+class Properties(msgspec.Struct, rename="camel"):
+    name: str | int | None = None
     classification: dict[str, Any] | str | None = None
+    is_locked: bool | None = None
+    child_objects: list["Feature"] = []
 
 
 class Feature(msgspec.Struct):
@@ -48,23 +73,35 @@ class Feature(msgspec.Struct):
     properties: Properties | None = None
 
 
-def read(content: Any, name: str, size: Size | None, placement: Placement | None) -> MaskFile:
-    """Points and lines cover no pixels, and are left out."""
-    features = msgspec.convert(content, list[Feature])
-    areas = [(_name(each), found) for each in features if each.geometry and (found := _polygons(each.geometry))]
+class Area(NamedTuple):
+    about: Drawn
+    plane: Plane
+    polygons: list[list[Floats]]
+
+
+def read(content: Any, name: str, size: Size | None, placement: Placement | None, plane: Plane | None) -> MaskFile:
+    """The areas on `plane`. With none, the picture is a single one, and the file must not leave a choice."""
+    items = content.get("features", [content]) if isinstance(content, dict) else content
+    features = [
+        {"geometry": each} if each.get("type") in AREAS else each
+        for each in msgspec.convert(items, list[dict[str, Any]])
+    ]
+    areas = list(_areas(msgspec.convert(features, list[Feature], strict=False)))
     if not areas:
         raise InputError(f"{name} holds no outline of an area.")
-    corners = np.concatenate([polygon[0] for _, polygons in areas for polygon in polygons])
+    if size:
+        areas = _on_plane(areas, plane, name)
+    corners = np.concatenate([polygon[0] for area in areas for polygon in area.polygons])
     (left, top), (right, bottom) = np.floor(corners.min(axis=0)), np.ceil(corners.max(axis=0))
     if size is None:
         size, placement = Size(int(right - left) + 1, int(bottom - top) + 1), Placement(left, top)
     where = placement or Placement()
     regions = []
-    for label, polygons in areas:
+    for about, _, polygons in areas:
         placed = [[(ring - (where.x, where.y)) / where.downsample for ring in polygon] for polygon in polygons]
         shape = shapes.union([shapes.polygon(size, outline, holes) for outline, *holes in placed])
         if shape.area:
-            regions.append(NamedShape(Drawn(label), shape))
+            regions.append(NamedShape(about, shape))
             check_count(name, len(regions))
     if not regions:
         raise InputError(
@@ -74,8 +111,29 @@ def read(content: Any, name: str, size: Size | None, placement: Placement | None
     return MaskFile.of(largest_first(regions), name)
 
 
-def _name(feature: Feature) -> str:
-    properties = feature.properties or Properties()
+def _areas(features: list[Feature]) -> Iterator[Area]:
+    """Points and lines cover no pixels, and are left out."""
+    for feature in features:
+        properties = feature.properties or Properties()
+        if feature.geometry and (polygons := _polygons(feature.geometry)):
+            yield Area(Drawn(_name(properties), locked=bool(properties.is_locked)), feature.geometry.plane, polygons)
+        yield from _areas(properties.child_objects)
+
+
+def _on_plane(areas: list[Area], plane: Plane | None, name: str) -> list[Area]:
+    planes = sorted({area.plane for area in areas}, key=lambda each: (each.t, each.z))
+    listed = "; ".join(map(str, planes[:5])) + ("; and more" if len(planes) > 5 else "")
+    if plane is None and len(planes) > 1:
+        raise InputError(
+            f"{name} has outlines on several planes ({listed}), but the picture is a single one. Open the whole "
+            "stack, or export only the outlines of this picture's plane."
+        )
+    if plane is not None and plane not in planes:
+        raise InputError(f"{name} has no outline on the open page, which is {plane}. Its outlines are on {listed}.")
+    return [area for area in areas if plane in (None, area.plane)]
+
+
+def _name(properties: Properties) -> str:
     kind = properties.classification
     if isinstance(kind, dict):
         kind = kind.get("name") or ": ".join(msgspec.convert(kind.get("names", []), list[str]))
@@ -83,7 +141,12 @@ def _name(feature: Feature) -> str:
 
 
 def _polygons(geometry: Geometry) -> list[list[Floats]]:
+    """Each is an outline and its holes. A ring of fewer than three points surrounds nothing."""
     if geometry.type not in ("Polygon", "MultiPolygon"):
         return [polygon for part in geometry.geometries for polygon in _polygons(part)]
     many = [geometry.coordinates] if geometry.type == "Polygon" else geometry.coordinates
-    return [[np.array([p[:2] for p in ring]) for ring in polygon] for polygon in msgspec.convert(many, list[Polygon])]
+    return [
+        [np.array([point[:2] for point in ring]) for ring in polygon if len(ring) >= 3]
+        for polygon in msgspec.convert(many, list[list[Ring]], strict=False)
+        if polygon and len(polygon[0]) >= 3
+    ]

@@ -5,7 +5,7 @@ import io
 import json
 import math
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 
 import cv2
 import msgspec
@@ -14,38 +14,42 @@ from PIL import Image, ImageDraw
 
 from counterlens.core.files import write_bytes
 from counterlens.core.images.geometry import Box, Size
-from counterlens.core.segments.masks.mask_file import Coordinate, MaskFile, NamedShape, Side, check_count, matching_size
+from counterlens.core.segments.masks.mask_file import Coordinate, MaskFile, NamedShape, check_count, stated_size
 from counterlens.core.segments.runs import Runs
 from counterlens.core.segments.segment_map import Drawn, SegmentMap, segment_name
 from counterlens.core.segments.shapes import union
 
 LINE_WIDTH, POINT_RADIUS = 10, 5
 FIRST_VERSION_WITH_MASKS = "5.4.0"
-Kind = Literal["polygon", "oriented_rectangle", "rectangle", "circle", "line", "linestrip", "point", "points", "mask"]
+# "rotation" is X-AnyLabeling's name for an oriented rectangle. Both are given by their four corners.
+Kind = Literal[
+    "polygon", "oriented_rectangle", "rotation", "rectangle", "circle", "line", "linestrip", "point", "points", "mask"
+]
 
 
 class Shape(msgspec.Struct):
-    label: str | int
-    points: Annotated[list[tuple[Coordinate, Coordinate]], msgspec.Meta(min_length=1)]
+    label: str | int | None
+    points: list[tuple[Coordinate, Coordinate]]
     shape_type: Kind | None = None
     group_id: int | str | None = None
-    flags: dict[str, bool] | None = None
+    flags: dict[str, Any] | None = None
     mask: str | None = None
 
 
 class File(msgspec.Struct, rename="camel"):
     shapes: list[Shape]
-    image_width: Side | None = None
-    image_height: Side | None = None
+    image_width: int | None = None
+    image_height: int | None = None
+    image_data: str | None = None
 
 
 def read(content: Any, name: str, size: Size | None) -> MaskFile:
     """Each shape is a region, except that those with the same label and group make one. Later ones lie on top."""
     file = msgspec.convert(content, File, strict=False)
-    if file.image_width and file.image_height:
-        size = matching_size(name, Size(file.image_width, file.image_height), size)
-    if size is None:
-        raise ValueError("it does not state the picture's size")
+    stated = file.image_width, file.image_height
+    if file.image_data and not all(stated):  # Early versions state no size, but hold the picture.
+        stated = _embedded(file.image_data, ["PNG", "JPEG"]).size
+    size = stated_size(name, *stated, size)
     groups: dict[object, list[Shape]] = {}
     for number, shape in enumerate(file.shapes):
         groups.setdefault(number if shape.group_id is None else (shape.label, shape.group_id), []).append(shape)
@@ -57,11 +61,13 @@ def read(content: Any, name: str, size: Size | None) -> MaskFile:
 
 
 def _about(shape: Shape) -> Drawn:
-    return Drawn(str(shape.label), locked=(shape.flags or {}).get("locked", False))
+    return Drawn("" if shape.label is None else str(shape.label), locked=(shape.flags or {}).get("locked") is True)
 
 
 def _draw(shape: Shape, size: Size) -> Runs:
     """On a canvas that holds just the shape, since there may be thousands on a large picture."""
+    if len(shape.points) < (3 if shape.shape_type in ("polygon", None) else 1):  # A stray click.
+        return Runs.filled(size, 0)
     (left, top), (right, bottom) = np.min(shape.points, axis=0), np.max(shape.points, axis=0)
     radius = math.dist(shape.points[0], shape.points[-1]) if shape.shape_type == "circle" else POINT_RADIUS
     box = Box(left, top, right, bottom).grown(radius + LINE_WIDTH).whole_pixels().within(Box.around(size))
@@ -72,7 +78,7 @@ def _draw(shape: Shape, size: Size) -> Runs:
     points = [(x - box.left, y - box.top) for x, y in shape.points]
     corners = (left - box.left, top - box.top, right - box.left, bottom - box.top)
     match shape.shape_type:
-        case "rectangle":
+        case "rectangle" if len(points) != 4 or len({x for x, _ in points}) <= 2:  # Or else four turned corners.
             draw.rectangle(corners, fill=1)
         case "circle" | "point" | "points":
             for centre in points[:1] if shape.shape_type == "circle" else points:
@@ -83,26 +89,34 @@ def _draw(shape: Shape, size: Size) -> Runs:
             canvas.paste(1, (int(left) - int(box.left), int(top) - int(box.top)), _decode(shape.mask or "", size))
         case _:
             if len(points) < 3:
-                raise ValueError(f"the polygon “{shape.label}” has fewer than three points")
+                raise ValueError(f"the rectangle “{shape.label}” lacks some of its corners")
             draw.polygon(points, fill=1, outline=1)
     return Runs.stretched(np.asarray(canvas), box, size, outside=0)
 
 
 def _decode(mask: str, size: Size) -> Image.Image:
+    image = _embedded(mask, ["PNG"])
+    if image.width > size.width + 1 or image.height > size.height + 1:
+        raise ValueError("a mask is larger than the picture")
     try:
-        image = Image.open(io.BytesIO(base64.b64decode(mask)), formats=["PNG"])
-        if image.width > size.width + 1 or image.height > size.height + 1:
-            raise ValueError("a mask is larger than the picture")
         return Image.fromarray(np.asarray(image.convert("L")) > 0)
     except (OSError, SyntaxError) as error:
-        raise ValueError("a mask is not a PNG") from error
+        raise ValueError("a mask is damaged") from error
+
+
+def _embedded(text: str, formats: list[str]) -> Image.Image:
+    """Reads only the header."""
+    try:
+        return Image.open(io.BytesIO(base64.b64decode(text)), formats=formats)
+    except (OSError, SyntaxError) as error:
+        raise ValueError(f"a picture in it is not a {' or '.join(formats)}") from error
 
 
 def write(path: Path, segments: SegmentMap, picture_name: str) -> None:
     """The drawn segments, or all of them if none is drawn. The picture itself stays out of the file."""
     shapes = [shape for each in segments.drawn or segments.ids.areas for shape in _shapes(segments, each)]
     file = msgspec.to_builtins(File(shapes, *segments.size))
-    file |= {"version": FIRST_VERSION_WITH_MASKS, "flags": {}, "imagePath": picture_name, "imageData": None}
+    file |= {"version": FIRST_VERSION_WITH_MASKS, "flags": {}, "imagePath": picture_name}
     write_bytes(path, json.dumps(file).encode())
 
 

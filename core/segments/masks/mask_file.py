@@ -35,7 +35,8 @@ class MaskFile:
     @classmethod
     def of(cls, regions: Sequence[NamedShape], name: str) -> "MaskFile":
         """Later regions lie on top."""
-        if not any(region.shape.area for region in regions):
+        regions = [region for region in regions if region.shape.area]
+        if not regions:
             raise InputError(f"{name} holds no region that covers a pixel of the picture.")
         layers = [Runs.filled(shape.size, number).within(shape) for number, (_, shape) in enumerate(regions, start=1)]
         described = (replace(about, name=plain_name(about.name)) for about, _ in regions)
@@ -98,6 +99,15 @@ def matching_size(name: str, own: Size, picture: Size | None) -> Size:
         raise InputError(f"{name} is for {own[0]}×{own[1]} pixels, but the picture has {picture[0]}×{picture[1]}.")
     check_size(name, own)
     return own
+
+
+def stated_size(name: str, width: int | None, height: int | None, picture: Size | None) -> Size:
+    """The size that a file of outlines states, or else the picture's."""
+    if width and height and min(width, height) > 0:
+        return matching_size(name, Size(width, height), picture)
+    if picture is None:
+        raise ValueError("it does not state the picture's size")
+    return picture
 
 
 def check_count(name: str, count: int) -> None:

@@ -9,8 +9,10 @@ from numpy.typing import NDArray
 from counterlens.core.arrays import Mask
 
 LEAST_CONTRAST = 32
-FEW_VALUES = 8
+FEW_VALUES, MANY_VALUES = 8, 32
 SOLID_SHARE = 0.8
+REACH = 15
+"""An edge disturbs its whole JPEG block, so up to seven pixels on each side."""
 
 
 def two_values(samples: NDArray[Any], *, lossy: bool) -> NDArray[np.uint8] | None:
@@ -33,13 +35,16 @@ def two_values(samples: NDArray[Any], *, lossy: bool) -> NDArray[np.uint8] | Non
         return None
     low, high = _median(plane, plane <= middle), _median(plane, plane > middle)
     bright = plane > (low + high) // 2
-    if not lossy and _has_solid_value(plane, besides=(low, high)):
+    # Among the many values of a coarse JPEG, a whole block may be slightly off.
+    leeway = (high - low) / 16 if len(values) > MANY_VALUES else 0
+    if not lossy and any(min(abs(each - low), abs(each - high)) > leeway for each in _solid_values(plane)):
         return None
     error = np.zeros_like(plane)
     for each in planes:
         clean = np.where(bright, np.uint8(_median(each, bright)), np.uint8(_median(each, ~bright)))
         np.maximum(error, cv2.absdiff(each, clean), out=error)
-    return bright * np.uint8(255) if _is_smear(error, bright, high - low) else None
+    band = 5 if len(planes) == 1 else 9  # JPEG keeps colours at half the resolution.
+    return bright * np.uint8(255) if _is_smear(error, bright, high - low, band) else None
 
 
 def looks_drawn(pixels: NDArray[Any]) -> bool:
@@ -50,20 +55,19 @@ def looks_drawn(pixels: NDArray[Any]) -> bool:
     return bool(_solid(pixels)[pixels != values[counts.argmax()]].mean() > 0.5)
 
 
-def _is_smear(error: NDArray[np.uint8], bright: Mask, contrast: int) -> bool:
-    """Smear leaves both sides close to their own value, and strays far only in thin bands along the edge."""
-    if max(_median(error, side) for side in (bright, ~bright)) > contrast / 8 or _median(error, None) > contrast / 32:
+def _is_smear(error: NDArray[np.uint8], bright: Mask, contrast: int, band: int) -> bool:
+    """Smear leaves both sides close to their own value, and strays far only along the edge, in less than a `band`."""
+    if max(_median(error, side) for side in (bright, ~bright)) > contrast / 5 or _median(error, None) > contrast / 32:
         return False
-    if _eroded(error > contrast / 8, 5).any():
+    if _eroded(error > contrast / 8, band).any():
         return False
     far_off = error > contrast / 4
-    by_the_edge = cv2.morphologyEx(bright.view(np.uint8), cv2.MORPH_GRADIENT, np.ones((7, 7), np.uint8)) > 0
+    by_the_edge = cv2.morphologyEx(bright.view(np.uint8), cv2.MORPH_GRADIENT, np.ones((REACH, REACH), np.uint8)) > 0
     return np.count_nonzero(far_off & ~by_the_edge) <= 0.1 * np.count_nonzero(far_off)
 
 
-def _has_solid_value(plane: NDArray[np.uint8], besides: tuple[int, int]) -> bool:
-    is_solid = _counts(plane, _solid(plane)) > SOLID_SHARE * _counts(plane)
-    return bool(np.delete(is_solid, besides).any())
+def _solid_values(plane: NDArray[np.uint8]) -> list[int]:
+    return np.flatnonzero(_counts(plane, _solid(plane)) > SOLID_SHARE * _counts(plane)).tolist()
 
 
 def _solid(pixels: NDArray[Any]) -> Mask:
