@@ -63,7 +63,7 @@ def _is_smear(error: NDArray[np.uint8], bright: Mask, contrast: int, band: int) 
         return False
     far_off = error > contrast / 4
     by_the_edge = cv2.morphologyEx(bright.view(np.uint8), cv2.MORPH_GRADIENT, np.ones((REACH, REACH), np.uint8)) > 0
-    return np.count_nonzero(far_off & ~by_the_edge) <= 0.1 * np.count_nonzero(far_off)
+    return bool(np.count_nonzero(far_off & ~by_the_edge) <= 0.1 * np.count_nonzero(far_off))
 
 
 def _solid_values(plane: NDArray[np.uint8]) -> list[int]:
