@@ -7,8 +7,11 @@ from typing import Any
 
 from counterlens.core.errors import InputError
 from counterlens.core.files import read_text
+from counterlens.core.images.channels import own_colours
+from counterlens.core.images.deep import DeepMapping, Span
 from counterlens.core.images.formats import read_header, read_picture
 from counterlens.core.images.header import Part
+from counterlens.core.images.views import by_name
 from counterlens.core.models import describing
 from counterlens.core.models.catalog import BUILT_IN, open_model
 from counterlens.core.models.label_search import MODEL_SUFFIXES
@@ -71,16 +74,30 @@ def _image(path: Path, page: int) -> Facts:
     if header.is_slide:
         return facts
     picture = read_picture(path, Part(page))
-    if header.format in ("PNG", "BMP", "TIFF") and header.size.width * header.size.height <= QUICK_PIXELS:
+    is_stack = picture.deep is not None and picture.deep.channels
+    if (
+        not is_stack
+        and header.format in ("PNG", "BMP", "TIFF")
+        and header.size.width * header.size.height <= QUICK_PIXELS
+    ):
         with suppress(InputError):
             if (mask := _mask(path, page))["regions"] <= FEW_REGIONS:
                 facts |= {key: mask[key] for key in ("regions", "names", "pixels")}
     if deep := picture.deep:
+        usual = DeepMapping()
+        question = deep.question(usual)
         facts["deep"] = {
             "values": deep.extent,
-            "range": None if deep.needs_choice else deep.declared,
+            "range": None if question and question.subject != "channels" else deep.span(usual),
             "inverted": deep.inverted,
         }
+        if deep.views:
+            facts["dicom"] = {name: Span(view.low, view.high) for name, view in by_name(deep.views).items()}
+        if deep.channels:
+            colours = own_colours(deep.channels) or [None] * len(deep.channels)
+            named = zip(deep.channels, colours, strict=True)
+            facts["channels"] = [{"name": each.name or None, "colour": colour} for each, colour in named]
+        facts["to_be_asked"] = [question.subject] if question else []
     return facts
 
 

@@ -14,6 +14,7 @@ from counterlens.core import AttributeExplanation, Classifier, Explanation, Segm
 from counterlens.core.arrays import Pixels
 from counterlens.core.examples import EXAMPLES
 from counterlens.core.images.formats import write_png
+from counterlens.core.images.header import Part, Region
 from counterlens.core.models.profile import Profile
 from counterlens.core.reports.picture import write_picture_report
 from counterlens.core.segments.automatic import SEGMENTERS
@@ -65,7 +66,7 @@ def check_decoders(folder: Path) -> None:
 
     require(pi_heif.libheif_info()["decoders"], "there is no decoder for HEIC")
     pixels = read_picture(EXAMPLES[0].picture).pixels
-    files = [folder / f"picture.{suffix}" for suffix in ("jpg", "webp", "avif", "bmp")]
+    files = [folder / f"picture.{suffix}" for suffix in ("jpg", "webp", "avif", "bmp", "jp2", "tga")]
     for path in files:
         Image.fromarray(pixels).save(path)
     for compression in TIFF_COMPRESSIONS:
@@ -74,6 +75,10 @@ def check_decoders(folder: Path) -> None:
     for path in (*files, _write_dicom(folder / "jpeg-ls.dcm", pixels)):
         error = np.abs(read_picture(path).pixels.astype(int) - pixels).mean()
         require(error < LOSSY_ERROR, f"{path.name} was read wrongly")
+    tifffile.imwrite(path := folder / "slide.svs", pixels, tile=(64, 64), description="Aperio Image", metadata=None)
+    slide = read_picture(path, Part(region=Region(0, 0, 64, 64)))
+    is_right = slide.header and slide.header.format == "Aperio" and np.array_equal(slide.pixels, pixels[:64, :64])
+    require(is_right, "OpenSlide read a slide wrongly")
 
 
 def _write_dicom(path: Path, pixels: Pixels) -> Path:

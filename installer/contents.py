@@ -10,7 +10,7 @@ from pathlib import Path, PurePath
 import imagecodecs.imagecodecs
 from PIL import Image
 from PyInstaller.depend.bindepend import get_imports
-from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy_metadata
+from PyInstaller.utils.hooks import collect_data_files, collect_dynamic_libs, collect_submodules, copy_metadata
 from PySide6.QtGui import QImageReader
 
 from counterlens.core import load_model, run
@@ -54,6 +54,11 @@ X11_HELPERS = [f"libxcb-{name}.so*" for name in ("cursor", "icccm", "image", "ke
 def modules() -> list[str]:
     ours = [each for name in PARTS for each in collect_submodules(f"counterlens.{name}")]
     return [*ours, *_codecs()]
+
+
+def libraries() -> list[tuple[str, str]]:
+    """OpenSlide is loaded by its file's name, from beside its package."""
+    return collect_dynamic_libs("openslide_bin", search_patterns=["libopenslide*"])
 
 
 def unused_modules() -> list[str]:

@@ -14,8 +14,11 @@ icon = contents.draw_icon(WORK / "counterlens.ico") if sys.platform != "linux" e
 found = Analysis(
     [Path(SPECPATH).parent / "main.py"],
     hiddenimports=contents.modules(),
+    binaries=contents.libraries(),
     datas=contents.data(),
     excludes=contents.unused_modules(),
+    # Under the LGPL, so they stay files that a user can replace.
+    module_collection_mode={"openslide": "py", "openslide_bin": "py"},
 )
 found.binaries, found.datas = contents.trim(found.binaries, found.datas)
 sources = [Path(source) for _, source, _ in found.pure + found.binaries + found.datas if source]

@@ -1,6 +1,8 @@
-"""The everyday formats, through Pillow."""
+"""Every still format that Pillow reads by itself."""
 
+import re
 import warnings
+from dataclasses import replace
 from typing import Any, BinaryIO
 
 import cv2
@@ -10,16 +12,34 @@ from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from counterlens.core.arrays import Pixels
 from counterlens.core.errors import InputError
-from counterlens.core.images.deep import DeepPixels
+from counterlens.core.images.deep import DeepPixels, Span
 from counterlens.core.images.geometry import Size, strips_of
-from counterlens.core.images.header import Header, Region, Stored, check_page, check_size, upright, upright_size
+from counterlens.core.images.header import (
+    Header,
+    Region,
+    Stored,
+    check_page,
+    check_size,
+    guard_size,
+    upright,
+    upright_size,
+)
 
-FORMATS = ("JPEG", "PNG", "TIFF", "WEBP", "BMP", "GIF", "AVIF")
+# Not here: EPS and WMF are programs, IPTC may hold one, and Pillow misreads the numbers of FITS.
+FORMATS = (
+    *("JPEG", "PNG", "BMP", "GIF", "PPM", "TIFF", "WEBP", "AVIF", "JPEG2000", "PSD", "QOI", "DDS", "SGI", "SUN", "DIB"),
+    *("ICO", "ICNS", "CUR", "PCX", "DCX", "XBM", "XPM", "MSP", "BLP", "FTEX", "GBR", "PIXAR", "MCIDAS", "XVTHUMB"),
+    *("IM", "IMT", "PCD", "SPIDER", "TGA"),  # These have no signature, so they are tried last.
+)
+NAMES = {"MPO": "JPEG", "HEIF": "HEIC", "JPEG2000": "JPEG 2000"}
 MODEL_INPUT_KEY, MODEL_INPUT_VALUE = "counterlens", "model-input"
 PNG_DEPTH_AT = 24
+PNM_HIGHEST = re.compile(rb"P[2356](?:(?:\s|#[^\r\n]*+)++([0-9]++)){3}")
+J2K_START, J2K_DEPTH_AT = b"\xff\x4f\xff\x51", 42
+HEADER_BYTES = 2**20
 
-# Our own limit is checked from the header instead, with a clearer message.
-Image.MAX_IMAGE_PIXELS = None
+# Pillow calls this before it sets aside room, also for a picture inside another, as in an icon.
+Image._decompression_bomb_check = guard_size  # noqa: SLF001
 warnings.filterwarnings("ignore", module=r"PIL\.")
 
 
@@ -27,10 +47,7 @@ def open_image(file: BinaryIO, name: str) -> Image.Image:
     """Reads only the header."""
     formats = list(FORMATS)
     file.seek(0)
-    start = file.read(30)
-    if start[8:12] == b"WEBP":
-        check_size(name, _webp_size(start))
-    if start[4:8] == b"ftyp":
+    if file.read(8)[4:] == b"ftyp":
         import pi_heif
 
         pi_heif.register_heif_opener(thumbnails=False)
@@ -38,24 +55,18 @@ def open_image(file: BinaryIO, name: str) -> Image.Image:
     try:
         return Image.open(file, formats=formats)
     except UnidentifiedImageError as error:
-        known = "JPEG, PNG, TIFF, WebP, BMP, GIF, HEIC, AVIF or DICOM"
+        known = "such as JPEG, PNG, TIFF, WebP, BMP, HEIC, JPEG 2000 or DICOM"
         raise InputError(f"{name} is not a picture in a known format ({known}).") from error
 
 
-def _webp_size(start: bytes) -> Size:
-    """Pillow sets aside room for a WebP's pixels as soon as it opens one. The layout is that of RFC 9649."""
-    offset, bits, gap, least = {b"VP8X": (24, 24, 24, 1), b"VP8L": (21, 14, 14, 1)}.get(start[12:16], (26, 14, 16, 0))
-    packed = int.from_bytes(start[offset:], "little")
-    return Size(packed % 2**bits + least, (packed >> gap) % 2**bits + least)
-
-
 class CommonReader:
+    is_makers_slide = False
+
     def __init__(self, file: BinaryIO, name: str, page: int) -> None:
         self._file = file
         image = self._image = open_image(file, name)
-        check_size(name, Size(*image.size))
-        # The further pictures in a camera's JPEG are previews and depth maps.
-        pages = 1 if image.format == "MPO" else getattr(image, "n_frames", 1)
+        # The further pictures in a camera's JPEG are previews and depth maps, and those of Photoshop are layers.
+        pages = 1 if image.format in ("MPO", "PSD") else getattr(image, "n_frames", 1)
         check_page(name, page, pages)
         if page:
             image.seek(page)
@@ -63,30 +74,45 @@ class CommonReader:
         self._orientation = image.getexif().get(ExifTags.Base.Orientation, 1)
         size = upright_size(Size(*image.size), self._orientation)
         is_marked = image.info.get(MODEL_INPUT_KEY) == MODEL_INPUT_VALUE
-        kind = {"MPO": "JPEG", "HEIF": "HEIC"}.get(image.format or "", image.format or "")
+        kind = NAMES.get(image.format or "", image.format or "")
         self.header = Header(kind, size, image.mode, pages, is_model_input=is_marked)
 
     def read(self, region: Region | None) -> Pixels | DeepPixels:
-        if self._is_deep_png():
-            samples = self._deep_png()
-            return DeepPixels.of(samples, alpha=samples.shape[2:] == (4,))
-        return to_rgb(load_upright(self._image))
+        if highest := self._highest():
+            samples = self._deep_samples()
+            deep = DeepPixels.of(samples, bits=highest.bit_length(), alpha=samples.shape[2:] in ((2,), (4,)))
+            return replace(deep, declared=Span(0, highest)) if self.header.format == "PPM" else deep
+        image = load_upright(self._image)
+        if image.mode.startswith(("I", "F")):
+            return DeepPixels.of(np.asarray(image))
+        return to_rgb(image)
 
     def stored(self) -> Stored:
-        samples = self._deep_png() if self._is_deep_png() else np.asarray(load_upright(self._image))
+        samples = self._deep_samples() if self._highest() else np.asarray(load_upright(self._image))
         return Stored(samples, self._image.info)
 
-    def _is_deep_png(self) -> bool:
-        position = self._file.tell()
-        self._file.seek(PNG_DEPTH_AT)
-        depth = self._file.read(1)
-        self._file.seek(position)
-        return self.header.format == "PNG" and depth[0] == 16
-
-    def _deep_png(self) -> NDArray[Any]:
-        """Pillow would cut colour to 8 bits."""
+    def _highest(self) -> int | None:
+        """The highest possible value if the file has more than 8 bits, which Pillow would cut or rescale."""
+        position, kind, highest = self._file.tell(), self.header.format, 0
         self._file.seek(0)
-        samples = cv2.imdecode(np.frombuffer(self._file.read(), np.uint8), cv2.IMREAD_UNCHANGED)
+        start = self._file.read(HEADER_BYTES)
+        self._file.seek(position)
+        if kind == "PNG":
+            highest = 2 ** start[PNG_DEPTH_AT] - 1
+        elif kind == "PPM" and (found := PNM_HIGHEST.match(start)):
+            highest = int(found[1])
+        elif kind == "JPEG 2000" and J2K_START in start:
+            highest = 2 ** (start[start.index(J2K_START) + J2K_DEPTH_AT] % 128 + 1) - 1
+        return highest if highest > 255 else None
+
+    def _deep_samples(self) -> NDArray[Any]:
+        self._file.seek(0)
+        content = self._file.read()
+        if self.header.format == "JPEG 2000":
+            import imagecodecs
+
+            return upright(imagecodecs.jpeg2k_decode(content, planar=False), self._orientation)
+        samples = cv2.imdecode(np.frombuffer(content, np.uint8), cv2.IMREAD_UNCHANGED)
         if samples is None:
             raise ValueError("its pixels cannot be decoded")
         if samples.ndim == 3:

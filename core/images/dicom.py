@@ -1,6 +1,7 @@
 """DICOM files, through pydicom. Only the pixels and how to show them are read, never a field about the patient."""
 
 import warnings
+from collections.abc import Iterator
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -8,17 +9,20 @@ import pydicom
 from numpy.typing import NDArray
 from pydicom import Dataset, uid
 from pydicom.multival import MultiValue
-from pydicom.pixels import apply_color_lut, apply_modality_lut, apply_voi, pixel_array
+from pydicom.pixels import apply_color_lut, apply_modality_lut, pixel_array
 
-from counterlens.core.arrays import Pixels, sigmoid
+from counterlens.core.arrays import Pixels
 from counterlens.core.errors import InputError
 from counterlens.core.images import dicom_codecs
-from counterlens.core.images.deep import DeepPixels, Span, type_range
+from counterlens.core.images.deep import AS_STATED, DeepPixels, Span, type_range
 from counterlens.core.images.geometry import Size
-from counterlens.core.images.header import EXPORT_A_REGION, Header, Region, check_page
+from counterlens.core.images.header import Header, Region, check_page
+from counterlens.core.images.views import View
 
 AIR_TO_BONE = Span(-1000, 1000)
 """In Hounsfield units, for a CT that gives no window. It is the same for every picture."""
+THRESHOLD_WIDTH = 1e-4
+"""A linear window of width 1 is a threshold, with nothing between black and white."""
 
 # Its warnings quote the file's fields.
 warnings.filterwarnings("ignore", module=r"pydicom\.")
@@ -29,8 +33,7 @@ class DicomReader:
     def __init__(self, file: BinaryIO, name: str, page: int) -> None:
         self._file, self._name, self._page = file, name, page
         data = self._dataset(stop_before_pixels=True)
-        if "TotalPixelMatrixColumns" in data:
-            raise InputError(f"{name} is a part of a whole slide; {EXPORT_A_REGION}.")
+        self.is_makers_slide = "TotalPixelMatrixColumns" in data
         if not data.get("Rows") or not data.get("Columns"):
             raise InputError(f"{name} is a DICOM file without a picture, such as a report or an index.")
         frames = int(data.get("NumberOfFrames") or 1)
@@ -47,10 +50,10 @@ class DicomReader:
         stored = pixel_array(data, index=self._page, decoding_plugin=plugin)
         if data.PhotometricInterpretation == "PALETTE COLOR":
             deep = DeepPixels.of(apply_color_lut(stored, data)[..., :3])
-            return deep.rgb(deep.declared if deep.extent.high > 255 else Span(0, 255))
+            return deep.rgb(AS_STATED, None if deep.extent.high > 255 else Span(0, 255))
         is_grey = stored.ndim == 2
         deep = self._grey(data, stored) if is_grey else DeepPixels.of(stored, bits=data.get("BitsStored", 0))
-        return deep.rgb(deep.declared) if data.BitsAllocated <= 8 else deep
+        return deep.rgb(AS_STATED) if data.BitsAllocated <= 8 and not deep.views else deep
 
     def _dataset(self, *, stop_before_pixels: bool) -> Dataset:
         self._file.seek(0)
@@ -75,19 +78,10 @@ class DicomReader:
             if (slope, intercept) != (1, 0):
                 values = stored.astype(np.float32) * slope + intercept
                 whole = Span(*sorted(end * slope + intercept for end in whole))
-        centre, width = _first(view.get("WindowCenter")), _first(view.get("WindowWidth"))
-        if centre is not None and width and width > 0:
-            function = view.get("VOILUTFunction")
-            if function == "SIGMOID":
-                bent = sigmoid(4 * (values - centre) / width)
-                values = (centre + (bent - 0.5) * width).astype(np.float32)
-            shortened = 0 if function in ("SIGMOID", "LINEAR_EXACT") or width <= 1 else 1
-            return DeepPixels(values, Span(centre - width / 2, centre + width / 2 - shortened), True, inverted)
-        if view.get("VOILUTSequence"):
-            values = apply_voi(np.rint(values).astype(np.int64), view)
-            return DeepPixels(values, type_range(values.dtype, view.VOILUTSequence[0].LUTDescriptor[2]), True, inverted)
-        is_ct = data.get("Modality") == "CT" and data.BitsAllocated > 8
-        return DeepPixels(values, AIR_TO_BONE if is_ct else whole, is_ct, inverted)
+        views = (*_windows(view), *_tables(view, data.file_meta.TransferSyntaxUID.is_little_endian))
+        is_8_bit = data.BitsAllocated <= 8
+        is_ct = data.get("Modality") == "CT" and not is_8_bit
+        return DeepPixels(values, AIR_TO_BONE if is_ct else whole, is_ct, inverted, views=views, is_8_bit=is_8_bit)
 
     def _group(self, data: Dataset, name: str) -> Dataset:
         """Enhanced files keep these fields per frame, or once for all frames."""
@@ -96,6 +90,31 @@ class DicomReader:
         return next((group.get(name)[0] for group in groups if group.get(name)), data)
 
 
+def _windows(data: Dataset) -> Iterator[View]:
+    function = str(data.get("VOILUTFunction")).upper()
+    for centre, width in zip(_numbers(data.get("WindowCenter")), _numbers(data.get("WindowWidth")), strict=False):
+        if width > 0:
+            is_exact = function in ("SIGMOID", "LINEAR_EXACT") or width < 1
+            low = centre - width / 2
+            yield View(low, low + (width if is_exact else max(width - 1, THRESHOLD_WIDTH)), function == "SIGMOID")
+
+
+def _tables(data: Dataset, is_little_endian: bool) -> Iterator[View]:
+    """pydicom's own look-up wraps around in a long table of 8-bit entries."""
+    for item in data.get("VOILUTSequence") or ():
+        if item.get("LUTDescriptor") and (entries := item.get("LUTData")):
+            count, first, bits = item.LUTDescriptor
+            count = count % 2**16 or 2**16
+            if isinstance(entries, bytes):
+                word = "u1" if len(entries) <= count + 1 and bits == 8 else "<u2" if is_little_endian else ">u2"
+                entries = np.frombuffer(entries, word)
+            table = np.array(entries, ndmin=1)[:count].astype(np.uint16)
+            yield View(0, 2 ** max(bits, int(table.max()).bit_length()) - 1, table=table, first=first)
+
+
+def _numbers(value: Any) -> list[float]:
+    return [float(each) for each in (value if isinstance(value, MultiValue) else [value]) if each not in (None, "")]
+
+
 def _first(value: Any) -> float | None:
-    value = value[0] if isinstance(value, MultiValue) else value
-    return None if value in (None, "") else float(value)
+    return next(iter(_numbers(value)), None)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 from PIL import Image, PngImagePlugin
@@ -30,12 +31,16 @@ from counterlens.core.images.picture import Picture
 from counterlens.core.tasks import Progress, Task
 
 DICOM_SUFFIXES = (".dcm", ".dicom", ".ima")
+MAKERS_SLIDES = (".ndpi", ".mrxs", ".vms", ".vmu", ".bif", ".czi", ".svslide")
 SUFFIXES = (
-    *(".jpg", ".jpeg", ".jfif", ".png", ".webp", ".bmp", ".gif", ".heic", ".heif", ".avif"),
-    *(".tif", ".tiff", ".btf", ".svs", ".scn", ".qptiff", *DICOM_SUFFIXES),
+    *(".jpg", ".jpeg", ".jpe", ".jfif", ".mpo", ".png", ".apng", ".webp", ".bmp", ".dib", ".gif"),
+    *(".heic", ".heif", ".hif", ".avif", ".jp2", ".j2k", ".j2c", ".jpc", ".jpf", ".jpx"),
+    *(".pbm", ".pgm", ".ppm", ".pnm", ".pfm", ".tga", ".pcx", ".dcx", ".psd", ".qoi", ".ico", ".dds", ".sgi", ".ras"),
+    *(".xbm", ".xpm", ".tif", ".tiff", ".btf", ".tf8", ".svs", ".scn", ".qptiff", *MAKERS_SLIDES, *DICOM_SUFFIXES),
 )
+"""Files with other names open too, but only these are taken for pictures in a folder."""
 # Several of these are a small JPEG or TIFF on the outside, which would open in place of the real picture.
-OTHER_SLIDES = (".mrxs", ".vsi", ".vms", ".vmu", ".ndpi", ".bif", ".czi", ".isyntax", ".svslide", ".kfb")
+OTHER_SLIDES = (".vsi", ".isyntax", ".kfb")
 CAMERA_RAW = (".dng", ".nef", ".cr2", ".cr3", ".arw", ".orf", ".raf", ".rw2", ".pef")
 TIFF_STARTS = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 FIRST_PAGE = Part()
@@ -89,7 +94,7 @@ def look_at_slide(path: Path) -> Task[Slide]:
     yield Progress("Reading the slide's overview")
     with _opened(path, 0) as reader:
         content = reader.overview() if hasattr(reader, "overview") else None
-        overview = content.rgb(content.span(DeepMapping())) if isinstance(content, DeepPixels) else content
+        overview = content.rgb(DeepMapping()) if isinstance(content, DeepPixels) else content
         return Slide(path.name, reader.header.size, overview)
 
 
@@ -126,17 +131,28 @@ def _opened(path: Path, page: int) -> Iterator[Reader]:
     if suffix in CAMERA_RAW:
         raise InputError(f"{path.name} is a camera's raw file; export it as a TIFF, PNG or JPEG, and open that.")
     with reading(path) as file, decoding(path.name):
-        start = file.read(132)
-        if start[128:] == b"DICM" or (suffix in DICOM_SUFFIXES and start[:2] in (b"\x08\0", b"\0\x08", b"\x02\0")):
-            from counterlens.core.images.dicom import DicomReader
-
-            yield DicomReader(file, path.name, page)
-        elif start.startswith(TIFF_STARTS):
-            from counterlens.core.images.tiff import TiffReader
-
-            yield TiffReader(file, path.name, page)
+        reader = None if suffix in MAKERS_SLIDES else _reader(file, path, page)
+        if reader and not reader.is_makers_slide:
+            yield reader
         else:
-            yield CommonReader(file, path.name, page)
+            from counterlens.core.images.slides import open_slide
+
+            with open_slide(path, page, reader if hasattr(reader, "overview") else None) as slide:
+                yield slide
+
+
+def _reader(file: BinaryIO, path: Path, page: int) -> Reader:
+    start = file.read(132)
+    is_bare_dicom = path.suffix.lower() in DICOM_SUFFIXES and start[:2] in (b"\x08\0", b"\0\x08", b"\x02\0")
+    if start[128:] == b"DICM" or is_bare_dicom:
+        from counterlens.core.images.dicom import DicomReader
+
+        return DicomReader(file, path.name, page)
+    if start.startswith(TIFF_STARTS):
+        from counterlens.core.images.tiff import TiffReader
+
+        return TiffReader(file, path.name, page)
+    return CommonReader(file, path.name, page)
 
 
 def _check_region(name: str, region: Region, size: Size) -> None:
@@ -156,8 +172,8 @@ def _cut(content: Pixels | DeepPixels, region: Region) -> Pixels | DeepPixels:
 def _picture(content: Pixels | DeepPixels, name: str, header: Header, part: Part) -> Picture:
     if not isinstance(content, DeepPixels):
         return Picture(content, name, header.is_model_input and not part.region, header, part)
-    span = content.span(DeepMapping())
-    return Picture(content.rgb(span), name, False, header, part, content, span)
+    usual = DeepMapping()
+    return Picture(content.rgb(usual), name, False, header, part, content, content.span(usual))
 
 
 def jpeg(pixels: Pixels, quality: int = 88, *, subsampling: int = 0) -> bytes:

@@ -15,6 +15,7 @@ from counterlens.core.images.geometry import Size
 from counterlens.core.tasks import Cancelled
 
 MAX_PIXELS = 200_000_000
+OVERVIEW_PIXELS = 4096**2
 EXPORT_A_REGION = (
     "export the region that you want as a TIFF or PNG (in QuPath: File, Export images, Original pixels), and open that"
 )
@@ -66,6 +67,8 @@ class Reader(Protocol):
     """One page of an open file."""
 
     header: Header
+    is_makers_slide: bool = False
+    """Whether the file may be a slide that OpenSlide reads better."""
 
     def read(self, region: Region | None) -> Pixels | DeepPixels:
         """Upright pixels. Only a slide is given a region."""
@@ -75,12 +78,29 @@ class RegionNeeded(InputError):
     """The file is a slide, and no region of it was chosen."""
 
 
+class Oversize(Exception):
+    """A decoder was about to set aside room for too many pixels."""
+
+    def __init__(self, size: Size) -> None:
+        self.size = size
+
+
 def check_size(name: str, size: Size) -> None:
     if size.width * size.height > MAX_PIXELS:
-        raise InputError(
-            f"{name} has {size.width}×{size.height} pixels; the limit is {MAX_PIXELS // 10**6} million. "
-            "Export a part of it, or a smaller copy."
-        )
+        raise _too_large(name, size)
+
+
+def guard_size(size: tuple[int, int], **_: object) -> None:
+    """For a decoder to call, inside `decoding`."""
+    if size[0] * size[1] > MAX_PIXELS:
+        raise Oversize(Size(*size))
+
+
+def _too_large(name: str, size: Size) -> InputError:
+    return InputError(
+        f"{name} has {size.width}×{size.height} pixels; the limit is {MAX_PIXELS // 10**6} million. "
+        "Export a part of it, or a smaller copy."
+    )
 
 
 def check_page(name: str, page: int, pages: int) -> None:
@@ -106,6 +126,8 @@ def decoding(name: str) -> Iterator[None]:
         yield
     except (InputError, Cancelled):
         raise
+    except Oversize as error:
+        raise _too_large(name, error.size) from error
     except MemoryError as error:
         raise InputError(f"There is not enough memory to open {name}.") from error
     except Exception as error:

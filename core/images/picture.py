@@ -8,7 +8,7 @@ import numpy as np
 
 from counterlens.core.arrays import Pixels
 from counterlens.core.errors import InputError
-from counterlens.core.images.deep import DeepMapping, DeepPixels, Span
+from counterlens.core.images.deep import DeepMapping, DeepPixels, Question, Span
 from counterlens.core.images.geometry import Box, Size
 from counterlens.core.images.header import Header, Part
 
@@ -17,8 +17,8 @@ from counterlens.core.images.header import Header, Part
 class Picture:
     """Upright uint8 RGB pixels, H×W×3. `is_model_input` marks a picture that was already cropped and scaled.
 
-    `header` and `part` say where in a file it came from. If that has more than 8 bits, `deep` keeps them, and `span`
-    holds the values that `pixels` show as the two ends of the grey scale.
+    `header` and `part` say where in a file it came from. If that has more than 8 bits, channels or views, `deep`
+    keeps its values. `pixels` show them under `mapping`, with `span` at the two ends of the grey scale.
     """
 
     pixels: Pixels
@@ -28,6 +28,7 @@ class Picture:
     part: Part = field(default_factory=Part)
     deep: DeepPixels | None = None
     span: Span | None = None
+    mapping: DeepMapping = field(default_factory=DeepMapping)
 
     def __post_init__(self) -> None:
         pixels = self.pixels
@@ -46,20 +47,23 @@ class Picture:
         """Whether both are one picture, however its deep pixels are mapped."""
         return self is other or (other is not None and self.deep is not None and self.deep is other.deep)
 
+    def question(self, mapping: DeepMapping) -> Question | None:
+        """What must still be chosen before a model with `mapping` can get this picture."""
+        return self.deep.question(mapping) if self.deep else None
+
     def needs_choice(self, mapping: DeepMapping) -> bool:
-        return self.deep is not None and mapping.mode == "auto" and self.deep.needs_choice
+        return self.question(mapping) is not None
 
     def mapped(self, mapping: DeepMapping) -> "Picture":
-        """This picture as a model with `mapping` gets it. Raises `InputError` rather than stretch it unasked."""
-        if self.deep is None:
+        """This picture as a model with `mapping` gets it. Raises `InputError` rather than guess."""
+        if (deep := self.deep) is None:
             return self
-        if self.needs_choice(mapping):
-            raise InputError(
-                f"{self.name} has values from {self.deep.extent} and does not say which are black and white; "
-                "give --deep-pixels LOW..HIGH as the model was trained, or --deep-pixels stretch."
-            )
-        span = self.deep.span(mapping)
-        return self if span == self.span else replace(self, pixels=self.deep.rgb(span), span=span)
+        if question := deep.question(mapping):
+            raise InputError(f"{self.name} {question.cause}; give {question.options} as the model was trained.")
+        span = deep.span(mapping)
+        if span == self.span and deep.selection(mapping) == deep.selection(self.mapping):
+            return self
+        return replace(self, pixels=deep.rgb(mapping), span=span, mapping=mapping)
 
     @cached_property
     def pyramid(self) -> list[Pixels]:

@@ -2,6 +2,7 @@
 
 from msgspec import Struct, field
 
+from counterlens.core.stored.pixels import DeepMapping
 from counterlens.core.stored.results import Array
 
 
@@ -19,12 +20,28 @@ class Part(Struct):
     region: tuple[int, int, int, int] | None = None
 
 
+class View(Struct):
+    low: float
+    high: float
+    is_sigmoid: bool
+    table: Array | None
+    first: int
+
+
+class Channel(Struct):
+    name: str
+    colour: str
+
+
 class DeepPixels(Struct):
     values: Array
     declared: tuple[float, float] = field(name="stated")
     is_window: bool
     inverted: bool
     opacity: Array | None
+    views: tuple[View, ...] = ()
+    channels: tuple[Channel, ...] = ()
+    is_8_bit: bool = False
 
 
 class Picture(Struct):
@@ -35,3 +52,4 @@ class Picture(Struct):
     part: Part = field(default_factory=Part)
     deep: DeepPixels | None = None
     span: tuple[float, float] | None = None
+    mapping: DeepMapping = field(default_factory=DeepMapping)

@@ -7,3 +7,6 @@ class DeepMapping(Struct):
     mode: str = "auto"
     low: float = 0
     high: float = 1
+    dicom: str = ""
+    channels: tuple[str, ...] = ()
+    asks_view: bool = False  # Where this is missing, a DICOM's window has always won over its table.

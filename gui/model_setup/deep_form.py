@@ -1,76 +1,166 @@
-"""Asks how pixels of more than 8 bits reach the model."""
+"""Asks how a file's own values reach the model: a DICOM's view, the range of deep pixels, the channels' colours."""
+
+from contextlib import suppress
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QDialog, QLineEdit, QWidget
+from PySide6.QtWidgets import QComboBox, QDialog, QFormLayout, QFrame, QLineEdit, QScrollArea, QWidget
 
 from counterlens.core import InputError, Picture
-from counterlens.core.images.deep import MODES, DeepMapping
+from counterlens.core.images.channels import COLOURS, LEFT_OUT, Channel, own_colours
+from counterlens.core.images.deep import DeepPixels
+from counterlens.core.images.mapping import MODES, DeepMapping, Span
+from counterlens.core.images.views import NO_VIEW, View, by_name
 from counterlens.core.models.rule import read_score
 from counterlens.gui.widgets.controls import choice, column, configure, label, lay_out_dialog, row
 from counterlens.gui.widgets.picture_tile import PictureTile
 from counterlens.gui.widgets.theme import Role
 
 PREVIEW_SIDE = 320
+ROWS_IN_SIGHT = 6
+VIEWS = {
+    "": "Window or table: not chosen",
+    "window": "The window",
+    "table": "The table (VOI LUT), as pydicom prefers",
+    NO_VIEW: "Neither window nor table",
+}
+
+
+class ChannelColours(QScrollArea):
+    """A list of colours for each channel."""
+
+    changed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__(widgetResizable=True)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.boxes: list[QComboBox] = []
+
+    def show_colours(self, channels: tuple[Channel, ...], colours: tuple[str, ...]) -> None:
+        rows = QFormLayout(content := QWidget())
+        rows.setContentsMargins(0, 0, 0, 0)
+        self.boxes = []
+        for number, (channel, colour) in enumerate(zip(channels, colours, strict=True), 1):
+            titles = {each: each.title() for each in (*COLOURS, channel.colour, colour) if each}
+            box = choice(f"Channel {number}", titles | {LEFT_OUT: "Left out"})
+            box.setCurrentIndex(box.findData(colour))
+            box.activated.connect(self.changed)
+            name = label(f"Channel {number}" + (f": {channel.name[:30]}" if channel.name else ""))
+            rows.addRow(configure(name, wordWrap=False), box)
+            self.boxes.append(box)
+        self.setWidget(content)
+        self.setFixedHeight(content.sizeHint().height() * ROWS_IN_SIGHT // max(len(channels), ROWS_IN_SIGHT))
+        self.setVisible(bool(channels))
+
+    def colours(self) -> tuple[str, ...]:
+        return tuple(box.currentData() for box in self.boxes)
 
 
 class DeepForm(QWidget):
+    """Shows the parts that the picture needs, or that the mapping already states."""
+
     changed = Signal()
 
     def __init__(self) -> None:
         super().__init__()
-        self.mode = choice("Deep pixels", MODES)
+        self.view, self.mode = choice("DICOM view", VIEWS), choice("Deep pixels", MODES)
         self.low = configure(QLineEdit(), accessibleName="Lowest value of the range")
         self.high = configure(QLineEdit(), accessibleName="Highest value of the range")
+        self.channels = ChannelColours()
         self._range = QWidget()
         self._range.setLayout(row(label("From"), self.low, label("to"), self.high))
-        self.setLayout(column(self.mode, self._range))
+        self._levels = QWidget()
+        self._levels.setLayout(column(self.mode, self._range))
+        self.setLayout(column(self.view, self._levels, self.channels))
         self.mode.currentIndexChanged.connect(lambda: self._range.setVisible(self.mode.currentData() == "range"))
-        for edited in (self.mode.activated, self.low.textEdited, self.high.textEdited):
+        edits = (self.view.activated, self.mode.activated, self.low.textEdited, self.high.textEdited)
+        for edited in (*edits, self.channels.changed):
             edited.connect(self.changed)
+        self.show_mapping(DeepMapping(), None)
 
     def show_mapping(self, mapping: DeepMapping, picture: Picture | None) -> None:
-        low, high = mapping.low, mapping.high
-        if mapping.mode != "range" and picture and picture.deep:
-            low, high = picture.deep.likely_range
+        deep = picture.deep if picture else None
+        low, high = deep.likely_range(mapping) if deep and mapping.mode != "range" else (mapping.low, mapping.high)
+        self._shown = mapping
         self.low.setText(f"{low:.10g}")
         self.high.setText(f"{high:.10g}")
         self.mode.setCurrentIndex(self.mode.findData(mapping.mode))
         self._range.setVisible(mapping.mode == "range")
+        self._levels.setVisible(not (deep and deep.is_8_bit))
+        self._show_views(mapping.dicom, deep.views if deep else ())
+        self._show_channels(mapping, deep)
+
+    def show_picture(self, picture: Picture | None) -> None:
+        """Offers what another picture needs, and keeps the choices that are complete."""
+        with suppress(InputError):
+            self._shown = self.mapping()
+        self.show_mapping(self._shown, picture)
 
     def mapping(self) -> DeepMapping:
-        if (mode := self.mode.currentData()) != "range":
-            return DeepMapping(mode)
-        return DeepMapping(mode, read_score(self.low.text()), read_score(self.high.text()))
+        """Colours that are the file's own stay unstated, so that the next file's are followed too."""
+        mode, colours = self.mode.currentData(), self.channels.colours()
+        low, high = (read_score(self.low.text()), read_score(self.high.text())) if mode == "range" else (0, 1)
+        channels = () if colours == self._implied else colours
+        return DeepMapping(mode, low, high, self.view.currentData(), channels, self._shown.asks_view)
+
+    def _show_views(self, chosen: str, views: tuple[View, ...]) -> None:
+        titles = VIEWS | {name: _title(name, view) for name, view in by_name(views).items()}
+        titles.setdefault(chosen, chosen.replace(":", " ").title())
+        self.view.clear()
+        for name in sorted(titles, key=lambda each: [*VIEWS].index(each.partition(":")[0])):
+            self.view.addItem(titles[name], name)
+        self.view.setCurrentIndex(self.view.findData(chosen))
+        self.view.setVisible(bool(views or chosen))
+
+    def _show_channels(self, mapping: DeepMapping, deep: DeepPixels | None) -> None:
+        """Colours that nobody has stated start as left out, so that no guess passes for an answer."""
+        channels = deep.channels if deep and deep.channels else (Channel(),) * len(mapping.channels)
+        colours = own_colours(channels) or (LEFT_OUT,) * len(channels)
+        self._implied = None if mapping.channels else colours
+        self.channels.show_colours(channels, mapping.channels if len(mapping.channels) == len(channels) else colours)
+
+
+def _title(name: str, view: View) -> str:
+    if view.kind == "table":
+        return VIEWS.get(name) or name.replace(":", " ").title()
+    return f"{VIEWS.get(name) or name.replace(':', ' ').title()} (here {Span(view.low, view.high)})"
 
 
 class DeepDialog(QDialog):
     def __init__(self, parent: QWidget, picture: Picture, mapping: DeepMapping, model: str) -> None:
         super().__init__(parent)
         assert picture.deep
-        self._deep, self._small = picture.deep, picture.deep.thinned(2 * PREVIEW_SIDE)
+        deep = self._deep = picture.deep
+        self._small = deep.thinned(2 * PREVIEW_SIDE)
         self.form, self.tile, self.status = DeepForm(), PictureTile(caption_lines=0), label()
         self.tile.setMinimumHeight(PREVIEW_SIDE)
+        task = f"values from {deep.extent}, which must become 256 levels"
+        if deep.channels:
+            task = f"{len(deep.channels)} channels, which must become red, green and blue"
         why = (
-            f"{picture.name} has values from {picture.deep.extent}, which must become 256 levels. Choose what was done "
-            f"when {model} was trained, since that changes its answers. The choice is kept with the model."
+            f"{picture.name} has {task}. Choose what was done when {model} was trained, since that changes its "
+            "answers. The choice is kept with the model."
         )
-        self.ok = lay_out_dialog(self, "Deep pixels", label(why), self.form, self.tile, self.status)
+        title = "Channels" if deep.channels else "Deep pixels"
+        self.ok = lay_out_dialog(self, title, label(why), self.form, self.tile, self.status)
         self.form.show_mapping(mapping, picture)
         self.form.changed.connect(self._show_preview)
-        self.tile.show_picture(self._small.rgb(self._deep.span(mapping)))
+        self.tile.show_picture(self._small.rgb(mapping, deep.span(mapping)))
         self._show_preview()
+        self.resize(self.minimumWidth(), self.heightForWidth(self.minimumWidth()))
 
     def _show_preview(self) -> None:
         try:
             mapping = self.form.mapping()
-            if mapping.mode == "auto" and self._deep.needs_choice:
-                raise InputError("This file does not say which values are black and white. Choose above.")
         except InputError as error:
             self._show_status(str(error), is_ready=False)
             return
         span = self._deep.span(mapping)
-        self.tile.show_picture(self._small.rgb(span))
-        self._show_status(f"Values from {span} become {'white to black' if self._deep.inverted else 'black to white'}.")
+        self.tile.show_picture(self._small.rgb(mapping, span))
+        ends = "white to black" if self._deep.inverted else "black to white"
+        if question := self._deep.question(mapping):
+            self._show_status(f"This file {question.cause}. Choose above.", is_ready=False)
+        else:
+            self._show_status(f"Values from {span} become {'black to full colour' if self._deep.channels else ends}.")
 
     def _show_status(self, text: str, *, is_ready: bool = True) -> None:
         self.status.setText(text)

@@ -1,10 +1,12 @@
-"""Controls that only some pictures need: their page, their region of a slide, and their deep pixels."""
+"""Controls that only some pictures need: their page, their region of a slide, and their values or channels."""
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QSizePolicy, QSpinBox, QWidget
 
 from counterlens.core.project.document import Change, Document
 from counterlens.gui.widgets.controls import button, configure, row
+
+PROMPTS = {"range": "Choose a range…", "view": "Choose a view…", "channels": "Choose colours…"}
 
 
 class PictureParts(QWidget):
@@ -39,7 +41,11 @@ class PictureParts(QWidget):
         configure(self.page, visible=header.pages > 1, enabled=subject.file is not None, toolTip="Page or frame")
         configure(self.region, visible=header.is_slide, enabled=subject.file is not None)
         configure(self.mapping, visible=picture.deep is not None, enabled=subject.classifier is not None)
-        is_waiting = subject.classifier and not subject.view
         is_alone = header.pages == 1 and not header.is_slide
-        self.mapping.setText("Choose a range…" if is_waiting else f"{'Values ' * is_alone}{picture.span}…")
-        self.mapping.setToolTip(f"Deep pixels: values from {picture.span} span the grey scale")
+        if subject.classifier and (question := picture.question(subject.classifier.profile.deep)):
+            self.mapping.setText(PROMPTS[question.subject])
+        elif picture.deep and picture.deep.channels:
+            self.mapping.setText("Channels…")
+        else:
+            self.mapping.setText(f"{'Values ' * is_alone}{picture.span}…")
+        self.mapping.setToolTip(f"Values from {picture.span} span the grey scale")

@@ -10,14 +10,14 @@ import numpy as np
 import pytest
 import tifffile
 from PIL import Image, ImageOps
-from pydicom import Dataset, uid
+from pydicom import uid
 
 from counterlens.core import InputError, Size, read_picture, run
 from counterlens.core.images.deep import DeepMapping
 from counterlens.core.images.formats import look_at_slide, read_header
 from counterlens.core.images.header import Part, Region, RegionNeeded
 from counterlens.core.models.profile import Profile
-from scans import write_dicom, write_slide
+from scans import item, write_dicom, write_slide
 
 NOISE = np.random.default_rng(0).integers(0, 256, (32, 48, 3), np.uint8)
 RAMP = np.array([[0, 1000, 2000, 4000]], np.uint16)
@@ -107,12 +107,6 @@ def test_pages_and_frames_can_be_chosen(tmp_path, suffix):
         greys(path, page=3)
 
 
-def item(**fields):
-    data = Dataset()
-    data.update(fields)
-    return [data]
-
-
 WINDOW = {"WindowCenter": 1000, "WindowWidth": 2001}
 RESCALE = {"RescaleSlope": 2, "RescaleIntercept": -1000}
 
@@ -160,9 +154,13 @@ def test_a_thumbnail_never_stands_in(tmp_path):
     assert np.array_equal(read_picture(tmp_path / "scan.tif").pixels, NOISE)
     Image.fromarray(NOISE).save(tmp_path / "slide.mrxs", "JPEG")
     write_dicom(tmp_path / "tile.dcm", RAMP, TotalPixelMatrixColumns=90_000)
-    for name in ("slide.mrxs", "tile.dcm"):
+    Image.fromarray(NOISE).save(tmp_path / "slide.vsi", "TIFF")
+    Image.fromarray(NOISE).save(tmp_path / "slide.ndpi", "TIFF")
+    for name in ("slide.vsi", "slide.ndpi", "tile.dcm"):
         with pytest.raises(InputError, match="export the region"):
             read_picture(tmp_path / name)
+    with pytest.raises(InputError, match="in the folder slide, which must lie beside it"):
+        read_picture(tmp_path / "slide.mrxs")
 
 
 def test_too_many_pixels_are_refused_from_the_header_alone(tmp_path):
