@@ -13,7 +13,6 @@ import tempfile
 import time
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -36,10 +35,8 @@ MOST_PICTURES = 3
 
 def pipelines() -> dict[str, Pipeline]:
     """From a file to 3×224×224 floats. Those marked * are not among the ones that we try."""
-    tf, keras, tv, timm, hf, yolo, alb = map(
-        importlib.import_module,
-        "tensorflow keras torchvision.transforms timm.data transformers ultralytics.data.augment albumentations".split(),
-    )
+    names = "tensorflow keras torchvision.transforms timm.data transformers ultralytics.data.augment albumentations"
+    tf, keras, tv, timm, hf, yolo, alb = map(importlib.import_module, names.split())
     values = {"image_mean": MEAN, "image_std": STD}
 
     def pillow(transform: Any) -> Pipeline:
@@ -145,7 +142,6 @@ def main() -> None:
     pool = [files[at] for at in random.permutation(len(files))[: options.pool]]
     run(load_model("mobilenet-v2"))
     model = run(load_model(ModelChoice(str(BUILT_IN["mobilenet-v2"].path), "0..1")))
-    model = model.with_profile(replace(model.profile, confirmed=False))
     counts, seconds = Counter[tuple[str, str]](), []
     with tempfile.TemporaryDirectory() as folder:
         noise = [Path(folder, f"{width}x{height}.png") for width, height in NOISE_SIZES]

@@ -98,15 +98,14 @@ def transformers_cases(transformers: Any) -> Iterator[Case]:
     auto = transformers.models.auto
     table = auto.FEATURE_EXTRACTOR_MAPPING if is_old else auto.IMAGE_PROCESSOR_MAPPING
     for model_type in BY_MODEL_TYPE.keys() & auto.CONFIG_MAPPING.keys():
-        with tempfile.TemporaryDirectory() as folder:
-            config = VALUES | {"size": 41, "resample": 3}
-            if BY_MODEL_TYPE[model_type] not in ("ViT", "ConvNext"):
-                config |= {"crop_size": 34, "do_center_crop": True}
-            files = {"config.json": {"model_type": model_type}, "preprocessor_config.json": config}
-            if auto.CONFIG_MAPPING[model_type] in table:
-                kind = table[auto.CONFIG_MAPPING[model_type]]
-                kinds = kind.values() if isinstance(kind, dict) else kind if isinstance(kind, tuple) else [kind]
-                yield f"model_type {model_type}", stated(files), partial(processed, next(filter(None, kinds)), config)
+        config = VALUES | {"size": 41, "resample": 3}
+        if BY_MODEL_TYPE[model_type] not in ("ViT", "ConvNext"):
+            config |= {"crop_size": 34, "do_center_crop": True}
+        files = {"config.json": {"model_type": model_type}, "preprocessor_config.json": config}
+        if auto.CONFIG_MAPPING[model_type] in table:
+            kind = table[auto.CONFIG_MAPPING[model_type]]
+            kinds = kind.values() if isinstance(kind, dict) else kind if isinstance(kind, tuple) else [kind]
+            yield f"model_type {model_type}", stated(files), partial(processed, next(filter(None, kinds)), config)
 
 
 def timm_cases(timm: Any) -> Iterator[Case]:

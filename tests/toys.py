@@ -100,3 +100,16 @@ def first_class_scores(scores, default=9.0):
 
 def proper_subsets(items):
     return [frozenset(each) for size in range(len(items)) for each in itertools.combinations(items, size)]
+
+
+def textures(path):
+    """Two logits from random filters and places, so that any change in how 16×16 pixels are prepared moves them."""
+    random = np.random.default_rng(0)
+    nodes = [
+        ("Conv", "image kernels", "maps"),
+        ("Tanh", "maps", "bent"),
+        ("Flatten", "bent", "row"),
+        ("MatMul", "row weights", "scores"),
+    ]
+    kernels, weights = random.normal(0, 0.3, (4, 3, 3, 3)), random.normal(0, 0.04, (4 * 14 * 14, 2))
+    return save_model(path, nodes, ["N", 3, 16, 16], kernels=np.float32(kernels), weights=np.float32(weights))

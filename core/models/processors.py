@@ -73,6 +73,7 @@ def _is_disputed(name: str, config: Facts) -> bool:
         (is_bare and (name == "Siglip" or "default_to_square" in config))
         or (config.get("do_center_crop") and (name == "ConvNext" or not PROCESSORS[name].crops))
         or (name == "ViT" and config.get("resample") == 0)
+        or (name == "DINOv3ViT" and config["resample"] != 2)  # It scales floats, which overshoot where ours clip.
         or (name == "MobileViT" and (config.get("do_normalize") or config.get("do_flip_channels") is False))
         or (name == "EfficientNet" and config["rescale_offset"])
     )

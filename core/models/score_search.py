@@ -99,7 +99,7 @@ class ScoreSearch:
             return Outcome(scores, fits=False)
         close = [each for each in self._found if self._chance(best, each) > MOST_CHANCE]
         same = [each for each in close if self._found[each] == self._found[best]]
-        size = _telling_size(best.size, best.resizing, [each.resizing for each in same])
+        size = _telling_size(best.size, {each.resizing for each in (best, *same)})
         probes = [each.picture for each in self._given] if all_alike else _probes(self._given[0].picture, size)
         if not (yield from self._are_harmless(best, same, probes)):
             return Outcome(scores, fits=True, telling_size=size)
@@ -210,11 +210,11 @@ def _untwinned(profile: Profile) -> Profile:
     return replace(profile, resampling=TWINS.get(profile.resampling, profile.resampling))
 
 
-def _telling_size(kept: Size, best: Resize, rivals: list[Resize]) -> Size:
-    """An oblong size at which most of these cut out another part than `best`."""
+def _telling_size(kept: Size, shapes: set[Resize]) -> Size:
+    """An oblong size at which `shapes` cut out as many different parts as can be."""
     height = max(kept) * 12 // 7 + 1
     sizes = [Size(height * 4 // 3 + more, height) for more in range(40)]
-    return max(sizes, key=lambda size: sum(each.crop(size, kept) != best.crop(size, kept) for each in set(rivals)))
+    return max(sizes, key=lambda size: len({each.crop(size, kept) for each in shapes}))
 
 
 def _probes(picture: Picture, size: Size) -> list[Picture]:

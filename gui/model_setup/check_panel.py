@@ -56,7 +56,14 @@ class CheckPanel(QWidget):
             label("Score"), self.score, self.score_button, STRETCH, self.folder_button, button("Clear", self.clear)
         )
         self.setLayout(
-            column(first, second, self.note, self.all_alike, self.list, ProgressStrip(self.lane, stacked=True))
+            column(
+                first,
+                second,
+                self.note,
+                row(self.all_alike, STRETCH),
+                self.list,
+                ProgressStrip(self.lane, stacked=True),
+            )
         )
         self.list.currentItemChanged.connect(self._choose)
         self.all_alike.clicked.connect(lambda: self._check(lambda _: True))

@@ -10,14 +10,16 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QTableWidgetItem
 
+from counterlens.core import Size, read_picture
 from counterlens.core.images.geometry import Box
+from counterlens.core.models.resizing import Resize
 from counterlens.core.segments import edits, shapes
 from counterlens.gui.model_setup.deep_form import DeepDialog
 from counterlens.gui.model_setup.dialog import ModelDialog
 from counterlens.gui.shell.region_dialog import RegionDialog
 from counterlens.resources import RESOURCES
 from scans import write_slide
-from toys import EOSINOPHIL, brightness, channel_means
+from toys import EOSINOPHIL, brightness, channel_means, load, save_model, textures
 
 CELLS = RESOURCES / "models" / "blood-cells.onnx"
 
@@ -120,6 +122,85 @@ def test_a_single_score_needs_its_meaning_and_threshold_and_is_shown_as_a_score(
     dialog.classes.table.setItem(1, 1, QTableWidgetItem("30"))
     press(app, dialog.ok)
     assert [(bar.label, bar.score, bar.mark) for bar in app.window.source.bars.bars] == [("faulty", "42", 0.5)]
+
+
+def said(app):
+    return [(each.label, round(each.probability, 3)) for each in app.document.ranking()]
+
+
+def test_exports_that_state_everything_open_at_once(app, shared):
+    for picture, model, expected in (
+        ("oblong-input/part.png", "oblong-input/oblong.onnx", ("marked", 1)),
+        ("hub-configs/border.png", "hub-configs/levit/model.onnx", ("clean", 0.818)),
+        ("hub-configs/border.png", "hub-configs/deit-new/model.onnx", ("clean", 0.818)),
+    ):
+        app.drop(shared / "cases" / picture, shared / "cases" / model)
+        app.settle()
+        assert said(app)[0] == expected and app.document.subject.classifier.profile.confirmed
+
+
+def test_a_filter_and_a_crop_are_chosen(app, shared):
+    folder = shared / "cases" / "nearest-resize"
+    app.drop(folder / "surface.png", folder / "m.onnx")
+    dialog = app.window.findChild(ModelDialog)
+    shape = dialog.preparation.shape
+    app.choose(dialog.preparation.values, "0..1")
+    app.choose(shape.filter, "nearest")
+    app.choose(shape.fit, "stretch-crop")
+    shape.scaled[1].setValue(40)
+    app.choose(shape.roundings[1], "up")
+    assert dialog.record().profile.resize == Resize(Size(32, 40), False, ("down", "up"))
+    app.choose(shape.fit, "crop")
+    shape.scaled[0].setValue(20)
+    app.settle()
+    assert "resize to at least" in dialog.status.text() and not dialog.ok.isEnabled()
+    app.choose(shape.fit, "stretch")
+    press(app, dialog.classes.load_button, folder / "names.txt")
+    press(app, dialog.ok)
+    assert said(app)[0] == ("rough", 0.772)
+
+
+def test_calibrated_sigmoids_keep_their_values_and_an_unused_one_is_left_out(app, shared):
+    folder = shared / "cases" / "calibrated-sigmoids"
+    app.drop(folder / "two-findings.png", folder / "m.onnx")
+    dialog = app.window.findChild(ModelDialog)
+    app.choose(dialog.preparation.values, "own")
+    dialog.preparation.mean.setText("0.5")
+    dialog.preparation.deviation.setText("0.00048828125")
+    press(app, dialog.classes.load_button, folder / "names-with-blank.json")
+    press(app, dialog.ok)
+    assert said(app) == [("Effusion", 0.934), ("Mass", 0.845), ("no label", 0.066)]
+    app.drop(folder / "no-finding.png")
+    assert said(app)[0][0] == "no label"
+
+
+def test_an_unsure_kind_of_score_is_asked_for(app, tmp_path):
+    nodes = [("ReduceMean", "image", "means", {"axes": [2, 3], "keepdims": 0}), ("Clip", "means low high", "scores")]
+    app.drop(EOSINOPHIL, save_model(tmp_path / "m.onnx", nodes, [1, 3, 8, 8], low=np.float32(0), high=np.float32(1)))
+    dialog = app.window.findChild(ModelDialog)
+    app.choose(dialog.preparation.values, "0..1")
+    app.settle()
+    assert "Choose what it gives" in dialog.status.text()
+    app.choose(dialog.classes.scores, "logits")
+    press(app, dialog.ok)
+    assert sum(score for _, score in said(app)) == pytest.approx(1, abs=0.01)
+
+
+def test_a_second_picture_confirms_what_one_could_not(app, tmp_path):
+    truth = load(path := textures(tmp_path / "m.onnx"), "-1..1", resize=Resize.short_side(18), resampling="lanczos")
+    app.drop(path)
+    dialog = app.window.findChild(ModelDialog)
+    for number, shape in enumerate([(40, 40, 3), (40, 53, 3)]):
+        Image.fromarray(np.random.default_rng(0).integers(0, 256, shape, np.uint8)).save(
+            file := tmp_path / f"{number}.png"
+        )
+        press(app, dialog.picture_button, file)
+        dialog.check.score.setText(f"{truth.probabilities(truth.look_at(read_picture(file)).logits)[0]:.5f}")
+        press(app, dialog.check.score_button)
+        assert ("second picture" in dialog.check.note.text()) == (number == 0)
+    assert dialog.status.text() == "This set-up is confirmed."
+    assert dialog.minimumSizeHint().width() <= 1300 and dialog.minimumSizeHint().height() <= 680
+    assert (dialog.record().profile.resize, dialog.record().profile.resampling) == (truth.profile.resize, "lanczos")
 
 
 def test_deep_pixels_are_asked_about_and_a_new_range_keeps_the_drawn_segments(app, tmp_path):
