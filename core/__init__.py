@@ -6,7 +6,7 @@ import os
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 
-from counterlens.core.api import attribute_summary, summary, write_attribute_folder, write_folder
+from counterlens.core.api import attribute_summary, summary, write_attribute_folder, write_folder, write_mask
 from counterlens.core.attributes.explainer import explain_attributes, open_attributes
 from counterlens.core.attributes.explanation import AttributeExplanation
 from counterlens.core.attributes.glance import take_glance
@@ -14,10 +14,10 @@ from counterlens.core.attributes.packs.pack import Sample
 from counterlens.core.attributes.settings import AttributeChange, AttributeSettings
 from counterlens.core.comparisons.methods import compare_methods
 from counterlens.core.errors import InputError
-from counterlens.core.images.deep import DeepMapping
 from counterlens.core.images.formats import read_picture
 from counterlens.core.images.geometry import Box, Size
 from counterlens.core.images.header import Part, Region
+from counterlens.core.images.mapping import DeepMapping
 from counterlens.core.images.picture import Picture
 from counterlens.core.models.catalog import ModelChoice, load_model
 from counterlens.core.models.classifier import Classifier
@@ -30,11 +30,10 @@ from counterlens.core.search.explanation import Explanation
 from counterlens.core.search.settings import SearchSettings
 from counterlens.core.segments import cutting, edits, shapes, tracing
 from counterlens.core.segments.automatic import Segmentation
-from counterlens.core.segments.masks import write_mask
 from counterlens.core.segments.scene import Scene, find_segments, make_scene
 from counterlens.core.segments.segment_map import SegmentMap
 from counterlens.core.studies.findings import read_findings
 from counterlens.core.studies.plan import StudyPlan
-from counterlens.core.studies.running import run_study
+from counterlens.core.studies.running import prepare_study, run_study
 from counterlens.core.studies.workers import Workers
 from counterlens.core.tasks import Cancelled, Progress, Stop, run

@@ -17,31 +17,12 @@ class FileNames:
 
     def __init__(self, *, numbered: bool = False) -> None:
         self.numbered = numbered
-        self.by_file: dict[PurePath, Picture] = {}
-        """The pictures that callers with only a file in hand mean."""
-        self._numbers: dict[PurePath, int] = {}
 
     def of(self, picture: Picture) -> str:
         return self.of_digest(picture.name, digest_of(picture)) if self.numbered else picture.name
 
     def of_digest(self, name: str, digest: str) -> str:
-        return _numbered(name, _number_of(digest)) if self.numbered else name
-
-    def __call__(self, file: str | PurePath) -> str:
-        """Files that are not in `by_file` are numbered in the order in which they are first named."""
-        path = PurePath(file)
-        if not self.numbered:
-            return path.name
-        if path in self.by_file:
-            return self.of(self.by_file[path])
-        return _numbered(path.name, self._numbers.setdefault(path, len(self._numbers) + 1))
-
-    def conceal(self, file: str, mask: str | None, message: str) -> tuple[str, str]:
-        """A path within a study's folder, and a message that may name that file or its mask."""
-        if not self.numbered:
-            return file, message
-        message = message.replace(mask, "Its mask") if mask else message
-        return self(file), message.replace(PurePath(file).name, self(file))
+        return numbered_name(name, _number_of(digest)) if self.numbered else name
 
 
 def export_name(picture: str, ending: str) -> str:
@@ -49,7 +30,7 @@ def export_name(picture: str, ending: str) -> str:
     return f"{picture.removesuffix(_suffix(picture))}-{ending}"
 
 
-def _numbered(name: str, number: int) -> str:
+def numbered_name(name: str, number: int) -> str:
     return f"picture-{number:04}{_suffix(name)}"
 
 

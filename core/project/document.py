@@ -122,11 +122,11 @@ class Document:
             self.history.record(title, State(old, self.segments), State(new, segments), gesture)
         self._show(new, segments)
 
-    def edit(self, title: str, edit: Edit) -> None:
+    def edit(self, title: str, edit: Edit, gesture: object = None) -> None:
         """One step of the history, unless it changes nothing."""
         old, new = self.segments, edit.segments
         if old and not (old.drawn == new.drawn and old.ids.equals(new.ids)):
-            self.history.record(title, State(self.subject, old), State(self.subject, new))
+            self.history.record(title, State(self.subject, old), State(self.subject, new), gesture)
             self.selection = frozenset(edit.selection or self.selection)
             self._show(self.subject, new)
 

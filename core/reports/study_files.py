@@ -9,7 +9,7 @@ from typing import Any
 
 from counterlens.core.errors import InputError
 from counterlens.core.files import writing
-from counterlens.core.presentation.own_files import check_own, replacing_own
+from counterlens.core.presentation.own_files import check_own, drafting_own
 from counterlens.core.reports import common
 from counterlens.core.reports.study import StudyReport
 from counterlens.core.reports.study_names import StudyNames
@@ -34,8 +34,9 @@ def finish_study(out: str | Path, *, numbered: bool = False) -> Task[Findings]:
     findings = yield from read_findings(out)
     folder, written = findings.store.folder, {}
     for name in (store.TABLE, store.REPORT, *[store.ATTRIBUTE_TABLE] * bool(findings.manifest.plan.attributes)):
-        path = written[name] = folder / _own_or_unused(folder, name)
-        with replacing_own(folder, [path.name]):
+        written[name] = folder / (own := _own_or_unused(folder, name))
+        with drafting_own(folder, [own]) as drafts:
+            path = drafts / own
             if name == store.ATTRIBUTE_TABLE:
                 write_rows(attributes.data_rows(_lines(findings, StudyNames(findings, numbered=numbered))), path)
             else:

@@ -2,7 +2,7 @@
 
 from pathlib import PurePosixPath
 
-from counterlens.core.images.formats import SUFFIXES
+from counterlens.core.presentation.file_names import numbered_name
 from counterlens.core.studies.findings import Findings
 from counterlens.core.studies.rows import Row
 
@@ -19,10 +19,7 @@ class StudyNames:
     def path(self, row: Row) -> str:
         if not self.numbered:
             return row.file
-        number = self._numbers.setdefault(row.file, len(self._numbers) + 1)
-        # DICOM files are often named by an identifier with dots in it, whose end is no suffix.
-        suffix = PurePosixPath(row.file).suffix
-        return f"picture-{number:04}{suffix if suffix.lower() in SUFFIXES else ''}"
+        return numbered_name(row.file, self._numbers.setdefault(row.file, len(self._numbers) + 1))
 
     def name(self, row: Row) -> str:
         return PurePosixPath(self.path(row)).name

@@ -7,6 +7,7 @@ from functools import cache
 
 from counterlens.core import os
 from counterlens.core.errors import InputError
+from counterlens.core.names import plain_name
 from counterlens.core.tables.class_names import ClassNames
 from counterlens.core.tables.listing import Listing
 from counterlens.core.tables.separators import FLAG, INDEX
@@ -46,6 +47,8 @@ def class_columns(table: str, listing: Listing, names: ClassNames) -> Columns:
     own = [at for at in flags if names.named(heading[at]) is not None or names.is_given(heading[at])]
     worded = [at for at in fitting if at not in own and any(_has_a_name(each, names) for each in filled[at])]
     titled = [at for at in others if TRUE_HEADING.fullmatch(heading[at]) or CLASS_HEADING.fullmatch(heading[at])]
+    if not worded:
+        _check_flags(table, listing, names)
     if not worded and (own or _are_classes(flags, titled, heading, rows)):
         return _one_hot({at: heading[at] for at in flags}, rows, names)
     columns = (
@@ -84,6 +87,16 @@ def names_in(cell: str, names: ClassNames) -> tuple[str, ...]:
         words = re.split(r"[\s/+&]+", pieces[0])
         pieces = words if all(names.could_name(word) or names.is_given(word) for word in words) else pieces
     return tuple(piece for piece in pieces if piece.casefold() not in UNKNOWN)
+
+
+def _check_flags(table: str, listing: Listing, names: ClassNames) -> None:
+    """A class's own column must not be passed over for one odd cell, nor its scores be read as classes."""
+    for at, title in enumerate(listing.titles):
+        if title and names.named(title) is not None:
+            for line in listing.lines:
+                if line.file and not FLAG.fullmatch(line.cells[at]):
+                    odd = plain_name(line.cells[at])
+                    raise InputError(f"Line {line.number} of {table} has “{odd}” under “{title}”; it needs 1 or 0.")
 
 
 def _has_a_name(cell: tuple[str, ...], names: ClassNames) -> bool:

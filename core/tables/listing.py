@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -14,6 +15,7 @@ from counterlens.core.tables.locating import Locator
 from counterlens.core.tables.separators import FLAG, INDEX, likely_separators, split_rows
 
 LINES_COMPARED = 100
+SCORE = re.compile(r"0[.,]\d+")
 
 Lines = dict[int, list[str]]
 """The cells of each line that has any, by its number in the file."""
@@ -67,7 +69,10 @@ def read_listing(path: Path, locate: Locator, is_value: Callable[[str], bool]) -
     named = _named_column(lines, merits, locate, path.name)
     found = _located(lines, named, locate, path.name)
     first = next((at for at, line in enumerate(found) if line.file), 0)
-    has_flags = any(found[first].cells) and all(FLAG.fullmatch(cell) for cell in found[first].cells)
+    cells_below = [cell for line in found[first:][:LINES_COMPARED] for cell in line.cells if cell]
+    has_flags = sum(bool(FLAG.fullmatch(cell) or SCORE.fullmatch(cell)) for cell in cells_below) > 0.8 * len(
+        cells_below
+    )
     for at in reversed(range(first)):
         line = found[at]
         is_title = not any(lines[line.number][1:])

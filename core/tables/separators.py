@@ -5,11 +5,10 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 SEPARATORS = "\t;,|"
-INDEX = re.compile(r"\s*'?([0-9]{1,9})(?:[.,]0+)?\s*")
-"""A cell with a whole number, as spreadsheets save one."""
-FLAG = re.compile(
-    r"(?i)'?(?:(?P<yes>1(?:[.,]0+)?|true|yes|y|x|✓|✔)|(?P<no>0(?:[.,]0+)?|false|no|n)|-1(?:[.,]0+)?|n/?a|nan|[?-]|)"
-)
+WHOLE = r"(?:[.,]0+)?(?:[eE]\+?0+)?"
+INDEX = re.compile(rf"\s*'?(\d{{1,9}}){WHOLE}\s*")
+"""A cell with a whole number, as spreadsheets and NumPy save one."""
+FLAG = re.compile(rf"(?i)'?(?:(?P<yes>1{WHOLE}|true|yes|[yx✓✔])|(?P<no>0{WHOLE}|false|no|n)|-1{WHOLE}|n/?a|nan|[?-]|)")
 """A cell that says yes or no, or leaves that open."""
 
 

@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import NamedTuple
 
 from counterlens.core.errors import InputError
-from counterlens.core.names import plain
+from counterlens.core.names import plain, plain_name
 from counterlens.core.tables.class_columns import Columns, Said, class_columns, names_in
 from counterlens.core.tables.class_names import ClassNames, key
 from counterlens.core.tables.labels import Labels
@@ -183,7 +183,9 @@ def _doubt(table: str, lines: Sequence[tuple[Line, Said]], names: ClassNames) ->
         return (
             f"The classes in {table} are numbers that could be counted in more than one way; which class is “{name}”?"
         )
-    return f"Line {line.number} of {table} has “{name}”, which the model lacks; {names.labels.suggest(name)}."
+    return (
+        f"Line {line.number} of {table} has “{plain_name(name)}”, which the model lacks; {names.labels.suggest(name)}."
+    )
 
 
 def _unlisted(number: int, why: str) -> tuple[str, ...]:

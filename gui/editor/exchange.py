@@ -6,6 +6,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QDialog, QDoubleSpinBox, QFormLayout, QWidget
 
 from counterlens.core import read_segments
+from counterlens.core.presentation.file_names import export_name
 from counterlens.core.project.storage import PROJECT_SUFFIX
 from counterlens.core.segments import masks
 from counterlens.core.segments.edits import Edit
@@ -65,7 +66,7 @@ class Exchange:
         picture, segments = self._document.subject.picture, self._document.segments
         if not (picture and segments):
             return
-        name = self._names(self._document.subject.file or picture.name)
-        if path := self._dialogs.ask_to_save(f"{Path(name).stem}-segments{suffix}", kind):
+        name = self._names.of(picture)
+        if path := self._dialogs.ask_to_save(export_name(name, f"segments{suffix}"), kind):
             write = partial(masks.write_mask, path, segments, name)
             self._workbench.export(as_task("Saving the segments", write), path)

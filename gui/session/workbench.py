@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QWidget
 from counterlens.core import Explainer, InputError, ModelChoice
 from counterlens.core.images.header import RegionNeeded
 from counterlens.core.presentation.file_names import FileNames
-from counterlens.core.project.document import Change, Document
+from counterlens.core.project.document import Document
 from counterlens.core.project.subject import OpenRequest, Prepared, prepare
 from counterlens.core.search.explanation import WhatIf
 from counterlens.core.segments.edits import Edit
@@ -56,7 +56,6 @@ class Workbench(QObject):
         for lane in (self.preview, self.background):
             lane.failed.connect(self.failed)
         self.preview.takes_over = self._ask_for_region
-        self.document.listen(Change.PICTURE, self._name_picture)
 
     @property
     def is_opening(self) -> bool:
@@ -91,11 +90,11 @@ class Workbench(QObject):
         else:
             action()
 
-    def edit(self, title: str, editing: Editing) -> None:
-        """A quick edit, made at once."""
+    def edit(self, title: str, editing: Editing, gesture: object = None) -> None:
+        """A quick edit, made at once. Edits in a row with one `gesture` are undone together."""
         try:
             if self._may_edit() and (segments := self.document.segments):
-                self.document.edit(title, editing(segments))
+                self.document.edit(title, editing(segments), gesture)
         except InputError as error:
             self.failed.emit(str(error))
 
@@ -141,12 +140,6 @@ class Workbench(QObject):
         """Stop all work, except that files already asked for are written."""
         self.background.finish()
         end_lanes(self)
-
-    def _name_picture(self) -> None:
-        subject = self.document.subject
-        self.file_names.by_file = (
-            {subject.file or Path(subject.picture.name): subject.picture} if subject.picture else {}
-        )
 
     def _show_subject(self, request: OpenRequest, gesture: object, prepared: Prepared) -> None:
         self._request = None

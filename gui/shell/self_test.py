@@ -2,7 +2,6 @@
 
 import os
 import sys
-import tempfile
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -13,6 +12,7 @@ from PySide6.QtWidgets import QApplication
 
 from counterlens.core import self_checks
 from counterlens.core.examples import EXAMPLES, Example
+from counterlens.core.files import temporary_folder
 from counterlens.core.models.catalog import BUILT_IN
 from counterlens.core.self_checks import CheckFailed, require
 from counterlens.gui.help.manual import Manual
@@ -27,10 +27,10 @@ def self_test() -> int:
     """0 if every check holds, and otherwise 1. It neither reads nor changes the user's settings and files."""
     if not has_display():
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        os.environ["COUNTERLENS_DATA"] = folder
+    with temporary_folder() as folder:
+        os.environ["COUNTERLENS_DATA"] = str(folder)
         prepare_process(QApplication(sys.argv[:1]))
-        session = _Session(Path(folder))
+        session = _Session(folder)
         passed = [session.passes(title, check) for title, check in session.checks()]
         session.window.close()
     print("The self-test passed." if all(passed) else "The self-test FAILED.")

@@ -277,3 +277,14 @@ def test_the_shared_cases(shared, out, case, table, pictures):
     if not table:
         opened = run(reopen(findings.manifest, findings.rows[0]))
         assert (len(findings.rows), len(opened.project.segments.drawn)) == (4, 3)  # The background and both lesions.
+
+
+@pytest.mark.parametrize("odd", ["#DIV/0!", "0.93"])
+def test_an_odd_cell_under_a_class_is_named(tmp_path, odd):
+    with pytest.raises(InputError, match=f"Line 3 .* “{odd}” under “dog”"):
+        read(tmp_path, f"image,cat,red fox,dog / b,1,0,0 / a,0,0,{odd} / c,0,1,0")
+
+
+@pytest.mark.parametrize("one", ["1.000000000000000000e+00", "\N{FULLWIDTH DIGIT ONE}", "'1"])
+def test_numbers_count_from_one_however_they_are_written(tmp_path, one):
+    assert read(tmp_path, f"a.png,3 / b.png,{one} / c.png,2").classes == RIGHT
