@@ -8,9 +8,9 @@ from typing import Any
 from counterlens.core.errors import InputError
 from counterlens.core.files import read_text
 from counterlens.core.images.channels import own_colours
-from counterlens.core.images.deep import DeepMapping, Span
 from counterlens.core.images.formats import read_header, read_picture
 from counterlens.core.images.header import Part
+from counterlens.core.images.mapping import DeepMapping, Span
 from counterlens.core.images.views import by_name
 from counterlens.core.models import describing
 from counterlens.core.models.catalog import BUILT_IN, open_model
@@ -77,7 +77,7 @@ def _image(path: Path, page: int) -> Facts:
     is_stack = picture.deep is not None and picture.deep.channels
     if (
         not is_stack
-        and header.format in ("PNG", "BMP", "TIFF")
+        and header.format in ("PNG", "BMP", "TIFF", "JPEG")
         and header.size.width * header.size.height <= QUICK_PIXELS
     ):
         with suppress(InputError):

@@ -6,6 +6,7 @@ from pathlib import Path
 
 sys.path.append(SPECPATH)
 import contents
+from systems import OLDEST_MACOS, dotted
 import notices
 from downloads import WORK
 
@@ -35,4 +36,5 @@ programs = [
 folder = COLLECT(*programs, found.binaries, found.datas, name="counterlens", upx=False)
 shutil.copy(licences, folder.name)
 if sys.platform == "darwin":
-    BUNDLE(folder, name="Counterlens.app", icon=icon, bundle_identifier="counterlens", version=version("counterlens"))
+    about = {"version": version("counterlens"), "info_plist": {"LSMinimumSystemVersion": dotted(OLDEST_MACOS)}}
+    BUNDLE(folder, name="Counterlens.app", icon=icon, bundle_identifier="counterlens", **about)

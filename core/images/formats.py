@@ -14,7 +14,7 @@ from counterlens.core.arrays import Ids, Pixels
 from counterlens.core.errors import InputError
 from counterlens.core.files import reading, writing
 from counterlens.core.images.common import MODEL_INPUT_KEY, MODEL_INPUT_VALUE, CommonReader
-from counterlens.core.images.deep import DeepMapping, DeepPixels
+from counterlens.core.images.deep import DeepPixels
 from counterlens.core.images.geometry import Box, Size
 from counterlens.core.images.header import (
     EXPORT_A_REGION,
@@ -27,6 +27,7 @@ from counterlens.core.images.header import (
     check_size,
     decoding,
 )
+from counterlens.core.images.mapping import DeepMapping
 from counterlens.core.images.picture import Picture
 from counterlens.core.tasks import Progress, Task
 
@@ -101,8 +102,6 @@ def look_at_slide(path: Path) -> Task[Slide]:
 def read_stored(path: Path, page: int) -> Stored:
     """For a file whose numbers are labels, which must be neither mapped nor looked up in a palette."""
     with _opened(path, page) as reader:
-        if reader.header.format == "JPEG":
-            raise InputError(f"{path.name} is a JPEG, which smears labels; save the label map as PNG, TIFF or BMP.")
         if not hasattr(reader, "stored"):
             raise InputError(f"{path.name} is a {reader.header.format} file; save the label map as PNG, TIFF or BMP.")
         check_size(path.name, reader.header.size)

@@ -54,6 +54,8 @@ class Header:
     pages: int = 1
     is_slide: bool = False
     is_model_input: bool = False
+    depth: int | None = None
+    """In a time series, the pages for each time."""
 
 
 class Stored(NamedTuple):

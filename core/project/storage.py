@@ -21,7 +21,7 @@ from counterlens.core.search.explanation import Explanation
 from counterlens.core.search.settings import SearchSettings
 from counterlens.core.segments.automatic import Segmentation
 from counterlens.core.segments.fills import FILLS
-from counterlens.core.segments.masks import MaskFile, Placement, read_mask
+from counterlens.core.segments.masks import MaskFile, Placement, Stack, read_mask
 from counterlens.core.segments.masks.mask_file import matching_size
 from counterlens.core.segments.runs import NOTHING
 from counterlens.core.segments.segment_map import Drawn, SegmentMap
@@ -86,7 +86,9 @@ def read_segments(path: str | Path, picture: Picture, placement: Placement | Non
     if path.suffix.lower() != PROJECT_SUFFIX:
         region = picture.part.region
         placement = placement or (region and Placement(region.left, region.top))
-        return read_mask(path, picture.size, picture.name, placement, page=picture.part.page)
+        header = picture.header
+        stack = Stack(header.pages, header.depth or header.pages) if header else Stack(1, 1)
+        return read_mask(path, picture.size, picture.name, placement, page=picture.part.page, stack=stack)
     return segments_of(read_project(path), path.name, picture)
 
 

@@ -13,6 +13,7 @@ class Header(Struct):
     pages: int
     is_slide: bool
     is_model_input: bool
+    depth: int | None = None
 
 
 class Part(Struct):

@@ -1,5 +1,6 @@
 """A study on a Dask cluster. The model goes to each worker once, and each picture with its task."""
 
+import os
 import re
 import tempfile
 import time
@@ -15,7 +16,6 @@ from typing import Any
 import msgspec
 from distributed import Client, KilledWorker, WorkerPlugin, get_worker
 
-from counterlens.core import os
 from counterlens.core.attributes.packs.storage import opened, own_files
 from counterlens.core.errors import InputError, first_line
 from counterlens.core.files import reading

@@ -1,10 +1,10 @@
 """What a study understands of a folder: its pictures, their masks and their true classes."""
 
 import hashlib
+import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from counterlens.core import os
 from counterlens.core.errors import InputError
 from counterlens.core.files import sha256_of
 from counterlens.core.models.classifier import Classifier

@@ -1,11 +1,11 @@
 """Where a table keeps its classes: in one column, in several, or as a column per class."""
 
+import os
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 
-from counterlens.core import os
 from counterlens.core.errors import InputError
 from counterlens.core.names import plain_name
 from counterlens.core.tables.class_names import ClassNames
