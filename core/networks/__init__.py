@@ -1,0 +1,1 @@
+"""The pretrained networks that help to outline and to recognise parts."""

@@ -1,0 +1,1 @@
+"""Named parts, taught on a few pictures and found on any other."""

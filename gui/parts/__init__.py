@@ -1,0 +1,1 @@
+"""Named parts in the window: their list, and teaching them."""
