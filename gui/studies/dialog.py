@@ -171,7 +171,8 @@ class StudyDialog(QDialog):
         for key, title in TARGETS.items():
             self.target.addItem(title, key)
         for index, name in enumerate(self._classifier.labels.names if self._classifier else ()):
-            self.target.addItem(f"Why not {name}?", index)
+            if self._classifier and index not in self._classifier.unused:
+                self.target.addItem(f"Why not {name}?", index)
         self.target.setCurrentIndex(self.target.findData(asked if asked in TARGETS else ""))
 
     def _start_over(self) -> None:
