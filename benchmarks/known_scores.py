@@ -33,6 +33,10 @@ NOISE_SIZES = ((500, 375), (333, 500), (503, 377), (640, 427), (517, 385), (180,
 MOST_PICTURES = 3
 
 
+def opened(path: Path) -> Any:
+    return cv2.imread(str(path))
+
+
 def pipelines() -> dict[str, Pipeline]:
     """From a file to 3×224×224 floats. Those marked * are not among the ones that we try."""
     names = "tensorflow keras torchvision.transforms timm.data transformers ultralytics.data.augment albumentations"
@@ -54,7 +58,7 @@ def pipelines() -> dict[str, Pipeline]:
 
     def albumented(*steps: Any) -> Pipeline:
         transform = alb.Compose([*steps, alb.Normalize()])
-        return lambda path: transform(image=cv2.imread(str(path))[..., ::-1].copy())["image"].transpose(2, 0, 1)
+        return lambda path: transform(image=opened(path)[..., ::-1].copy())["image"].transpose(2, 0, 1)
 
     def loaded(application: Any, **options: Any) -> Pipeline:
         def pipeline(path: Path) -> Any:
@@ -71,7 +75,7 @@ def pipelines() -> dict[str, Pipeline]:
         return pipeline
 
     def opencv(method: int) -> Pipeline:
-        return lambda path: cv2.resize(cv2.imread(str(path)), SIDES, interpolation=method).transpose(2, 0, 1) / 255
+        return lambda path: cv2.resize(opened(path), SIDES, interpolation=method).transpose(2, 0, 1) / 255
 
     return {
         "torchvision 256": torchvision(tv.Resize(256), tv.CenterCrop(224)),
@@ -136,6 +140,7 @@ def main() -> None:
     parser.add_argument("--pool", type=int, default=24, help="how many photos the trials share")
     parser.add_argument("--half", choices=("tuned", "reported"), default="reported")
     parser.add_argument("--timed", type=int, default=5, help="the first trials share no work, and are timed")
+    parser.add_argument("--png", action="store_true", help="save the photos as PNG first")
     options = parser.parse_args()
     random, producers, read = np.random.default_rng(0), list(pipelines().items()), cache(read_picture)
     files = sorted(options.photos.glob("*.jpg"))[options.half == "reported" :: 2]
@@ -147,6 +152,10 @@ def main() -> None:
         noise = [Path(folder, f"{width}x{height}.png") for width, height in NOISE_SIZES]
         for path, (width, height) in zip(noise, NOISE_SIZES, strict=True):
             Image.fromarray(random.integers(0, 256, (height, width, 3), np.uint8)).save(path)
+
+        for number, path in enumerate(pool if options.png else ()):
+            pool[number] = Path(folder, f"{path.stem}.png")
+            Image.open(path).convert("RGB").save(pool[number])
 
         @cache
         def at_size(path: Path, size: Size) -> Path:

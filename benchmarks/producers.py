@@ -42,7 +42,7 @@ PICTURES = [
 MOST_LEVELS = 0.5
 """Of 255, on average. Libraries round between their two passes, and do not all take them in the same order."""
 VALUES = {"image_mean": [0.4, 0.5, 0.6], "image_std": [0.2, 0.3, 0.25], "do_normalize": True, "do_resize": True}
-OWN_KEYS = {
+OWN_KEYS: dict[str, list[Config]] = {
     "ConvNext": [{"crop_pct": 0.9}, {"crop_pct": 0.875, "size": 384}],
     "PoolFormer": [{"crop_pct": 0.9}, {"crop_pct": 0.95, "size": 224, "crop_size": 224}],
     "Levit": [{}, {"size": 224, "crop_size": 224}],
@@ -91,7 +91,7 @@ def transformers_cases(transformers: Any) -> Iterator[Case]:
 
     endings = ("FeatureExtractor",) if is_old else ("ImageProcessor", "ImageProcessorPil", "ImageProcessorFast")
     for name in PROCESSORS:
-        for kind in {getattr(transformers, name + ending, None) for ending in endings} - {None}:
+        for kind in filter(None, {getattr(transformers, name + ending, None) for ending in endings}):
             for config in configs(name, is_old):
                 ours = stated({"preprocessor_config.json": config})
                 yield f"{kind.__name__} {json.dumps(config)}", ours, partial(processed, kind, config)

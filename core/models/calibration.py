@@ -108,10 +108,11 @@ def verdict(matches: Sequence[Match], all_alike: str = "give --all-alike") -> st
                 f"Several preparations give the model the very same input here. Add the score of {another}, in colour "
                 f"and best of {size.width}×{size.height} pixels. If all your pictures are like these, {all_alike}."
             )
-        return f"That match could be chance. Add the score of {another}, with all its digits and not near 0% or 100%."
+        return f"That could be chance. Add the score of {another}: best a PNG, with all digits, not near 0% or 100%."
     if not best.scores and best.total < FEWEST_PICTURES:
         return f"That is too little to go by. Give at least {FEWEST_PICTURES} pictures, or a score."
-    return "None of them matches. Check the class names and the input size, or ask for the mean and deviation."
+    png = " Score PNG files, since programs decode JPEG differently." if best.scores else ""
+    return f"None of them matches.{png} Check the class names and the input size, or ask how pictures were prepared."
 
 
 def labelled_pictures(folder: Path, labels: Labels) -> list[Known]:

@@ -11,7 +11,7 @@ from counterlens.core.images.geometry import Box
 from counterlens.core.images.picture import Picture
 from counterlens.core.models.network import Network
 from counterlens.core.models.profile import ModelView, Profile
-from counterlens.core.models.rule import BOUNDED, SCORES, SLACK
+from counterlens.core.models.rule import BOUNDED, SLACK
 from counterlens.core.models.runner import Runner
 from counterlens.core.models.scales import PERCENT, RAW, Scale
 from counterlens.core.tables.labels import Labels
@@ -160,9 +160,7 @@ class Classifier:
             raise InputError(f"{name} takes only {fixed.width}×{fixed.height} pixels, not {size[0]}×{size[1]}.")
         if port.dtype == "uint8" and self.profile.preset != "0..255":
             raise InputError(f"{name} takes whole numbers from 0 to 255, so only the preset 0..255 fits it.")
-        if self.rule.scores not in self.output.meanings:
-            given, wanted = SCORES[self.output.scores].lower(), SCORES[self.rule.scores].lower()
-            raise InputError(f"{name} gives {given}, which cannot be read as {wanted}.")
+        self.output.check_kind(self.rule.scores, name)
         if len(self.labels.names) - len(self.unused) < 2:
             raise InputError(f"Too few outputs of {name} have a name; only an unused one may have none.")
         if unknown := [index for index, _ in self.rule.thresholds if not 0 <= index < self.output.classes]:

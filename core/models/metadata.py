@@ -140,7 +140,8 @@ def _transformers(folder: Path, config: Facts) -> Facts:
 def _classes(config: Facts) -> Facts:
     """What timm and transformers say of the classes. The count inside `pretrained_cfg` may predate fine-tuning."""
     facts: Facts = {}
-    if (count := config.get("num_classes", (config.get("pretrained_cfg") or {}).get("num_classes"))) is not None:
+    timm = config.get("pretrained_cfg") or (config if "input_size" in config else {})
+    if timm and (count := config.get("num_classes", timm.get("num_classes"))) is not None:
         facts["classes"] = int(count)
     if names := config.get("id2label") or config.get("label_names"):
         facts["labels"] = Labels(tuple(names_in_data(names)))

@@ -49,12 +49,19 @@ class OutputPort:
         """The kinds of score that have as many columns."""
         return [kind for kind in SCORES if (kind in SINGLE) == (self.columns == 1)]
 
+    def check_kind(self, kind: str, model: str) -> None:
+        if kind not in self.meanings:
+            given, wanted = SCORES[self.scores].lower(), SCORES[kind].lower()
+            raise InputError(f"{model} gives {given}, which cannot be read as {wanted}.")
+
     def contradicts(self, kind: str) -> bool:
-        """Whether `kind` goes against what this output clearly is, as by applying a softmax or a sigmoid twice."""
+        """Whether `kind` goes against what this output seems to be, as by applying a softmax or a sigmoid twice."""
         if kind not in self.meanings:
             return True
-        if not self.is_sure or kind in (self.scores, "score"):
+        if kind in (self.scores, "score"):
             return False
+        if not self.is_sure:
+            return kind == "logits"
         return self.scores not in ("logits", "score") or kind not in ("multi-label-logits", "logit")
 
     def rows(self, network: Network, outputs: list[Any], pictures: int) -> Floats:
@@ -164,7 +171,10 @@ def _kind_by_values(rows: Floats, last_operator: str, network: Network) -> tuple
         return "score" if is_single else "logits", True
     # A sigmoid is pressed against its bounds by such inputs. Numbers that hardly move could be anything.
     is_pressed = min(rows.min(), 1 - rows.max()) < SLACK and np.ptp(rows, axis=0).max() > 10 * SLACK
-    return "sigmoid" if is_single else "multi-label", bool(is_pressed) and network.holds(b"Sigmoid")
+    is_sigmoid = bool(is_pressed) and network.holds(b"Sigmoid")
+    if is_single:  # A raw score is shown as it is, and its threshold is asked for anyway.
+        return "sigmoid" if is_sigmoid else "score", True
+    return "multi-label", is_sigmoid
 
 
 def _what_else(names: list[str], shapes: list[tuple[int, ...]]) -> str:

@@ -8,7 +8,6 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import product
-from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -41,7 +40,8 @@ VALUES_REACH, SHAPE_REACH, FILTER_REACH = 1.0, 0.4, 0.2
 """A group of preparations is dropped once it misses a score by this much more than its members differ."""
 
 
-class Score(NamedTuple):
+@dataclass(frozen=True)
+class Score:
     """The user's system gave `picture` a score for class `index` that was rounded to `value`, by up to `margin`."""
 
     picture: Picture

@@ -104,6 +104,7 @@ def set_up(network: Network, choice: ModelChoice, built_in: Metadata | None = No
     if not named and chosen:
         metadata = _with_labels_beside(metadata, network, port)
     scores = choice.scores or (base.rule.scores if base.output in (None, port.name) else port.scores)
+    port.check_kind(Rule(scores).scores, name)
     labels, positive = name_classes(named or metadata.labels, port, scores, choice.positive, name)
     rule = _chosen_rule(base.rule, scores, positive)
     if choice.scores:

@@ -124,7 +124,8 @@ class CheckPanel(QWidget):
         self._matches = matches
         self.list.clear()
         for match in matches:
-            QTreeWidgetItem(self.list, [describing.preparation(match.profile, channels), describing.match(match)])
+            preparation = describing.preparation(match.profile, channels)
+            QTreeWidgetItem(self.list, [preparation, describing.match(match)]).setToolTip(0, preparation)
         best = matches[0]
         is_short = best.fits and best.scores and not best.profile.confirmed
         how = " Choose the next picture on the right." if is_short else ""

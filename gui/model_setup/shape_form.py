@@ -44,7 +44,7 @@ class ShapeFields(QObject):
         )
         self._times = label("×")
         self._scaled_row = row(self.scaled[0], self._times, self.scaled[1], STRETCH)
-        self._rounding_row = row(*self.roundings, STRETCH)
+        self._rounding_row = row(*self.roundings)
         form.addRow("Width × height", row(self.sides[0], label("×"), self.sides[1], STRETCH))
         form.addRow("Picture shape", self.fit)
         form.addRow("First resize to", self._scaled_row)
