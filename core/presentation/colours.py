@@ -3,6 +3,7 @@
 import re
 
 from counterlens.core.results.result import ShareRow
+from counterlens.core.segments.named import COLOURS
 
 BLUE, ORANGE, GREEN, PURPLE = "#0072b2", "#e69f00", "#009e73", "#cc79a7"
 SKY, VERMILION, YELLOW, GREY = "#56b4e9", "#d55e00", "#f0e442", "#8b9097"
@@ -14,12 +15,11 @@ CYAN = "#00e0ff"
 TRACES = (BLUE, ORANGE, GREEN, PURPLE)
 """For the first class, its rival, and any others, in every chart."""
 
-SEGMENTS = (ORANGE, GREEN, PURPLE, BLUE, VERMILION, SKY, "#882255", "#999933")
 
 
 def segment_colour(segment_id: int, chosen: str) -> str:
     """The colour that the user chose for a drawn segment, if it is one, or else one of ours."""
-    return chosen if re.fullmatch("#[0-9a-fA-F]{6}", chosen) else SEGMENTS[segment_id % len(SEGMENTS)]
+    return chosen if re.fullmatch("#[0-9a-fA-F]{6}", chosen) else COLOURS[segment_id % len(COLOURS)]
 
 
 def cell_colour(is_right: bool, strength: float) -> str:

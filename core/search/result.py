@@ -1,5 +1,6 @@
 """An EdC with its table, as views and files get it."""
 
+import math
 from dataclasses import asdict, replace
 from typing import Any
 
@@ -13,6 +14,7 @@ from counterlens.core.search import wording
 from counterlens.core.search.caveats import next_step
 from counterlens.core.search.explanation import EMPTY_FIELD_FINDINGS, Explanation
 from counterlens.core.segments.fills import flat
+from counterlens.core.segments.named import by_part
 from counterlens.core.shapley.values import ShapleyValues
 from counterlens.core.stored import questions
 from counterlens.core.stored.formats import as_fields
@@ -59,12 +61,13 @@ class SegmentResult:
         shown, shares, scale = self._shown, self.shares, self.explanation.predicted.scale
         if not shown.found:
             return None
-        values = (0, *shares.values) if shares else (0,)
+        parts = self._by_part()
+        values = (0, *(each["value"] for each in parts)) if shares else (0,)
         low, span, rows = min(values), max(values) - min(values) or 1, []
-        for each in sorted(self.contributions(), key=lambda each: each["value"] or 0):
+        for each in sorted(parts, key=lambda each: each["value"] or 0):
             text = scale.change(each["value"], each["standard_error"]) if shares else "…"
             bar = (-low / span, each["value"] / span) if shares else None
-            role = self.role(each["segment"])
+            role = "" if each["segment"] is None else self.role(each["segment"])
             rows.append(ShareRow((each["name"], percent(each["area"]), text, role), bar, each["segment"]))
         if shares and len(rows) > 1:
             total = scale.change(shares.after - shares.before)
@@ -72,6 +75,22 @@ class SegmentResult:
         return ShareTable(
             scale.change_title(shown.shared_trace.label), ("Removed", "Area", scale.unit, ""), rows, values=2
         )
+
+    def _by_part(self) -> list[dict[str, Any]]:
+        """Like `contributions`, with the pieces of one part added up."""
+        rows = {each["segment"]: each for each in self.contributions()}
+        names = self.explanation.scene.names
+        for name, members in by_part({each: names[each] for each in rows if each in names}).items():
+            if len(members) > 1:
+                pieces = [rows.pop(each) for each in members]
+                rows[members[0]] = {
+                    "name": f"{name} ({len(pieces)} pieces)",
+                    "segment": None,
+                    "area": sum(each["area"] for each in pieces),
+                    "value": sum(each["value"] or 0 for each in pieces),
+                    "standard_error": math.hypot(*(each["standard_error"] or 0 for each in pieces)) or None,
+                }
+        return list(rows.values())
 
     def contributions(self) -> list[dict[str, Any]]:
         """One row per segment, in the order of removal."""

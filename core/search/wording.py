@@ -21,11 +21,14 @@ from counterlens.core.results.short_names import shortened
 from counterlens.core.search.caveats import background_notes, check_notes, map_notes, next_step
 from counterlens.core.search.explanation import Alternative, Explanation, WhatIf
 from counterlens.core.segments.fills import FILLS
+from counterlens.core.segments.named import by_part, part_key
 from counterlens.core.segments.scene import Scene
 
 SCOPE = "This is one change that is enough. It tells you about the model, not about the specimen."
 MOST_NAMES = 5
 FEW_SEGMENTS = 4
+AMOUNTS = {1: "all", 0.9: "nearly all", 0.6: "most", 0.4: "about half", 0.15: "some", 0: "a little"}
+"""By the least share of a part's area."""
 WEAK = "Weak answer"
 
 
@@ -135,21 +138,42 @@ def what_if_heading(what_if: WhatIf) -> str:
 def step_caption(explanation: Explanation, step: int) -> str:
     if step == 0:
         return "Original"
-    name = explanation.scene.name(explanation.segments[step - 1])
+    scene, removed = explanation.scene, explanation.segments[step - 1]
+    is_piece = any(removed in each and len(each) > 1 for each in seen_parts(scene).values())
+    name = f"{'a piece of ' * is_piece}{scene.name(removed)}"
     return f"{step} of {len(explanation.segments)}: {'also ' * (step > 1)}without {name}"
 
 
+def seen_parts(scene: Scene) -> dict[str, list[int]]:
+    return by_part({each: scene.names[each] for each in scene.segments if each in scene.names})
+
+
 def segment_names(scene: Scene, segments: Sequence[int]) -> Sentence:
-    """The first few names, and a count of the rest."""
-    names = [Name(scene.names[each]) for each in segments if each in scene.names]
-    pieces: list[Sentence] = [[name] for name in names[:MOST_NAMES]]
-    if others := len(segments) - len(pieces):
+    """The first few parts, each with how much of it where it is in pieces, and a count of the other segments."""
+    parts = _removed_parts(scene, segments)[:MOST_NAMES]
+    pieces = [words for words, _ in parts]
+    if others := len(segments) - sum(number for _, number in parts):
         pieces.append([count(others, "other segment" if pieces else "segment")])
     return listed(pieces)
 
 
+def _removed_parts(scene: Scene, segments: Sequence[int]) -> list[tuple[Sentence, int]]:
+    """The words for each part among `segments`, and how many of them it has."""
+    wholes = {part_key(name): members for name, members in seen_parts(scene).items()}
+    found: list[tuple[Sentence, int]] = []
+    for name, removed in by_part({each: scene.names[each] for each in segments if each in scene.names}).items():
+        words: Sentence = [Name(name)]
+        if len(whole := wholes.get(part_key(name), [])) > 1 and set(removed) <= set(whole):
+            share = 1 if len(removed) == len(whole) else scene.area(removed) / scene.area(whole)
+            words = [f"{next(text for least, text in AMOUNTS.items() if share >= least)} of the ", *words]
+        found.append((words, len(removed)))
+    return found
+
+
 def alternative_line(explanation: Explanation, alternative: Alternative) -> str:
-    names = " + ".join(map(explanation.scene.name, alternative.segments))
+    scene = explanation.scene
+    parts = ["".join(words) for words, _ in _removed_parts(scene, alternative.segments)]
+    names = " + ".join([*parts, *(scene.name(each) for each in alternative.segments if each not in scene.names)])
     is_lost = is_unrecognised(alternative.outcome, explanation.model.profile.rule)
     return f"{names} ({percent(alternative.area)}) → {'not recognised' if is_lost else alternative.outcome.label}"
 

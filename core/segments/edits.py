@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from counterlens.core.segments.runs import NOTHING, Runs
+from counterlens.core.segments.runs import Runs
 from counterlens.core.segments.segment_map import Drawn, SegmentMap
 
 ENCLOSED_SHARE = 0.9
@@ -63,17 +63,17 @@ def merge(segments: SegmentMap, selection: Collection[int]) -> Edit:
 
 
 def divide(segments: SegmentMap, pieces: Runs, parents: Mapping[int, Collection[int]]) -> Edit:
-    """Make a segment of each of `pieces`, which has NOTHING elsewhere. `parents` says what each was cut from."""
+    """Make a segment of each of `pieces`, which has NOTHING elsewhere. `parents` says what each was cut from.
+
+    Pieces of one part keep its name.
+    """
     names, locked = segments.names, segments.locked
     new_ids = dict(zip(parents, segments.unused_ids(), strict=False))
     drawn = dict(segments.drawn)
-    taken = set(names.values())
     for piece, sources in parents.items():
-        name = names.get(min(sources), "") if len(sources) == 1 else ""
-        if name:
-            name = next(numbered for n in range(2, NOTHING) if (numbered := f"{name} {n}") not in taken)
-            taken.add(name)
-        drawn[new_ids[piece]] = Drawn(name, locked=not locked.isdisjoint(sources))
+        is_one_part = len({names.get(each, "").casefold() for each in sources}) == 1
+        about = drawn[min(sources)] if is_one_part and min(sources) in names else Drawn()
+        drawn[new_ids[piece]] = replace(about, locked=not locked.isdisjoint(sources))
     sources = {source for each in parents.values() for source in each}
     kept = describe(segments, sources).segments
     layer = pieces.renumbered(new_ids).over(kept.drawn_layer())

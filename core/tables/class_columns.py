@@ -112,7 +112,7 @@ def _are_classes(flags: list[int], titled: list[int], heading: list[str], rows: 
 
 def _one_hot(titles: dict[int, str], rows: list[list[str]], names: ClassNames) -> Columns:
     """Where a table never says no, an empty cell does. Otherwise that is left open, as is CheXpert's −1."""
-    prefix = re.sub(r"[^\W_]*$", "", os.path.commonprefix(list(titles.values())))
+    prefix = re.sub(r"[^\W_]*$", "", os.path.commonprefix(list(titles.values())))  # noqa: RUF071 (no paths)
     titles = {at: title.removeprefix(prefix) if names(title) is None else title for at, title in titles.items()}
     is_terse = not any(_flag(row[at]) is False for row in rows for at in titles)
 
