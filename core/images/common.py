@@ -12,7 +12,7 @@ from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from counterlens.core.arrays import Pixels
 from counterlens.core.errors import InputError
-from counterlens.core.images.deep import DeepPixels, Span
+from counterlens.core.images.deep import DeepPixels
 from counterlens.core.images.geometry import Size, strips_of
 from counterlens.core.images.header import (
     Header,
@@ -24,6 +24,7 @@ from counterlens.core.images.header import (
     upright,
     upright_size,
 )
+from counterlens.core.images.mapping import Span
 
 # Not here: EPS and WMF are programs, IPTC may hold one, and Pillow misreads the numbers of FITS.
 FORMATS = (

@@ -14,9 +14,10 @@ from pydicom.pixels import apply_color_lut, apply_modality_lut, pixel_array
 from counterlens.core.arrays import Pixels
 from counterlens.core.errors import InputError
 from counterlens.core.images import dicom_codecs
-from counterlens.core.images.deep import AS_STATED, DeepPixels, Span, type_range
+from counterlens.core.images.deep import AS_STATED, DeepPixels, type_range
 from counterlens.core.images.geometry import Size
 from counterlens.core.images.header import Header, Region, check_page
+from counterlens.core.images.mapping import Span
 from counterlens.core.images.views import View
 
 AIR_TO_BONE = Span(-1000, 1000)

@@ -8,9 +8,10 @@ import numpy as np
 
 from counterlens.core.arrays import Pixels
 from counterlens.core.errors import InputError
-from counterlens.core.images.deep import DeepMapping, DeepPixels, Question, Span
+from counterlens.core.images.deep import DeepPixels, Question
 from counterlens.core.images.geometry import Box, Size
 from counterlens.core.images.header import Header, Part
+from counterlens.core.images.mapping import DeepMapping, Span
 
 
 @dataclass(frozen=True, eq=False)

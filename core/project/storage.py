@@ -21,7 +21,8 @@ from counterlens.core.search.explanation import Explanation
 from counterlens.core.search.settings import SearchSettings
 from counterlens.core.segments.automatic import Segmentation
 from counterlens.core.segments.fills import FILLS
-from counterlens.core.segments.masks import MaskFile, Placement, Stack, read_mask
+from counterlens.core.segments.masks import MaskFile, Placement, read_mask
+from counterlens.core.segments.masks.geojson import Stack
 from counterlens.core.segments.masks.mask_file import matching_size
 from counterlens.core.segments.runs import NOTHING
 from counterlens.core.segments.segment_map import Drawn, SegmentMap
