@@ -52,7 +52,7 @@ class Canvas(pg.GraphicsView):
         self._document = document
         self._overlay: Overlay | None = None
         self._overlay_rect = QRectF()
-        self._show_outlines = True
+        self._show_outlines = self._show_automatic = True
         self._fitted = True
         self._space_held = self._waiting = False
         self._grip: Point | None = None
@@ -124,6 +124,10 @@ class Canvas(pg.GraphicsView):
 
     def set_outlines_shown(self, shown: bool) -> None:
         self._show_outlines = shown
+        self._colour()
+
+    def set_automatic_shown(self, shown: bool) -> None:
+        self._show_automatic = shown
         self._colour()
 
     def highlight(self, segment_id: int | None) -> None:
@@ -228,7 +232,7 @@ class Canvas(pg.GraphicsView):
             self.fit()
         self._render_soon.start()
 
-    def _visible(self, grain: int = 1) -> tuple[Box, Size] | None:
+    def visible_part(self, grain: int = 1) -> tuple[Box, Size] | None:
         """The part of the picture in view, and its size in units of `grain` of the display's pixels."""
         picture, shown = self._document.subject.picture, self.view.viewRect()
         scale = self.devicePixelRatio() / grain / self.screen_pixel
@@ -243,12 +247,12 @@ class Canvas(pg.GraphicsView):
         self._colour()
 
     def _render_picture(self) -> None:
-        if (visible := self._visible()) and (picture := self._document.subject.picture):
+        if (visible := self.visible_part()) and (picture := self._document.subject.picture):
             self.picture_item.setImage(picture_view(picture, *visible), autoLevels=False, rect=as_rect(visible[0]))
 
     def _render_segments(self) -> None:
         grain = max(round(self.devicePixelRatio()), 1)  # An outline is one unit thick on each side.
-        if (visible := self._visible(grain)) and (segments := self._document.segments):
+        if (visible := self.visible_part(grain)) and (segments := self._document.segments):
             self._overlay = Overlay(segments.ids.sample(*visible))
             self._overlay_rect = as_rect(visible[0])
 
@@ -264,5 +268,5 @@ class Canvas(pg.GraphicsView):
         if self._overlay:
             styles = [*drawn_styles(self._document)] if self._show_outlines else []
             styles += marked_styles(self._document, self._provisional, self.highlighted)
-            pixels = self._overlay.coloured(OUTLINED if self._show_outlines else Style(), styles)
+            pixels = self._overlay.coloured(OUTLINED if self._show_outlines and self._show_automatic else Style(), styles)
             self.overlay_item.setImage(pixels, autoLevels=False, rect=self._overlay_rect)
