@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 
 from counterlens.core import Cancelled, InputError, Stop, run
-from counterlens.core.attributes.learning.mlp import Mlp
 from counterlens.core.attributes.learning.training import TrainingSettings
 from counterlens.core.attributes.packs.assembly import make_pack, train_pack
 from counterlens.core.attributes.packs.manifest import PackManifest
@@ -15,6 +14,7 @@ from counterlens.core.attributes.packs.pack import load_pack
 from counterlens.core.attributes.packs.predictor import signs
 from counterlens.core.attributes.packs.storage import BUNDLED
 from counterlens.core.attributes.packs.survey import read_survey
+from counterlens.core.parts.mlp import Mlp
 from toy_packs import NAMES, make_toy_pack, toy_networks
 from toys import save_model
 

@@ -6,11 +6,11 @@ import numpy as np
 from onnx import TensorProto, helper, numpy_helper
 
 from counterlens.core.attributes.learning.learners import REQUEST_GAIN, Shifter
-from counterlens.core.attributes.learning.mlp import LEAK
 from counterlens.core.attributes.learning.space import Space
 from counterlens.core.attributes.packs.networks import Networks
 from counterlens.core.attributes.packs.predictor import TRAINED_FOR
 from counterlens.core.files import write_bytes
+from counterlens.core.parts.mlp import LEAK
 
 
 def write_predictor(shifter: Shifter, space: Space, networks: Networks, path: Path) -> None:

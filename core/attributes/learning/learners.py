@@ -4,8 +4,8 @@ import numpy as np
 
 from counterlens.core.arrays import Floats, Indices, Mask, sigmoid
 from counterlens.core.attributes.learning.examples import Examples, draw_requests
-from counterlens.core.attributes.learning.mlp import Mlp, schedule
 from counterlens.core.attributes.packs.predictor import changes_and_holds, signs
+from counterlens.core.parts.mlp import Mlp, schedule
 from counterlens.core.tasks import Progress, Task
 
 WIDTH, BATCH = 256, 128
