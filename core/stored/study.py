@@ -29,6 +29,8 @@ class StudyPlan(Struct):
     contributions: bool
     attributes: AttributeSettings | None
     meanings: list[tuple[str, str | int | None]] = []
+    parts: Path | None = None
+    whole_parts: bool = False
 
 
 class StudyManifest(Struct):
@@ -40,6 +42,7 @@ class StudyManifest(Struct):
     pictures: int
     notes: list[str]
     app_version: str
+    parts_sha256: str | None = None
 
 
 def _from_version_1(fields: Fields) -> None:

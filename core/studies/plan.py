@@ -16,6 +16,7 @@ from counterlens.core.tables.class_names import Meanings
 
 TRUE_CLASS = "true-class"
 """A target that stands for each picture's own true class. "true" means the same, unless a class is called so."""
+PARTS_OR_SEGMENTS = "Taught parts and one set of segments for all pictures exclude each other; give only one."
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,8 @@ class StudyPlan:
     `segments` is one mask or project for all pictures. Otherwise each takes its own, if `masks_beside`.
     `attributes` adds a table for each picture searched; if it names no change or class, towards the search's target.
     `meanings` pairs names in the table or of folders with the model's classes, or with None; "*" is any other name.
+    `parts` is a file of taught parts, for the pictures whose own masks name none. The search gets each part in pieces,
+    unless `whole_parts`.
     """
 
     folder: Path
@@ -40,10 +43,14 @@ class StudyPlan:
     contributions: bool = False
     attributes: AttributeSettings | None = None
     meanings: Meanings = ()
+    parts: Path | None = None
+    whole_parts: bool = False
 
     def settled(self, classifier: Classifier) -> "StudyPlan":
         """With whole paths and one spelling of the target, so that equal plans compare equal. Raises `InputError`."""
         attributes = self.attributes
+        if self.parts and self.segments:
+            raise InputError(PARTS_OR_SEGMENTS)
         if attributes and not attributes.changes and attributes.towards is None and self.search.target is None:
             raise InputError("An attribute table needs changes to make, or a target class to go towards.")
         if attributes and attributes.attributes not in (EDITS, *known_packs()):
@@ -53,6 +60,7 @@ class StudyPlan:
             folder=self.folder.resolve(),
             truth=self.truth and self.truth.resolve(),
             segments=self.segments and self.segments.resolve(),
+            parts=self.parts and self.parts.resolve(),
             search=replace(self.search, target=_settled_target(self.search.target, classifier)),
             model=ModelChoice(self.model.source if self.model.source in BUILT_IN else str(classifier.files[0])),
             attributes=attributes,
@@ -71,6 +79,7 @@ class StudyManifest:
     pictures: int
     notes: tuple[str, ...]
     app_version: str
+    parts_sha256: str | None = None
 
     @property
     def model_choice(self) -> ModelChoice:
@@ -90,6 +99,7 @@ class StudyManifest:
             **{each.name.replace("_", " "): getattr(plan.search, each.name) for each in fields(plan.search)},
             "segmentation": plan.segmentation,
             "drawn segments": (self.segments_sha256, plan.masks_beside, plan.offset, plan.locked),
+            "taught parts": self.parts_sha256 and (self.parts_sha256, plan.whole_parts),
             "region": plan.region,
             "contributions": plan.contributions,
             "attribute table": plan.attributes and replace(plan.attributes, attributes=self.pack_sha256 or EDITS),

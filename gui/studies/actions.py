@@ -36,8 +36,8 @@ class StudyActions:
         self.windows: dict[Path, StudyWindow] = {}
         self._counting = Lane(workbench)
 
-    def ask(self, folder: Path | None = None) -> None:
-        self._workbench.then(partial(self._ask, folder))
+    def ask(self, folder: Path | None = None, parts: Path | None = None) -> None:
+        self._workbench.then(partial(self._ask, folder, parts))
 
     def ask_to_open(self) -> None:
         if folder := self._workbench.dialogs.ask_for_folder("Open the folder with a study's results"):
@@ -54,10 +54,11 @@ class StudyActions:
         for window in list(self.windows.values()):
             window.close()
 
-    def _ask(self, folder: Path | None) -> None:
+    def _ask(self, folder: Path | None, parts: Path | None) -> None:
         from counterlens.gui.studies.dialog import StudyDialog
 
         dialog = StudyDialog(self._workbench, self._counting, self._ask_for_model)
+        dialog.parts.edit.setText(str(parts or ""))
         dialog.folder.edit.setText(str(folder or ""))
         dialog.accepted.connect(lambda: self._show(dialog.results_folder()).run(dialog.plan()))
         dialog.open()

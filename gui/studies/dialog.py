@@ -10,11 +10,12 @@ from PySide6.QtWidgets import QCheckBox, QDialog, QFormLayout, QLineEdit, QPushB
 
 from counterlens.core import ModelChoice
 from counterlens.core.files import unused_folder
+from counterlens.core.parts.storage import PARTS_SUFFIX
 from counterlens.core.project.storage import PROJECT_SUFFIX
 from counterlens.core.segments import masks
 from counterlens.core.segments.automatic import PAPER_METHOD, USUAL_METHOD, Segmentation
 from counterlens.core.studies.inventory import Inventory, take_inventory
-from counterlens.core.studies.plan import TRUE_CLASS, StudyPlan
+from counterlens.core.studies.plan import PARTS_OR_SEGMENTS, TRUE_CLASS, StudyPlan
 from counterlens.core.studies.wording import TARGETS
 from counterlens.gui.session.model_list import ModelList
 from counterlens.gui.session.search_form import SearchForm
@@ -42,6 +43,7 @@ FILL_TIP = (
 )
 TABLES = name_filter("Tables", (".csv", ".tsv", ".txt"))
 MASKS = name_filter("Projects and masks", (PROJECT_SUFFIX, *masks.SUFFIXES))
+PARTS = name_filter("Taught parts", (PARTS_SUFFIX,))
 
 
 class PathField(QWidget):
@@ -80,6 +82,9 @@ class StudyDialog(QDialog):
         self.segments = PathField(
             "Segments for all", "Each picture's own segments", lambda: dialogs.ask_to_open("Segments", MASKS)
         )
+        self.parts = PathField(
+            "Parts", "Those named in each picture's own mask", lambda: dialogs.ask_to_open("Taught parts", PARTS)
+        )
         self.out = PathField("Results", "A new folder beside the pictures", lambda: dialogs.ask_for_folder("Results"))
         self.target = choice("Question", {})
         self.masks_beside = configure(QCheckBox("Use the pictures' own masks and projects"), checked=True)
@@ -96,6 +101,7 @@ class StudyDialog(QDialog):
             ("&Pictures", self.folder),
             ("&True classes", self.truth),
             ("&Question", self.target),
+            ("Part&s", self.parts),
             ("Segments for &all", self.segments),
             ("&Results", self.out),
             *(("", box) for box in (self.masks_beside, self.contributions, self.with_attributes)),
@@ -114,7 +120,7 @@ class StudyDialog(QDialog):
         for field in (self.folder, self.truth):
             field.edit.textChanged.connect(self._start_over)
         others = self.masks_beside.toggled, self.target.currentIndexChanged, self.inventory.changed
-        for edited in (self.segments.edit.textChanged, *others):
+        for edited in (self.segments.edit.textChanged, self.parts.edit.textChanged, *others):
             edited.connect(self._take_inventory)
         self._offer_questions()
         self._start_over()
@@ -141,6 +147,7 @@ class StudyDialog(QDialog):
             contributions=self.contributions.isChecked(),
             attributes=self._attributes if self.with_attributes.isChecked() else None,
             meanings=self.inventory.meanings,
+            parts=self.parts.path,
         )
 
     def _edit(self, **change: Any) -> None:
@@ -185,6 +192,8 @@ class StudyDialog(QDialog):
         subject = self._workbench.document.subject
         if not ((folder := self.folder.path) and os.path.isdir(folder)):  # noqa: PTH112 (never raises)
             self._check("Choose the folder with the pictures.")
+        elif self.parts.path and self.segments.path:
+            self._check(PARTS_OR_SEGMENTS)
         elif subject.model and subject.classifier:
             self._check("Reading the folder…")
             self._counting.start(take_inventory(self.plan(), subject.classifier), self._show_inventory)
