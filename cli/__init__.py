@@ -6,7 +6,7 @@ import sys
 from importlib.metadata import version
 from pathlib import Path
 
-from counterlens.cli import compare, explain, inspect, pack, parts, profile, shapley, study
+from counterlens.cli import compare, explain, inspect, networks, pack, parts, profile, shapley, study
 from counterlens.cli.parsing import Parser
 from counterlens.core import Cancelled, InputError
 from counterlens.core.files import clear_leftovers
@@ -20,6 +20,7 @@ COMMANDS = {
     "pack": pack,
     "inspect": inspect,
     "profile": profile,
+    "networks": networks,
 }
 BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
 

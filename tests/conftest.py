@@ -7,6 +7,7 @@ from hypothesis import settings
 
 import counterlens.core as counterlens
 from counterlens.core.models.catalog import BUILT_IN
+from counterlens.core.networks import NETWORKS, install_all
 from toy_packs import make_toy_pack
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
@@ -90,3 +91,24 @@ def mobilenet(mobilenet_file):
     path.parent.mkdir(parents=True)
     shutil.copy(mobilenet_file, path)
     return counterlens.run(counterlens.load_model("mobilenet-v2"))
+
+
+@pytest.fixture(scope="session")
+def network_files(request):
+    """The folder of the real helper networks, which are kept in pytest's cache."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("COUNTERLENS_DATA", str(request.config.cache.mkdir("counterlens")))
+        try:
+            counterlens.run(install_all(NETWORKS))
+        except counterlens.InputError as error:
+            if "could not be reached" not in str(error):
+                raise
+            pytest.skip(f"needs the helper networks from the model hub. {error}")
+        return NETWORKS[0].paths[0].parent
+
+
+@pytest.fixture
+def networks(network_files, data_folder):
+    """The helper networks, present as after `counterlens networks`. As links, they are loaded once for all tests."""
+    data_folder.mkdir(exist_ok=True)
+    (data_folder / "networks").symlink_to(network_files)

@@ -1,0 +1,2 @@
+SIDE = 512
+MASK_SIDE = SIDE // 4
