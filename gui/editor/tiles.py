@@ -13,10 +13,10 @@ from counterlens.core import Classifier, Picture
 from counterlens.core.images.geometry import Box
 from counterlens.core.models import tiles
 from counterlens.core.models.catalog import BUILT_IN
-from counterlens.core.presentation.colours import SEGMENTS
 from counterlens.core.project.document import Change
 from counterlens.core.project.subject import OpenRequest
 from counterlens.core.results.phrases import count
+from counterlens.core.segments.named import COLOURS
 from counterlens.core.segments.shapes import Point
 from counterlens.gui.canvas.view import Canvas, as_rect
 from counterlens.gui.editor.pointing import ClickTool, Select
@@ -151,7 +151,7 @@ class Tiles(ClickTool):
             index: KeyRow(colour, name, number)
             for colour, ((index, name), number) in zip(SEGMENTS, ranked, strict=False)
         }
-        if rest := ranked[len(SEGMENTS) :]:
+        if rest := ranked[len(COLOURS) :]:
             key[None] = KeyRow(OTHERS, "Other classes", sum(number for _, number in rest))
         return key
 
