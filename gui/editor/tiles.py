@@ -149,7 +149,7 @@ class Tiles(ClickTool):
         ranked = Counter((tile.prediction.index, tile.prediction.label) for tile in self.tiles).most_common()
         key: dict[int | None, KeyRow] = {
             index: KeyRow(colour, name, number)
-            for colour, ((index, name), number) in zip(SEGMENTS, ranked, strict=False)
+            for colour, ((index, name), number) in zip(COLOURS, ranked, strict=False)
         }
         if rest := ranked[len(COLOURS) :]:
             key[None] = KeyRow(OTHERS, "Other classes", sum(number for _, number in rest))
