@@ -56,6 +56,8 @@ class Header:
     is_model_input: bool = False
     depth: int | None = None
     """In a time series, the pages for each time."""
+    times_first: bool = False
+    """Whether the pages run through all times before the next depth."""
 
 
 class Stored(NamedTuple):

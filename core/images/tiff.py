@@ -74,7 +74,8 @@ class TiffReader:
         mode = f"{kind}, {len(self._channels) or chosen.samplesperpixel}×{chosen.bitspersample} bits"
         sizes = tiff.series[0].sizes if tiff.is_imagej or tiff.is_ome else {}
         depth = sizes.get("depth", 1) if "time" in sizes else None
-        self.header = Header("TIFF", size, mode, len(planes), bool(is_slide), depth=depth)
+        times_first = [axis for axis in sizes if axis in ("depth", "time")] == ["depth", "time"]
+        self.header = Header("TIFF", size, mode, len(planes), bool(is_slide), depth=depth, times_first=times_first)
         # OpenSlide gives just one plane of 8-bit colour.
         is_brightfield = not self._channels and (chosen.samplesperpixel, chosen.bitspersample) == (3, 8)
         self.is_makers_slide = bool(tiff.is_ndpi or (is_slide and is_brightfield and len(planes) == 1))

@@ -9,6 +9,7 @@ from counterlens.core.attributes.collection import AttributeTables
 from counterlens.core.attributes.explanation import AttributeExplanation
 from counterlens.core.models.classifier import Prediction
 from counterlens.core.project.history import History, State
+from counterlens.core.project.palette import Palette
 from counterlens.core.project.question import Question
 from counterlens.core.project.storage import OpenedProject, Project, StoredModel, save_project
 from counterlens.core.project.subject import Prepared, Subject
@@ -37,16 +38,22 @@ class Change(Flag):
     TABLES = auto()
     QUESTION = auto()
     FILE = auto()
+    PALETTE = auto()
 
 
 class Document:
-    """`revision` counts the changes that are worth saving. `missing_model` is a project's, while it is not found."""
+    """`revision` counts the changes that are worth saving. `missing_model` is a project's, while it is not found.
+
+    `kept` are segments that can be had again without saving a project, as those that teach parts can.
+    """
 
     def __init__(self) -> None:
         self.subject = Subject()
         self.segments: SegmentMap | None = None
         self.selection: frozenset[int] = frozenset()
         self.history = History()
+        self.palette = Palette()
+        self.kept: SegmentMap | None = None
         self.question = Question()
         self.explainer: Explainer | None = None
         self.what_if: WhatIf | None = None
@@ -82,7 +89,7 @@ class Document:
     def loses_work(self, *, keeping_rows: bool) -> bool:
         """`keeping_rows` is for a change of picture, which the rows outlast if the user has asked for that."""
         gathered = not (keeping_rows and self.tables.carried) and self.tables.is_gathered(self.subject.picture)
-        is_work = self.path or gathered or (self.segments and self.segments.drawn)
+        is_work = self.path or gathered or (self.segments and self.segments.drawn and self.segments is not self.kept)
         return self.revision != self._saved_revision and bool(is_work)
 
     @property
@@ -124,11 +131,24 @@ class Document:
 
     def edit(self, title: str, edit: Edit, gesture: object = None) -> None:
         """One step of the history, unless it changes nothing."""
-        old, new = self.segments, edit.segments
-        if old and not (old.drawn == new.drawn and old.ids.equals(new.ids)):
+        if not (old := self.segments):
+            return
+        new = self._in_colour(self.palette.naming(old, edit).segments, old)
+        if not (old.drawn == new.drawn and old.ids.equals(new.ids)):
             self.history.record(title, State(self.subject, old), State(self.subject, new), gesture)
             self.selection = frozenset(edit.selection or self.selection)
             self._show(self.subject, new)
+
+    def set_palette(self, palette: Palette) -> None:
+        old, self.palette = self.segments, palette
+        self._announce(Change.PALETTE)
+        if old and (new := palette.applied(old)) is not old:
+            self.kept = new if self.kept is old else self.kept
+            self._show(self.subject, new)
+
+    def mark_kept(self, segments: SegmentMap) -> None:
+        self.kept = segments
+        self._announce(Change.FILE)
 
     def undo(self) -> None:
         if self.segments and self.history.undos:
@@ -217,6 +237,8 @@ class Document:
         self._announce(Change.FILE)
 
     def _show(self, subject: Subject, segments: SegmentMap | None) -> None:
+        is_same = subject.picture and subject.picture.is_same_as(self.subject.picture)
+        segments = segments and self._in_colour(segments, self.segments if is_same else None)
         old, self.subject, self.segments = self.subject, subject, segments
         self.selection = frozenset(self.selection & segments.ids.areas.keys() if segments else ())
         changes = Change.SEGMENTS | Change.SELECTION | Change.QUESTION
@@ -233,6 +255,12 @@ class Document:
         if self._follow_names():
             changes |= Change.RESULT | Change.CONTRIBUTIONS
         self._touch(changes)
+
+    def _in_colour(self, segments: SegmentMap, old: SegmentMap | None) -> SegmentMap:
+        if (palette := self.palette.following(old, segments)) != self.palette:
+            self.palette = palette
+            self._announce(Change.PALETTE)
+        return palette.applied(segments)
 
     def _renew_explainer(self) -> bool:
         """Returns whether searches must start afresh."""

@@ -88,7 +88,7 @@ def read_segments(path: str | Path, picture: Picture, placement: Placement | Non
         region = picture.part.region
         placement = placement or (region and Placement(region.left, region.top))
         header = picture.header
-        stack = Stack(header.pages, header.depth or header.pages) if header else Stack(1, 1)
+        stack = Stack(header.pages, header.depth or header.pages, header.times_first) if header else Stack(1, 1)
         return read_mask(path, picture.size, picture.name, placement, page=picture.part.page, stack=stack)
     return segments_of(read_project(path), path.name, picture)
 

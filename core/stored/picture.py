@@ -14,6 +14,7 @@ class Header(Struct):
     is_slide: bool
     is_model_input: bool
     depth: int | None = None
+    times_first: bool = False
 
 
 class Part(Struct):

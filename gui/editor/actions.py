@@ -107,5 +107,5 @@ class EditActions:
         for action in (self.colour, self.lock, self.divide.menuAction(), *self.divide.actions(), self.dissolve):
             action.setEnabled(selected > 0)
         self.new.setEnabled(self._document.segments is not None)
-        self.rename.setEnabled(selected == 1)
+        self.rename.setEnabled(selected > 0)
         self.merge.setEnabled(selected > 1)

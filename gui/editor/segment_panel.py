@@ -4,20 +4,31 @@ import itertools
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import QEvent, QItemSelection, QItemSelectionModel, QSignalBlocker, Qt, QTimer, Signal
-from PySide6.QtWidgets import QHeaderView, QLineEdit, QSlider, QTableView, QToolButton, QWidget
+from PySide6.QtCore import (
+    QEvent,
+    QItemSelection,
+    QItemSelectionModel,
+    QSignalBlocker,
+    QStringListModel,
+    Qt,
+    QTimer,
+    Signal,
+)
+from PySide6.QtWidgets import QCheckBox, QCompleter, QHeaderView, QLineEdit, QSlider, QTableView, QToolButton, QWidget
 
 from counterlens.core import Segmentation
 from counterlens.core.project.document import Change
 from counterlens.core.project.subject import OpenRequest
 from counterlens.core.segments import edits
 from counterlens.core.segments.automatic import SEGMENTERS
+from counterlens.core.segments.named import by_part, divide_named, join_named
 from counterlens.gui.editor.actions import EditActions
 from counterlens.gui.editor.segment_table import AREA, LOCK, NAME, SegmentTable
 from counterlens.gui.session.workbench import Workbench
 from counterlens.gui.widgets.controls import STRETCH, choice, column, configure, heading, label, row
 
 DETAILS = [round(2 ** (notch / 4), 2) for notch in range(-13, 18)]
+DIVIDED_TIP = "In pieces, an answer can be “most of the cytoplasm”. Otherwise all segments of one name act as one"
 
 
 class SegmentPanel(QWidget):
@@ -38,12 +49,21 @@ class SegmentPanel(QWidget):
         self.table = SegmentTable(workbench)
         self.list = self._make_list()
         self.name = configure(QLineEdit(), accessibleName="Name of the selected segment", maxLength=200)
+        self._offered = QStringListModel(self)
+        self.name.setCompleter(completer := QCompleter(self._offered, self))
+        completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
+        self.divided = configure(QCheckBox("Named parts in pieces"), toolTip=DIVIDED_TIP)
+        self.divided.clicked.connect(self._divide_parts)
         buttons = []
         for action in (actions.new, actions.merge, actions.divide.menuAction(), actions.colour):
             buttons.append(button := QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup))
             button.setDefaultAction(action)
         automatic = column(row(self._title, self.method), row(label("Detail"), self.detail), spacing=4)
-        self.setLayout(column(automatic, self.list, self.name, row(*buttons, STRETCH, spacing=2), margin=8, spacing=4))
+        self.setLayout(
+            column(
+                automatic, self.list, self.divided, self.name, row(*buttons, STRETCH, spacing=2), margin=8, spacing=4
+            )
+        )
         # While the slider is dragged, each segmentation is let finish before the next starts, so the canvas keeps up.
         self._catch_up = QTimer(self, singleShot=True, interval=30)
         self._catch_up.timeout.connect(self._resegment)
@@ -56,6 +76,7 @@ class SegmentPanel(QWidget):
         workbench.opening_ended.connect(self._show_segmentation)
         actions.rename.triggered.connect(self._start_naming)
         self._document.listen(Change.SEGMENTS, self._show_segmentation)
+        self._document.listen(Change.SEGMENTS | Change.PALETTE, self._show_parts)
         self._document.listen(Change.SELECTION, self._show_selection)
 
     def leaveEvent(self, _event: QEvent) -> None:
@@ -101,6 +122,15 @@ class SegmentPanel(QWidget):
                 self.detail.setValue(min(range(len(DETAILS)), key=lambda notch: abs(DETAILS[notch] - shown.detail)))
             self.method.setCurrentIndex(self.method.findData(shown.method))
 
+    def _show_parts(self) -> None:
+        names = self._document.segments.names if self._document.segments else {}
+        configure(self.divided, visible=bool(names), checked=len(by_part(names)) < len(names))
+        self._offered.setStringList(list(self._document.palette.colours))
+
+    def _divide_parts(self, divided: bool) -> None:
+        self._workbench.edit(*(("Divide the Parts", divide_named) if divided else ("Join the Parts", join_named)))
+        self._show_parts()
+
     def _select_rows(self) -> None:
         if not self._syncing:
             ranges = self.list.selectionModel().selection().toList()
@@ -120,10 +150,11 @@ class SegmentPanel(QWidget):
         self._syncing = False
         if len(selection) == 1:
             self.list.scrollTo(rows.first().topLeft())
-        self._naming = selection if len(selection) == 1 else frozenset()
+        self._naming = selection
         self.name.setEnabled(bool(self._naming))
-        self.name.setText(segments.names.get(min(selection), "") if segments and self._naming else "")
-        self.name.setPlaceholderText("Name it (F2)" if self._naming else "Select one segment to name it")
+        names = {segments.names.get(each, "") for each in selection} if segments else set()
+        self.name.setText(min(names) if len(names) == 1 else "")
+        self.name.setPlaceholderText("Name it (F2)" if self._naming else "Select segments to name them")
 
     def _start_naming(self) -> None:
         self.name.setFocus()

@@ -143,5 +143,5 @@ class SegmentQuestionPanel(QScrollArea):
         for control in (self.why, self.why_not, self.target, self.only_selection, self.explain_button):
             control.setEnabled(bool(ranking))
         is_waiting = self._document.subject.classifier is not None
-        self._hint.setText(f"Choose {'a range for the deep pixels' if is_waiting else 'a model'} on the left first.")
+        self._hint.setText(f"Choose {'how its pixels reach the model' if is_waiting else 'a model'} on the left first.")
         self._hint.setVisible(not ranking)

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QMenu, QMessageBox
 from counterlens.core.examples import EXAMPLES
 from counterlens.core.project.document import Change
 from counterlens.gui.segments.comparisons import COMPARISONS
+from counterlens.gui.shell.modes import PARTS
 from counterlens.gui.shell.welcome import example_caption
 from counterlens.gui.widgets.controls import add_action, as_caption, configure
 from counterlens.gui.widgets.theme import THEMES
@@ -99,6 +100,7 @@ def _segments(menu: QMenu, window: "MainWindow") -> None:
 def _explain(menu: QMenu, window: "MainWindow") -> None:
     document, modes = window.workbench.document, window.modes
     add_action(menu, "Ask about &Segments", lambda: modes.setCurrentIndex(0), "Ctrl+1")
+    add_action(window.menus["Parts"], "Show the Parts Ta&b", lambda: modes.setCurrentIndex(PARTS), "Ctrl+3")
     explain = add_action(menu, "&Explain", window.explain, "Ctrl+E", "Ctrl+Return")
     document.listen(Change.SCORES, lambda: explain.setEnabled(document.subject.view is not None))
     add_action(menu, "&Cancel", window.escape, "Esc")

@@ -19,10 +19,14 @@ from counterlens.gui.widgets.window_frame import split
 
 KINDS: tuple[Kind, ...] = get_args(Kind)
 TABS = {"Segments": "Which parts made the model say this?", "Attributes": "Which properties matter, and how much?"}
+PARTS = len(TABS)
 
 
 class Modes(QTabWidget):
-    """`results` shows the current tab's results, and is hidden while there are none."""
+    """`results` shows the current tab's results, and is hidden while there are none.
+
+    The last tab teaches parts. It has no results, and a question asked there is one about segments.
+    """
 
     results_shown = Signal(bool)
 
@@ -32,6 +36,7 @@ class Modes(QTabWidget):
         segment_list: QWidget,
         segments: tuple[SegmentQuestionPanel, SegmentResults],
         attributes: tuple[AttributePanel, AttributeResults],
+        parts: QWidget,
     ) -> None:
         super().__init__(documentMode=True)
         for question, _ in (segments, attributes):
@@ -42,15 +47,16 @@ class Modes(QTabWidget):
             attributes[0],
         )
         self._modes: list[tuple[SegmentQuestionPanel | AttributePanel, ResultView]] = [segments, attributes]
-        self._filled = [False, False]
+        self._filled = [False, False, False]
         self.results = QWidget()
         self.results.setLayout(column(segments[1], attributes[1], spacing=0))
         for page, (_, results), (title, tip) in zip(pages, self._modes, TABS.items(), strict=True):
             index = self.addTab(page, title)
             self.setTabToolTip(index, tip)
             results.filled.connect(partial(self._set_filled, index))
-        self.currentChanged.connect(lambda index: document.ask(replace(document.question, kind=KINDS[index])))
-        document.listen(Change.QUESTION, lambda: self.setCurrentIndex(KINDS.index(document.question.kind)))
+        self.setTabToolTip(self.addTab(parts, "Parts"), "Teach named parts, and learn which the model relies on")
+        self.currentChanged.connect(lambda _: document.ask(replace(document.question, kind=KINDS[self._kind])))
+        document.listen(Change.QUESTION, lambda: self._follow(KINDS.index(document.question.kind)))
         self.currentChanged.connect(self.pause)
         self.currentChanged.connect(self._show_results)
         self._show_results()
@@ -60,16 +66,28 @@ class Modes(QTabWidget):
         return self.currentIndex() == 1
 
     @property
+    def teaches(self) -> bool:
+        return self.currentIndex() == PARTS
+
+    @property
+    def _kind(self) -> int:
+        return int(self.asks_attributes)
+
+    @property
     def question(self) -> SegmentQuestionPanel | AttributePanel:
-        return self._modes[self.currentIndex()][0]
+        return self._modes[self._kind][0]
 
     @property
     def view(self) -> ResultView:
-        return self._modes[self.currentIndex()][1]
+        return self._modes[self._kind][1]
 
     def pause(self) -> None:
         for _, results in self._modes:
             results.player.pause()
+
+    def _follow(self, kind: int) -> None:
+        if kind != self._kind:
+            self.setCurrentIndex(kind)
 
     def _set_filled(self, index: int, filled: bool) -> None:
         self._filled[index] = filled

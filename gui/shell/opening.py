@@ -14,6 +14,7 @@ from counterlens.core import InputError, ModelChoice, Part
 from counterlens.core.examples import EXAMPLES, Example
 from counterlens.core.images.formats import SUFFIXES, Slide, look_at_slide
 from counterlens.core.models.catalog import BUILT_IN
+from counterlens.core.parts.storage import PARTS_SUFFIX
 from counterlens.core.project.storage import PROJECT_SUFFIX
 from counterlens.core.project.subject import OpenRequest
 from counterlens.core.segments import masks
@@ -25,7 +26,13 @@ from counterlens.gui.widgets.file_dialogs import name_filter
 from counterlens.gui.widgets.images import to_picture
 
 PICTURE_FILTER = name_filter("Pictures and projects", (*SUFFIXES, PROJECT_SUFFIX))
-KINDS = {PROJECT_SUFFIX: "project", ".onnx": "model", ".ort": "model", **dict.fromkeys(masks.JSON_SUFFIXES, "mask")}
+KINDS = {
+    PROJECT_SUFFIX: "project",
+    PARTS_SUFFIX: "parts",
+    ".onnx": "model",
+    ".ort": "model",
+    **dict.fromkeys(masks.JSON_SUFFIXES, "mask"),
+}
 
 
 def local_files(data: QMimeData) -> list[Path]:
@@ -36,6 +43,7 @@ def local_files(data: QMimeData) -> list[Path]:
 class Opener(QObject):
     mask_dropped = Signal(object)
     folder_dropped = Signal(object)
+    parts_dropped = Signal(object)
 
     def __init__(self, workbench: Workbench, projects: Projects) -> None:
         super().__init__(workbench)
@@ -73,6 +81,8 @@ class Opener(QObject):
             self.folder_dropped.emit(paths[0].absolute())
             return
         first = {KINDS.get(path.suffix.lower(), "picture"): path.absolute() for path in reversed(paths)}
+        if "parts" in first:
+            self.parts_dropped.emit(first["parts"])
         if "project" in first:
             self._projects.open(first["project"])
         elif "picture" not in first or self._projects.open_picture(OpenRequest(first["picture"])):

@@ -22,22 +22,24 @@ def example_caption(example: Example) -> tuple[str, str]:
 class Welcome(QWidget):
     example_chosen = Signal(object)
     study_wanted = Signal()
+    teaching_wanted = Signal()
 
     def __init__(self) -> None:
         super().__init__(autoFillBackground=True)
         self.setBackgroundRole(Role.Base)
         self.buttons = {example: self._make_button(example) for example in EXAMPLES}
         self.study_button = button("Study a folder…", self.study_wanted.emit)
+        self.teach_button = button("Teach parts…", self.teaching_wanted.emit)
         cells = [tile for example, tile in self.buttons.items() if not BUILT_IN[example.model].download_megabytes]
         photos = [tile for tile in self.buttons.values() if tile not in cells]
         promise = "Open, drop or paste a picture, or click an example. Your pictures never leave this computer."
         mistakes = label(
-            "To find what a model gets wrong, give it many pictures.", role=Role.PlaceholderText, scale=1.15
+            "What does a model get wrong, and what does it rely on?", role=Role.PlaceholderText, scale=1.15
         )
         content = column(
             _indented(label("Why did the model say that?", scale=2, bold=True)),
             _indented(label(promise, role=Role.PlaceholderText, scale=1.15)),
-            _indented(configure(mistakes, wordWrap=False), self.study_button, STRETCH),
+            _indented(configure(mistakes, wordWrap=False), self.study_button, self.teach_button, STRETCH),
             column(_indented(heading("Generated blood cells")), row(*cells, STRETCH)),
             column(_indented(heading("Photos")), row(*photos, STRETCH)),
             spacing=14,

@@ -15,10 +15,14 @@ from counterlens.gui.attributes.results import AttributeResults
 from counterlens.gui.canvas.view import Canvas
 from counterlens.gui.editor.actions import EditActions
 from counterlens.gui.editor.exchange import Exchange
+from counterlens.gui.editor.pointing import Select
 from counterlens.gui.editor.segment_panel import SegmentPanel
 from counterlens.gui.editor.toolbox import Toolbox
 from counterlens.gui.help.menu import Help
 from counterlens.gui.help.tour import Stops, Tour
+from counterlens.gui.parts.actions import PartActions
+from counterlens.gui.parts.bar import PartBar
+from counterlens.gui.parts.panel import PartsPanel
 from counterlens.gui.results.exporter import Exporter
 from counterlens.gui.segments.comparisons import ComparisonWindow
 from counterlens.gui.segments.controller import SegmentController
@@ -31,6 +35,7 @@ from counterlens.gui.shell.menus import build_menus
 from counterlens.gui.shell.modes import Modes
 from counterlens.gui.shell.opening import Opener, local_files
 from counterlens.gui.shell.source_panel import SourcePanel
+from counterlens.gui.shell.teaching import Teaching
 from counterlens.gui.shell.welcome import Welcome
 from counterlens.gui.studies.actions import StudyActions
 from counterlens.gui.tasks.progress_strip import ProgressStrip
@@ -40,7 +45,7 @@ from counterlens.gui.widgets.preferences import Preferences
 from counterlens.gui.widgets.theme import THEMES, Role, apply_theme
 from counterlens.gui.widgets.window_frame import restore_size, show_saved, split
 
-MENUS = ("&File", "&Edit", "&Segments", "&Attributes", "E&xplain", "&View", "&Help")
+MENUS = ("&File", "&Edit", "&Segments", "&Parts", "&Attributes", "E&xplain", "&View", "&Help")
 
 
 class MainWindow(QMainWindow):
@@ -63,7 +68,12 @@ class MainWindow(QMainWindow):
         self.opener, self.exchange = Opener(workbench, self.projects), Exchange(workbench)
         tables = self.attribute_controller = AttributeController(workbench)
         attributes = self.attributes, self.attribute_results = AttributePanel(tables), AttributeResults(tables)
-        self.modes = Modes(workbench.document, self.segments, (self.question, self.results), attributes)
+        self.part_actions = PartActions(workbench, self.projects, menus["Parts"])
+        self.parts = PartsPanel(self.part_actions)
+        self.part_bar = PartBar(
+            workbench, lambda: isinstance(self.toolbox.current, Select), self.canvas, menus["Parts"]
+        )
+        self.modes = Modes(workbench.document, self.segments, (self.question, self.results), attributes, self.parts)
         self.exporter = Exporter(workbench, lambda: self.modes.view)
         self.studies = StudyActions(workbench, self.projects, self.explain, self.opener.ask_for_model)
         self.attribute_actions = AttributeActions(tables, *attributes, self.projects, menus["Attributes"])
@@ -73,6 +83,7 @@ class MainWindow(QMainWindow):
         self._lay_out()
         self._connect()
         self._connect_editor()
+        self.teaching = Teaching(self)
         stops = Stops(self.source, self.canvas, self.modes.results, self.toolbox, self.modes)
         self.help = Help(self, menus["Help"], Tour(self, workbench, stops, self.show_example))
         build_menus(self)
@@ -97,7 +108,10 @@ class MainWindow(QMainWindow):
             self.workbench.document.select(())
 
     def explain(self) -> None:
-        self.modes.question.explain()
+        if self.modes.teaches:
+            self.teaching.explain()
+        else:
+            self.modes.question.explain()
 
     def show_example(self, example: Example) -> None:
         self.opener.open_example(example, self._ask_why)
@@ -132,7 +146,7 @@ class MainWindow(QMainWindow):
 
     def _lay_out(self) -> None:
         self._editor, centre = QWidget(), QWidget()
-        self._editor.setLayout(column(self.toolbox, self.canvas, spacing=0))
+        self._editor.setLayout(column(self.toolbox, self.canvas, self.part_bar, spacing=0))
         centre.setLayout(row(self.welcome, self._editor))
         widths = {self.source: 225, centre: 600, self.modes: 525}
         across = split(Qt.Orientation.Horizontal, widths, grows=1)
@@ -210,8 +224,8 @@ class MainWindow(QMainWindow):
             self.modes.setCurrentIndex(1)
 
     def _mark_evidence(self, provisional: tuple[int, ...] | None) -> None:
-        """An EdC's marks would be misread beside an answer about attributes."""
-        self.canvas.show_provisional(() if self.modes.asks_attributes else provisional)
+        """An EdC's marks would be misread beside an answer about attributes, or as a part."""
+        self.canvas.show_provisional(() if self.modes.currentIndex() else provisional)
 
     def _follow_system_theme(self) -> None:
         self.set_theme(self.theme)

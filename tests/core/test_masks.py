@@ -170,3 +170,26 @@ def test_a_box_keeps_its_angle(shared):
         np.asarray(Image.open(folder / "right-mask.png")) > 0,
     )
     assert (box & right).sum() / (box | right).sum() > 0.9
+
+
+@pytest.mark.parametrize("axes", ["TZYX", "ZTYX", "ZTCYX", "TZCYX"])
+def test_qupath_outlines_find_their_plane_in_any_order_of_pages(tmp_path, axes):
+    sizes = {"T": 2, "Z": 3, "C": 3, "Y": 16, "X": 16}
+    places = dict(zip(axes, np.indices([sizes[each] for each in axes]), strict=True))
+    values = (10 * places["T"] + places["Z"]).astype(np.uint8)
+    tifffile.imwrite(tmp_path / "s.ome.tif", values, photometric="minisblack", metadata={"axes": axes})
+    ring = [[[2, 2], [9, 2], [9, 9], [2, 2]]]
+    features = [
+        {
+            "type": "Feature",
+            "geometry": {"type": "Polygon", "coordinates": ring, "plane": {"c": -1, "z": z, "t": t}},
+            "properties": {"name": str(10 * t + z)},
+        }
+        for t in range(2)
+        for z in range(3)
+    ]
+    (tmp_path / "s.geojson").write_text(json.dumps(features))
+    for page in range(6):
+        picture = read_picture(tmp_path / "s.ome.tif", Part(page))
+        (about,) = read_segments(tmp_path / "s.geojson", picture).drawn.values()
+        assert about.name == str(picture.pixels[0, 0, 0])

@@ -33,7 +33,7 @@ def test_a_file_of_version_1_opens_whole():
     segments, explanation = document.segments, document.explanation
     assert np.array_equal(document.subject.picture.pixels, read_picture(DOTTED).pixels)
     about = [(each.name, each.colour, each.locked, segments.ids.areas[n]) for n, each in segments.drawn.items()]
-    assert sorted(about) == [("cell", "#123456", True, 3600), ("pen mark", "", False, 196)]
+    assert sorted(about) == [("cell", "#123456", True, 3600), ("pen mark", "#e69f00", False, 196)]
     assert "".join(wording.sentence(explanation)).startswith("Blurring pen mark (1% of the image) changes Basophil")
     assert (document.is_current, document.is_modified, explanation.settings.target) == (True, False, "Neutrophil")
     assert document.contributions.values[0] == pytest.approx(-0.97, abs=0.02)

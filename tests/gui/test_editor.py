@@ -119,7 +119,7 @@ def test_select_merge_split_and_divide(app):
     assert "cuts nothing off" in app.window.banner.message.text()
     app.drag((40, 10), (40, 110))
     segments = app.document.segments
-    assert [segments.ids.shape_of(segments.find(name)).area for name in ("cell", "cell 2")] == pytest.approx(
+    assert [segments.ids.areas[each] for each in sorted(segments.find("cell"))] == pytest.approx(
         [4800, 1600], abs=80
     )
     app.key("D")

@@ -44,13 +44,16 @@ class Plane(msgspec.Struct, frozen=True):
 
 
 class Stack(NamedTuple):
-    """A picture's pages run through its `depth` planes for one time after another."""
+    """A picture's pages run through its `depth` planes for one time after another, or the other way round."""
 
     pages: int
     depth: int
+    times_first: bool = False
 
     def plane(self, page: int) -> Plane | None:
         """None for a single picture, which may have been exported from any plane."""
+        if self.times_first:
+            return Plane(*divmod(page, self.pages // self.depth))
         return Plane(page % self.depth, page // self.depth) if self.pages > 1 else None
 
 

@@ -1,0 +1,1 @@
+"""Teaching parts picture by picture, as the window does it."""

@@ -1,0 +1,71 @@
+"""Joins the teaching of parts to the editor's tools, the tabs and the studies."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence, QShortcut
+
+from counterlens.gui.editor import drawing
+from counterlens.gui.parts.preview import Preview
+from counterlens.gui.shell.modes import PARTS
+from counterlens.gui.widgets.controls import configure
+
+if TYPE_CHECKING:
+    from counterlens.gui.shell.window import MainWindow
+
+
+class Teaching:
+    def __init__(self, window: "MainWindow") -> None:
+        self._window, self._document = window, window.workbench.document
+        actions = self._actions = window.part_actions
+        self._controller = actions.controller
+        self._tool: type = drawing.Brush
+        self.preview = Preview(window.canvas, self._controller)
+        keys = [QKeySequence(Qt.Key.Key_Return), QKeySequence(Qt.Key.Key_Enter)]
+        self._return = configure(QShortcut(window.canvas), context=Qt.ShortcutContext.WidgetShortcut, enabled=False)
+        self._return.setKeys(keys)
+        self._return.activated.connect(self._finish)
+        window.modes.currentChanged.connect(self._follow_tab)
+        window.toolbox.group.triggered.connect(self._remember_tool)
+        window.welcome.teaching_wanted.connect(actions.teach.trigger)
+        window.opener.parts_dropped.connect(self._controller.load)
+        actions.course.started.connect(lambda: window.modes.setCurrentIndex(PARTS))
+        actions.study_wanted.connect(window.studies.ask)
+        actions.explanation_wanted.connect(self.explain)
+        self._controller.picture_ready.connect(self._get_ready)
+
+    def explain(self) -> None:
+        self._window.modes.setCurrentIndex(0)
+        self._controller.find_parts()
+        self._window.workbench.then(self._window.explain)
+
+    def _follow_tab(self) -> None:
+        teaches = self._window.modes.teaches
+        if teaches != self._controller.is_teaching:
+            self._controller.set_teaching(teaches)
+            self._actions.course.look_through()
+            self._return.setEnabled(teaches)
+            self._get_ready()
+
+    def _remember_tool(self) -> None:
+        if self._controller.is_teaching and isinstance(tool := self._window.toolbox.current, drawing.DrawingTool):
+            self._tool = type(tool)
+
+    def _get_ready(self) -> None:
+        """Each picture starts with the first part and the last tool, so that a click is all that it takes."""
+        if self._controller.is_teaching and self._document.segments:
+            palette = self._document.palette
+            first = next(iter(list(palette.colours)[1:]), None)
+            self._document.set_palette(replace(palette, active=first))
+            self._document.select(())
+            self._window.toolbox.pick(self._tool)
+            if first is None:
+                self._window.part_bar.new.setFocus()
+
+    def _finish(self) -> None:
+        """Return also closes a polygon."""
+        if (tool := self._window.toolbox.current).points:
+            tool.key(Qt.Key.Key_Return)
+        else:
+            self._actions.accept.trigger()
