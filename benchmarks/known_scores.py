@@ -30,7 +30,6 @@ from counterlens.core.models.profile import Profile
 Pipeline = Callable[[Path], Any]
 MEAN, STD, SIDES = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225), (224, 224)
 NOISE_SIZES = ((500, 375), (333, 500), (503, 377), (640, 427), (517, 385), (180, 150))
-MOST_PICTURES = 3
 
 
 def opened(path: Path) -> Any:
@@ -141,8 +140,11 @@ def main() -> None:
     parser.add_argument("--half", choices=("tuned", "reported"), default="reported")
     parser.add_argument("--timed", type=int, default=5, help="the first trials share no work, and are timed")
     parser.add_argument("--png", action="store_true", help="save the photos as PNG first")
+    parser.add_argument("--pictures", type=int, default=3, help="the most scores that a trial gives")
+    parser.add_argument("--only", default="", help="part of a pipeline's name")
     options = parser.parse_args()
-    random, producers, read = np.random.default_rng(0), list(pipelines().items()), cache(read_picture)
+    random, read = np.random.default_rng(0), cache(read_picture)
+    producers = [(name, pipeline) for name, pipeline in pipelines().items() if options.only in name]
     files = sorted(options.photos.glob("*.jpg"))[options.half == "reported" :: 2]
     pool = [files[at] for at in random.permutation(len(files))[: options.pool]]
     run(load_model("mobilenet-v2"))
@@ -169,7 +171,7 @@ def main() -> None:
             (name, pipeline), digits = producers[trial % len(producers)], random.choice([1, 2, 4])
             answers: list[Known] = []
             outcome, size = "unconfirmed", None
-            for count, at in enumerate(random.permutation(len(pool))[:MOST_PICTURES], 1):
+            for count, at in enumerate(random.permutation(len(pool))[: options.pictures], 1):
                 path = at_size(pool[at], size) if size else pool[at]
                 logits = model._runner.network(np.asarray(pipeline(path), np.float32)[None].copy())[0][0]
                 shares = model.probabilities(logits)

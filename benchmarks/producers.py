@@ -64,7 +64,7 @@ def stated(files: dict[str, Config], metadata: dict[str, str] | None = None) -> 
 def configs(name: str, is_old: bool) -> Iterator[Config]:
     """Old configs have bare numbers for sizes, and are the only ones that versions before 4.25 read."""
     for own, crops in product(OWN_KEYS.get(name, [{}]), (True, False)):
-        base = VALUES | {"size": 41, "crop_size": 34, "do_center_crop": crops, "resample": 3} | own
+        base: Config = VALUES | {"size": 41, "crop_size": 34, "do_center_crop": crops, "resample": 3} | own
         base = {key: value for key, value in base.items() if value is not None}
         if is_old and name in ("Levit", "PoolFormer"):
             del base["crop_size"]
