@@ -21,8 +21,9 @@ from counterlens.core.models.classifier import Classifier
 from counterlens.core.models.profile import FITS, PRESETS, Profile
 from counterlens.core.models.rule import read_score
 from counterlens.core.models.score_search import Score, ScoreSearch
+from counterlens.core.tables.class_names import ClassNames
 from counterlens.core.tables.labels import Labels
-from counterlens.core.tables.truth import class_finder, from_table
+from counterlens.core.tables.truth import from_table
 from counterlens.core.tasks import Progress, Task
 
 FEWEST_PICTURES, MOST_PICTURES = 3, 40
@@ -128,7 +129,7 @@ def labelled_pictures(folder: Path, labels: Labels) -> list[Known]:
 
 
 def _by_subfolder(folder: Path, labels: Labels) -> list[Known]:
-    found, find = [], class_finder(labels)
+    found, find = [], ClassNames(labels)
     for subfolder in sorted(folder.glob("[!.]*/")):
         index = find(subfolder.name)
         if index is None:

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from counterlens.core.images.deep import DeepMapping
 from counterlens.core.images.geometry import Size
+from counterlens.core.images.mapping import DeepMapping
 from counterlens.core.models.classifier import ModelRecord
 from counterlens.core.models.resizing import Resize, Rounding
 

@@ -2,7 +2,6 @@
 
 import hashlib
 import logging
-import tempfile
 import threading
 from concurrent.futures import Future, wait
 from dataclasses import dataclass
@@ -12,6 +11,7 @@ from typing import Any
 from tqdm import tqdm
 
 from counterlens.core.errors import InputError, first_line
+from counterlens.core.files import temporary_folder
 from counterlens.core.tasks import Cancelled, Progress, Task
 
 
@@ -77,7 +77,7 @@ class _Transfer:
         # By default progress comes in steps of 10 MB, most of the file, or through a second client and its own hosts.
         constants.DOWNLOAD_CHUNK_SIZE = 1 << 18
         constants.HF_HUB_DISABLE_XET = True
-        with tempfile.TemporaryDirectory() as folder:
+        with temporary_folder() as folder:
             path = hf_hub_download(
                 self.file.repository,
                 self.file.name,

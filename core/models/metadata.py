@@ -14,7 +14,7 @@ from counterlens.core.models.network import Network
 from counterlens.core.models.processors import Facts, timm_preparation, transformers_preparation
 from counterlens.core.models.profile import PRESETS, Profile
 from counterlens.core.models.resizing import Resize
-from counterlens.core.tables.label_files import MAX_MEGABYTES, names_in_data, parse_labels, read_labels
+from counterlens.core.tables.label_files import MAX_MEGABYTES, labels_in_data, parse_labels, read_labels
 from counterlens.core.tables.labels import Labels
 
 CHECKED = {"confirmed": True}
@@ -144,7 +144,7 @@ def _classes(config: Facts) -> Facts:
     if timm and (count := config.get("num_classes", timm.get("num_classes"))) is not None:
         facts["classes"] = int(count)
     if names := config.get("id2label") or config.get("label_names"):
-        facts["labels"] = Labels(tuple(names_in_data(names)))
+        facts["labels"] = labels_in_data(names)
     if config.get("problem_type") == "multi_label_classification":
         facts["scores"] = "multi-label-logits"
     return facts

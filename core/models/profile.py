@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from counterlens.core.arrays import Pixels
 from counterlens.core.errors import InputError
-from counterlens.core.images.deep import DeepMapping
 from counterlens.core.images.geometry import Box, Size
+from counterlens.core.images.mapping import DeepMapping
 from counterlens.core.images.picture import Picture
 from counterlens.core.models.resizing import FILTERS, Resize, scale
 from counterlens.core.models.rule import Rule, read_score

@@ -111,7 +111,8 @@ def set_up(network: Network, choice: ModelChoice, built_in: Metadata | None = No
         rule = replace(rule, overrides=port.contradicts(scores))
     if choice.thresholds:
         rule = _with_thresholds(rule, labels, choice.thresholds)
-    profile = replace(_prepared(base, choice, metadata), output=port.name, rule=rule, deep=choice.deep or base.deep)
+    deep = choice.deep.over(base.deep) if choice.deep else base.deep
+    profile = replace(_prepared(base, choice, metadata), output=port.name, rule=rule, deep=deep)
 
     has_values = choice.preprocess or choice.mean or "mean" in metadata.profile or runner.input.dtype == "uint8"
     is_open = {

@@ -80,7 +80,7 @@ def model_facts(model: ModelRecord) -> list[Fact]:
         ("Model", model.name),
         ("Model's SHA-256", model.sha256),
         ("Input", f"{profile.size.width}×{profile.size.height}, {describing.preparation(profile)}"),
-        ("Pixels beyond 8 bits", f"{deep.low:g} to {deep.high:g}" if deep.mode == "range" else deep.mode),
+        ("Deep pixels and channels", str(deep)),
         ("Scores", SCORES[rule.scores] + (f", from the output {profile.output}" if profile.output else "")),
         ("Thresholds", "; ".join(limits) or ("50% for each label" if rule.is_multi_label else "None")),
     ]

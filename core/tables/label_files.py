@@ -53,10 +53,6 @@ def parse_labels(text: str, source: str, suffix: str = "") -> Labels:
     return Labels.of(entries)
 
 
-def names_in_data(data: object) -> list[str]:
-    return [name for name, *_ in _entries(data)]
-
-
 def labels_in_data(data: object) -> Labels:
     """The names in a list, in a map from numbers to names or back, or under one of a config's usual keys."""
     return Labels.of(_entries(data))

@@ -117,10 +117,6 @@ def from_table(path: Path, files: Sequence[str], classes: Labels | ClassNames, f
     return Truth(pictures, listed, (*names.notes, *notes), "" if is_settled else _doubt(path.name, lines, names))
 
 
-def class_finder(labels: Labels) -> ClassNames:
-    return ClassNames(labels)
-
-
 def _class_names(classes: Labels | ClassNames) -> ClassNames:
     return classes if isinstance(classes, ClassNames) else ClassNames(classes)
 

@@ -121,6 +121,7 @@ class ModelDialog(QDialog):
     def _show_picture(self, picture: Picture | None) -> None:
         self._picture = self.check.picture = picture
         self._picture_name.setText(picture.name if picture else "No picture yet")
+        self.preparation.deep.show_picture(picture)
         self._soon.start()
 
     def _take_preparation(self, profile: Profile) -> None:
@@ -138,8 +139,8 @@ class ModelDialog(QDialog):
         try:
             self.check.show_labels(self.classes.labels())
             classifier = self._draft()
-            if self._picture and self._picture.needs_choice(classifier.profile.deep):
-                raise InputError(f"{self._picture.name} has deep pixels and no range of its own. Choose their mapping.")
+            if self._picture and (question := self._picture.question(classifier.profile.deep)):
+                raise InputError(f"{self._picture.name} {question.cause}. Choose how it reaches the model.")
         except InputError as error:
             self._show_problem(str(error))
             return

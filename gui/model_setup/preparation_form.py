@@ -28,7 +28,7 @@ class PreparationForm(QWidget):
         self.deviation = configure(QLineEdit(), accessibleName="Deviation", toolTip=self.mean.toolTip())
         self.bgr = QCheckBox("Blue comes first (BGR, as in OpenCV)")
         self.deep = DeepForm()
-        self.deep.setToolTip("How deep pixels, of more than 8 bits, become 256 levels. Ordinary photos have none")
+        self.deep.setToolTip("How 16-bit values, a DICOM's window or a stack's channels become red, green and blue")
         self._own = row(self.mean, self.deviation)
         self._form = QFormLayout(self)
         self._form.setContentsMargins(0, 0, 0, 0)
@@ -37,7 +37,7 @@ class PreparationForm(QWidget):
         self._form.addRow("", self.bgr)
         self._form.setRowVisible(self.bgr, port.channels == 3)
         self.shape = ShapeFields(port, self._form)
-        self._form.addRow("16-bit or DICOM", self.deep)
+        self._form.addRow("Scans and channels", self.deep)
         self.values.activated.connect(self._choose_values)
         edits = (self.mean.textEdited, self.deviation.textEdited, self.bgr.clicked)
         for edited in (*edits, self.shape.changed, self.deep.changed):
