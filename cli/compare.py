@@ -39,4 +39,7 @@ def _table(comparison: MethodComparison) -> str:
         shares = map(percent, (each.share_changing_class, each.share_firm))
         top = ", ".join(map(explanation.scene.name, each.top)) or nothing_found(each, explanation)[0]
         rows.append(line(each.name, f"{each.seconds:.2f}", *stabilities, *shares, top))
-    return "\n".join([*rows, "", comparison_summary(comparison)])
+    rows += ["", comparison_summary(comparison)]
+    if reliance := explanation.reliance:
+        rows += ["", explain.reliance_text(reliance)]
+    return "\n".join(rows)

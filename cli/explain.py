@@ -10,11 +10,15 @@ from counterlens.cli.progress import run_with_bar
 from counterlens.core import Cancelled, Explainer, Picture, load_model, make_scene, read_segments
 from counterlens.core.files import to_json
 from counterlens.core.images.formats import read_part
+from counterlens.core.parts.storage import read_parts
 from counterlens.core.presentation.export import SEGMENT_FILES, as_lines, prepare_folder, write_result_folder
 from counterlens.core.presentation.file_names import FileNames
 from counterlens.core.reports.picture import check_report_path, write_picture_report
-from counterlens.core.search import wording
+from counterlens.core.search import reliance_wording, wording
+from counterlens.core.search.reliance import Reliance
 from counterlens.core.search.result import SegmentResult
+from counterlens.core.search.taught_scenes import make_taught_scene
+from counterlens.core.tables.writing import aligned
 
 
 def add_arguments(parser: parsing.Parser) -> None:
@@ -40,11 +44,16 @@ def add_numbering_option(parser: parsing.Parser) -> None:
 
 
 def make_explainer(options: argparse.Namespace) -> tuple[Explainer, Picture]:
-    segmentation = parsing.segmentation(options)
+    segmentation, whole = parsing.segmentation(options), parsing.whole_parts(options)
+    parts = options.parts and read_parts(options.parts)
     picture, crop = read_part(options.image, options.page - 1, options.region)
     mask = options.segments and read_segments(options.segments, picture, options.offset)
     classifier = run_with_bar(load_model(model_choice(options)))
-    scene = make_scene(picture, classifier.profile, segmentation, mask=mask, locked=options.lock, crop=crop)
+    profile, locked = classifier.profile, options.lock
+    if parts:
+        scene = make_taught_scene(picture, profile, parts, segmentation, whole=whole, locked=locked, crop=crop)
+    else:
+        scene = make_scene(picture, profile, segmentation, mask=mask, locked=locked, crop=crop)
     return Explainer(classifier, scene), picture
 
 
@@ -69,9 +78,16 @@ def execute(options: argparse.Namespace) -> int:
     return 0 if explanation.found else 1
 
 
+def reliance_text(reliance: Reliance) -> str:
+    notes, table = reliance_wording.notes(reliance), reliance_wording.table(reliance)
+    return "\n".join([*(note.text for note in notes), aligned(table.text)])
+
+
 def _as_text(result: SegmentResult) -> str:
     explanation, answers = result.explanation, []
     if len(explanation.alternatives) > 1:
         answers.append("\nAll answers:" if explanation.all_listed else "\nSome answers:")
         answers += [f"  {wording.alternative_line(explanation, each)}" for each in explanation.alternatives]
+    if reliance := result.reliance:
+        answers += ["", reliance_text(reliance)]
     return f"{as_lines(result, *answers)}\n{wording.effort(explanation)}."

@@ -56,7 +56,10 @@ def add_search_options(parser: Parser, targets: str = "a label, an index or runn
 def add_segment_options(parser: Parser) -> None:
     group = parser.add_argument_group("your own segments")
     add = group.add_argument
-    add("--segments", type=Path, metavar="MASK", help="a label map; labelme, COCO or QuPath file; or a project")
+    either = group.add_mutually_exclusive_group().add_argument
+    either("--segments", type=Path, metavar="MASK", help="a label map; labelme, COCO or QuPath file; or a project")
+    either("--parts", type=Path, metavar="FILE.parts", help="taught parts: adds how much the model relies on each")
+    add("--whole-parts", action="store_true", help="with --parts, search whole parts and not pieces of them")
     add("--lock", action="append", default=[], metavar="SEGMENT", help="a name or id that must stay; may be repeated")
     add_place_options(group)
 
@@ -88,6 +91,12 @@ def search_settings(options: argparse.Namespace) -> SearchSettings:
 def segmentation(options: argparse.Namespace) -> Segmentation:
     usual = Segmentation().for_search(options.search)
     return Segmentation(options.segmentation or usual.method, options.detail, options.seed)
+
+
+def whole_parts(options: argparse.Namespace) -> bool:
+    if options.whole_parts and not options.parts:
+        raise InputError("--whole-parts needs --parts.")
+    return bool(options.whole_parts)
 
 
 def read_change(text: str) -> AttributeChange:

@@ -1,6 +1,7 @@
 """Turn attributes of a picture up or down, and share out the change in the score."""
 
 import argparse
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -20,6 +21,7 @@ from counterlens.core.attributes.result import AttributeResult
 from counterlens.core.attributes.settings import DEFAULT_STRENGTH, EDITS, SCORES, AttributeSettings
 from counterlens.core.files import to_json
 from counterlens.core.images.formats import read_part
+from counterlens.core.parts.storage import read_parts
 from counterlens.core.presentation.export import (
     ATTRIBUTE_FILES,
     as_lines,
@@ -30,6 +32,8 @@ from counterlens.core.presentation.export import (
 )
 from counterlens.core.presentation.file_names import FileNames
 from counterlens.core.reports.picture import check_report_path, write_picture_report
+from counterlens.core.search.reliance_wording import DOUBTFUL
+from counterlens.core.search.taught_scenes import Outlines
 from counterlens.core.segments.scene import chosen_region
 from counterlens.core.tables.writing import aligned
 
@@ -56,7 +60,9 @@ def add_arguments(parser: parsing.Parser) -> None:
     add("--score", choices=list(SCORES), type=str.lower, default=defaults.score, help="default: %(default)s")
     add("--paper-loss", action="store_true", help="let other attributes follow, as the paper does")
     add("--strengthen", action="store_true", help=f"raise photo edits from {DEFAULT_STRENGTH} until the class changes")
-    add("--segments", type=Path, metavar="MASK", help="confine photo edits to the segments in this file or project")
+    either = group.add_mutually_exclusive_group().add_argument
+    either("--segments", type=Path, metavar="MASK", help="confine photo edits to the segments in this file or project")
+    either("--parts", type=Path, metavar="FILE.parts", help="confine them to these taught parts, less the background")
     add(
         "--only",
         action="append",
@@ -84,9 +90,9 @@ def execute(options: argparse.Namespace) -> int:
     sources: list[Path | Sample] = [*options.images, *map(Sample, options.sample)]
     if options.glance and (sources or settings.changes or options.towards or options.scored):
         raise InputError("--glance picks its own samples and changes, so give none with it.")
-    about_one = options.segments or options.only or options.region or options.page != 1
+    about_one = options.segments or options.parts or options.only or options.region or options.page != 1
     if about_one and not (len(options.images) == len(sources) == 1):
-        raise InputError("--segments, --only, --region and --page apply to a single IMAGE.")
+        raise InputError("--segments, --parts, --only, --region and --page apply to a single IMAGE.")
     if not sources and not options.glance:
         raise InputError("Give an IMAGE, --sample SEED or --glance.")
     if options.report:
@@ -124,7 +130,13 @@ def _explain_one(
         return run_with_bar(explain_attributes(classifier, source, settings, census=classified))
     picture, crop = read_part(source, options.page - 1, options.region)
     mask = options.segments and read_segments(options.segments, picture, options.offset)
-    region = chosen_region(picture, classifier.profile, mask, options.only, crop)
+    only = options.only
+    if options.parts:
+        outlines = Outlines.of(read_parts(options.parts), picture, crop)
+        mask, only = outlines.mask, only or outlines.subject()
+        if outlines.is_doubtful:
+            print(DOUBTFUL, file=sys.stderr)
+    region = chosen_region(picture, classifier.profile, mask, only, crop)
     return run_with_bar(explain_attributes(classifier, picture, settings, census=classified, crop=crop, region=region))
 
 

@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 from counterlens.cli import parsing
@@ -11,10 +12,12 @@ from counterlens.core import AttributeSettings, Cancelled, InputError, StudyPlan
 from counterlens.core.presentation.seals import check_replaceable
 from counterlens.core.reports.common import check_format
 from counterlens.core.reports.study_files import json_pieces
-from counterlens.core.studies import store, understood, wording
-from counterlens.core.studies.running import prepare_study
+from counterlens.core.studies import reliance_wording, store, understood, wording
+from counterlens.core.studies.reliance import StudyReliance
+from counterlens.core.studies.running import prepare_study, with_kept_parts
+from counterlens.core.tables.writing import aligned
 
-MOST_GROUPS = 3
+MOST_GROUPS, MOST_CLASSES = 3, 12
 
 
 def add_arguments(parser: parsing.Parser) -> None:
@@ -76,9 +79,11 @@ def execute(options: argparse.Namespace) -> int:
         contributions=options.contributions,
         attributes=AttributeSettings(options.attributes, changes, seed=options.seed) if options.attributes else None,
         meanings=tuple(options.meanings),
+        parts=options.parts,
+        whole_parts=parsing.whole_parts(options),
     )
     workers = Workers(options.workers, options.scheduler)
-    prepared = run_with_bar(prepare_study(plan))
+    prepared = run_with_bar(prepare_study(with_kept_parts(plan, options.out)))
     print(*understood.as_lines(prepared.inventory), sep="\n", file=sys.stderr if options.json else None, flush=True)
     if problem := prepared.inventory.problem:
         raise InputError(f"{problem} Give --class NAME=CLASS, or --class NAME= to count a name as no class.")
@@ -99,7 +104,15 @@ def execute(options: argparse.Namespace) -> int:
         print(wording.headline(findings), *(f"- {note.text}" for note in wording.notes(findings)), sep="\n")
         for number, group in enumerate(findings.groups[:MOST_GROUPS], start=1):
             print(f"{number}. {''.join(wording.group_sentence(group, findings.manifest))}", wording.group_remark(group))
+        if findings.reliance:
+            print(_reliance_text(findings.reliance, findings.manifest.classes))
         print(f"The report is {findings.written[store.REPORT]}.")
     if all(row.error for row in findings.rows):
         raise InputError(f"No picture could be studied. {findings.rows[0].error}")
     return 0 if findings.overall.found or not findings.overall.searched else 1
+
+
+def _reliance_text(reliance: StudyReliance, classes: Sequence[str]) -> str:
+    lines = (line for each in reliance.largest(MOST_CLASSES) for line in reliance_wording.chart(each, classes))
+    rows = [(f"{'  ' * bool(line.part)}{line.cells[0]}", *line.cells[1:]) for line in lines]
+    return f"\n{''.join(reliance_wording.headline(reliance, classes))}\n{aligned([reliance_wording.HEADER, *rows])}\n"

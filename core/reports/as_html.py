@@ -6,6 +6,7 @@ from string import Template
 
 from counterlens.core.arrays import Pixels
 from counterlens.core.images.formats import jpeg
+from counterlens.core.presentation.colours import INK
 from counterlens.core.presentation.seals import sealed
 from counterlens.core.reports.blocks import Block, Cell, Gallery, Heading, Paragraph, Report, Table
 from counterlens.core.results.phrases import Name
@@ -47,11 +48,22 @@ def _cell(cell: str | Cell, column: int, numbers_from: int | None, tag: str = "t
     kind = ' class="number"' if numbers_from is not None and column >= numbers_from else ""
     style = f' style="background: {cell.colour}"' if cell.colour else ""
     content = escape(cell.text) if cell.picture is None else _image(cell.picture, cell.text)
-    if cell.bar:
-        start, length, colour = cell.bar
-        shape = f"margin-left: {min(start, start + length):z.1%}; width: {abs(length):.1%}; background: {colour}"
-        content = f'<div class="bar"><div style="{shape}"></div></div>'
+    if cell.bars:
+        content = f'<div class="bar" style="position: relative; height: 14px">{_bars(cell)}</div>'
     return f"<{tag}{kind}{style}>{content}</{tag}>"
+
+
+def _bars(cell: Cell) -> str:
+    shapes = [(start, length, f"background: {colour}") for start, length, colour in cell.bars]
+    if cell.interval:
+        low, high = cell.interval
+        shapes.append((low, high - low, f"top: 6px; height: 2px; background: {INK}"))
+        shapes.append((low, high - low, f"top: 3px; height: 8px; margin-left: -1px; border-inline: 1px solid {INK}"))
+    return "".join(
+        f'<div style="position: absolute; left: {min(start, start + length):z.1%}; width: {abs(length):.1%}; {look}">'
+        "</div>"
+        for start, length, look in shapes
+    )
 
 
 def _image(pixels: Pixels, description: str) -> str:

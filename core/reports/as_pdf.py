@@ -107,7 +107,7 @@ def _table(table: Table) -> platypus.Table:
     style += [("ALIGN", (0, 0), (-1, -1), "CENTER"), *([("BACKGROUND", (0, 0), (-1, 0), SHADE)] if header else [])]
     style += [(side, (0, 0), (-1, -1), PADDING) for side in ("LEFTPADDING", "RIGHTPADDING")]
     wishes = [
-        max(min(max(24 if cell.bar else len(cell.text) for cell in column if cell.picture is None), 70), 6) + 3
+        max(min(max(24 if cell.bars else len(cell.text) for cell in column if cell.picture is None), 70), 6) + 3
         for column in zip(*rows, strict=True)
     ]
     is_crowded = len(wishes) >= 8 and sum(wishes) > LINE_LENGTH
@@ -118,16 +118,21 @@ def _table(table: Table) -> platypus.Table:
         for x, cell in enumerate(row):
             text = _text([cell.text], size, alignment=TA_CENTER * (x >= first_number))
             shown = text if cell.picture is None else _image(cell.picture, CELL_PICTURE)
-            cells[y].append(_bar(*cell.bar, widths[x] - 2 * PADDING) if cell.bar else shown)
+            cells[y].append(_bars(cell, widths[x] - 2 * PADDING) if cell.bars else shown)
             if cell.colour:
                 style.append(("BACKGROUND", (x, y), (x, y), HexColor(cell.colour)))
     return platypus.Table(cells, widths, style=style, repeatRows=len(header), spaceBefore=4, spaceAfter=8)
 
 
-def _bar(start: float, length: float, colour: str, width: float) -> Drawing:
-    bar = Rect(start * width, 0, length * width, BAR_HEIGHT)
-    bar.setProperties({"fillColor": HexColor(colour), "strokeColor": None})
-    return Drawing(width, BAR_HEIGHT, bar)
+def _bars(cell: Cell, width: float) -> Drawing:
+    shapes = [(Rect(start * width, 0, size * width, BAR_HEIGHT), HexColor(colour)) for start, size, colour in cell.bars]
+    if cell.interval:
+        low, high = (end * width for end in cell.interval)
+        shapes.append((Rect(low, BAR_HEIGHT / 2 - 0.5, high - low, 1), INK))
+        shapes += [(Rect(end - 0.35, 2, 0.7, BAR_HEIGHT - 4), INK) for end in (low, high)]
+    for shape, colour in shapes:
+        shape.setProperties({"fillColor": colour, "strokeColor": None})
+    return Drawing(width, BAR_HEIGHT, *(shape for shape, _ in shapes))
 
 
 def _image(pixels: Pixels, side: float) -> platypus.Image:

@@ -28,13 +28,15 @@ class Paragraph:
 class Cell:
     """A table's cell with a background colour, or a small picture that `text` describes.
 
-    A `bar` stands in for the text: its start and length, as shares of the width, and its colour.
+    `bars` stand in for the text: each a start and a length, as shares of the width, and a colour. An `interval` is
+    drawn over them.
     """
 
     text: str
     colour: str = ""
     picture: Pixels | None = None
-    bar: tuple[float, float, str] | None = None
+    bars: Sequence[tuple[float, float, str]] = ()
+    interval: tuple[float, float] | None = None
 
 
 @dataclass(frozen=True)

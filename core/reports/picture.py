@@ -19,9 +19,10 @@ from counterlens.core.presentation.seals import check_replaceable
 from counterlens.core.reports import common
 from counterlens.core.reports.blocks import Block, Cell, Figure, Gallery, Heading, Paragraph, Report, Table
 from counterlens.core.results.phrases import Name
-from counterlens.core.results.result import Result, Still
-from counterlens.core.search import wording
+from counterlens.core.results.result import Result, ShareTable, Still
+from counterlens.core.search import reliance_wording, wording
 from counterlens.core.search.explanation import Explanation
+from counterlens.core.search.reliance import Reliance
 from counterlens.core.search.result import SegmentResult
 from counterlens.core.search.settings import SEARCHES
 from counterlens.core.search.wording import with_short_names
@@ -89,16 +90,30 @@ def _figure(still: Still) -> Figure:
 
 
 def _attributes(result: AttributeResult) -> Iterator[Block]:
-    table, at = result.table, result.table.values + 1
-    yield from (Heading("Attributes"), *_lead(result), Paragraph([Name(table.title)], introduces=True))
+    yield from (Heading("Attributes"), *_lead(result), Paragraph([Name(result.table.title)], introduces=True))
+    yield _with_bars(result.table)
+
+
+def _reliance(reliance: Reliance) -> Iterator[Block]:
+    table = reliance_wording.table(reliance)
+    yield from (Heading(table.title), Paragraph(reliance_wording.sentence(reliance), introduces=True))
+    yield from common.note_blocks(reliance_wording.notes(reliance)[1:], introduces=True)
+    yield from (_with_bars(table), Paragraph([reliance_wording.MEANING], "faint"))
+
+
+def _with_bars(table: ShareTable) -> Table:
+    at = table.values + 1
     rows: list[list[str | Cell]] = [
-        [*row.cells[:at], Cell("", bar=row.bar and (*row.bar, bar_colour(row))), *row.cells[at:]] for row in table.rows
+        [*row.cells[:at], Cell("", bars=[(*row.bar, bar_colour(row))] if row.bar else ()), *row.cells[at:]]
+        for row in table.rows
     ]
-    yield Table([*table.header[:at], table.bar_title, *table.header[at:]], rows, 1)
+    return Table([*table.header[:at], table.bar_title, *table.header[at:]], rows, 1)
 
 
 def _evidence(explanation: Explanation, shares: ShapleyValues | None) -> Iterator[Block]:
-    yield from _lead(SegmentResult(explanation, shares))
+    yield from _lead(result := SegmentResult(explanation, shares))
+    if result.reliance:
+        yield from _reliance(result.reliance)
     if explanation.segments:
         title = "The segments, in the order of removal" if explanation.found else "The closest try, which is no answer"
         yield from (Heading(title), *_segments(explanation, shares))

@@ -1,21 +1,25 @@
 """The report on a study. It stays small enough to send, however large the study."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import astuple
+from functools import partial
+from operator import attrgetter
 
 from counterlens.core.arrays import Pixels
 from counterlens.core.presentation.colours import cell_colour
 from counterlens.core.reports import common
 from counterlens.core.reports.blocks import Block, Cell, Figure, Gallery, Heading, Paragraph, Report, Table
 from counterlens.core.reports.study_names import StudyNames
-from counterlens.core.results.phrases import count
+from counterlens.core.results.phrases import Name, count
+from counterlens.core.search.reliance_wording import MEANING
 from counterlens.core.search.settings import SEARCHES
-from counterlens.core.studies import attributes, thumbnails, wording
+from counterlens.core.studies import attributes, reliance_wording, thumbnails, wording
 from counterlens.core.studies.findings import Findings
 from counterlens.core.studies.rows import Row, Selection
 
 COLUMNS, MOST_GROUPS, MOST_CLASSES, MOST_GALLERIES, MOST_PROBLEMS = 6, 6, 30, 10, 30
 MOST_MISTAKES, MOST_SHARES, MAP_SIDE = 12, 100, 112
+CLASS_ROW = "#f4f5f7"
 
 
 class StudyReport:
@@ -29,6 +33,7 @@ class StudyReport:
         blocks = [
             Paragraph([wording.headline(findings)], "lead"),
             *common.note_blocks(wording.notes(findings)),
+            *self._reliance(),
             *self._mistakes(),
             *self._groups(),
             *self._confusion(),
@@ -41,6 +46,25 @@ class StudyReport:
         ]
         title = "Study" if self._names.numbered else f"Study of {manifest.plan.folder.name}"
         return Report(title, f"{wording.question(manifest)} · {common.byline(manifest.model)}", blocks)
+
+    def _reliance(self) -> Iterator[Block]:
+        if not (reliance := self._findings.reliance):
+            return
+        classes, shown = self._manifest.classes, reliance.largest(MOST_CLASSES)
+        yield from (Heading(reliance_wording.TITLE), Paragraph(reliance_wording.headline(reliance, classes), "lead"))
+        if shown:
+            lines = [line for each in shown for line in reliance_wording.chart(each, classes)]
+            yield Paragraph([f"{reliance_wording.REMARK} {MEANING}"], "faint", introduces=True)
+            yield Table([reliance_wording.HEADER[0], "", *reliance_wording.HEADER[1:]], [*map(_chart_row, lines)], 1)
+            yield from _left_out(len(reliance.classes) - len(shown), "Further classes")
+        for each in reliance.largest(MOST_GALLERIES):
+            rows, first = each.judged or each.unjudged, each.parts[0].name
+            yield Paragraph(reliance_wording.class_sentence(each, classes), introduces=True)
+            yield self._outlined(_spread(rows, COLUMNS, partial(Row.share_of, part=first))[::-1])
+        if doubtful := reliance.doubtful:
+            sample = f"{min(COLUMNS, len(doubtful))} of {count(len(doubtful), 'picture')}"
+            yield Paragraph([Name("Left out"), f": {sample} with doubtful outlines."], introduces=True)
+            yield self._outlined(doubtful[:COLUMNS])
 
     def _mistakes(self) -> Iterator[Block]:
         if rows := Selection(mistake=True).of(self._findings.rows):
@@ -126,6 +150,7 @@ class StudyReport:
         manifest, plan = self._manifest, self._manifest.plan
         automatic, drawn = plan.segmentation, sum(bool(row.mask) for row in self._findings.rows)
         source = "From a table" if plan.truth else "From the names of the folders"
+        parts = f"Searched {'whole' if plan.whole_parts else 'in pieces'}, SHA-256 {manifest.parts_sha256}"
         facts = [
             ("Question", wording.question(manifest)),
             ("True classes", source if self._findings.overall.judged else "Not known"),
@@ -142,6 +167,7 @@ class StudyReport:
                 if plan.offset
                 else []
             ),
+            *([("Taught parts", parts)] if manifest.parts_sha256 else []),
             ("Locked by name", ", ".join(plan.locked) or "None"),
             *common.search_facts(plan.search, self._search(), self._background()),
             *(
@@ -168,6 +194,12 @@ class StudyReport:
     def _gallery(self, rows: Sequence[Row], view: str) -> Gallery:
         return Gallery([Figure(self._picture(row, view), self._caption(row)) for row in rows], COLUMNS)
 
+    def _outlined(self, rows: Sequence[Row]) -> Gallery:
+        def caption(row: Row) -> list[str]:
+            return [*(line.text for line in wording.parts_caption(row, self._manifest)), self._names.name(row)]
+
+        return Gallery([Figure(self._picture(row, thumbnails.OUTLINES), caption(row)) for row in rows], COLUMNS)
+
     def _picture(self, row: Row, view: str) -> Pixels:
         return thumbnails.read_view(self._findings.store.picture(row.file), view)
 
@@ -175,9 +207,15 @@ class StudyReport:
         return [*(line.text for line in wording.caption(row, self._manifest)), self._names.name(row)]
 
 
-def _spread(rows: Sequence[Row], most: int) -> list[Row]:
-    """From the smallest EdC to the largest, so that the sample does not flatter."""
-    ordered, number = sorted(rows, key=lambda row: row.area), min(most, len(rows))
+def _chart_row(line: reliance_wording.ChartLine) -> list[str | Cell]:
+    shade = "" if line.part else CLASS_ROW
+    name, *figures = (Cell(text, shade) for text in line.cells)
+    return [name, Cell("", shade, bars=line.bars, interval=line.interval), *figures]
+
+
+def _spread(rows: Sequence[Row], most: int, by: Callable[[Row], float] = attrgetter("area")) -> list[Row]:
+    """From one end to the other, by default of the EdC's size, so that the sample does not flatter."""
+    ordered, number = sorted(rows, key=by), min(most, len(rows))
     return [ordered[(2 * at + 1) * len(rows) // (2 * number)] for at in range(number)]
 
 

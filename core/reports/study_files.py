@@ -13,7 +13,7 @@ from counterlens.core.presentation.own_files import check_own, drafting_own
 from counterlens.core.reports import common
 from counterlens.core.reports.study import StudyReport
 from counterlens.core.reports.study_names import StudyNames
-from counterlens.core.studies import attributes, store, wording
+from counterlens.core.studies import attributes, reliance_wording, store, wording
 from counterlens.core.studies.findings import Findings, read_findings
 from counterlens.core.tables.writing import CsvValue, write_rows
 from counterlens.core.tasks import Progress, Task, check_cancelled
@@ -33,12 +33,15 @@ def finish_study(out: str | Path, *, numbered: bool = False) -> Task[Findings]:
     """
     findings = yield from read_findings(out)
     folder, written = findings.store.folder, {}
-    for name in (store.TABLE, store.REPORT, *[store.ATTRIBUTE_TABLE] * bool(findings.manifest.plan.attributes)):
+    further = {store.ATTRIBUTE_TABLE: findings.manifest.plan.attributes, store.RELIANCE_TABLE: findings.reliance}
+    for name in (store.TABLE, store.REPORT, *filter(further.get, further)):
         written[name] = folder / (own := _own_or_unused(folder, name))
         with drafting_own(folder, [own]) as drafts:
             path = drafts / own
             if name == store.ATTRIBUTE_TABLE:
                 write_rows(attributes.data_rows(_lines(findings, StudyNames(findings, numbered=numbered))), path)
+            elif name == store.RELIANCE_TABLE and findings.reliance:
+                write_rows(reliance_wording.data_rows(findings.reliance, findings.manifest.classes), path)
             else:
                 yield from export_study(findings, path, numbered=numbered)
     return replace(findings, written=written)
@@ -108,6 +111,7 @@ def json_pieces(findings: Findings, *, numbered: bool) -> Iterator[str]:
             {"class": None if each.index is None else each.low.label, "pictures": each.pictures}
             for each in findings.blanks
         ],
+        "reliance": findings.reliance and reliance_wording.as_data(findings.reliance, manifest.classes),
         "model": {"name": manifest.model.name, "sha256": manifest.model.sha256},
         "version": manifest.app_version,
         "groups": [

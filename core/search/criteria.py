@@ -26,6 +26,8 @@ It can spread a colour, so it may only rule a set out.
 """
 FIRM_MARGIN = 1.0
 """In log-odds past the boundary or threshold. At 1.5, even an empty field would fall short for many cells."""
+NARROW_SHARE, UNMOVED_SHARE = 0.1, 0.05
+"""Of the firm margin: a lead that is a near tie, and a change in the scores that is none to speak of."""
 RAW_SHARE, RAW_ROOM = 0.1, 0.5
 """A raw score has no natural unit. Its margin is a share of how far it can move, and of the room past its threshold."""
 ROUGH_SHARE, NOISE, JPEG_QUALITY = 0.25, 3.0, 75
@@ -76,7 +78,7 @@ class Games:
     """A scene's games, by fill. They keep every score, so that further questions and the table reuse them."""
 
     def __init__(self, scene: Scene, score: Scorer, logits: Floats) -> None:
-        self._scene, self._score, self._logits = scene, score, logits
+        self._scene, self.score, self._logits = scene, score, logits
         self._games: dict[tuple[str, FillOptions, str], Game] = {}
 
     def of(self, fill: str, options: FillOptions, roughening: str = "") -> Game:
@@ -86,10 +88,10 @@ class Games:
             if roughening:
                 render, roughen = self.of(fill, options).render, ROUGHENINGS[roughening]
                 game = Game(
-                    players, lambda rows: np.stack([roughen(p, options.seed) for p in render(rows)]), self._score
+                    players, lambda rows: np.stack([roughen(p, options.seed) for p in render(rows)]), self.score
                 )
             else:
-                game = Game(players, Removal(self._scene, fill, options), self._score, original=self._logits)
+                game = Game(players, Removal(self._scene, fill, options), self.score, original=self._logits)
             self._games[key] = game
         return self._games[key]
 

@@ -16,7 +16,17 @@ from counterlens.core.results.phrases import count, score_caption
 from counterlens.core.results.result import Still
 from counterlens.core.results.short_names import shortened
 from counterlens.core.results.traces import traces_of
-from counterlens.core.search.criteria import FIRM_FILLS, GAP_FILL, Criterion, Games, Removed, Test, firm_margin
+from counterlens.core.search.criteria import (
+    FIRM_FILLS,
+    GAP_FILL,
+    NARROW_SHARE,
+    UNMOVED_SHARE,
+    Criterion,
+    Games,
+    Removed,
+    Test,
+    firm_margin,
+)
 from counterlens.core.search.evidence import map_evidence
 from counterlens.core.search.explanation import (
     EMPTY_FIELD_FINDINGS,
@@ -29,13 +39,14 @@ from counterlens.core.search.explanation import (
     WhatIf,
 )
 from counterlens.core.search.irreducibility import Irreducible, check_single, shrink_to_smallest_subset
+from counterlens.core.search.reliance import Reliance, measure_reliance, parts_of
 from counterlens.core.search.settings import SearchSettings
 from counterlens.core.search.trial import Ending, LimitReached, Trial
 from counterlens.core.segments.background import find_background
-from counterlens.core.segments.fills import FILLS, Removal
+from counterlens.core.segments.fills import FILLS, FillOptions, Removal
 from counterlens.core.segments.scene import Scene
 from counterlens.core.shapley.values import ShapleyValues, shapley_values
-from counterlens.core.tasks import Cancelled, LiveTask, Progress, Task, uninterrupted
+from counterlens.core.tasks import Cancelled, LiveTask, Progress, Task, relayed, uninterrupted
 from counterlens.core.threads import one_thread
 
 STATUSES: dict[Ending, Status] = {
@@ -46,8 +57,6 @@ STATUSES: dict[Ending, Status] = {
     Ending.OUT_OF_TIME: "out_of_time",
     Ending.CANCELLED: "cancelled",
 }
-NARROW_SHARE, UNMOVED_SHARE = 0.1, 0.05
-"""Of the firm margin: a lead that is a near tie, and a change in the scores that is none to speak of."""
 PREVIEW_SECONDS = 0.1
 """Rendering every better picture would slow a quick search down."""
 
@@ -66,9 +75,12 @@ class Explainer:
         self.score = score or classifier
         self.logits = classifier(scene.pixels[None])[0] if logits is None else logits
         self._games = Games(scene, self.score, self.logits)
+        self._reliance: dict[FillOptions, Reliance] = {}
 
-    def search(self, settings: SearchSettings | None = None) -> LiveTask[Preview | Explanation, Explanation]:
-        """Find an EdC. Raises `InputError` for a question that cannot be asked.
+    def search(
+        self, settings: SearchSettings | None = None, *, with_reliance: bool = True
+    ) -> LiveTask[Preview | Explanation, Explanation]:
+        """Find an EdC, and then weigh any named parts. Raises `InputError` for a question that cannot be asked.
 
         Progress carries a `Preview`, or a whole `Explanation` while a thorough search improves on it.
         """
@@ -94,7 +106,23 @@ class Explainer:
         assert isinstance(removal, Removal)
         limits = settings.max_calls, started + (settings.time_limit or math.inf)
         trial = Trial(criterion, self.scene, players, removal.salience, report, *limits, settings.seed)
-        return conclude((yield from self._run(trial, settings)))
+        ending = yield from self._run(trial, settings)
+        if with_reliance and ending is not Ending.CANCELLED:
+            with suppress(Cancelled):
+                yield from relayed(self.reliance(settings), lambda progress: progress.carrying(provisional))
+        return conclude(ending)
+
+    def reliance(self, settings: SearchSettings | None = None) -> Task[Reliance | None]:
+        """Each named part's share of the evidence for the model's class, locked or not. None without two parts.
+
+        Of the `settings`, only the empty background and the seed count.
+        """
+        settings, scene = settings or SearchSettings(), self.scene
+        if (reliance := self._known_reliance(settings)) or not parts_of(scene):
+            return reliance
+        options, predicted = settings.fill_options, self.classifier.prediction(self.logits)
+        self._reliance[options] = yield from measure_reliance(self._games, scene, self.goal(None), predicted, options)
+        return self._reliance[options]
 
     def switch(self, explanation: Explanation, alternative: Alternative) -> Task[Explanation]:
         """The same explanation, told with another of its EdCs."""
@@ -153,6 +181,10 @@ class Explainer:
         tests = [Test(self.game(settings, settings.shown_fill), margin)]
         tests += self._games.firm_tests(settings.fill_options, margin)
         return bool(Criterion(self.goal(settings.target), tests).judge([removed]).met[0])
+
+    def _known_reliance(self, settings: SearchSettings) -> Reliance | None:
+        known = self._reliance.get(settings.fill_options)
+        return known if known and known.fits(self.scene) else None
 
     def _blank(self, settings: SearchSettings) -> Floats:
         with uninterrupted():  # A stopped search still words its result.
@@ -225,6 +257,7 @@ class Explainer:
             background=settings.background or find_background(self.scene.pixels),
             blank=self.classifier.prediction(self._blank(settings), predicted.index if finding == "blank" else None),
             evidence_map=evidence_map,
+            reliance=self._known_reliance(settings),
             **facts,
         )
 

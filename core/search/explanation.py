@@ -11,6 +11,7 @@ from counterlens.core.results.result import Still
 from counterlens.core.results.traces import Trace
 from counterlens.core.search.evidence import EvidenceMap
 from counterlens.core.search.irreducibility import Irreducible
+from counterlens.core.search.reliance import Reliance, parts_of
 from counterlens.core.search.settings import SearchSettings
 from counterlens.core.segments.background import Colour
 from counterlens.core.segments.scene import Scene
@@ -71,7 +72,8 @@ class Explanation:
     `exhausted` tells a search that tried every set from one that ended sooner. `alternatives` lists the EdCs of a
     search that looked for several, this one included, and `all_listed` says that no other irreducible one exists.
     `smallest` says that every set of fewer segments was tried. `firm` is None unless an EdC was put to those tests.
-    `blank` is the model's answer for an empty field of the colour `background`.
+    `blank` is the model's answer for an empty field of the colour `background`. `reliance` is there if the scene has
+    named parts, unless the search was stopped.
     """
 
     status: Status
@@ -99,10 +101,17 @@ class Explanation:
     background: Colour | None = None
     blank: Prediction | None = None
     evidence_map: EvidenceMap | None = None
+    reliance: Reliance | None = None
 
     @property
     def found(self) -> bool:
         return self.status == "found"
+
+    @property
+    def lacks_reliance(self) -> bool:
+        """Whether a search that ran its course has parts that were not weighed, as after a change of names."""
+        is_weighed = self.reliance and self.reliance.fits(self.scene)
+        return self.status != "cancelled" and not is_weighed and bool(parts_of(self.scene))
 
     @property
     def question(self) -> SearchSettings:

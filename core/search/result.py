@@ -10,7 +10,7 @@ from counterlens.core.arrays import Ids, Pixels
 from counterlens.core.models.scales import percent
 from counterlens.core.results.phrases import score_caption
 from counterlens.core.results.result import Film, ShareRow, ShareTable, Still, score_data, shared_summary
-from counterlens.core.search import wording
+from counterlens.core.search import reliance_wording, wording
 from counterlens.core.search.caveats import next_step
 from counterlens.core.search.explanation import EMPTY_FIELD_FINDINGS, Explanation
 from counterlens.core.segments.fills import flat
@@ -34,6 +34,8 @@ class SegmentResult:
         shown = self._shown = wording.with_short_names(explanation)
         self.explanation, self.shares, self.model = explanation, shares, explanation.model
         self.sentence, self.notes = wording.sentence(explanation), wording.notes(explanation)
+        measured = explanation.reliance
+        self.reliance = measured if measured and measured.fits(explanation.scene) else None
         self.scope = wording.SCOPE if explanation.found else ""
         captions = tuple(wording.step_caption(shown, step) for step in range(len(shown.pictures)))
         self.film = Film(shown.pictures, shown.traces, captions)
@@ -146,6 +148,7 @@ class SegmentResult:
                 }
                 for each, weight in mapped.weights.items()
             ],
+            "reliance": self.reliance and reliance_wording.as_data(self.reliance),
             "model_calls": explanation.model_calls,
             "seconds": explanation.seconds,
             "score_before": first_class[0],

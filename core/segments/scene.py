@@ -26,7 +26,7 @@ class Scene:
     """`pixels` and `ids` have the model's input size, and show the picture's `crop`.
 
     `unseen` lists drawn segments that lie outside the crop or vanish at this size. `origin` and `seconds` say how
-    the segments were made.
+    the segments were made. They are `doubtful` if taught parts proposed them, and were unsure.
     """
 
     pixels: Pixels
@@ -38,6 +38,7 @@ class Scene:
     origin: str = ""
     seconds: float = 0.0
     is_region: bool = False
+    doubtful: bool = False
 
     def __post_init__(self) -> None:
         if self.ids.shape != self.pixels.shape[:2]:

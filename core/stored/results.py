@@ -37,6 +37,7 @@ class Scene(Struct):
     origin: str
     seconds: float
     is_region: bool = False
+    doubtful: bool = False
 
 
 class Checks(Struct):
@@ -56,6 +57,22 @@ class Alternative(Struct):
     segments: list[int]
     area: float
     outcome: Prediction
+
+
+class PartShare(Struct):
+    name: str
+    segments: list[int]
+    area: float
+    share: float | None
+    tint: float
+
+
+class Reliance(Struct):
+    predicted: Prediction
+    parts: list[PartShare]
+    finding: str | None
+    only: str | None
+    doubtful: bool
 
 
 class Explanation(Struct):
@@ -84,6 +101,7 @@ class Explanation(Struct):
     background: tuple[int, int, int] | None = None
     blank: Prediction | None = None
     evidence_map: EvidenceMap | None = None
+    reliance: Reliance | None = None
 
 
 class ShapleyValues(Struct):

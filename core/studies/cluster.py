@@ -47,6 +47,8 @@ class ModelPlugin(WorkerPlugin):
         if attributes and job_runner.classified:
             with opened(attributes.attributes) as folder:
                 self.pack = [_packed(path, folder) for path in own_files(folder)]
+        parts = job_runner.plan.parts
+        self.parts = parts and _packed(parts, parts.parent)
         self.files = [_packed(path, files[0].parent) for path in files]
 
     def setup(self, worker: Any) -> None:
@@ -59,6 +61,7 @@ class ModelPlugin(WorkerPlugin):
         )
         if plan.attributes and (pack := [_unpacked(each, Path(self.folder.name, "pack")) for each in self.pack]):
             plan = replace(plan, attributes=replace(plan.attributes, attributes=str(pack[0].parent)))
+        plan = replace(plan, parts=self.parts and _unpacked(self.parts, Path(self.folder.name, "parts")))
         self.job_runner = run(JobRunner.of(plan, Classifier.from_record(paths[0], self.record)))
 
     def teardown(self, worker: Any) -> None:
@@ -121,7 +124,8 @@ def connect(address: str, job_runner: JobRunner, name: str) -> Iterator[Pool]:
             try:
                 client.register_plugin(ModelPlugin(job_runner), name=name)
             except Exception as error:
-                raise InputError(f"The cluster's workers cannot load the model: {first_line(error)}.") from error
+                also = " or the taught parts" * bool(job_runner.parts)
+                raise InputError(f"The cluster's workers cannot load the model{also}: {first_line(error)}.") from error
             yield Cluster(client, job_runner.plan, name)
         finally:
             with suppress(Exception):  # The scheduler may be gone.

@@ -14,6 +14,7 @@ from counterlens.core.studies.appearance import coverage
 from counterlens.core.studies.attributes import mean_shares
 from counterlens.core.studies.plan import StudyManifest
 from counterlens.core.studies.recurring import Group, recurring_evidence
+from counterlens.core.studies.reliance import StudyReliance
 from counterlens.core.studies.rows import GRADES, STATUSES, Class, Row
 from counterlens.core.studies.store import Store
 from counterlens.core.tasks import Progress, Task
@@ -111,6 +112,7 @@ class Findings:
     groups: list[Group]
     shares: list[list[str]]
     blanks: list[Blank]
+    reliance: StudyReliance | None = None
     written: Mapping[str, Path] = field(default_factory=dict)
 
     @property
@@ -132,7 +134,8 @@ def read_findings(out: str | Path) -> Task[Findings]:
     yield Progress("Grouping the evidence")
     groups = recurring_evidence([row for row in rows if _likely_class(row.predicted, manifest) is not None])
     figures = Figures.of(rows), by_class, Confusion.of(rows)
-    return Findings(store, manifest, rows, *figures, groups, mean_shares(rows), _blanks(rows, manifest))
+    shares, blanks = mean_shares(rows), _blanks(rows, manifest)
+    return Findings(store, manifest, rows, *figures, groups, shares, blanks, StudyReliance.of(rows))
 
 
 def _likely_class(said: Class | None, manifest: StudyManifest) -> int | None:

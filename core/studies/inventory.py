@@ -8,6 +8,9 @@ from pathlib import Path
 from counterlens.core.errors import InputError
 from counterlens.core.files import sha256_of
 from counterlens.core.models.classifier import Classifier
+from counterlens.core.networks.catalog import FEATURES
+from counterlens.core.parts.storage import read_parts
+from counterlens.core.parts.taught import TaughtParts
 from counterlens.core.studies.listing import FolderContents, list_pictures
 from counterlens.core.studies.plan import TRUE_CLASS, StudyPlan
 from counterlens.core.tables.class_names import ClassNames
@@ -42,13 +45,14 @@ class Item:
 
 @dataclass(frozen=True)
 class Inventory:
-    """`classes` are the model's. `problem` says why the study cannot start, if it cannot."""
+    """`classes` are the model's. `problem` says why the study cannot start, if it cannot. `parts` are taught."""
 
     items: list[Item]
     contents: FolderContents
     truth: Truth
     classes: tuple[str, ...]
     problem: str
+    parts: tuple[str, ...] = ()
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -57,10 +61,18 @@ class Inventory:
         return self.truth.notes + (f"Subfolders that could not be opened: {closed:,}.",) * bool(closed)
 
 
+def usable_parts(plan: StudyPlan) -> TaughtParts | None:
+    """Raises `InputError` for a bad file, and for a helper network that is missing, before any picture could fail."""
+    parts = read_parts(plan.parts) if plan.parts else None
+    if parts and parts.uses_network:
+        FEATURES.load()
+    return parts
+
+
 def take_inventory(plan: StudyPlan, classifier: Classifier) -> Task[Inventory]:
-    """Raises `InputError` for a folder with no pictures, and for a table that cannot be read."""
+    """Raises `InputError` for a folder with no pictures, and for a table or parts that cannot be read."""
     yield Progress("Listing the pictures")
-    folder = plan.folder.resolve()
+    folder, taught = plan.folder.resolve(), usable_parts(plan)
     contents = list_pictures(folder, plan.segments and plan.segments.resolve())
     files = list(contents.masks)
     names = ClassNames(classifier.record.labels, plan.meanings, multi_label=classifier.rule.is_multi_label)
@@ -71,4 +83,5 @@ def take_inventory(plan: StudyPlan, classifier: Classifier) -> Task[Inventory]:
     problem = truth.doubt
     if plan.search.target == TRUE_CLASS and not truth.pictures and not problem:
         problem = "No picture has a true class; say which classes the folders' names mean, or give a table."
-    return Inventory(items, contents, truth, classifier.labels.names, problem)
+    parts = tuple(each.name for each in taught.parts) if taught else ()
+    return Inventory(items, contents, truth, classifier.labels.names, problem, parts)

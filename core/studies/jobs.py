@@ -1,6 +1,7 @@
 """The work on one picture. Local threads and a cluster's workers run the same."""
 
 import os
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -17,17 +18,24 @@ from counterlens.core.images.formats import read_part
 from counterlens.core.images.geometry import Box
 from counterlens.core.images.picture import Picture
 from counterlens.core.models.classifier import Classifier
+from counterlens.core.models.profile import ModelView
+from counterlens.core.parts.taught import TaughtParts
 from counterlens.core.project.storage import PROJECT_SUFFIX, read_project, read_segments, segments_of
 from counterlens.core.results.result import score_data
+from counterlens.core.search import reliance_wording
 from counterlens.core.search.explainer import Explainer
 from counterlens.core.search.explanation import Explanation
+from counterlens.core.search.reliance import parts_of
 from counterlens.core.search.result import SegmentResult
+from counterlens.core.search.taught_scenes import Outlines
 from counterlens.core.segments.automatic import segment
 from counterlens.core.segments.masks import MaskFile
 from counterlens.core.segments.masks.mask_file import combined
+from counterlens.core.segments.named import part_colour
 from counterlens.core.segments.scene import Scene, with_own_segments
+from counterlens.core.segments.segment_map import SegmentMap
 from counterlens.core.studies import appearance, thumbnails
-from counterlens.core.studies.inventory import Item
+from counterlens.core.studies.inventory import Item, usable_parts
 from counterlens.core.studies.judging import Judgement, is_said, judge
 from counterlens.core.studies.plan import TRUE_CLASS, StudyPlan
 from counterlens.core.tasks import Cancelled, Task
@@ -41,11 +49,12 @@ class Job:
 
 @dataclass(frozen=True)
 class JobResult:
-    """`facts` become a line of results.jsonl, and `strip` its picture."""
+    """`facts` become a line of results.jsonl, and `strip` and `outlines` its pictures."""
 
     job: Job
     facts: dict[str, Any]
     strip: bytes = b""
+    outlines: bytes = b""
 
     @classmethod
     def failure(cls, job: Job, reason: str, *folders: Path) -> "JobResult":
@@ -64,26 +73,47 @@ def read_inputs(plan: StudyPlan, path: Path, masks: Sequence[Path]) -> tuple[Pic
     return picture, crop, combined([read_segments(each, picture, plan.offset) for each in masks]) if masks else None
 
 
+def segments_for(
+    plan: StudyPlan,
+    parts: TaughtParts | None,
+    picture: Picture,
+    view: ModelView,
+    crop: Box | None,
+    mask: MaskFile | None,
+    *,
+    is_searched: bool = True,
+    outside: bool = False,
+) -> tuple[SegmentMap, bool]:
+    """One picture's segments, and whether their outlines are doubtful. `outside` is that of `segment`."""
+    locked = plan.locked if is_searched else ()
+    if not parts:
+        return with_own_segments(segment(view, plan.segmentation, outside=outside), mask, locked), False
+    outlines = Outlines.of(parts, picture, crop, mask)
+    return outlines.segments(view, plan.segmentation, locked, whole=plan.whole_parts), outlines.is_doubtful
+
+
 @dataclass(frozen=True)
 class JobRunner:
-    """A plan with its loaded model and pack. Any number of threads may use one."""
+    """A plan with its loaded model, pack and taught parts. Any number of threads may use one."""
 
     plan: StudyPlan
     classifier: Classifier
     classified: ClassifiedPack | None
+    parts: TaughtParts | None = None
 
     @classmethod
     def of(cls, plan: StudyPlan, classifier: Classifier) -> Task["JobRunner"]:
-        """Raises `InputError` for an attribute table that no picture could get."""
+        """Raises `InputError` for an attribute table that no picture could get, and for unusable parts."""
+        parts = usable_parts(plan)
         if not (question := plan.attributes):
-            return cls(plan, classifier, None)
+            return cls(plan, classifier, None, parts)
         classified = yield from open_attributes(classifier, question.attributes)
         check_question(classifier, classified, question)
         if classified:
             classified.pack.networks.require_encoder()
             if not question.changes:
                 yield from classified.classes()  # Or every thread would do this at once, for its first proposal.
-        return cls(plan, classifier, classified)
+        return cls(plan, classifier, classified, parts)
 
     def work_on(self, job: Job, path: Path, masks: Sequence[Path]) -> Task[JobResult]:
         """Whatever goes wrong with a picture is its outcome, and never ends the study."""
@@ -105,11 +135,17 @@ class JobRunner:
         facts = _judged(judgement, classifier)
         target, why_not = self._target(logits, judgement)
         settings, explanation = replace(plan.search, target=target), None
+        outlines = b""
+        if self.parts or not why_not or (mask and any(each.name for each in mask.drawn.values())):
+            segments, doubtful = segments_for(plan, self.parts, picture, view, crop, mask, is_searched=not why_not)
+            explainer = Explainer(classifier, replace(Scene.of(view, segments), doubtful=doubtful), logits)
+            if reliance := (yield from explainer.reliance(settings)):
+                facts["reliance"] = reliance_wording.as_data(reliance)
+            if reliance or self.parts:
+                facts["outlines"], outlines = _outlines(explainer.scene, segments)
         if why_not:
             facts |= {"status": "skipped", "sentence": f"Not searched: {why_not}."}
         else:
-            segments = with_own_segments(segment(view, plan.segmentation, outside=False), mask, plan.locked)
-            explainer = Explainer(classifier, Scene.of(view, segments), logits)
             explanation = yield from explainer.search(settings)
             is_wanted = plan.contributions and explanation.found
             shares = (yield from explainer.contributions(explanation)) if is_wanted else None
@@ -117,7 +153,7 @@ class JobRunner:
             facts |= yield from self._attributes(view.picture, crop, settings.target)
         facts["predicted"] = score_data(classifier.prediction(logits))
         looks, strip = _pictures(view.pixels, explanation)
-        return JobResult(job, facts | {"appearance": looks}, strip)
+        return JobResult(job, facts | {"appearance": looks}, strip, outlines)
 
     def _target(self, logits: Floats, judgement: Judgement | None) -> tuple[str | int | None, str]:
         """What to search for, and why not if there is nothing."""
@@ -160,6 +196,16 @@ def _judged(judgement: Judgement | None, classifier: Classifier) -> dict[str, An
 
 def class_data(index: int, classes: Sequence[str]) -> dict[str, Any]:
     return {"index": index, "label": classes[index]}
+
+
+def _outlines(scene: Scene, segments: SegmentMap) -> tuple[dict[str, Any], bytes]:
+    parts = {name: members for name, members in parts_of(scene).items() if members[0] in scene.names}
+    chosen = {name: segments.drawn[members[0]].colour for name, members in parts.items()}
+    colours = {
+        name: each if re.fullmatch("#[0-9a-fA-F]{6}", each) else part_colour(name) for name, each in chosen.items()
+    }
+    picture = thumbnails.outlined(scene.pixels, [(scene.mask(parts[name]), colours[name]) for name in parts])
+    return {"doubtful": scene.doubtful, "colours": colours}, picture
 
 
 def _pictures(pixels: Pixels, explanation: Explanation | None) -> tuple[appearance.Appearance, bytes]:

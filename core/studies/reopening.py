@@ -4,10 +4,8 @@ from dataclasses import replace
 
 from counterlens.core.project.storage import OpenedProject, Project, StoredModel, attach_model
 from counterlens.core.project.subject import Subject
-from counterlens.core.segments.automatic import segment
-from counterlens.core.segments.scene import with_own_segments
-from counterlens.core.studies.inventory import Item
-from counterlens.core.studies.jobs import read_inputs
+from counterlens.core.studies.inventory import Item, usable_parts
+from counterlens.core.studies.jobs import read_inputs, segments_for
 from counterlens.core.studies.judging import is_said
 from counterlens.core.studies.plan import TRUE_CLASS, StudyManifest
 from counterlens.core.studies.rows import Row
@@ -28,7 +26,7 @@ def reopen(manifest: StudyManifest, row: Row) -> Task[OpenedProject]:
     view = subject.view
     assert subject.classifier and view
     view.picture.pyramid  # noqa: B018 (made here, and not at the first redraw)
-    segments = with_own_segments(segment(view, plan.segmentation), mask, plan.locked)
+    segments, _ = segments_for(plan, usable_parts(plan), picture, view, region, mask, outside=True)
     settings = plan.search
     if row.status == "skipped":
         settings = replace(settings, target=None)

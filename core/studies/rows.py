@@ -4,13 +4,15 @@ import math
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
 
 from counterlens.core.attributes.settings import Direction
 from counterlens.core.models.classifier import Prediction
 from counterlens.core.search.explanation import Finding
+from counterlens.core.search.reliance import Obstacle
+from counterlens.core.segments.named import part_key
 from counterlens.core.stored.results import firm_by_old_checks
 from counterlens.core.studies.appearance import Appearance
 
@@ -60,6 +62,26 @@ class AttributeShares(msgspec.Struct, frozen=True, gc=False, rename={"scored": "
     contributions: tuple[Share, ...]
 
 
+class PartShare(msgspec.Struct, frozen=True, gc=False):
+    name: str
+    area: float
+    share: float | None
+    tint: float
+
+
+class PartShares(msgspec.Struct, frozen=True, gc=False):
+    parts: Annotated[tuple[PartShare, ...], msgspec.Meta(min_length=1)]
+    finding: Obstacle | None
+    only: str | None
+
+
+class Outlined(msgspec.Struct, frozen=True, gc=False):
+    """`colours` are by the parts' names. A report puts them into its styles."""
+
+    colours: dict[str, Annotated[str, msgspec.Meta(pattern=r"^#[0-9a-fA-F]{6}\Z")]]
+    doubtful: bool
+
+
 class Row(msgspec.Struct, frozen=True, gc=False):
     """The little of a line of results.jsonl that stays in memory.
 
@@ -90,6 +112,8 @@ class Row(msgspec.Struct, frozen=True, gc=False):
     all_listed: bool = False
     exhausted: bool = False
     checks: dict[str, Any] | None = None
+    reliance: PartShares | None = None
+    outlines: Outlined | None = None
 
     def __post_init__(self) -> None:
         if self.firm is None:
@@ -127,6 +151,14 @@ class Row(msgspec.Struct, frozen=True, gc=False):
         """Whether it has an answer that is not known to be weak."""
         return self.found and self.firm is not False
 
+    @property
+    def is_doubtful(self) -> bool:
+        return bool(self.outlines and self.outlines.doubtful)
+
+    def share_of(self, part: str) -> float:
+        parts = self.reliance.parts if self.reliance else ()
+        return sum(each.share or 0 for each in parts if part_key(each.name) == part_key(part))
+
 
 def _index(of: Class | None) -> float:
     return of.index if of else math.inf
@@ -152,7 +184,7 @@ SIZES = {"small": ("Under 10%", 0, 0.1), "medium": ("10% to 50%", 0.1, 0.5), "la
 class Selection:
     """Which rows to show, and in which order. None allows any; `size` is a key of `SIZES`, and `order` of `ORDERS`.
 
-    `status` is a row's status or its grade.
+    `status` is a row's status or its grade. `files` that are a tuple set the order too, unless another is chosen.
     """
 
     predicted: int | None = None
@@ -160,12 +192,16 @@ class Selection:
     mistake: bool | None = None
     status: str | None = None
     size: str | None = None
-    files: frozenset[str] | None = None
+    files: frozenset[str] | tuple[str, ...] | None = None
     order: str = "mistakes"
 
     def of(self, rows: Iterable[Row]) -> list[Row]:
         """Rows that tie keep their order."""
-        return sorted(filter(self._allows, rows), key=ORDERS[self.order][1])
+        places = {file: at for at, file in enumerate(self.files or ())}
+        allowed = [row for row in rows if self._allows(row) and (self.files is None or row.file in places)]
+        if isinstance(self.files, tuple) and self.order == Selection.order:
+            return sorted(allowed, key=lambda row: places[row.file])
+        return sorted(allowed, key=ORDERS[self.order][1])
 
     def _allows(self, row: Row) -> bool:
         return (
@@ -174,5 +210,4 @@ class Selection:
             and self.mistake in (None, row.mistake)
             and self.status in (None, row.status, row.grade)
             and (self.size is None or (row.found and SIZES[self.size][1] <= row.area < SIZES[self.size][2]))
-            and (self.files is None or row.file in self.files)
         )

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from counterlens.core.errors import InputError
-from counterlens.core.files import sha256_of
+from counterlens.core.files import is_file, sha256_of
 from counterlens.core.models.catalog import load_model
 from counterlens.core.models.classifier import Classifier
 from counterlens.core.studies.inventory import Inventory, Item, take_inventory
@@ -55,10 +55,17 @@ class PreparedStudy:
         plan, inventory = self.plan, self.inventory
         segments = sha256_of(plan.segments) if plan.segments else None
         pack = job_runner.classified.pack.sha256 if job_runner.classified else None
-        counted = len(inventory.items), inventory.notes
+        counted, parts = (len(inventory.items), inventory.notes), sha256_of(plan.parts) if plan.parts else None
         return StudyManifest(
-            plan, self.classifier.record, inventory.classes, segments, pack, *counted, version("counterlens")
+            plan, self.classifier.record, inventory.classes, segments, pack, *counted, version("counterlens"), parts
         )
+
+
+def with_kept_parts(plan: StudyPlan, out: str | Path) -> StudyPlan:
+    """With the copy of the taught parts that the study in `out` keeps, if the original is gone."""
+    if plan.parts and not is_file(plan.parts) and is_file(copy := Store(Path(out)).parts_copy(plan.parts)):
+        return replace(plan, parts=copy)
+    return plan
 
 
 def prepare_study(plan: StudyPlan) -> Task[PreparedStudy]:
@@ -73,7 +80,7 @@ def run_study(plan: StudyPlan, out: str | Path, workers: Workers | None = None) 
 
     Each result is stored as it finishes, so cancelling loses only the pictures under way.
     """
-    prepared = yield from prepare_study(plan)
+    prepared = yield from prepare_study(with_kept_parts(plan, out))
     yield from prepared.run(out, workers)
 
 
@@ -105,4 +112,4 @@ class Run:
         lead: dict[str, Any] = {"file": readable(item.file), "mask": next(iter(masks), None), "truth": true}
         lead |= {"masks": masks} if len(masks) > 1 else {}
         reason = {"error": readable(facts["error"])} if "error" in facts else {}
-        self._store.add(lead | facts | reason | {"stamp": result.job.stamp}, result.strip)
+        self._store.add(lead | facts | reason | {"stamp": result.job.stamp}, result.strip, result.outlines)

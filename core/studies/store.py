@@ -5,7 +5,8 @@ import json
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
+from dataclasses import replace
+from pathlib import Path, PureWindowsPath
 from typing import Any, TypeVar
 
 import msgspec
@@ -16,11 +17,12 @@ from counterlens.core.stored.formats import converted
 from counterlens.core.stored.study import STUDY_FORMAT
 from counterlens.core.studies.appearance import Appearance
 from counterlens.core.studies.plan import StudyManifest
+from counterlens.core.studies.thumbnails import outlines_path
 
 T = TypeVar("T")
 MANIFEST, RESULTS, PICTURES = "counterlens-study.json", "results.jsonl", "pictures"
 TABLE, REPORT, ATTRIBUTE_TABLE = "results.csv", "report.html", "attributes.csv"
-NUMBERS = "numbers.json"
+RELIANCE_TABLE, NUMBERS, PARTS = "reliance.csv", "numbers.json", "taught-parts"
 KIND = "Counterlens study"
 REPLACING_TRIES, SECONDS_BETWEEN_TRIES = 10, 0.5
 """Windows cannot replace a file while the study's window reads it."""
@@ -57,11 +59,22 @@ class Store:
         try:
             fields = json.loads(read_text(self.folder / MANIFEST))
             stored = STUDY_FORMAT.load(fields, f"The study in {self.folder}", dec_hook=lambda path, text: path(text))
-            return converted(stored, StudyManifest)
+            manifest = converted(stored, StudyManifest)
         except (ValueError, LookupError, TypeError) as error:
             raise InputError(f"{self.folder / MANIFEST} is damaged ({first_line(error)}).") from error
+        parts = manifest.plan.parts
+        return replace(manifest, plan=replace(manifest.plan, parts=parts and self.parts_copy(parts)))
+
+    def parts_copy(self, original: Path) -> Path:
+        return self.folder / PARTS / PureWindowsPath(original).name  # The study may come from either system.
 
     def write_manifest(self, manifest: StudyManifest) -> None:
+        """With a copy of any taught parts, which is what `manifest` then gives."""
+        if parts := manifest.plan.parts:
+            make_folder(self.folder / PARTS)
+            with reading(parts) as file:
+                content = file.read()
+            write_bytes(self.parts_copy(parts), content)
         fields = STUDY_FORMAT.dump(manifest, enc_hook=str)
         write_bytes(self.folder / MANIFEST, json.dumps({"kind": KIND, **fields}, indent=2).encode())
 
@@ -70,7 +83,7 @@ class Store:
         """Keep others from writing here. The system frees the lock of a process that dies."""
         import filelock
 
-        names = (RESULTS, NUMBERS, TABLE, REPORT, ATTRIBUTE_TABLE, PICTURES)
+        names = (RESULTS, NUMBERS, TABLE, REPORT, ATTRIBUTE_TABLE, PICTURES, PARTS)
         if not self.exists and (taken := [name for name in names if (self.folder / name).exists()]):
             raise InputError(f"{self.folder} already holds {taken[0]}, which is no study's; choose another folder.")
         make_folder(self.folder)
@@ -108,11 +121,13 @@ class Store:
     def picture(self, file: str) -> Path:
         return self.folder / PICTURES / f"{hashlib.sha256(file.encode()).hexdigest()[:20]}.jpg"
 
-    def add(self, line: dict[str, Any], strip: bytes) -> None:
+    def add(self, line: dict[str, Any], strip: bytes, outlines: bytes = b"") -> None:
         try:
             if strip:
                 make_folder(self.folder / PICTURES)
                 self.picture(line["file"]).write_bytes(strip)
+            if outlines:
+                outlines_path(self.picture(line["file"])).write_bytes(outlines)
             with self.results.open("ab") as file:
                 file.write(msgspec.json.encode(line) + b"\n")
         except OSError as error:
@@ -142,6 +157,7 @@ class Store:
                         new.write(old.readline())
         for name in starts:
             self.picture(name).unlink(missing_ok=True)
+            outlines_path(self.picture(name)).unlink(missing_ok=True)
 
     def _lines(self, kind: type[T]) -> Iterator[tuple[T, int]]:
         if not self.results.exists():

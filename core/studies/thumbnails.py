@@ -1,5 +1,6 @@
 """The small pictures that a study keeps, so that its gallery and report need neither the model nor the folder."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import cv2
@@ -12,8 +13,11 @@ from counterlens.core.presentation.colours import BLUE
 from counterlens.core.presentation.marking import highlighted
 
 SIDE = 160
+RIM = cv2.getStructuringElement(cv2.MORPH_CROSS, (5, 5))
 VIEWS = {"highlighted": "Evidence highlighted", "replaced": "Evidence replaced", "original": "Original"}
 """The pictures of a strip, from the left."""
+OUTLINES = "outlines"
+"""A further view, in a file of its own beside the strip, for a picture with named parts."""
 
 
 def reduced(pixels: Pixels, side: int = SIDE) -> Pixels:
@@ -27,11 +31,30 @@ def strip(original: Pixels, region: Mask | None, replaced: Pixels) -> bytes:
     return jpeg(np.hstack([original if region is None else highlighted(original, region), replaced, original]))
 
 
+def outlined(pixels: Pixels, parts: Sequence[tuple[Mask, str]]) -> bytes:
+    """Each part with a rim in its colour. One that fills most of the picture needs none."""
+    scale = SIDE / max(pixels.shape[:2])
+    size = [max(round(side * scale), 1) for side in pixels.shape[1::-1]]
+    shown = cv2.resize(pixels, size, interpolation=cv2.INTER_AREA)
+    for mask, colour in sorted(parts, key=lambda part: -part[0].sum()):
+        if mask.mean() <= 0.5:
+            inside = (cv2.resize(mask * np.uint8(255), size, interpolation=cv2.INTER_AREA) > 127).view(np.uint8)
+            shown[inside > cv2.erode(inside, RIM)] = ImageColor.getrgb(colour)
+    return jpeg(shown)
+
+
+def outlines_path(strip: Path) -> Path:
+    return strip.with_suffix(f".{OUTLINES}.jpg")
+
+
 def read_view(path: Path, view: str) -> Pixels:
     """Plain grey if the file is gone or damaged."""
+    if view == OUTLINES and not outlines_path(path).exists():
+        view = "original"
     try:
-        with Image.open(path, formats=["JPEG"]) as image:
-            return np.array_split(np.asarray(image.convert("RGB")), len(VIEWS), axis=1)[list(VIEWS).index(view)]
+        with Image.open(outlines_path(path) if view == OUTLINES else path, formats=["JPEG"]) as image:
+            pixels = np.asarray(image.convert("RGB"))
+        return pixels if view == OUTLINES else np.array_split(pixels, len(VIEWS), axis=1)[list(VIEWS).index(view)]
     except OSError:
         return np.full((SIDE, SIDE, 3), 128, np.uint8)
 

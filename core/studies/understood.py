@@ -18,6 +18,9 @@ def overview(inventory: Inventory) -> str:
 def remarks(inventory: Inventory) -> list[str]:
     """What was left out or assumed. Unlike a study's notes, these may name folders."""
     contents, found = inventory.contents, list(inventory.truth.notes)
+    if inventory.parts:
+        own = ", except where a picture's own mask names them" * any(item.masks for item in inventory.items)
+        found.append(f"Taught parts{own}: {_few(list(inventory.parts))}.")
     if contents.unreadable:
         found.append(f"Left out, since they cannot be opened: the subfolders {_few(contents.unreadable)}.")
     if contents.stray_masks:

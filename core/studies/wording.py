@@ -16,7 +16,9 @@ from counterlens.core.results.phrases import (
     score_caption,
 )
 from counterlens.core.search.caveats import HOLDS_FIRMLY
+from counterlens.core.search.reliance_wording import whole_percents
 from counterlens.core.segments.fills import FILLS
+from counterlens.core.studies import reliance_wording
 from counterlens.core.studies.findings import Blank, Findings
 from counterlens.core.studies.plan import TRUE_CLASS, StudyManifest
 from counterlens.core.studies.recurring import Group
@@ -88,6 +90,8 @@ def notes(findings: Findings, *, is_running: bool = False) -> list[Note]:
         found.append(Note(left_out, True))
     if not manifest.model.profile.confirmed:
         found.append(Note(UNCONFIRMED, True))
+    if findings.reliance:
+        found += reliance_wording.notes(findings.reliance)
     commonest = [_blank_note(each, findings.overall.searched) for each in findings.blanks[:1]]
     return [*found, *_answer_notes(findings), *commonest]
 
@@ -185,6 +189,18 @@ def caption(row: Row, manifest: StudyManifest) -> list[Note]:
         Note(f"Weak: without {percent(row.area)}," if is_weak else f"Without {percent(row.area)} of it:", is_weak),
         Note("not recognised" if is_unrecognised(outcome, manifest.model.profile.rule) else outcome.label, is_weak),
     ]
+
+
+def parts_caption(row: Row, manifest: StudyManifest) -> list[Note]:
+    """Like `caption`, for a picture that shows its outlines: the largest shares stand in for the answer."""
+    lines = caption(row, manifest)[: 1 + bool(row.truth)]
+    if row.is_doubtful:
+        return [*lines, Note("Doubtful outlines", True)]
+    if not row.reliance or row.reliance.finding:
+        return lines if row.error else [*lines, Note("Cannot be judged" if row.reliance else "No parts to compare")]
+    parts = sorted(row.reliance.parts, key=lambda each: -(each.share or 0))
+    texts = whole_percents([each.share or 0 for each in parts])
+    return [*lines, *(Note(f"{each.name} {text}") for each, text in zip(parts[:2], texts, strict=False))]
 
 
 def _fault(row: Row, names: Sequence[str]) -> str:

@@ -1,19 +1,21 @@
 """The bottom panel for segments: the search as it runs, and then its result."""
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QToolButton
+from PySide6.QtWidgets import QToolButton, QWidget
 
 from counterlens.core import Explanation
 from counterlens.core.presentation.file_names import FileNames
 from counterlens.core.project.document import Change
 from counterlens.core.results.phrases import Note
-from counterlens.core.search import wording
+from counterlens.core.search import reliance_wording, wording
 from counterlens.core.search.caveats import next_step
 from counterlens.core.search.explanation import Alternative, Preview
 from counterlens.core.search.result import SegmentResult
+from counterlens.gui.results.share_table import ShareTableView
 from counterlens.gui.results.view import ResultView, Shown
 from counterlens.gui.segments.controller import SegmentController
-from counterlens.gui.widgets.controls import choice, configure, widen_list
+from counterlens.gui.widgets.controls import OneLine, choice, column, configure, widen_list
+from counterlens.gui.widgets.theme import Role
 
 IMPROVE_TIP = "Go on looking for fewer segments, less area and other answers, until you press Cancel"
 
@@ -33,7 +35,13 @@ class SegmentResults(ResultView):
         self.answers, self.improve_button, self.step_button, self._lane = answers, improve, step, controller.lane
         self.share_button = configure(QToolButton(), text="Finish the Table")
         self._below_table.addWidget(self.share_button)
-        self._share_width(18, 12, 11)
+        self.reliance = configure(
+            ShareTableView(), accessibleName="Share of each part", toolTip=reliance_wording.MEANING
+        )
+        self._reliance_title, self._reliance_box = OneLine(Role.PlaceholderText), QWidget()
+        self._reliance_box.setLayout(column(self._reliance_title, self.reliance, spacing=2))
+        self._views.addWidget(self._reliance_box)
+        self._share_width(18, 12, 11, 9)
         self._preview: Preview | None = None
         self._alternatives: tuple[Alternative, ...] = ()
 
@@ -103,13 +111,19 @@ class SegmentResults(ResultView):
     def _show_result(self) -> None:
         self._set_preview(None)
         if result := self._result:
-            self.show_words(result.sentence, result.notes, result.scope)
+            relying = reliance_wording.notes(result.reliance) if result.reliance else []
+            self.show_words(result.sentence, [*relying, *result.notes], result.scope)
             self.show_pictures(result)
             self._list_answers(result.explanation)
         self.changed.emit()
 
     def _show_shares(self) -> None:
-        self.show_table(result.table if not self._preview and (result := self._result) else None)
+        result = None if self._preview else self._result
+        self.show_table(result.table if result else None)
+        self._reliance_box.setVisible(bool(result and result.reliance))
+        if result and result.reliance:
+            self.reliance.show_table(table := reliance_wording.table(result.reliance))
+            self._reliance_title.setText(table.title)
 
     def _list_answers(self, explanation: Explanation) -> None:
         self._alternatives = explanation.alternatives

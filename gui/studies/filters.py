@@ -5,9 +5,10 @@ from PySide6.QtWidgets import QComboBox, QGridLayout, QPushButton, QWidget
 
 from counterlens.core.studies.findings import Findings
 from counterlens.core.studies.rows import ORDERS, SIZES, STATUSES, Selection
-from counterlens.core.studies.thumbnails import VIEWS
+from counterlens.core.studies.thumbnails import OUTLINES, VIEWS
 from counterlens.gui.widgets.controls import choice, configure
 
+Files = frozenset[str] | tuple[str, ...] | None
 ANY = ""
 MISTAKES = {ANY: "Right or wrong", "wrong": "Mistakes only", "right": "Right only"}
 
@@ -28,7 +29,7 @@ class Filters(QWidget):
         self.order = choice("Order", {key: order[0] for key, order in ORDERS.items()})
         self.view = choice("Pictures", VIEWS)
         self.clear_button = configure(QPushButton("Show all"), enabled=False)
-        self._files: frozenset[str] | None = None
+        self._files: Files = None
         self._filters = (self.predicted, self.truth, self.mistake, self.status, self.area)
         grid = QGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)
@@ -52,9 +53,7 @@ class Filters(QWidget):
             order=self.order.currentData(),
         )
 
-    def show_only(
-        self, predicted: int | None = None, truth: int | None = None, files: frozenset[str] | None = None
-    ) -> None:
+    def show_only(self, predicted: int | None = None, truth: int | None = None, files: Files = None) -> None:
         self._files = files
         for box in self._filters:
             wanted = {self.predicted: predicted, self.truth: truth}.get(box)
@@ -67,6 +66,11 @@ class Filters(QWidget):
             _offer(box, {str(index): caption.format(findings.manifest.classes[index]) for index in classes})
         for box in (self.truth, self.mistake):
             box.setEnabled(bool(findings.overall.judged))
+        if findings.reliance and self.view.findData(OUTLINES) < 0:
+            self.view.addItem("Parts outlined", OUTLINES)
+
+    def show_view(self, view: str) -> None:
+        self.view.setCurrentIndex(self.view.findData(view))
 
     def _announce(self) -> None:
         self.clear_button.setEnabled(self.selection() != Selection(order=self.order.currentData()))

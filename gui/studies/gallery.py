@@ -129,7 +129,8 @@ class CardDelegate(QStyledItemDelegate):
             picture = gallery.picture(findings.store.picture(row.file), gallery.view, round(SIDE * ratio))
             picture.setDevicePixelRatio(ratio)
             gallery.style().drawItemPixmap(painter, frame, Qt.AlignmentFlag.AlignCenter, picture)
-        notes = wording.caption(row, findings.manifest)
+        caption = wording.parts_caption if gallery.view == thumbnails.OUTLINES else wording.caption
+        notes = caption(row, findings.manifest)
         lines = [(note.text, Role.BrightText if note.warning else Role.Text) for note in notes]
         lines.insert(0, (PurePosixPath(row.file).name, Role.PlaceholderText))
         for number, (text, role) in enumerate(lines):

@@ -1,4 +1,4 @@
-"""Beside the gallery: recurring evidence, the confusion matrix and the classes. A click on any filters the gallery."""
+"""Beside the gallery: reliance, recurring evidence, the confusion matrix and the classes. A click filters it."""
 
 import itertools
 from collections.abc import Sequence
@@ -17,10 +17,12 @@ from PySide6.QtWidgets import (
 )
 
 from counterlens.core.presentation.colours import INK, cell_colour
-from counterlens.core.studies import attributes, thumbnails, wording
+from counterlens.core.results.phrases import Sentence
+from counterlens.core.studies import attributes, reliance_wording, thumbnails, wording
 from counterlens.core.studies.findings import Findings
 from counterlens.core.studies.recurring import Group
 from counterlens.gui.studies.gallery import load_picture
+from counterlens.gui.studies.reliance_chart import RelianceChart
 from counterlens.gui.widgets.controls import as_tooltip, column, configure, label
 from counterlens.gui.widgets.images import to_image
 from counterlens.gui.widgets.item_views import untinted_icon
@@ -28,6 +30,7 @@ from counterlens.gui.widgets.theme import Role
 
 Data = Qt.ItemDataRole
 EXAMPLES, EXAMPLE_SIDE, MAP_SIDE, GAP = 3, 76, 44, 3
+RELIANCE = 0
 
 
 class OverviewTable(QTableWidget):
@@ -68,6 +71,7 @@ class Overview(QTabWidget):
     """`chosen` carries the model's class, the true class and the files to show; None stands for any."""
 
     chosen = Signal(object, object, object)
+    outlines_wanted = Signal(bool)
 
     def __init__(self) -> None:
         super().__init__(documentMode=True)
@@ -78,11 +82,18 @@ class Overview(QTabWidget):
         self.matrix, self.classes = OverviewTable("Confusion matrix", 40), OverviewTable("Classes", MAP_SIDE + 8)
         self.classes.setSelectionBehavior(QTableWidget.SelectionBehavior.SelectRows)
         self.shares = OverviewTable("Attributes", 26)
+        self.reliance = RelianceChart()
+        self.reliance_remark = self._add("Reliance", self.reliance, reliance_wording.REMARK)
+        self.reliance_remark.setMinimumHeight(3 * self.fontMetrics().lineSpacing())  # A click must not move the rows.
+        self.reliance_remark.setAlignment(Qt.AlignmentFlag.AlignTop)
         self._group_remark = self._add("Recurring Evidence", self.groups, wording.WAITING)
         self._matrix_remark = self._add("Confusion", self.matrix, wording.WAITING)
         self._add("Classes", self.classes, wording.BY_CLASS)
         self._add("Attributes", self.shares, attributes.REMARK)
         self.setTabVisible(self.count() - 1, False)
+        self.setTabVisible(RELIANCE, False)
+        self.currentChanged.connect(lambda page: self.outlines_wanted.emit(page == RELIANCE))
+        self.reliance.chosen.connect(self._choose_reliance)
         for view, slot in (
             (self.groups, self._choose_group),
             (self.matrix, self._choose_cell),
@@ -93,6 +104,11 @@ class Overview(QTabWidget):
 
     def show_findings(self, findings: Findings) -> None:
         self._findings = findings
+        if findings.reliance:
+            self.reliance.show_reliance(findings.reliance, findings.manifest.classes)
+        if bool(findings.reliance) != self.isTabVisible(RELIANCE):
+            self.setTabVisible(RELIANCE, bool(findings.reliance))
+            self.setCurrentIndex(RELIANCE + (not findings.reliance))
         self._show_groups(findings)
         self._show_matrix(findings)
         figures = findings.by_class
@@ -105,7 +121,8 @@ class Overview(QTabWidget):
         self.setTabVisible(self.count() - 1, findings.manifest.plan.attributes is not None)
 
     def clear_choice(self) -> None:
-        for view in (self.groups, self.matrix, self.classes):
+        self.reliance_remark.setText(reliance_wording.REMARK)
+        for view in (self.reliance, self.groups, self.matrix, self.classes):
             view.clearSelection()
 
     def _add(self, title: str, view: QWidget, remark: str) -> QLabel:
@@ -143,6 +160,11 @@ class Overview(QTabWidget):
                 cells[y][x + 1].setBackground(QColor(cell_colour(true == said, confusion.strength(true, said))))
                 cells[y][x + 1].setForeground(QColor(INK))
         self._matrix_remark.setText(wording.confusion_remark(findings))
+
+    def _choose_reliance(self, predicted: int | None, files: tuple[str, ...], sentence: Sentence) -> None:
+        self.reliance_remark.setText("".join(sentence))
+        self.outlines_wanted.emit(True)
+        self.chosen.emit(predicted, None, files)
 
     def _choose_group(self, index: QModelIndex) -> None:
         assert self._findings

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QMainWindow, QMenu, QPushButton, QWidget
 from counterlens.core.presentation.file_names import FileNames
 from counterlens.core.reports.study_files import export_study, finish_study
 from counterlens.core.results.phrases import count
-from counterlens.core.studies import wording
+from counterlens.core.studies import reliance_wording, thumbnails, wording
 from counterlens.core.studies.findings import Findings, read_findings
 from counterlens.core.studies.plan import StudyPlan
 from counterlens.core.studies.rows import Row
@@ -31,6 +31,7 @@ from counterlens.gui.widgets.controls import (
     Key,
     OneLine,
     add_action,
+    as_html,
     column,
     configure,
     label,
@@ -70,6 +71,7 @@ class StudyWindow(QMainWindow):
         self._timer = QTimer(self, singleShot=True)
         self.banner, self.run_bar = Banner(), RunBar()
         self.question, self.headline = OneLine(Role.PlaceholderText), label(scale=1.15)
+        self.reliance = configure(rich_label(scale=1.15), visible=False)
         self.notes = rich_label(role=Role.PlaceholderText)
         self.resume_button = configure(QPushButton("Resume"), visible=False)
         self.export_button = configure(QPushButton("Export"), enabled=False)
@@ -122,7 +124,8 @@ class StudyWindow(QMainWindow):
         right = QWidget()
         right.setLayout(column(self.filters, self.gallery, self.detail, margin=4))
         splitter = split(Qt.Orientation.Horizontal, {self.overview: 530, right: 770}, grows=1)
-        top = row(column(self.question, self.headline, self.notes, spacing=2), self.resume_button, self.export_button)
+        words = column(self.question, self.reliance, self.headline, self.notes, spacing=2)
+        top = row(words, self.resume_button, self.export_button)
         top.setStretch(0, 1)
         layout = column(self.banner, top, self.run_bar, splitter, margin=8)
         layout.setStretchFactor(splitter, 1)
@@ -142,7 +145,8 @@ class StudyWindow(QMainWindow):
         self.overview.chosen.connect(self.filters.show_only)
         self.filters.changed.connect(self._show_rows)
         self.filters.cleared.connect(self.overview.clear_choice)
-        self.filters.view.activated.connect(lambda: self.gallery.show_view(self.filters.view.currentData()))
+        self.overview.outlines_wanted.connect(self._show_outlines)
+        self.filters.view.currentIndexChanged.connect(lambda: self.gallery.show_view(self.filters.view.currentData()))
         self.gallery.chosen.connect(self._show_detail)
         self.gallery.opened.connect(self._open)
         ThemeWatcher(self, self._show_notes)
@@ -182,12 +186,20 @@ class StudyWindow(QMainWindow):
         self.findings, manifest = findings, findings.manifest
         self.question.setText(f"{wording.question(manifest)} · {manifest.model.name} · {manifest.plan.folder}")
         self.headline.setText(wording.headline(findings) if findings.rows else "No results yet.")
+        self.reliance.setVisible(bool(findings.reliance))
+        if findings.reliance:
+            self.reliance.setText(as_html(reliance_wording.headline(findings.reliance, manifest.classes)))
         self.export_button.setEnabled(bool(findings.rows))
         self.filters.offer_classes(findings)
         self.overview.show_findings(findings)
         self._show_notes()
         self._show_rows()
         self._refresh_later(time.monotonic() - started)
+
+    def _show_outlines(self, wanted: bool) -> None:
+        """The other pages are about the evidence."""
+        if wanted or self.gallery.view == thumbnails.OUTLINES:
+            self.filters.show_view(thumbnails.OUTLINES if wanted else next(iter(thumbnails.VIEWS)))
 
     def _show_notes(self) -> None:
         findings, is_running = self.findings, self.run_bar.lane.busy
