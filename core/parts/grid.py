@@ -1,9 +1,12 @@
 """The small grid on which parts are learnt, and the way from a picture to it and back."""
 
 import math
+from collections.abc import Iterable, Sequence
+from typing import Any
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from counterlens.core.arrays import Floats, Indices, Pixels
 from counterlens.core.errors import InputError
@@ -11,9 +14,14 @@ from counterlens.core.images.geometry import Box, Size
 from counterlens.core.images.picture import Picture
 from counterlens.core.segments.runs import NOTHING, Runs
 
-LEAST_SIDE = 16
-SMOOTH_SIDE = 1024
-"""Outlines are drawn at up to this size, and stretched from there."""
+USUAL_SIDE, FINEST_SIDE = 112, 384
+"""A grid has as many pixels as a square of its side."""
+KEPT_SIDE, DRAWN_SIDE = 448, 2048
+"""The most that is kept of a picture, and the most at which outlines are read and drawn."""
+
+
+def size_of(array: NDArray[Any]) -> Size:
+    return Size(array.shape[1], len(array))
 
 
 def box_in(picture: Picture, region: Box | None) -> Box:
@@ -23,10 +31,10 @@ def box_in(picture: Picture, region: Box | None) -> Box:
     return box
 
 
-def grid_size(shape: Box | Size, side: float) -> Size:
-    """Of that shape, with as many pixels as a square of `side`."""
+def grid_size(shape: Box | Size, side: float, least: int = 16) -> Size:
+    """Of that shape, unless it is extremely narrow."""
     scale = side / math.sqrt(shape.width * shape.height)
-    width, height = (min(max(round(each * scale), LEAST_SIDE), round(8 * side)) for each in (shape.width, shape.height))
+    width, height = (max(min(round(each * scale), round(8 * side)), least) for each in (shape.width, shape.height))
     return Size(width, height)
 
 
@@ -35,18 +43,33 @@ def resized(pixels: Pixels, size: Size) -> Pixels:
     return np.asarray(cv2.resize(pixels, size, interpolation=cv2.INTER_AREA if shrinks else cv2.INTER_CUBIC))
 
 
-def reduced(picture: Picture, box: Box, side: int) -> Pixels:
-    """A copy of what is in `box`, with no more pixels than a square of `side`."""
+def reduced(picture: Picture, box: Box) -> Pixels:
+    """A copy of what is in `box`."""
     left, top, right, bottom = map(int, box)
-    return resized(picture.pixels[top:bottom, left:right], grid_size(box, min(side, math.sqrt(box.area))))
+    return resized(picture.pixels[top:bottom, left:right], grid_size(box, min(KEPT_SIDE, math.sqrt(box.area))))
 
 
-def enlarged(probabilities: Floats, values: Indices, box: Box, size: Size) -> Runs:
+def on_grid(pixels: Pixels, side: int) -> Floats:
+    """With values from 0 to 1."""
+    return resized(pixels, grid_size(size_of(pixels), side)).astype(np.float32) / 255
+
+
+def labels_at(labels: Indices, size: Size, thin: Iterable[int]) -> Indices:
+    """The labels in `thin` spread to every pixel with a negative label that they touch, so that no stroke is lost."""
+    small = cv2.resize(labels, size, interpolation=cv2.INTER_NEAREST_EXACT)
+    if small.size < labels.size:
+        for each in thin:
+            touched = cv2.resize((labels == each) * np.uint8(255), size, interpolation=cv2.INTER_AREA) > 0
+            small[touched & (small < 0)] = each
+    return small
+
+
+def enlarged(probabilities: Floats, values: Sequence[int], box: Box, size: Size) -> Runs:
     """The value of the likeliest part at each pixel in `box`, and NOTHING around it, for a picture of `size`."""
-    drawn = box.scaled_size(min(1, SMOOTH_SIDE / math.sqrt(box.area)))
+    drawn = box.scaled_size(min(1, DRAWN_SIDE / math.sqrt(box.area)))
     best, ids = np.full(drawn[::-1], -1, np.float32), np.zeros(drawn[::-1], np.uint16)
-    for value, plane in zip(values, probabilities.transpose(2, 0, 1), strict=True):
-        own = cv2.resize(plane, drawn, interpolation=cv2.INTER_CUBIC)
-        ids[own > best] = value
+    for part in np.unique(probabilities.argmax(axis=0)):
+        own = cv2.resize(probabilities[part], drawn, interpolation=cv2.INTER_CUBIC)
+        ids[own > best] = values[part]
         np.maximum(best, own, out=best)
     return Runs.stretched(ids, box, size, outside=NOTHING)

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from counterlens.core.names import plain_name
+from counterlens.core.segments.named import BACKGROUND, part_key
 
-BACKGROUND = "background"
-"""The part for all that belongs to no other."""
 MOST_PARTS = 32
+
+__all__ = ["BACKGROUND", "MOST_PARTS", "Part"]
 
 
 @dataclass(frozen=True)
@@ -20,4 +20,4 @@ class Part:
     @property
     def key(self) -> str:
         """The same for a name in any letter case."""
-        return plain_name(self.name).casefold()
+        return part_key(self.name)

@@ -12,10 +12,27 @@ class Part(Struct):
     value: int
 
 
+class Stage(Struct):
+    hidden: Array
+    output: Array
+
+
+class Usual(Struct):
+    areas: Array
+    means: Array
+    spreads: Array
+    wavering: float
+
+
 class TaughtParts(Struct):
     parts: tuple[Part, ...]
     pictures: int
-    layers: tuple[Array, ...]
+    uses_network: bool
+    side: int
+    hints: Array
+    stages: tuple[Stage, ...]
+    smallest: tuple[float, float]
+    usual: Usual
 
 
 PARTS_FORMAT = Format(TaughtParts)
