@@ -1,4 +1,4 @@
-"""Show how a picture, model, label list, mask or profile is read."""
+"""Show how a picture, model, label list, mask, profile or file of parts is read."""
 
 import argparse
 from pathlib import Path

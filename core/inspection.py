@@ -16,6 +16,8 @@ from counterlens.core.models import describing
 from counterlens.core.models.catalog import BUILT_IN, open_model
 from counterlens.core.models.label_search import MODEL_SUFFIXES
 from counterlens.core.models.profile_files import FORMAT, read_profile
+from counterlens.core.parts.storage import PARTS_SUFFIX, read_parts
+from counterlens.core.parts.taught import TaughtParts
 from counterlens.core.project.storage import PROJECT_SUFFIX, read_project
 from counterlens.core.results.result import model_data
 from counterlens.core.segments import masks
@@ -25,7 +27,7 @@ from counterlens.core.tasks import Task
 Facts = dict[str, Any]
 QUICK_PIXELS, FEW_REGIONS = 4_000_000, 64
 """A picture no larger, with no more different values, is also described as the label map that it may be."""
-KINDS = ("image", "model", "labels", "mask", "profile", "project")
+KINDS = ("image", "model", "labels", "mask", "profile", "project", "parts")
 OUTLINES = re.compile(r'"(shapes|annotations|features|geometry)"\s*:\s*[\[{]')
 
 
@@ -38,6 +40,8 @@ def kind_of(path: Path) -> str:
         return "labels"
     if suffix == PROJECT_SUFFIX:
         return "project"
+    if suffix == PARTS_SUFFIX:
+        return "parts"
     if suffix in masks.JSON_SUFFIXES:
         text = read_text(path)
         return "profile" if f'"{FORMAT}"' in text else "mask" if OUTLINES.search(text) else "labels"
@@ -56,6 +60,8 @@ def inspect(path: Path, kind: str | None = None, page: int = 0, picture: str = "
         facts = {"model": record.name, "profile": model_data(record)["profile"], "labels": list(record.labels.names)}
     elif kind == "mask":
         facts = _mask(path, page, picture)
+    elif kind == "parts":
+        facts = parts_facts(read_parts(path))
     elif kind == "project":
         stored = read_project(path)
         facts = stored.picture.size._asdict() | {
@@ -65,6 +71,16 @@ def inspect(path: Path, kind: str | None = None, page: int = 0, picture: str = "
     else:
         facts = _image(path, page)
     return {"kind": kind} | facts
+
+
+def parts_facts(taught: TaughtParts) -> Facts:
+    return {
+        "names": [each.name for each in taught.parts],
+        "values": [each.value for each in taught.parts],
+        "colours": [each.colour or None for each in taught.parts],
+        "pictures": taught.pictures,
+        "uses_network": taught.uses_network,
+    }
 
 
 def _image(path: Path, page: int) -> Facts:

@@ -9,49 +9,58 @@ from counterlens.core.arrays import Floats, Indices
 from counterlens.core.parts.looks import blurred, lab
 
 TRAITS = 4
-WAVERING, WAVERING_OVER_USUAL = 0.25, 1.5
-UNLIKE = 4.0
-LEAST_SPREADS = np.array([0.3, 0.3, 0.3, 0.3], np.float32)
+WAVERING = (0.19, 0.4)
+UNLIKE = (1.2, 2.5)
+"""The least and the most that is tolerated. Between them, it depends on what is usual among the lessons."""
+OVER_USUAL = 1.6
 VANISHED = 0.1
 """Of the least area that a part had in a lesson."""
+SPECK = 0.001
+"""A part with this share of a picture is too small for its wavering to matter."""
 
 
 @dataclass(frozen=True, eq=False)
 class Usual:
-    """What the lessons were like. Per part: its least share of a picture, and the mean and spread of its traits."""
+    """What the lessons were like: each part's least share of a picture, and lessons×parts×TRAITS."""
 
     areas: Floats
-    means: Floats
-    spreads: Floats
-    wavering: float
+    traits: Floats
+    most_unlike: float
+    most_wavering: float
 
     @classmethod
     def of(cls, lessons: Sequence[tuple[Floats, Indices]], count: int, waverings: Sequence[float]) -> "Usual":
         """From each lesson's picture and labels, for `count` parts."""
         areas, traits = map(np.stack, zip(*(_measured(*each, count) for each in lessons), strict=True))
-        weights = (areas > 0)[..., None] / np.maximum((areas > 0).sum(axis=0), 1)[:, None]
-        means = (weights * traits).sum(axis=0)
-        spreads = np.sqrt((weights * (traits - means) ** 2).sum(axis=0))
-        least, means, spreads = (each.astype(np.float32) for each in (areas.min(axis=0), means, spreads))
-        return cls(least, means, spreads, float(np.median(waverings)))
+        is_there = (areas > 0)[..., None]
+        traits = np.where(is_there, traits, traits.sum(axis=0) / np.maximum(is_there.sum(axis=0), 1))
+        nearest = [np.sort(_distances(traits, *own))[:2].max() for own in zip(areas, traits, strict=True)]
+        return cls(
+            areas.min(axis=0).astype(np.float32),
+            traits.astype(np.float32),
+            float(np.clip(OVER_USUAL * np.median(nearest), *UNLIKE)),
+            float(np.clip(OVER_USUAL * np.median(waverings), *WAVERING)),
+        )
 
     def doubt(self, rgb: Floats, guesses: Sequence[Floats]) -> float:
         """Of the last of the `guesses`, which are parts×H×W probabilities."""
         areas, traits = _measured(rgb, guesses[-1].argmax(axis=0), len(self.areas))
-        unlike = np.linalg.norm((traits - self.means) / np.hypot(self.spreads, LEAST_SPREADS), axis=1)
+        unlike = _distances(self.traits, areas, traits).min() / self.most_unlike
         missing = 2 * VANISHED * self.areas / (areas + VANISHED * self.areas + 1e-9)
-        unsure = wavering(guesses) / max(WAVERING, WAVERING_OVER_USUAL * self.wavering)
-        return float(max(unsure, unlike[areas > 0].mean() / UNLIKE, missing.max()))
+        return float(max(wavering(guesses) / self.most_wavering, unlike, missing.max()))
 
 
 def wavering(guesses: Sequence[Floats]) -> float:
     """How far the guesses before it differ from the last one's outlines, as 1 - Dice, for the worst part."""
-    labels, believed = guesses[-1].argmax(axis=0), np.mean(guesses[:-1], axis=0)
-    return max(
-        float(1 - 2 * believed[part][labels == part].sum() / (believed[part].sum() + area))
-        for part, area in enumerate(np.bincount(labels.ravel()))
-        if area
-    )
+    believed = np.mean(guesses[:-1], axis=0)
+    chosen = guesses[-1].argmax(axis=0) == np.arange(len(believed))[:, None, None]
+    differing, either = (each.mean(axis=(1, 2)) for each in (np.abs(believed - chosen), believed + chosen))
+    return float(np.max(differing / (either + 2 * SPECK), where=chosen.any(axis=(1, 2)), initial=0))
+
+
+def _distances(lessons: Floats, areas: Floats, traits: Floats) -> Floats:
+    """From a picture to each lesson, over the parts that the picture has."""
+    return np.linalg.norm(lessons - traits, axis=2)[:, areas > 0].mean(axis=1)
 
 
 def _measured(rgb: Floats, labels: Indices, count: int) -> tuple[Floats, Floats]:

@@ -1,7 +1,6 @@
 """What one marked picture teaches."""
 
 import math
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -17,7 +16,7 @@ from counterlens.core.parts.completing import Sheet
 from counterlens.core.parts.grid import DRAWN_SIDE, box_in, labels_at, on_grid, reduced, size_of
 from counterlens.core.parts.hints import patches_of, seen_by_network
 from counterlens.core.parts.marks import UNKNOWN, UNMARKED, half_width, is_outline
-from counterlens.core.parts.part import BACKGROUND, MOST_PARTS, Part
+from counterlens.core.parts.part import BACKGROUND, COLOUR, MOST_PARTS, Part
 from counterlens.core.parts.variants import recoloured
 from counterlens.core.segments.masks import MaskFile
 from counterlens.core.segments.masks.mask_file import _background, matching_size
@@ -49,7 +48,7 @@ class Lesson:
         matching_size("The mask", marks.layer.size, picture.size)
         box, is_map = box_in(picture, region), NOTHING not in marks.layer.areas
         ids = marks.layer.sample(box, box.scaled_size(min(1, DRAWN_SIDE / math.sqrt(box.area))))
-        names, shown = _names_in_map(marks) if is_map else _names_of(marks), np.bincount(ids.ravel(), minlength=NOTHING)
+        names, shown = names_in_map(marks) if is_map else _names_of(marks), np.bincount(ids.ravel(), minlength=NOTHING)
         parts, table = dict[str, Part](), np.full(NOTHING + 1, UNMARKED, np.int16)
         for value, name in names.items():
             if not name:
@@ -111,8 +110,8 @@ def _names_of(marks: MaskFile) -> dict[int, str]:
     return {each: plain_name(marks.drawn.get(each, Drawn()).name) for each in marks.layer.areas if each != NOTHING}
 
 
-def _names_in_map(marks: MaskFile) -> dict[int, str]:
-    """Its background is left out unless it is named, since programs for scribbling store unmarked pixels so."""
+def names_in_map(marks: MaskFile) -> dict[int, str]:
+    """The parts by their values. The background is left out unless it is named, since unmarked pixels are stored so."""
     names, background = _names_of(marks), _background(marks)
     unnamed = [value for value, name in names.items() if not name and value != background]
     are_parts = len(unnamed) <= MOST_UNNAMED or not any(names.values())
@@ -120,5 +119,5 @@ def _names_in_map(marks: MaskFile) -> dict[int, str]:
 
 
 def _part(name: str, colour: str, value: int) -> Part:
-    colour = colour if re.fullmatch("#[0-9a-fA-F]{6}", colour) else ""
+    colour = colour if COLOUR.fullmatch(colour) else ""
     return Part(BACKGROUND if name.casefold() == BACKGROUND else name, colour, value)

@@ -1,12 +1,14 @@
 """A named part of the pictures in one piece of work, such as the nucleus."""
 
+import re
 from dataclasses import dataclass
 
 from counterlens.core.segments.named import BACKGROUND, part_key
 
 MOST_PARTS = 32
+COLOUR = re.compile("#[0-9a-fA-F]{6}")
 
-__all__ = ["BACKGROUND", "MOST_PARTS", "Part"]
+__all__ = ["BACKGROUND", "COLOUR", "MOST_PARTS", "Part"]
 
 
 @dataclass(frozen=True)

@@ -19,9 +19,9 @@ class Stage(Struct):
 
 class Usual(Struct):
     areas: Array
-    means: Array
-    spreads: Array
-    wavering: float
+    traits: Array
+    most_unlike: float
+    most_wavering: float
 
 
 class TaughtParts(Struct):
