@@ -11,18 +11,21 @@ from pydicom import Dataset, uid
 from pydicom.encaps import encapsulate
 
 from counterlens.core import AttributeExplanation, Classifier, Explanation, Segmentation, make_scene, read_picture, run
-from counterlens.core.arrays import Pixels
+from counterlens.core.arrays import Mask, Pixels
 from counterlens.core.examples import EXAMPLES
 from counterlens.core.images.formats import write_png
 from counterlens.core.images.header import Part, Region
 from counterlens.core.models.profile import Profile
+from counterlens.core.networks.features import PATCH, PatchFeatures
 from counterlens.core.reports.picture import write_picture_report
 from counterlens.core.segments.automatic import SEGMENTERS
 from counterlens.core.segments.scene import find_segments
+from counterlens.core.segments.segment_map import SegmentMap
 from counterlens.core.shapley.values import ShapleyValues
 
 TIFF_COMPRESSIONS = ("lzw", "deflate", "packbits", "zstd", "lzma", "jpeg", "jpeg2000", "jpegxl", "jpegxr", "webp")
 LOSSY_ERROR = 6
+DISC_CENTRE = (140, 70)
 
 
 class CheckFailed(Exception):
@@ -58,6 +61,29 @@ def check_segmentations() -> None:
     for method in SEGMENTERS:
         segments = find_segments(picture, Profile(picture.size), Segmentation(method))
         require(len(np.unique(segments.ids.to_array())) > 1, f"{method} found no segments")
+
+
+def write_disc(folder: Path) -> tuple[Path, tuple[int, int]]:
+    """A picture of one plain object, and a point on it."""
+    write_png(path := folder / "disc.png", _disc()[0])
+    return path, DISC_CENTRE
+
+
+def check_networks(segments: SegmentMap) -> None:
+    """`segments` are those after a click on the disc."""
+    pixels, disc = _disc()
+    outlined = segments.ids.shape_of(segments.drawn).to_array() > 0
+    require((outlined != disc).sum() < disc.sum() / 10, "a click did not outline the object")
+    patches, inside = PatchFeatures()(pixels), disc[PATCH // 2 :: PATCH, PATCH // 2 :: PATCH]
+    direction = patches[DISC_CENTRE[1] // PATCH, DISC_CENTRE[0] // PATCH] - patches[-2, 1]
+    is_like = patches @ direction > np.quantile(patches @ direction, 1 - inside.mean())
+    require(is_like[inside].mean() > 0.8, "the features do not tell the object from its background")
+
+
+def _disc() -> tuple[Pixels, Mask]:
+    rows, columns = np.indices((12 * PATCH, 16 * PATCH))
+    disc = np.hypot(columns - DISC_CENTRE[0], rows - DISC_CENTRE[1]) < 45
+    return np.array([(225, 220, 200), (40, 70, 160)], np.uint8)[disc.astype(int)], disc
 
 
 def check_decoders(folder: Path) -> None:

@@ -16,6 +16,7 @@ from PySide6.QtGui import QImageReader
 from counterlens.core import load_model, run
 from counterlens.core.examples import EXAMPLES
 from counterlens.core.models.catalog import BUILT_IN
+from counterlens.core.networks import NETWORKS
 from counterlens.resources import RESOURCES
 
 Entry = tuple[str, str, str]
@@ -24,7 +25,7 @@ Entry = tuple[str, str, str]
 PACKAGE, PARTS = RESOURCES.parent, ("cli", "core", "gui")
 UNWANTED_MODULES = [
     "counterlens.training",  # Needs PyTorch.
-    "huggingface_hub",  # Every built-in model is carried, so nothing is downloaded.
+    "huggingface_hub",  # Every built-in model and helper network is carried, so nothing is downloaded.
     "readline",  # Under the GPL.
 ]
 # Our libraries name these, in code that we do not run.
@@ -73,6 +74,9 @@ def data() -> list[tuple[str, str]]:
     for name in BUILT_IN:
         run(load_model(name))
     models = [(str(model.path), "counterlens/resources/models") for model in BUILT_IN.values()]
+    models += [
+        (str(path), "counterlens/resources/networks") for each in NETWORKS if each.is_ready for path in each.paths
+    ]
     pictures = [(str(each.picture), str(each.picture.parent.relative_to(PACKAGE.parent))) for each in EXAMPLES]
     fonts = collect_data_files("reportlab", includes=["fonts/Vera*.ttf"])  # Another of its fonts is under the GPL.
     return [*collect_data_files("counterlens"), *fonts, *models, *pictures, *copy_metadata("counterlens")]

@@ -13,16 +13,25 @@ from bootstrap import CONSTRAINTS, PROGRAMS, ROOT
 from downloads import BUNDLE, COMMAND, DIST, DOWNLOADS, WORK
 from systems import OLDEST_VISUAL_CPP, dotted, visual_cpp_version
 
+VARIABLES = os.environ | {"PYTHONPATH": "", "COUNTERLENS_DATA": str(WORK / "data")}
+NETWORK_CHECK = "FAILED  The helper networks: they are missing"
+
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="bootstrap.py build", description=__doc__)
     parser.add_argument("--only", choices=["bundle", *DOWNLOADS], help="one download, or just the uncompressed bundle")
-    only = parser.parse_args().only
+    parser.add_argument("--without-networks", action="store_true", help="for a bundle where the model hub lacks them")
+    options = parser.parse_args()
+    only, has_networks = options.only, not options.without_networks
+    if not has_networks and only != "bundle":
+        parser.error("a download must carry the networks, so --without-networks needs --only bundle")
     python = install_wheel()
+    if has_networks:
+        subprocess.check_call([python, ROOT / "main.py", "networks"], cwd=WORK, env=VARIABLES)
     freeze(python)
     if sys.platform == "win32":
         carry_visual_cpp(python.parents[1] / "Lib" / "site-packages" / "PySide6", BUNDLE / "_internal")
-    subprocess.check_call([COMMAND, "--self-test"])
+    self_test(has_networks)
     print(f"Built and tested {BUNDLE}")
     DIST.mkdir(exist_ok=True)
     for name, make in DOWNLOADS.items():
@@ -48,9 +57,16 @@ def install_wheel() -> Path:
 def freeze(python: Path) -> None:
     shutil.rmtree(BUNDLE.parent, ignore_errors=True)
     options = ["--clean", "--log-level=WARN", f"--workpath={WORK / 'freezing'}", f"--distpath={BUNDLE.parent}"]
-    variables = os.environ | {"PYTHONPATH": "", "COUNTERLENS_DATA": str(WORK / "data")}
     specification = ROOT / "installer" / "counterlens.spec"
-    subprocess.check_call([python, "-m", "PyInstaller", *options, specification], cwd=WORK, env=variables)
+    subprocess.check_call([python, "-m", "PyInstaller", *options, specification], cwd=WORK, env=VARIABLES)
+
+
+def self_test(has_networks: bool) -> None:
+    done = subprocess.run([COMMAND, "--self-test"], stdout=subprocess.PIPE, text=True)
+    print(done.stdout, end="")
+    lacks_only_networks = [line for line in done.stdout.splitlines() if "FAILED" in line][:-1] == [NETWORK_CHECK]
+    if has_networks or not lacks_only_networks:
+        done.check_returncode()
 
 
 def carry_visual_cpp(qt: Path, libraries: Path) -> None:

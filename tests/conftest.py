@@ -13,6 +13,7 @@ from toy_packs import make_toy_pack
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")
+INSTALLED_NETWORKS = all(each.is_ready for each in NETWORKS) and NETWORKS[0].paths[0].parent.resolve()
 
 
 def pytest_addoption(parser):
@@ -95,7 +96,9 @@ def mobilenet(mobilenet_file):
 
 @pytest.fixture(scope="session")
 def network_files(request):
-    """The folder of the real helper networks, which are kept in pytest's cache."""
+    """The folder of the real helper networks: the installed ones, or else a download that pytest's cache keeps."""
+    if INSTALLED_NETWORKS:
+        return INSTALLED_NETWORKS
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("COUNTERLENS_DATA", str(request.config.cache.mkdir("counterlens")))
         try:

@@ -26,6 +26,15 @@ def test_a_sound_copy_passes_and_leaves_no_files(data_folder):
     assert not data_folder.exists()
 
 
+def test_carried_networks_are_checked_and_an_installer_must_carry_them(network_files, tmp_path):
+    (tmp_path / "networks").symlink_to(network_files)
+    only = "from counterlens.gui.shell.self_test import _Session as S\nchecks = S.checks\n"
+    only += "S.checks = lambda self: [each for each in checks(self) if 'window' in each[0] or 'networks' in each[0]]\n"
+    carried = f"from counterlens.core.networks import catalog as c\nc.RESOURCES = c.Path({str(tmp_path)!r})"
+    assert "ok      The helper networks\nThe self-test passed" in self_test(only + carried).stdout
+    assert "FAILED  The helper networks: they are missing" in self_test(only + "import sys\nsys.frozen = True").stdout
+
+
 def test_an_untrue_result_an_error_and_a_missing_decoder_each_fail():
     result = self_test(DAMAGE)
     assert result.returncode == 1

@@ -18,7 +18,7 @@ from transformers import Dinov2Model, Sam2Model
 from counterlens.core.files import write_bytes
 from counterlens.core.networks.catalog import FEATURES, GRAPHS, OUTLINER, HelperNetwork
 from counterlens.core.networks.filling import SCALE
-from counterlens.core.networks.outliner import MASK_SIDE, SIDE
+from counterlens.core.networks.outliner import SIDE
 from counterlens.training.export import SMALL_WEIGHT
 
 
@@ -47,19 +47,17 @@ class Encoder(Wrapper):
 class Decoder(Wrapper):
     """Gives four masks with their scores: the one meant for several prompts, then the three for a single click."""
 
-    def forward(
-        self, fine: Tensor, middle: Tensor, coarse: Tensor, points: Tensor, labels: Tensor, mask: Tensor, weight: Tensor
-    ) -> tuple[Tensor, Tensor]:
+    def forward(self, fine: Tensor, middle: Tensor, coarse: Tensor, points: Tensor, labels: Tensor) -> list[Tensor]:
         prompts, no_mask = self.net.prompt_encoder(points[None, None], labels[None, None], None, None)
         masks, scores, *_ = self.net.mask_decoder(
             image_embeddings=coarse,
             image_positional_embeddings=self.net.get_image_wide_positional_embeddings(),
             sparse_prompt_embeddings=prompts,
-            dense_prompt_embeddings=no_mask + weight * (self.net.prompt_encoder.mask_embed(mask[None, None]) - no_mask),
+            dense_prompt_embeddings=no_mask,
             multimask_output=False,
             high_resolution_features=[fine, middle],
         )
-        return masks[0, 0], scores[0, 0]
+        return [masks[0, 0], scores[0, 0]]
 
 
 def load_sam() -> nn.Module:
@@ -148,7 +146,6 @@ def main() -> None:
     write(traced(Encoder(sam), {"pixels": pixels}, levels, {}), OUTLINER, encoder)
     inputs = dict(zip(levels, Encoder(sam)(pixels), strict=True))
     inputs |= {"points": torch.zeros(2, 2), "labels": torch.ones(2, dtype=torch.int64)}
-    inputs |= {"mask": torch.zeros(MASK_SIDE, MASK_SIDE), "weight": torch.ones(1)}
     model = traced(Decoder(sam), inputs, ["masks", "scores"], {"points": [0], "labels": [0]})
     write(model, OUTLINER, decoder, quantise=False)
 

@@ -1,6 +1,7 @@
 """Which helper networks there are, where they lie, and how they get there."""
 
 import hashlib
+import os
 import threading
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -66,6 +67,8 @@ class HelperNetwork:
 
     def _find(self, folder: Path) -> Task[bytes]:
         """By content, since both networks' files are published under one name, and browsers rename the second."""
+        if not os.path.isdir(folder):  # noqa: PTH112 (never raises)
+            raise InputError(f"There is no folder {folder}.")
         for path in folder.rglob("*"):
             yield Progress(f"Looking for {self.title}")
             if is_file(path) and abs(path.stat().st_size - 1000 * self.weights.kilobytes) < 1000:

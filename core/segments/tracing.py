@@ -1,4 +1,7 @@
-"""Shapes that follow the picture's own edges: the magic wand and the smart outline."""
+"""Shapes that follow the picture's own edges: the magic wand and the smart outline.
+
+GrabCut needs no network. With SAM installed, the window uses `objects` instead.
+"""
 
 import math
 from collections.abc import Sequence
@@ -11,6 +14,7 @@ from counterlens.core.images.geometry import Box
 from counterlens.core.images.picture import Picture
 from counterlens.core.segments import shapes
 from counterlens.core.segments.automatic import enlarged, reduced_copy
+from counterlens.core.segments.objects import Outliner
 from counterlens.core.segments.runs import Runs
 from counterlens.core.segments.shapes import Point
 
@@ -38,6 +42,30 @@ def wand(picture: Picture, point: Point, tolerance: int) -> Runs:
     is_pinhole[int(gaps[0, 0])] = False
     closed[is_pinhole.take(gaps[1:-1, 1:-1].astype(np.int32))] = 1
     return Runs.stretched(closed, Box(x, y, x + w, y + h), picture.size, outside=0)
+
+
+def outline_at(
+    picture: Picture,
+    point: tuple[float, float],
+    *,
+    add: Sequence[tuple[float, float]] = (),
+    remove: Sequence[tuple[float, float]] = (),
+    region: Box | None = None,
+) -> Runs:
+    """The shape that a click at `point`, as x and y, gives in the window, and then further clicks that add or remove.
+
+    The network sees only `region`; give one for a small object in a large picture. Raises `InputError` for a point
+    outside it, and until `counterlens networks` has been run.
+    """
+    seen = (region or picture.box).within(picture.box)
+    if outside := [each for each in (point, *add, *remove) if not seen.contains(*each)]:
+        raise InputError(f"The point {outside[0][0]:g}, {outside[0][1]:g} lies outside the picture or its region.")
+    outliner = Outliner(picture, seen)
+    outline = outliner.at(Point(*point))
+    for points, adding in ((add, True), (remove, False)):
+        for each in points:
+            outline = outliner.amended(outline, Point(*each), adding=adding)
+    return outline.shape
 
 
 def outline_in_box(picture: Picture, box: Box) -> Runs:

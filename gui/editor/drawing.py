@@ -167,22 +167,6 @@ class Rectangle(DrawingTool):
             self.sketch(painter, corners(self.points[0], self.pointer))
 
 
-class SmartBox(Rectangle):
-    title, icon, shortcut = "Smart Outline from a Box", "smart", "G"
-    hint = f"Drag a rough box around an object, and its outline is found. {SHAPE_KEYS}"
-
-    def finish(self, points: list[Point]) -> None:
-        self.add_shape(partial(tracing.outline_in_box, box=shapes.box_between(points[0], points[-1])), slow=True)
-
-
-class SmartScribble(DrawingTool):
-    title, icon, shortcut = "Smart Outline from a Scribble", "scribble", "S"
-    hint = f"Scribble over every part of an object, and its outline is found. {SHAPE_KEYS}"
-
-    def finish(self, points: list[Point]) -> None:
-        self.add_shape(partial(tracing.outline_from_scribble, points=points), slow=True)
-
-
 class Wand(DrawingTool):
     title, icon, shortcut = "Magic Wand", "wand", "W"
     hint = f"Click to take the connected area of a like colour; the slider says how like. {SHAPE_KEYS}"

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QToolBar
 from counterlens.core.project.document import Change
 from counterlens.gui.canvas.view import Canvas
 from counterlens.gui.editor import drawing, pointing
+from counterlens.gui.editor.outlining import SmartOutline
 from counterlens.gui.editor.tiles import Tiles
 from counterlens.gui.editor.tool import Tool
 from counterlens.gui.session.workbench import Workbench
@@ -14,8 +15,9 @@ from counterlens.gui.widgets.controls import configure
 from counterlens.gui.widgets.theme import set_icon
 
 DRAWING_TOOLS = (
+    SmartOutline,
     *(drawing.Brush, drawing.Eraser, drawing.Polygon, drawing.Lasso, drawing.Rectangle),
-    *(drawing.Wand, drawing.SmartBox, drawing.SmartScribble, drawing.Split),
+    *(drawing.Wand, drawing.Split),
 )
 
 
@@ -60,6 +62,8 @@ class Toolbox(QToolBar):
         action.setShortcut(tool.shortcut)
         set_icon(action, tool.icon)
         action.triggered.connect(lambda: self._use(tool))
+        if isinstance(tool, SmartOutline):
+            self.group.addAction(tool.step)  # So that it stands in the menu, and in the list of shortcuts.
 
     def _use(self, tool: Tool) -> None:
         self.current.abandon()

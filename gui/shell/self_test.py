@@ -14,7 +14,11 @@ from counterlens.core import self_checks
 from counterlens.core.examples import EXAMPLES, Example
 from counterlens.core.files import temporary_folder
 from counterlens.core.models.catalog import BUILT_IN
+from counterlens.core.networks import NETWORKS
+from counterlens.core.segments.shapes import Point
 from counterlens.core.self_checks import CheckFailed, require
+from counterlens.gui.canvas.gesture import Keys
+from counterlens.gui.editor.outlining import SmartOutline
 from counterlens.gui.help.manual import Manual
 from counterlens.gui.shell.app import has_display, prepare_process
 from counterlens.gui.shell.window import MainWindow
@@ -56,6 +60,8 @@ class _Session:
                 yield f"Segments, with {name}", partial(self._explain_segments, example)
         yield "Reports", self._write_reports
         yield "Attributes, with the blood-cell pack", self._explain_attributes
+        if all(each.is_ready for each in NETWORKS) or getattr(sys, "frozen", False):
+            yield "The helper networks", self._outline
         yield "Every way to segment", self_checks.check_segmentations
         yield "Picture formats", partial(self_checks.check_decoders, self._folder)
         yield "The manual", self._read_manual
@@ -107,6 +113,21 @@ class _Session:
             raise CheckFailed("no result was shown")
         require(result.pack is not None, "the pack did not work, so the window fell back on photo edits")
         self_checks.check_attributes(result, model, self._folder)
+
+    def _outline(self) -> None:
+        require(all(each.is_ready for each in NETWORKS), "they are missing")
+        (path, point), toolbox = self_checks.write_disc(self._folder), self.window.toolbox
+        self._document.mark_saved(None, self._document.revision)
+        self.window.modes.setCurrentIndex(0)
+        self.window.opener.open_files([path])
+        self._settle()
+        toolbox.pick(SmartOutline)
+        toolbox.current.press(Point(*point), Keys.NoModifier)
+        toolbox.current.release()
+        self._settle()
+        assert self._document.segments
+        self._document.mark_saved(None, self._document.revision)  # Else closing would ask whether to save.
+        self_checks.check_networks(self._document.segments)
 
     def _read_manual(self) -> None:
         manual = Manual(self.window)

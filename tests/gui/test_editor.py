@@ -93,10 +93,8 @@ def test_a_polygon_is_clicked_corner_by_corner(app, ending):
     assert np.array_equal(app.selected_pixels(), box(10, 10, 50, 40))
 
 
-@pytest.mark.parametrize(
-    ("key", "gesture"), [("W", [DOT]), ("G", [(99, 21), (118, 40)]), ("S", [(106, 29), (111, 31)])]
-)
-def test_the_wand_and_the_smart_outlines_find_the_dot(app, key, gesture):
+@pytest.mark.parametrize(("key", "gesture"), [("W", [DOT]), ("G", [(99, 21), (118, 40)])])
+def test_the_wand_and_a_box_find_the_dot_without_a_network(app, key, gesture):
     app.key(key)
     app.drag(*gesture)
     assert (app.selected_pixels() != IS_DOT).sum() <= 8
@@ -119,9 +117,7 @@ def test_select_merge_split_and_divide(app):
     assert "cuts nothing off" in app.window.banner.message.text()
     app.drag((40, 10), (40, 110))
     segments = app.document.segments
-    assert [segments.ids.areas[each] for each in sorted(segments.find("cell"))] == pytest.approx(
-        [4800, 1600], abs=80
-    )
+    assert [segments.ids.areas[each] for each in sorted(segments.find("cell"))] == pytest.approx([4800, 1600], abs=80)
     app.key("D")
     assert len(app.document.selection) > 3
     assert np.array_equal(app.selected_pixels(), box(20, 20, 100, 100))
