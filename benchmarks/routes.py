@@ -193,7 +193,7 @@ def by_window(feature: str, job: Job) -> str:
             gaps += wait(0.02)  # Looking at every tick would itself slow the workers down.
     seconds = time.perf_counter() - started
     assert not window.banner.isVisible(), "the window reports an error"
-    window.projects.may_discard = lambda: True  # type: ignore[method-assign]
+    window.projects.may_discard = lambda **_: True  # type: ignore[method-assign]
     window.close()
     window.deleteLater()
     return f"window {seconds:.2f} s (longest stall {max(gaps):.0f} ms)"

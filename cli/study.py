@@ -19,11 +19,14 @@ from counterlens.core.tables.writing import aligned
 
 MOST_GROUPS, MOST_CLASSES = 3, 12
 
+CHOOSE = "Give --column TITLE."
+MAP_NAMES = "Give --class NAME=CLASS, or --class NAME= to count a name as no class."
+
 
 def add_arguments(parser: parsing.Parser) -> None:
     add = parser.add_argument
     add("folder", type=Path, metavar="FOLDER")
-    add("--out", type=Path, required=True, metavar="DIR", help="where results go; give the same again to resume")
+    add("--out", type=Path, metavar="DIR", help="where results go; give the same again to resume")
     add("--truth", type=Path, metavar="CSV", help="the true classes (default: the names of the folders)")
     add(
         "--class",
@@ -34,6 +37,7 @@ def add_arguments(parser: parsing.Parser) -> None:
         metavar="NAME=CLASS",
         help="the model's class for a name in your data; NAME= for none, and * for any other name; may be repeated",
     )
+    add("--column", metavar="TITLE", help="the table's column of classes (default: found by what it holds)")
     add("--dry-run", action="store_true", help="only say what was understood of the folder and the table")
     add("--contributions", action="store_true", help="also share out each change among its segments")
     add("--ignore-masks", action="store_true", help="use none of the pictures' own masks or projects")
@@ -59,6 +63,8 @@ def meaning(text: str) -> tuple[str, str | None]:
 
 
 def execute(options: argparse.Namespace) -> int:
+    if not (options.out or options.dry_run):
+        raise InputError("Say where the results go, with --out DIR.")
     if options.report:
         check_format(options.report)
         check_replaceable(options.report)
@@ -79,6 +85,7 @@ def execute(options: argparse.Namespace) -> int:
         contributions=options.contributions,
         attributes=AttributeSettings(options.attributes, changes, seed=options.seed) if options.attributes else None,
         meanings=tuple(options.meanings),
+        column=options.column,
         parts=options.parts,
         whole_parts=parsing.whole_parts(options),
     )
@@ -86,7 +93,7 @@ def execute(options: argparse.Namespace) -> int:
     prepared = run_with_bar(prepare_study(with_kept_parts(plan, options.out)))
     print(*understood.as_lines(prepared.inventory), sep="\n", file=sys.stderr if options.json else None, flush=True)
     if problem := prepared.inventory.problem:
-        raise InputError(f"{problem} Give --class NAME=CLASS, or --class NAME= to count a name as no class.")
+        raise InputError(f"{problem} {MAP_NAMES if prepared.inventory.truth.names else CHOOSE * bool(options.truth)}")
     if options.dry_run:
         return 0
     try:

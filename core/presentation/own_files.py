@@ -49,6 +49,12 @@ def drafting_own(folder: Path, names: Collection[str]) -> Iterator[Path]:
                     (folder / name).unlink()
 
 
+def own_names(folder: Path) -> set[str]:
+    """Of the files in it that are as they were written."""
+    written = _read_ledger(folder)
+    return {name for name in (line.partition("  ")[2] for line in written) if _entries(folder, [name]) & written}
+
+
 def _read_ledger(folder: Path) -> set[str]:
     return set(read_text(folder / LEDGER).splitlines()) if is_file(folder / LEDGER) else set()
 

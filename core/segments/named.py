@@ -40,7 +40,7 @@ def by_part(names: Mapping[int, str]) -> dict[str, list[int]]:
 
 def join_named(segments: SegmentMap) -> Edit:
     """Make one segment of each part. If any of its segments was locked, the whole is."""
-    new_ids, drawn, locked = {}, dict(segments.drawn), segments.locked
+    new_ids, drawn, locked = dict[int, int](), dict(segments.drawn), segments.locked
     for members in by_part(segments.names).values():
         new_ids |= dict.fromkeys(members, keeper := min(members))
         drawn[keeper] = replace(drawn[keeper], locked=not locked.isdisjoint(members))
@@ -74,7 +74,7 @@ def divide_named(segments: SegmentMap) -> Edit:
     return Edit(segments.with_drawn(pieces.renumbered(new_ids).over(segments.drawn_layer()), drawn))
 
 
-def _areas_and_centres(pieces: Runs, count: int) -> tuple[Floats, Floats]:
+def _areas_and_centres(pieces: Runs, count: int) -> tuple[Indices, Floats]:
     rows, columns = np.divmod(pieces.starts + pieces.lengths // 2, pieces.size.width)
     areas, *sums = (np.bincount(pieces.values, pieces.lengths * each, count) for each in (1, rows, columns))
     return areas, np.stack(sums, axis=1) / np.maximum(areas, 1)[:, None]

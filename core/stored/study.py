@@ -29,6 +29,7 @@ class StudyPlan(Struct):
     contributions: bool
     attributes: AttributeSettings | None
     meanings: list[tuple[str, str | int | None]] = []
+    column: str | None = None
     parts: Path | None = None
     whole_parts: bool = False
 

@@ -8,7 +8,6 @@ from pathlib import Path
 from counterlens.core.errors import InputError
 from counterlens.core.files import sha256_of
 from counterlens.core.models.classifier import Classifier
-from counterlens.core.networks.catalog import FEATURES
 from counterlens.core.parts.storage import read_parts
 from counterlens.core.parts.taught import TaughtParts
 from counterlens.core.studies.listing import FolderContents, list_pictures
@@ -45,13 +44,19 @@ class Item:
 
 @dataclass(frozen=True)
 class Inventory:
-    """`classes` are the model's. `problem` says why the study cannot start, if it cannot. `parts` are taught."""
+    """`classes` are the model's.
+
+    `problem` says why the study cannot start, and `unmet` names have a meaning but no use.
+
+    `parts` are taught.
+    """
 
     items: list[Item]
     contents: FolderContents
     truth: Truth
     classes: tuple[str, ...]
     problem: str
+    unmet: list[str]
     parts: tuple[str, ...] = ()
 
     @property
@@ -64,8 +69,8 @@ class Inventory:
 def usable_parts(plan: StudyPlan) -> TaughtParts | None:
     """Raises `InputError` for a bad file, and for a helper network that is missing, before any picture could fail."""
     parts = read_parts(plan.parts) if plan.parts else None
-    if parts and parts.uses_network:
-        FEATURES.load()
+    if parts:
+        parts.check_usable()
     return parts
 
 
@@ -73,15 +78,19 @@ def take_inventory(plan: StudyPlan, classifier: Classifier) -> Task[Inventory]:
     """Raises `InputError` for a folder with no pictures, and for a table or parts that cannot be read."""
     yield Progress("Listing the pictures")
     folder, taught = plan.folder.resolve(), usable_parts(plan)
-    contents = list_pictures(folder, plan.segments and plan.segments.resolve())
-    files = list(contents.masks)
     names = ClassNames(classifier.record.labels, plan.meanings, multi_label=classifier.rule.is_multi_label)
+    contents = list_pictures(folder, plan.segments and plan.segments.resolve(), lambda name: names(name) is not None)
+    files = list(contents.masks)
     yield Progress("Reading the true classes")
-    truth = from_table(plan.truth, files, names, folder) if plan.truth else from_folders(folder, files, names)
+    truth = (
+        from_table(plan.truth, files, names, folder, plan.column) if plan.truth else from_folders(folder, files, names)
+    )
     has_own = plan.masks_beside and not plan.segments
     items = [Item(file, masks if has_own else (), truth.pictures.get(file)) for file, masks in contents.masks.items()]
     problem = truth.doubt
     if plan.search.target == TRUE_CLASS and not truth.pictures and not problem:
         problem = "No picture has a true class; say which classes the folders' names mean, or give a table."
     parts = tuple(each.name for each in taught.parts) if taught else ()
-    return Inventory(items, contents, truth, classifier.labels.names, problem, parts)
+    return Inventory(
+        items, contents, truth, classifier.labels.names, problem, names.unmet(each.name for each in truth.names), parts
+    )

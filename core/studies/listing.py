@@ -2,13 +2,14 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from counterlens.core.errors import InputError, first_line
 from counterlens.core.images.formats import CAMERA_RAW, OTHER_SLIDES, SUFFIXES
-from counterlens.core.studies.pairing import MaskFinder, is_masks_folder
+from counterlens.core.presentation.own_files import LEDGER, own_names
+from counterlens.core.studies.pairing import MaskFinder
 from counterlens.core.studies.store import MANIFEST, PICTURES
 from counterlens.core.tasks import check_cancelled
 
@@ -30,9 +31,11 @@ class FolderContents:
     unreadable: list[str] = field(default_factory=list)
 
 
-def list_pictures(root: Path, left_out: Path | None = None) -> FolderContents:
-    """Hidden files and the small copies that studies keep are passed over. Raises `InputError`."""
-    contents, find_masks = FolderContents(), MaskFinder()
+def list_pictures(
+    root: Path, left_out: Path | None = None, is_class: Callable[[str], object] = lambda name: False
+) -> FolderContents:
+    """Hidden files and the pictures that Counterlens wrote itself are passed over. Raises `InputError`."""
+    contents, find_masks = FolderContents(), MaskFinder(is_class)
     pictures, others, taken = [], [], set[Path]()
     for path in _walk(root, contents.unreadable):
         if path.name.lower().endswith(PICTURE_SUFFIXES) or _is_bare_dicom(path):
@@ -48,10 +51,8 @@ def list_pictures(root: Path, left_out: Path | None = None) -> FolderContents:
             choices = find_masks(path)
             taken.update(*choices)
             first_choices[path] = choices[0] if choices else []
-    own_folders = {path.parent for path, found in first_choices.items() if found}
-    of_masks = {each for each in {path.parent for path in taken} - own_folders if any(map(is_masks_folder, each.parts))}
     for path, found in first_choices.items():
-        if path.parent in of_masks and path not in taken:
+        if path not in taken and not found and find_masks.is_stray(path, root):
             contents.stray_masks += 1
         elif path not in taken:
             relative = (os.path.relpath(each, path.parent).replace(os.sep, "/") for each in found)
@@ -86,7 +87,8 @@ def _walk(root: Path, unreadable: list[str]) -> Iterator[Path]:
         folders[:] = sorted(each for each in folders if not each.startswith(hidden))
         if MANIFEST in files and PICTURES in folders:
             folders.remove(PICTURES)
-        yield from (Path(name, each) for each in sorted(files) if not each.startswith("."))
+        results = own_names(Path(name)) if LEDGER in files else ()
+        yield from (Path(name, each) for each in sorted(files) if not each.startswith(".") and each not in results)
 
 
 def _is_bare_dicom(path: Path) -> bool:

@@ -3,6 +3,7 @@
 import os
 import re
 from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable
 from functools import cache
 from pathlib import Path
 
@@ -13,20 +14,29 @@ from counterlens.core.tables.locating import PICTURES_FOLDER, clash, split_of
 
 WORDS = "segments|segmentation|seg|mask|gt|ground[ _-]?truth|labels?|annotation|anno"
 MASK_NAME = re.compile(rf"(?P<stem>.+?)[ _.-](?P<word>{WORDS})(?:[ _-]?\(?(?P<number>\d{{1,3}})\)?)?")
-MASKS_FOLDER = re.compile(rf"(.*[ -])?({WORDS}|trimap|segmentationclass)s?([ -].*)?")
+MASK_FIRST = re.compile(rf"(?P<word>{WORDS})[ _.-]?(?P<stem>.+)")
+PICTURE_FIRST = re.compile(r"^(image|img|frame)[ _.-]?")
+NUMBERED = re.compile(r"(?P<stem>.+)[ _.-]\(?\d{1,3}\)?")
+MASKS_FOLDER = re.compile(rf"(?!(?:not?|with|without) )(.*[ -])?({WORDS}|trimap|segmentation(class|object))s?([ -].*)?")
 LEVELS = 3
 """How far above its picture a folder of masks may branch off, as `ground_truth/crack` does from `test/crack`."""
 TRUSTED_AFTER = 20
 """Once so many files of one kind in a folder were masks, and none was not, the others are not opened to see."""
+PREFIXED, PIECE = "/", "//"
+"""Before a stem, these stand for `mask_STEM` and `STEM_1`. No name has them."""
 
 Kind = tuple[Path, str, str]
 """The folder, what follows the picture's stem, and the suffix."""
 
 
 class MaskFinder:
-    """Remembers the folders that it has read. Masks may lie outside the folder that is studied."""
+    """Remembers the folders that it has read. Masks may lie outside the folder that is studied.
 
-    def __init__(self) -> None:
+    A folder whose name `is_class` holds pictures, whatever else the name suggests.
+    """
+
+    def __init__(self, is_class: Callable[[str], object] = lambda name: False) -> None:
+        self._is_class = is_class
         self._contents, self._by_stem = cache(_contents), cache(self._index)
         self._branches = cache(self._mask_folders)
         self._passed, self._doubted = Counter[Kind](), set[Kind]()
@@ -37,12 +47,29 @@ class MaskFinder:
         folders = [picture.parent, *(each for each, rivals in self._branches(picture.parent) if stem not in rivals)]
         choices: dict[Kind, list[Path]] = defaultdict(list)
         for folder in folders:
-            index = self._by_stem(folder)
-            for word, file in sorted([*index.get(stem, ()), *(index.get(name, ()) if name != stem else ())], key=_rank):
+            index, keys = self._by_stem(folder), {stem, name, f"{PREFIXED}{PICTURE_FIRST.sub('', stem)}"}
+            found = {each for key in keys for each in index.get(key, ())}
+            if not found and folder != picture.parent:  # Unless those are the masks of pictures that are numbered so.
+                own = self._by_stem(picture.parent)
+                found = {each for each in index.get(f"{PIECE}{stem}", ()) if Path(each[1]).stem.casefold() not in own}
+            for word, file in sorted(found, key=_rank):
                 kind = folder, word, (path := folder / file).suffix.lower()
                 if path != picture and self._is_mask(path, kind) and not self._is_twin(picture, kind):
                     choices[kind].append(path)
         return list(choices.values())
+
+    def is_stray(self, path: Path, root: Path) -> bool:
+        """Whether a file that no picture took is a mask all the same, by its name or folder and by what it holds."""
+        stem, folders = path.stem.casefold(), path.relative_to(root).parts[:-1]
+        if stem.endswith("_superpixels"):  # ISIC's, which no test of content would tell from a photo.
+            return stem.removesuffix("_superpixels") in self._by_stem(path.parent)
+        found = MASK_NAME.fullmatch(stem) or MASK_FIRST.fullmatch(stem)
+        is_called_so = found and found["word"] in ("mask", "segments", "segmentation")
+        kind = path.parent, found["word"] if found else "", path.suffix.lower()
+        return bool(is_called_so or any(map(self._holds_masks, folders))) and self._is_mask(path, kind)
+
+    def _holds_masks(self, folder: str) -> bool:
+        return bool(MASKS_FOLDER.fullmatch(plain(folder))) and not self._is_class(folder)
 
     def _is_mask(self, path: Path, kind: Kind) -> bool:
         if kind[2] == PROJECT_SUFFIX or (self._passed[kind] >= TRUSTED_AFTER and kind not in self._doubted):
@@ -68,34 +95,41 @@ class MaskFinder:
                 index[stem].append(("", name))
                 if suffix != PROJECT_SUFFIX and (found := MASK_NAME.fullmatch(stem)):
                     index[found["stem"]].append((found["word"], name))
+                elif found := MASK_FIRST.fullmatch(stem):
+                    index[PREFIXED + found["stem"]].append((found["word"], name))
+                elif found := NUMBERED.fullmatch(stem):
+                    index[PIECE + found["stem"]].append(("", name))
         return index
 
     def _mask_folders(self, folder: Path) -> list[tuple[Path, set[str]]]:
         """Each with the stems that pictures in other folders have too, so that its masks could be theirs."""
-        found = [(folder / name, set[str]()) for name in self._contents(folder)[0] if is_masks_folder(name)]
+        found = [(folder / name, set[str]()) for name in self._contents(folder)[0] if self._holds_masks(name)]
         for branch in [folder, *folder.parents][:LEVELS]:
-            if is_masks_folder(branch.name):
+            if self._holds_masks(branch.name):
                 break
-            rest, split, siblings = folder.relative_to(branch), split_of([branch.name]), self._siblings(branch)
-            for chosen in (each for each in siblings if is_masks_folder(each.name)):
-                if not clash(split, own := split_of([chosen.name])) and os.path.isdir(chosen / rest):  # noqa: PTH112 (never raises)
-                    # Beside a plain `images`, other folders hold versions of the same pictures.
-                    is_alone = not split and PICTURES_FOLDER.fullmatch(plain(branch.name))
-                    rivals = [
-                        each / rest
-                        for each in ([] if is_alone else siblings)
-                        if not is_masks_folder(each.name) and not clash(own, split_of([each.name]))
-                    ]
-                    stems = {Path(name).stem.casefold() for each in rivals for name in self._contents(each)[1]}
-                    found.append((chosen / rest, stems))
+            rest = folder.relative_to(branch)
+            for chosen in filter(lambda each: self._holds_masks(each.name), self._siblings(branch)):
+                if clash(split_of([branch.name]), split_of([chosen.name])):
+                    continue
+                rivals = self._rivals(branch, chosen, rest)
+                inner = [chosen / name for name in self._contents(chosen)[0] if self._holds_masks(name)]
+                found += [(each / rest, rivals) for each in (chosen, *inner) if self._contents(each / rest)[1]]
+                if len(rest.parts) == 1 and self._contents(chosen)[1]:  # One flat folder for those of all classes.
+                    found.append((chosen, rivals | self._stems(self._siblings(folder))))
         return found
+
+    def _rivals(self, branch: Path, chosen: Path, rest: Path) -> set[str]:
+        """Beside a plain `images`, other folders hold versions of the same pictures."""
+        if not split_of([branch.name]) and PICTURES_FOLDER.fullmatch(plain(branch.name)):
+            return set()
+        others = (each for each in self._siblings(branch) if not self._holds_masks(each.name))
+        return self._stems(each / rest for each in others if not clash(split_of([chosen.name]), split_of([each.name])))
+
+    def _stems(self, folders: Iterable[Path]) -> set[str]:
+        return {Path(name).stem.casefold() for each in folders for name in self._contents(each)[1]}
 
     def _siblings(self, folder: Path) -> list[Path]:
         return [folder.parent / name for name in self._contents(folder.parent)[0] if name != folder.name]
-
-
-def is_masks_folder(name: str) -> bool:
-    return bool(MASKS_FOLDER.fullmatch(plain(name)))
 
 
 def _rank(candidate: tuple[str, str]) -> tuple[object, ...]:

@@ -26,6 +26,7 @@ class StudyPlan:
     `segments` is one mask or project for all pictures. Otherwise each takes its own, if `masks_beside`.
     `attributes` adds a table for each picture searched; if it names no change or class, towards the search's target.
     `meanings` pairs names in the table or of folders with the model's classes, or with None; "*" is any other name.
+    `column` is the table's column of classes, by its title or number, where it is not to be found by what it holds.
     `parts` is a file of taught parts, for the pictures whose own masks name none. The search gets each part in pieces,
     unless `whole_parts`.
     """
@@ -43,6 +44,7 @@ class StudyPlan:
     contributions: bool = False
     attributes: AttributeSettings | None = None
     meanings: Meanings = ()
+    column: str | None = None
     parts: Path | None = None
     whole_parts: bool = False
 

@@ -1,8 +1,10 @@
 """Which of a study's results still stand."""
 
+import os
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 
 from counterlens.core.errors import InputError
 from counterlens.core.results.phrases import listed
@@ -27,7 +29,12 @@ class Standing:
 
 def compare(store: Store, manifest: StudyManifest, items: Sequence[Item]) -> Task[Standing]:
     """Goes by what the files hold. Raises `InputError` if the results so far are of another study."""
-    done = {entry.file: entry.stamp for entry in store.read(Entry) if entry.status != "error"}
+    done, masks_away = {}, set()
+    for entry in store.read(Entry):
+        if entry.status != "error":
+            done[entry.file] = entry.stamp
+            if entry.mask and _is_away((manifest.plan.folder / entry.file).parent.joinpath(entry.mask).parent):
+                masks_away.add(entry.file)
     files = [readable(item.file) for item in items]
     gone = done.keys() - set(files)
     if done and store.exists:
@@ -41,9 +48,17 @@ def compare(store: Store, manifest: StudyManifest, items: Sequence[Item]) -> Tas
             stamp = item.stamp(manifest.plan)
             if file in done and stamp in (done[file], ""):  # What cannot be read now is not known to have changed.
                 continue
+            if file in masks_away and not item.masks and _picture(stamp) == _picture(done[file]):
+                continue
             arrived.add(_picture(stamp))
         todo.append(item)
     return Standing(todo, [file for file, content in missing.items() if content not in arrived])
+
+
+def _is_away(folder: Path) -> bool:
+    with suppress(OSError), os.scandir(folder) as entries:
+        return next(entries, None) is None
+    return True
 
 
 def _picture(stamp: str) -> str:

@@ -34,6 +34,7 @@ class Entry(msgspec.Struct):
     file: str
     stamp: str
     status: str
+    mask: str | None = None
     appearance: Appearance | None = None
 
 

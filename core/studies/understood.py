@@ -1,6 +1,7 @@
 """An inventory in plain words, to read before a study starts."""
 
 from collections import Counter
+from collections.abc import Sequence
 
 from counterlens.core.names import plain_name
 from counterlens.core.results.phrases import count
@@ -21,10 +22,14 @@ def remarks(inventory: Inventory) -> list[str]:
     if inventory.parts:
         own = ", except where a picture's own mask names them" * any(item.masks for item in inventory.items)
         found.append(f"Taught parts{own}: {_few(list(inventory.parts))}.")
+    if inventory.unmet:
+        found.append(f"You gave a meaning to names that your data lacks: {_few(inventory.unmet)}.")
     if contents.unreadable:
         found.append(f"Left out, since they cannot be opened: the subfolders {_few(contents.unreadable)}.")
     if contents.stray_masks:
-        found.append(f"Left out: {count(contents.stray_masks, 'file')} among the masks with no picture.")
+        found.append(
+            f"Left out: {count(contents.stray_masks, 'mask')} with no picture, or with several that have its name."
+        )
     if others := contents.other_files:
         kinds = _few([suffix or "no suffix" for suffix, _ in others.most_common()])
         found.append(f"Left out as neither picture nor mask: {count(others.total(), 'file')} ({kinds}).")
@@ -40,6 +45,9 @@ def as_lines(inventory: Inventory) -> list[str]:
     lines = [f"True classes: {_few(tally)}."] * bool(tally) + [f"No class of the model: {_few(unknown)}."] * bool(
         unknown
     )
+    lines += (
+        [f"The classes are from column{'s' * (len(read) > 1)} {_few(read)}."] if (read := inventory.truth.read) else []
+    )
     return [overview(inventory), *(f"- {line}" for line in (*lines, *remarks(inventory)))]
 
 
@@ -47,6 +55,6 @@ def _some(number: int) -> str:
     return f"{number:,}" if number else "none"
 
 
-def _few(names: list[str]) -> str:
+def _few(names: Sequence[str]) -> str:
     rest = len(names) - MOST_NAMED
     return ", ".join(map(plain_name, names[:MOST_NAMED])) + (f" and {rest:,} more" if rest > 0 else "")

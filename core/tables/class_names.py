@@ -13,7 +13,7 @@ from counterlens.core.tables.separators import INDEX
 
 ANY_OTHER = "*"
 NO_FINDING = re.compile(r"no (findings?|labels?|tags?)|none|normal|negative|healthy|\[\]")
-AFTER_ID = re.compile(r"(?:n\d{8}|\d+)[ .-]+(\D.*)")
+AFTER_ID = re.compile(r"(?P<id>n\d{8}|\d+(?=[ .-]+[^\d .-]))[ .-]+(?P<name>.*)")
 HYPHEN = re.compile(r"(?<=\w)-(?=\w)")
 
 Meanings = tuple[tuple[str, str | int | None], ...]
@@ -45,6 +45,15 @@ class ClassNames:
             return self._numbering.get(int(number[1]))
         return index
 
+    def meaning(self, text: str) -> int | None:
+        """For a name that surely is a class: the user's word on all other names counts too."""
+        index = self(text)
+        return self._given.get(ANY_OTHER) if index is None and not self.is_given(text) else index
+
+    def unmet(self, texts: Iterable[str]) -> list[str]:
+        """The names that the user has given a meaning, but which are not among `texts`."""
+        return sorted(self._given.keys() - {ANY_OTHER, *map(key, texts)})
+
     def named(self, text: str) -> int | None:
         """The class that has this name or id in the model's own list. A bare number is neither."""
         if text not in self._named:
@@ -63,13 +72,15 @@ class ClassNames:
         number = INDEX.fullmatch(text)
         return self(text) is not None or bool(number and any(int(number[1]) in each for each in self._numberings()))
 
-    def settle_numbers(self, texts: Iterable[str], *, are_classes: bool = True) -> None:
+    def settle_numbers(self, texts: Iterable[str], *, are_classes: bool = True, doubted: bool = False) -> None:
         """Decide what numbers mean, by all those that a data set has. If that cannot be told, they mean nothing.
 
         Unless they are known to be classes, they count only from 0 or as the label file has them: folders called 1
-        and 2 are as likely to be batches.
+        and 2 are as likely to be batches. `doubted` numbers follow only the user's word.
         """
-        found = {text: INDEX.fullmatch(text) for text in set(texts) if self.named(text) is None}
+        texts = set(texts)
+        doubted |= any(INDEX.fullmatch(text) and self.named(text) is not None for text in texts)  # They are names.
+        found = {text: INDEX.fullmatch(text) for text in texts if self.named(text) is None}
         numbers = {int(number[1]) for number in found.values() if number}
         given = {int(name): index for name, index in self._given.items() if name.isdecimal()}
         told = {number: index for number, index in given.items() if index is not None}
@@ -77,7 +88,8 @@ class ClassNames:
         if told:
             self._numbering = next((each for each in self._numberings() if told.items() <= each.items()), {})
         elif numbers:
-            self._numbering = self._likely_numbering(numbers, are_classes)
+            self._numbering = {} if doubted else self._likely_numbering(numbers, are_classes)
+        self.notes = ()
         if numbers and self._numbering:
             first, index = min(self._numbering.items())
             self.notes = (f"Class numbers are read so that {first} is {self.labels.names[index]}.",) * (
@@ -111,10 +123,12 @@ class ClassNames:
         with suppress(InputError):  # It names several classes.
             if (index := self.labels.find(text)) is not None:
                 return index
-        if (index := self._loose.get(loose)) is not None:
+        if (index := self._loose.get(loose, self._loose.get(loose.removesuffix("s")))) is not None:
             return index
         if after := AFTER_ID.fullmatch(plain(text)):
-            return self._loose.get(_loose(after[1]), self._loose.get(loose.split()[0]) if text[0] == "n" else None)
+            return self._loose.get(
+                after["id"] if text[0] in "nN" and after["id"] in self._loose else _loose(after["name"])
+            )
         return self.nothing if NO_FINDING.fullmatch(loose) else None
 
     def _class(self, meaning: str | int | None) -> int | None:

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import itertools
 import re
 from collections import defaultdict
 from collections.abc import Callable
@@ -39,9 +40,14 @@ class Listing:
     lines: list[Line]
     named: int
 
+    @property
+    def columns(self) -> list[str]:
+        """Each one's title, or else its number in the file."""
+        return [title or str(at + 1 + (at >= self.named)) for at, title in enumerate(self.titles)]
+
     def column_name(self, at: int) -> str:
         """For messages: its title, or else its number in the file."""
-        return f"“{self.titles[at]}”" if self.titles[at] else str(at + 1 + (at >= self.named))
+        return f"“{self.titles[at]}”" if self.titles[at] else self.columns[at]
 
 
 def read_listing(path: Path, locate: Locator, is_value: Callable[[str], bool]) -> Listing:
@@ -51,6 +57,10 @@ def read_listing(path: Path, locate: Locator, is_value: Callable[[str], bool]) -
     """
     text = read_text(path)
     raw = io.StringIO(text, newline="").readlines()
+    if (
+        sum(1 for _ in itertools.takewhile(lambda line: line.startswith("#"), raw)) > 1
+    ):  # One such line may be a header.
+        raw = ["\n" if line.startswith("#") else line for line in raw]
     # A space separates only where nothing else does as well, since names hold spaces too.
     readings = [_lines(raw, each, path.name) for each in (*likely_separators(raw), *likely_separators(raw, " "))]
     cells = (cell for lines in readings for row in lines.values() for cell in row)
@@ -58,7 +68,9 @@ def read_listing(path: Path, locate: Locator, is_value: Callable[[str], bool]) -
         raise InputError(f"{path.name} has a quotation mark that is never closed; remove it.")
     scored = [(lines, merits) for lines in readings if (merits := _merits(lines, locate))]
     if not scored:
-        raise InputError(f"{path.name} lists none of the pictures; it needs a column of file names beside the others.")
+        raise InputError(
+            f"{path.name} lists none of the pictures. It needs their file names in one column, and others beside it."
+        )
 
     def sense(lines: Lines) -> int:
         return sum(is_value(cell) for row in list(lines.values())[:LINES_COMPARED] for cell in row)
@@ -68,7 +80,8 @@ def read_listing(path: Path, locate: Locator, is_value: Callable[[str], bool]) -
     lines = {number: row + [""] * (width - len(row)) for number, row in lines.items()}
     named = _named_column(lines, merits, locate, path.name)
     found = _located(lines, named, locate, path.name)
-    first = next((at for at, line in enumerate(found) if line.file), 0)
+    if (first := next((at for at, line in enumerate(found) if line.file), None)) is None:
+        raise InputError(f"{path.name} lists none of the pictures, but others with the same names in another folder.")
     cells_below = [cell for line in found[first:][:LINES_COMPARED] for cell in line.cells if cell]
     has_flags = sum(bool(FLAG.fullmatch(cell) or SCORE.fullmatch(cell)) for cell in cells_below) > 0.8 * len(
         cells_below
@@ -99,7 +112,7 @@ def _located(lines: Lines, named: int, locate: Locator, name: str) -> list[Line]
         if len(files) > 1:
             raise InputError(
                 f"Line {number} of {name} may mean {files[0]} or {files[1]}; give the path within the folder, "
-                "or study just the subfolder that the table is for."
+                "or add a column that names the subfolder."
             )
         found.append(Line(number, cell, files[0] if files else None, others))
     return found

@@ -1,11 +1,17 @@
 """Which picture a line of a table means."""
 
+import filecmp
+import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import cache
 from pathlib import Path, PurePosixPath
 
+from counterlens.core.files import is_file
+from counterlens.core.images.formats import SUFFIXES
 from counterlens.core.names import plain
+from counterlens.core.tables.separators import INDEX
 
 SPLIT = re.compile(
     r"(?:.*[ -])?(train|val|test)(?:ing|id|idation)?[ -]?"
@@ -26,17 +32,22 @@ def clash(split: str | None, other: str | None) -> bool:
 
 
 class Locator:
-    """`files` are paths within `folder`, with forward slashes."""
+    """`files` are paths within `folder`, with forward slashes. The `table`'s name may say which split it is for."""
 
-    def __init__(self, folder: Path, files: Sequence[str]) -> None:
+    def __init__(self, folder: Path, files: Sequence[str], table: str = "") -> None:
+        self._folder, self._table_split = folder, split_of([table])
+        self._namesake_folders = cache(self._folders_called)
         self._above, self._exact = [plain(part) for part in folder.parts], set(files)
         self._whole: dict[str, list[str]] = defaultdict(list)
         self._ends: dict[str, list[str]] = defaultdict(list)
+        self._numbered: dict[int, list[str]] = defaultdict(list)
         for file in files:
             for spelling in {plain(file), plain(str(PurePosixPath(file).with_suffix("")))}:
                 self._whole[spelling].append(file)
                 for _, end in _cuts(spelling):
                     self._ends[end].append(file)
+            if number := INDEX.fullmatch(PurePosixPath(file).stem):  # Spreadsheets drop the zeros of 0012.
+                self._numbered[int(number[1])].append(file)
 
     def __call__(self, cell: str) -> list[str]:
         """The pictures that a cell may mean: a path, the end of one or a longer one, with or without the suffix."""
@@ -48,7 +59,7 @@ class Locator:
         depths = {start: self._shared_depth(start) for start in set(starts) if start}
         deepest = max(depths.values(), default=0)
         narrowed = [
-            _narrowed(files, cells) if not start or depths[start] == deepest else []
+            self._meant(files, start, cells) if not start or depths[start] == deepest else []
             for start, files, (_, cells) in zip(starts, found, rows, strict=True)
         ]
         is_foreign = [
@@ -57,7 +68,7 @@ class Locator:
         ]
         own = {file for files, foreign in zip(narrowed, is_foreign, strict=True) for file in files if not foreign}
         # Where no name stands twice, a column of splits is only a remark.
-        if any(files[0] in own for files, foreign in zip(narrowed, is_foreign, strict=True) if foreign):
+        if not own or any(files[0] in own for files, foreign in zip(narrowed, is_foreign, strict=True) if foreign):
             return [[] if foreign else files for files, foreign in zip(narrowed, is_foreign, strict=True)]
         return narrowed
 
@@ -68,9 +79,34 @@ class Locator:
         path = plain(cell.replace("\\", "/")).removeprefix("./")
         if files := self._whole.get(path) or self._ends.get(path):
             return "", files
+        if number := INDEX.fullmatch(cell):
+            return "", self._numbered.get(int(number[1]), [])
         start, end = next(((start, end) for start, end in _cuts(path) if end in self._whole), ("", ""))
+        if not end and path.endswith(SUFFIXES):  # The pictures were converted.
+            return self._found(path.rpartition(".")[0])
         split = split_of(path.split("/")[:-1][-FOLDERS_ABOVE:])
         return start, [file for file in self._whole.get(end, []) if not clash(split, self._split(file))]
+
+    def _meant(self, files: list[str], start: str, cells: Sequence[str]) -> list[str]:
+        """Less any picture that has a different namesake in a folder that the line, or else the table, is for."""
+        split = split_of([*start.split("/"), *cells]) or self._table_split
+        hints = frozenset({*start.split("/")[-FOLDERS_ABOVE:], split or ""} - {""})
+        files = _narrowed(files, [*cells, split or ""])
+        return [file for file in files if not (hints and self._has_namesake(self._folder / file, hints))]
+
+    def _has_namesake(self, path: Path, hints: frozenset[str]) -> bool:
+        others = (folder / path.name for folder in self._namesake_folders(path.parent, hints))
+        return any(is_file(other) and not filecmp.cmp(other, path, shallow=False) for other in others)
+
+    def _folders_called(self, folder: Path, hints: frozenset[str]) -> list[Path]:
+        """Where `folder` would be, had one of the last names on its path been among the `hints`."""
+        found = []
+        for branch in [folder, *folder.parents][:FOLDERS_ABOVE]:
+            if hints.isdisjoint({plain(branch.name), split_of([branch.name])}):
+                _, siblings, _ = next(os.walk(branch.parent), ("", [], []))
+                called = (name for name in siblings if not hints.isdisjoint({plain(name), split_of([name])}))
+                found += [branch.parent / name / folder.relative_to(branch) for name in called]
+        return found
 
     def _split(self, file: str) -> str | None:
         return split_of([*self._above[-FOLDERS_ABOVE:], *file.split("/")[:-1]])

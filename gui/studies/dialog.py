@@ -147,6 +147,7 @@ class StudyDialog(QDialog):
             contributions=self.contributions.isChecked(),
             attributes=self._attributes if self.with_attributes.isChecked() else None,
             meanings=self.inventory.meanings,
+            column=self.inventory.column,
             parts=self.parts.path,
         )
 
@@ -200,7 +201,7 @@ class StudyDialog(QDialog):
 
     def _show_inventory(self, inventory: Inventory) -> None:
         self.inventory.show_inventory(inventory)
-        self._check(inventory.problem and f"{inventory.problem} Choose in the list above.")
+        self._check(inventory.problem and f"{inventory.problem} Choose above.")
 
     def _show_failure(self, reason: str) -> None:
         self.inventory.show_text("")

@@ -13,7 +13,8 @@ from PySide6.QtWidgets import (
 from counterlens.core.studies import understood
 from counterlens.core.studies.inventory import Inventory
 from counterlens.core.tables.class_names import Meanings
-from counterlens.gui.widgets.controls import as_tooltip, choice, column, configure, label
+from counterlens.core.tables.truth import Truth
+from counterlens.gui.widgets.controls import as_tooltip, choice, column, configure, label, row, widen_list
 from counterlens.gui.widgets.item_views import DATA, RIGHT, Index
 from counterlens.gui.widgets.theme import Role
 
@@ -63,7 +64,12 @@ class InventoryView(QWidget):
         self.table.header().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.table.header().setSectionResizeMode(PICTURES, QHeaderView.ResizeMode.ResizeToContents)
         self.table.currentItemChanged.connect(self._offer_list)
-        self.setLayout(column(self.summary, self.table, self.remarks))
+        self.columns = configure(choice("Column of classes", {}), visible=False, minimumContentsLength=28)
+        self.columns.activated.connect(self._choose_column)
+        self.column: str | None = None
+        top = row(self.summary, self.columns)
+        top.setStretch(0, 1)
+        self.setLayout(column(top, self.table, self.remarks))
 
     @property
     def meanings(self) -> Meanings:
@@ -71,6 +77,8 @@ class InventoryView(QWidget):
 
     def forget(self) -> None:
         self._meanings.clear()
+        self.column = None
+        self.columns.hide()
 
     def show_text(self, text: str) -> None:
         """In place of an inventory."""
@@ -82,6 +90,7 @@ class InventoryView(QWidget):
         scrolled = self.table.verticalScrollBar().value()
         self.show_text(understood.overview(inventory))
         self.remarks.setText(" ".join(understood.remarks(inventory)))
+        self._offer_columns(inventory.truth)
         options = [NO_CLASS, *inventory.classes]
         self._lists.options.setStringList(options)
         for at, each in enumerate(inventory.truth.names):
@@ -98,6 +107,26 @@ class InventoryView(QWidget):
                 self._offer_list(item)
         self.table.doItemsLayout()
         self.table.verticalScrollBar().setValue(scrolled)
+
+    def _offer_columns(self, truth: Truth) -> None:
+        self.columns.clear()
+        found = f"“{truth.read[0]}”" if len(truth.read) == 1 else f"{len(truth.read)} columns"
+        self.columns.addItem(
+            f"Classes from {found}" if truth.read and not self.column else "Find the column of classes"
+        )
+        for title in truth.columns:
+            self.columns.addItem(f"Classes from “{title}”", title)
+        configure(
+            self.columns,
+            visible=len(truth.columns) > 1,
+            currentIndex=max(self.columns.findData(self.column), 0) if self.column else 0,
+        )
+        widen_list(self.columns)
+
+    def _choose_column(self) -> None:
+        self._meanings.clear()
+        self.column = self.columns.currentData()
+        self.changed.emit()
 
     def _offer_list(self, item: QTreeWidgetItem | None) -> None:
         if item:

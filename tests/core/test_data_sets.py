@@ -14,6 +14,7 @@ from PIL import Image
 import folders
 import toys
 from counterlens.core import InputError, ModelChoice, SearchSettings, Segmentation, StudyPlan, run
+from counterlens.core.presentation.own_files import drafting_own
 from counterlens.core.studies import wording
 from counterlens.core.studies.listing import list_pictures
 from counterlens.core.studies.reopening import reopen
@@ -60,11 +61,16 @@ def test_a_column_per_class_in_any_order(tmp_path_factory, order, classes, separ
 def test_a_lone_column_named_after_a_class_is_no_index(tmp_path):
     labels = Labels(("melanoma", "benign"))
     assert read(tmp_path, "image,melanoma / a,1 / b,0", labels).classes == {"a.png": 0, "b.png": 1}
+    assert read(tmp_path, "image,melanoma,biopsy / a,1,1 / b,0,1", labels).classes == {"a.png": 0, "b.png": 1}
 
 
 def test_a_picture_of_a_spare_class_or_of_two_has_none(tmp_path):
-    truth = read(tmp_path, "image,cat,dog,UNK / a,0,1,0 / b,0,0,1 / c,1,1,0")
-    assert truth.classes == {"a.png": 2}
+    truth = read(
+        tmp_path,
+        "image,cat,dog,UNK / a,0,1,0 / b,0,0,1 / c,1,1,0 / d,1,0,0 / e,1,0,0",
+        files=[*FILES, "d.png", "e.png"],
+    )
+    assert truth.classes == {"a.png": 2, "d.png": 0, "e.png": 0}
     assert truth.names[0] == ("UNK", 1, None, True)
 
 
@@ -191,6 +197,11 @@ def lay_out(folder, pictures, masks):
         ("", {"test/crack/0.png": ["ground_truth/crack/0_mask.png"], "train/good/0.png": [], "test/good/0.png": []}),
         ("", {"cat/1.jpg": ["cat/masks/1.png"]}),
         ("", {"1.jpg": ["1.png"]}),
+        ("", {"images/a.png": ["masks/a_1.png", "masks/a_2.png"]}),
+        ("", {"images/a.png": [], "images/a_1.png": ["masks/a_1.png"]}),
+        ("", {"images/image_01.png": ["masks/mask_01.png"]}),
+        ("", {"images/cat/a.png": ["masks/a.png"], "images/dog/b.png": ["masks/b.png"]}),
+        ("", {"images/a.jpg": ["annotations/trimaps/a.png"]}),
         ("", {"b (1).png": ["b (1)_mask.png", "b (1)_mask_1.png"], "b (11).png": ["b (11)_mask.png"]}),
         ("", {"anna.png": [], "anna_mask.png": []}),
         ("", {"mask/1.png": [], "no_mask/1.png": []}),
@@ -282,9 +293,94 @@ def test_the_shared_cases(shared, out, case, table, pictures):
 @pytest.mark.parametrize("odd", ["#DIV/0!", "0.93"])
 def test_an_odd_cell_under_a_class_is_named(tmp_path, odd):
     with pytest.raises(InputError, match=f"Line 3 .* “{odd}” under “dog”"):
-        read(tmp_path, f"image,cat,red fox,dog / b,1,0,0 / a,0,0,{odd} / c,0,1,0")
+        assert read(tmp_path, f"image,cat,red fox,dog / b,1,0,0 / a,0,0,{odd} / c,0,1,0").classes
 
 
 @pytest.mark.parametrize("one", ["1.000000000000000000e+00", "\N{FULLWIDTH DIGIT ONE}", "'1"])
 def test_numbers_count_from_one_however_they_are_written(tmp_path, one):
     assert read(tmp_path, f"a.png,3 / b.png,{one} / c.png,2").classes == RIGHT
+
+
+@pytest.mark.parametrize(
+    ("names", "text"),
+    [
+        (("melanoma", "nevus"), "image,diagnosis,target / a,unknown,0 / b,melanoma,1 / c,unknown,0"),
+        (("melanoma", "not melanoma"), "image,label / a,0 / b,1 / c,0"),
+        (("malignant", "benign"), "image,target / a,0 / b,1 / c,0"),
+        (("1", "2", "3"), "image,label / a,0 / b,1 / c,2"),
+    ],
+)
+def test_numbers_that_may_not_be_the_models_indices_are_asked_about(tmp_path, names, text):
+    assert read(tmp_path, text, Labels(names)).doubt
+    told = read(tmp_path, text, Labels(names), (("0", 1), ("1", 0), ("2", 1)))
+    assert told.classes == {"a.png": 1, "b.png": 0, "c.png": 1}
+
+
+def test_a_column_that_asks_whether_is_that_classs_own(tmp_path):
+    assert read(tmp_path, "id,is_defect / a,1 / b,0", Labels(("defect", "ok"))).classes == {"a.png": 0, "b.png": 1}
+    assert "“flaw”" in read(tmp_path, "id,has_flaw / a,1 / b,0", Labels(("defect", "ok"))).doubt
+
+
+def test_the_column_can_be_chosen(tmp_path):
+    (table := tmp_path / "t.txt").write_text("#Image CLASS SPECIES\n#ID: 1:3\na 3 1\nb 1 2\nc 2 2")
+    assert from_table(table, FILES, LABELS).columns == ("2", "3")
+    assert from_table(table, FILES, LABELS, column="2").classes == RIGHT
+    table.write_text("f,camera_type,y\na,0,2\nb,1,0\nc,0,1")
+    assert "“camera_type” and “y”" in from_table(table, FILES, LABELS).doubt
+    assert from_table(table, FILES, LABELS, column="Y").classes == RIGHT
+
+
+@pytest.mark.parametrize(
+    ("table", "text", "own", "other"),
+    [
+        ("train.csv", "id,label\n1,cat", "train", "test"),
+        ("t.csv", "north/1.png,cat", "north", "south"),
+        ("t.csv", "file,split,label\n1.png,train,cat", "train", "test"),
+    ],
+)
+def test_a_line_is_not_applied_to_its_pictures_namesake(tmp_path, table, text, own, other):
+    lay_out(tmp_path, [f"{own}/1.png", f"{other}/1.png"], [])
+    (path := tmp_path / table).write_text(text)
+    assert from_table(path, [f"{own}/1.png", f"{other}/1.png"], LABELS).classes == {f"{own}/1.png": 0}
+    with pytest.raises(InputError, match="in another folder"):
+        from_table(path, ["1.png"], LABELS, tmp_path / other)
+
+
+def test_a_training_table_serves_the_pictures_set_aside_from_it(tmp_path):
+    lay_out(tmp_path, ["train/1.png", "val/0002.png", "val/c.png"], [])
+    (path := tmp_path / "train.csv").write_text("id,label\n1,cat\n2,dog\nc.jpg,cat")
+    assert from_table(path, ["0002.png", "c.png"], LABELS, tmp_path / "val").classes == {"0002.png": 2, "c.png": 0}
+
+
+def test_a_finding_that_is_left_out_does_not_mean_that_there_is_none(tmp_path):
+    truth = read(
+        tmp_path, "a.png,unreadable / b.png,cat|unreadable", meanings=(("unreadable", None),), multi_label=True
+    )
+    assert truth.pictures.keys() == {"b.png"}
+
+
+def test_an_unknown_folder_beside_classes_does_not_take_the_class_above_it():
+    files = ["dog/a.png", "wolf/may/b.png"]
+    truth = from_folders(Path("cat"), files, LABELS)
+    assert (truth.classes, truth.names[0]) == ({files[0]: 2}, ("wolf", 1, None, True))
+    assert from_folders(Path("cat"), files, ClassNames(LABELS, (("*", "red fox"),))).classes[files[1]] == 1
+    assert from_folders(Path("all"), ["Train/0/a.png", "Train/2/a.png", "Meta/a.png"], LABELS).classes == {
+        "Train/0/a.png": 0,
+        "Train/2/a.png": 2,
+    }
+
+
+def test_masks_without_a_picture_and_our_own_results_are_no_pictures(tmp_path):
+    lay_out(tmp_path, ["cat/a.png", "cat/a_superpixels.png"], ["cat/b_mask.png", "masks/x.png", "label/a.png"])
+    with drafting_own(tmp_path / "cat" / "why", ["input.png"]) as drafts:
+        lay_out(drafts, ["input.png"], [])
+    contents = list_pictures(tmp_path, is_class={"label"}.__contains__)
+    assert (contents.masks, contents.stray_masks) == ({"cat/a.png": (), "label/a.png": ()}, 3)
+
+
+def test_results_stay_while_their_folder_of_masks_is_away(plan, out, tmp_path):
+    (masks := plan.folder / "clean" / "masks").mkdir()
+    Image.fromarray(np.tile(np.uint8([0, 255]).repeat(16), (32, 1))).save(masks / "001.png")
+    assert folders.study(plan, out).rows[0].mask == "masks/001.png"
+    masks.rename(tmp_path / "disk")
+    assert folders.study(plan, out).rows[0].mask == "masks/001.png"
