@@ -16,8 +16,8 @@ GRADES = {0.9: "almost wholly ", 0.5: "mostly ", 0: ""}
 """By the least share that the first part is known to have."""
 MEANING = (
     "A part's share is how much of the evidence for the class goes when it is removed, counting only what holds "
-    "with two fills. The background's tint counts for the part that holds it. A share well above a part's area is "
-    "a sign that the model attends to it."
+    "with two fills. The empty background's tint counts for the part that holds it, and so does whatever the outlines "
+    "miss: where that part has a large share, look at the outlines first."
 )
 DOUBTFUL = "The outlines of the parts are doubtful on this picture. Look at them before you trust the result."
 
@@ -34,14 +34,17 @@ def the(part: str) -> Sentence:
     return [Name(part)] if part.casefold().startswith("the ") else ["the ", Name(part)]
 
 
+def what_counts(part: str, share: float, tint: float) -> Sentence:
+    return [*["the tint of "] * (tint > share / 2), *the(part)]
+
+
 def relies_on(label: str, shares: dict[str, float], tints: dict[str, float], least: float | None = None) -> Sentence:
     """`shares` and `tints` are by part. `least` is how low the largest share may be, if it is not known exactly."""
     texts = dict(zip(shares, whole_percents(list(shares.values())), strict=True))
     first, *others = sorted(shares, key=lambda part: -shares[part])
 
     def told(part: str) -> Sentence:
-        is_tint = tints[part] > shares[part] / 2
-        return [*["the tint of "] * is_tint, *the(part), f" ({texts[part]})"]
+        return [*what_counts(part, shares[part], tints[part]), f" ({texts[part]})"]
 
     grade = next(text for bound, text in GRADES.items() if (shares[first] if least is None else least) >= bound)
     notable = [part for part in others if shares[part] >= NOTABLE][: MOST_NAMED - 1]

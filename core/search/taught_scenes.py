@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from itertools import compress
 
 from counterlens.core.errors import InputError
 from counterlens.core.images.geometry import Box
@@ -34,7 +35,7 @@ class Outlines:
             return cls(parts, proposal.mask, proposal.is_doubtful)
         layer = own.layer.within(own.layer.shape_of(named))
         marks = Lesson.of(picture, MaskFile(layer, named), crop)
-        outlined = {BACKGROUND, *(each.key for at, each in enumerate(marks.parts) if marks.is_outlined(at))}
+        outlined = {BACKGROUND, *(each.key for each in compress(marks.parts, marks.outlined))}
         free = (each for each in range(NOTHING) if each not in named)
         ids = {each.key: next(free) for each in parts.parts}
         ids.setdefault(BACKGROUND, next(free))

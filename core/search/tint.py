@@ -8,6 +8,7 @@ import numpy as np
 from counterlens.core.arrays import Floats, Mask, Pixels
 from counterlens.core.game import Scorer
 from counterlens.core.results.goals import Goal
+from counterlens.core.search.criteria import NARROW_SHARE
 from counterlens.core.segments.background import Colour
 from counterlens.core.tasks import Progress, Task
 
@@ -42,15 +43,19 @@ class Tinting(NamedTuple):
         evidence, decides = self._change_to(grey, self._field(grey))
         if decides or not blank_keeps_class:
             return TintWorth(evidence, decides)
-        lead = -float(self.goal.margin(self.logits)[1])
         for shift, direction in itertools.product(SHIFTS, DIRECTIONS):
             yield Progress(STAGE)
             other = np.clip(own + shift * direction, 0, 255).round()
             if self.goal.met(field := self._field(other))[0]:
                 lost, decides = self._change_to(other, field)
-                if decides:  # Past a tie, the other tint is adding evidence of its own.
-                    return TintWorth(max(evidence, min(lost, lead)), True)
+                if decides:
+                    return TintWorth(max(evidence, min(lost, self._leads[1])), True)
         return TintWorth(evidence, False)
+
+    @property
+    def _leads(self) -> list[float]:
+        """By how much the picture has the class, and the empty field. Past a tie, a new tint adds evidence itself."""
+        return np.maximum(-self.goal.margin(self.logits), 0).tolist()
 
     def _field(self, colour: Floats) -> Floats:
         return self.score(np.full((1, *self.pixels.shape), colour, np.uint8))
@@ -67,4 +72,6 @@ class Tinting(NamedTuple):
         logits = np.vstack([self.score(np.stack([np.where(self.ground[..., None], whole, self.pixels), whole])), field])
         lost = self.goal.odds(logits) - self.goal.odds(self.logits)[[0, 0, 1]]
         follows = self.goal.met(logits).all() and len(set(logits.argmax(axis=1).tolist())) == 1
-        return TintWorth(max(float(lost.min()), 0), bool(follows))
+        lead, blank_lead = self._leads
+        costs_class = lost[:2].min() >= (1 - NARROW_SHARE) * lead
+        return TintWorth(float(np.clip(lost.min(), 0, lead if costs_class else blank_lead)), bool(follows))

@@ -3,24 +3,31 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import filterfalse
+from operator import attrgetter
 
 import numpy as np
 
 from counterlens.core.arrays import Floats
 from counterlens.core.search.reliance import Obstacle
+from counterlens.core.search.reliance_wording import NOTABLE
 from counterlens.core.segments.named import GREY, part_key
 from counterlens.core.studies.rows import Row
 
 Z = 1.96
-UNSEEN_SPREAD = 0.75
+UNSEEN_SPREAD = 1.0
 """A few pictures that agree do not rule out a rare one that differs. This much squared distance stands in for those."""
-NEARLY_ALL = 0.9
+NEARLY_ALL, RULING = 0.9, 0.75
 
 
 @dataclass(frozen=True)
 class PartFigures:
-    """Means over a class's pictures, with 0 for one that lacks the part. Its share is the largest in `leads`."""
+    """Means over a class's pictures, with 0 for one that lacks the part.
+
+    Its share is the largest in `leads` of them, and `exceptions` counts those that a part rules though it usually
+    hardly matters.
+    """
 
     name: str
     colour: str
@@ -30,6 +37,7 @@ class PartFigures:
     high: float | None = None
     tint: float = 0.0
     leads: int = 0
+    exceptions: int = 0
 
 
 @dataclass(frozen=True)
@@ -45,6 +53,7 @@ class ClassReliance:
     parts: list[PartFigures]
     finding: Obstacle | None = None
     only: str | None = None
+    doubtful: int = 0
 
     def files(self, part: str | None = None) -> tuple[str, ...]:
         """Those that rely most on `part` come first."""
@@ -78,7 +87,8 @@ class StudyReliance:
             else:
                 without_parts += not row.error
         classes = [_sum_up(index, by_class[index], spellings, colours) for index in sorted(by_class)]
-        return cls(classes, doubtful, without_parts)
+        left_out = Counter(row.predicted.index for row in doubtful if row.predicted)
+        return cls([replace(each, doubtful=left_out[each.index]) for each in classes], doubtful, without_parts)
 
     def largest(self, most: int) -> list[ClassReliance]:
         """The classes with most pictures, in the model's order."""
@@ -99,21 +109,27 @@ def interval(shares: Floats) -> tuple[float, float]:
 def _sum_up(index: int, rows: list[Row], spellings: dict[str, str], colours: dict[str, str]) -> ClassReliance:
     measured = [row.reliance for row in rows if row.reliance]
     findings = Counter(each.finding for each in measured if each.finding)
+    is_weighed = attrgetter("is_weighed")
     is_judged = 2 * findings.total() <= len(rows)
     counted = [each for each in measured if not (is_judged and each.finding)]
     values: dict[str, Floats] = defaultdict(lambda: np.zeros((3, len(counted))))
     for at, each in enumerate(counted):
-        for part in each.parts:
-            values[spellings.get(part_key(part.name), part.name)][:, at] = part.area, part.share or 0, part.tint
+        for own in each.parts:
+            values[spellings.get(part_key(own.name), own.name)][:, at] = own.area, own.share or 0, own.tint
     leads = Counter(np.argmax([shares for _, shares, _ in values.values()], axis=0).tolist())
     parts = []
     for at, (name, (areas, shares, tints)) in enumerate(values.items()):
-        figures = (float(shares.mean()), *interval(shares), float(tints.mean()), leads[at]) if is_judged else ()
-        parts.append(PartFigures(name, colours.get(name, GREY), float(areas.mean()), *figures))
+        part = PartFigures(name, colours.get(name, GREY), float(areas.mean()))
+        parts.append(_with_shares(part, shares, tints, leads[at]) if is_judged else part)
     parts.sort(key=lambda part: -(part.share or 0))
     if is_judged:
-        judged = [row for row in rows if row.reliance and not row.reliance.finding]
-        return ClassReliance(index, judged, [row for row in rows if row.reliance and row.reliance.finding], parts)
+        return ClassReliance(index, [*filter(is_weighed, rows)], [*filterfalse(is_weighed, rows)], parts)
     only, number = Counter(each.only for each in measured).most_common(1)[0]
     finding = findings.most_common(1)[0][0]
     return ClassReliance(index, [], rows, parts, finding, only if number >= NEARLY_ALL * len(rows) else None)
+
+
+def _with_shares(part: PartFigures, shares: Floats, tints: Floats, leads: int) -> PartFigures:
+    (low, high), share, tint = interval(shares), float(shares.mean()), float(tints.mean())
+    exceptions = int((shares >= RULING).sum()) if np.median(shares) < NOTABLE else 0
+    return replace(part, share=share, low=low, high=high, tint=tint, leads=leads, exceptions=exceptions)

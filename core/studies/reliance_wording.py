@@ -19,7 +19,7 @@ REMARK = (
     "largest."
 )
 LEFT_OUT = "The taught parts are unsure of these pictures. Correct a few and teach again, and they may count too."
-MOST_CLASSES, FEWEST_LEADS = 6, 3
+MOST_CLASSES, FEWEST_EXCEPTIONS = 6, 3
 
 
 class ChartLine(NamedTuple):
@@ -36,25 +36,38 @@ def headline(reliance: StudyReliance, classes: Sequence[str]) -> Sentence:
     shown = reliance.largest(MOST_CLASSES)
     groups: dict[tuple[str, ...], list[Sentence]] = defaultdict(list)
     unjudged: list[str] = []
+    exceptions: list[str] = []
     for each in shown:
         if each.finding:
             unjudged += [" ", *one.cannot_judge(classes[each.index], each.finding, each.only)]
         else:
-            groups[_foremost(each)].append([Name(classes[each.index])])
-    clauses = [["on ", *listed(map(one.the, parts)), " for ", *listed(names)] for parts, names in groups.items()]
+            groups[tuple(_foremost(each))].append([Name(classes[each.index])])
+            exceptions += _exception(each, classes[each.index])
+    clauses = [["on ", *parts, " for ", *listed(names)] for parts, names in groups.items()]
     if not clauses:
         return unjudged[1:] or ["No picture has outlines that are sure enough to tell what the model relies on."]
     start = [
         "In its commonest classes, the" if len(shown) < len(reliance.classes) else "The",
         " model relies most ",
     ]
-    return [*start, *[piece for clause in clauses for piece in ("; ", *clause)][1:], ".", *unjudged]
+    return [*start, *[piece for clause in clauses for piece in ("; ", *clause)][1:], ".", *exceptions, *unjudged]
 
 
-def _foremost(figures: ClassReliance) -> tuple[str, ...]:
-    first = figures.parts[0]
-    close = [part.name for part in figures.parts if (part.share or 0) >= max(first.low or 0, one.NOTABLE)]
-    return tuple(sorted(close[: one.MOST_NAMED])) or (first.name,)
+def _foremost(figures: ClassReliance) -> Sentence:
+    """The first part, and those whose intervals meet its own."""
+    first, *others = figures.parts
+    close = [each for each in others if (each.share or 0) >= one.NOTABLE and (each.high or 0) >= (first.low or 0)]
+    parts = sorted([first, *close][: one.MOST_NAMED], key=lambda each: each.name)
+    return listed(one.what_counts(each.name, each.share or 0, each.tint) for each in parts)
+
+
+def _exception(figures: ClassReliance, label: str) -> Sentence:
+    """A mean would hide a shortcut that only some pictures have."""
+    part = max(figures.parts, key=lambda each: each.exceptions)
+    if part.exceptions < FEWEST_EXCEPTIONS:
+        return []
+    some = f" In {part.exceptions:,} of the {len(figures.judged):,} pictures that it calls "
+    return [some, Name(label), ", it relies mostly on ", *one.the(part.name), "."]
 
 
 def class_sentence(figures: ClassReliance, classes: Sequence[str]) -> Sentence:
@@ -63,11 +76,10 @@ def class_sentence(figures: ClassReliance, classes: Sequence[str]) -> Sentence:
         return one.cannot_judge(label, figures.finding, figures.only)
     shares, tints = {each.name: each.share or 0 for each in parts}, {each.name: each.tint for each in parts}
     words = list(one.relies_on(label, shares, tints, parts[0].low))
-    for part in parts[1:]:  # A mean would hide a shortcut that only some pictures have.
-        if part.leads >= FEWEST_LEADS and part.name not in _foremost(figures):
-            words += [f" In {part.leads:,} of {len(figures.judged):,} pictures, ", *one.the(part.name), " leads."]
-    if left := len(figures.unjudged):
-        words.append(f" {left:,} more could not be judged.")
+    words += _exception(figures, label)
+    reasons = {"with doubtful outlines": figures.doubtful, "that could not be judged": len(figures.unjudged)}
+    if left_out := [[f"{number:,} {reason}"] for reason, number in reasons.items() if number]:
+        words += [" Left out: ", *listed(left_out), "."]
     return words
 
 
@@ -111,6 +123,7 @@ def as_data(reliance: StudyReliance, classes: Sequence[str]) -> dict[str, Any]:
                 "sentence": "".join(class_sentence(each, classes)),
                 "pictures": len(each.judged),
                 "unjudged": len(each.unjudged),
+                "doubtful": each.doubtful,
                 "finding": each.finding,
                 "only": each.only,
                 "parts": list(map(_part_data, each.parts)),
@@ -121,4 +134,4 @@ def as_data(reliance: StudyReliance, classes: Sequence[str]) -> dict[str, Any]:
 
 
 def _part_data(part: PartFigures) -> dict[str, Any]:
-    return {key: value for key, value in vars(part).items() if key != "colour"}
+    return {key: value for key, value in vars(part).items() if key not in ("colour", "exceptions")}

@@ -2,7 +2,7 @@
 
 import math
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any
 
@@ -155,6 +155,11 @@ class Row(msgspec.Struct, frozen=True, gc=False):
     def is_doubtful(self) -> bool:
         return bool(self.outlines and self.outlines.doubtful)
 
+    @property
+    def is_weighed(self) -> bool:
+        """Whether its parts have shares."""
+        return bool(self.reliance and not self.reliance.finding)
+
     def share_of(self, part: str) -> float:
         parts = self.reliance.parts if self.reliance else ()
         return sum(each.share or 0 for each in parts if part_key(each.name) == part_key(part))
@@ -177,6 +182,7 @@ ORDERS: dict[str, tuple[str, Callable[[Row], tuple[float, ...]]]] = {
     "largest": ("Largest first", lambda row: (not row.found, -row.area)),
     "status": ("By status", lambda row: (list(STATUSES).index(row.status), not row.is_evidence)),
 }
+AS_LISTED = "listed"
 SIZES = {"small": ("Under 10%", 0, 0.1), "medium": ("10% to 50%", 0.1, 0.5), "large": ("Over 50%", 0.5, math.inf)}
 
 
@@ -184,7 +190,7 @@ SIZES = {"small": ("Under 10%", 0, 0.1), "medium": ("10% to 50%", 0.1, 0.5), "la
 class Selection:
     """Which rows to show, and in which order. None allows any; `size` is a key of `SIZES`, and `order` of `ORDERS`.
 
-    `status` is a row's status or its grade. `files` that are a tuple set the order too, unless another is chosen.
+    `status` is a row's status or its grade. The order `AS_LISTED` is that of `files`.
     """
 
     predicted: int | None = None
@@ -192,15 +198,15 @@ class Selection:
     mistake: bool | None = None
     status: str | None = None
     size: str | None = None
-    files: frozenset[str] | tuple[str, ...] | None = None
+    files: Collection[str] | None = None
     order: str = "mistakes"
 
     def of(self, rows: Iterable[Row]) -> list[Row]:
         """Rows that tie keep their order."""
         places = {file: at for at, file in enumerate(self.files or ())}
         allowed = [row for row in rows if self._allows(row) and (self.files is None or row.file in places)]
-        if isinstance(self.files, tuple) and self.order == Selection.order:
-            return sorted(allowed, key=lambda row: places[row.file])
+        if self.order == AS_LISTED:
+            return sorted(allowed, key=lambda row: places.get(row.file, 0))
         return sorted(allowed, key=ORDERS[self.order][1])
 
     def _allows(self, row: Row) -> bool:

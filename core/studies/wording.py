@@ -98,7 +98,7 @@ def notes(findings: Findings, *, is_running: bool = False) -> list[Note]:
 
 def _answer_notes(findings: Findings) -> Iterator[Note]:
     grades, search = findings.overall.grades, findings.manifest.plan.search
-    if unmoved := sum(row.finding == "unmoved" for row in findings.rows):
+    if unmoved := sum(row.finding == "unmoved" and not row.is_weighed for row in findings.rows):
         yield Note(f"The scores never moved for {count(unmoved, 'picture')}. Check the model's set-up.", True)
     if grades["weak"]:
         weak = "A weak answer holds only narrowly, or depends on the fill, which may itself have added evidence."
@@ -196,11 +196,14 @@ def parts_caption(row: Row, manifest: StudyManifest) -> list[Note]:
     lines = caption(row, manifest)[: 1 + bool(row.truth)]
     if row.is_doubtful:
         return [*lines, Note("Doubtful outlines", True)]
-    if not row.reliance or row.reliance.finding:
+    if not (row.reliance and row.is_weighed):
         return lines if row.error else [*lines, Note("Cannot be judged" if row.reliance else "No parts to compare")]
     parts = sorted(row.reliance.parts, key=lambda each: -(each.share or 0))
     texts = whole_percents([each.share or 0 for each in parts])
-    return [*lines, *(Note(f"{each.name} {text}") for each, text in zip(parts[:2], texts, strict=False))]
+    return [
+        *lines,
+        *(Note(f"{each.name} {text}") for each, text in zip(parts[:2], texts, strict=False) if text != "0%"),
+    ]
 
 
 def _fault(row: Row, names: Sequence[str]) -> str:

@@ -4,11 +4,12 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QGridLayout, QPushButton, QWidget
 
 from counterlens.core.studies.findings import Findings
-from counterlens.core.studies.rows import ORDERS, SIZES, STATUSES, Selection
+from counterlens.core.studies.rows import AS_LISTED, ORDERS, SIZES, STATUSES, Selection
 from counterlens.core.studies.thumbnails import OUTLINES, VIEWS
 from counterlens.gui.widgets.controls import choice, configure
 
 Files = frozenset[str] | tuple[str, ...] | None
+"""A tuple is in the order of a part's share."""
 ANY = ""
 MISTAKES = {ANY: "Right or wrong", "wrong": "Mistakes only", "right": "Right only"}
 
@@ -55,6 +56,7 @@ class Filters(QWidget):
 
     def show_only(self, predicted: int | None = None, truth: int | None = None, files: Files = None) -> None:
         self._files = files
+        self._offer_own_order(isinstance(files, tuple))
         for box in self._filters:
             wanted = {self.predicted: predicted, self.truth: truth}.get(box)
             box.setCurrentIndex(0 if wanted is None else box.findData(str(wanted)))
@@ -71,6 +73,14 @@ class Filters(QWidget):
 
     def show_view(self, view: str) -> None:
         self.view.setCurrentIndex(self.view.findData(view))
+
+    def _offer_own_order(self, wanted: bool) -> None:
+        if (at := self.order.findData(AS_LISTED)) >= 0:
+            self.order.setCurrentIndex(0 if self.order.currentIndex() == at else self.order.currentIndex())
+            self.order.removeItem(at)
+        if wanted:
+            self.order.addItem("Largest share first", AS_LISTED)
+            self.order.setCurrentIndex(self.order.count() - 1)
 
     def _announce(self) -> None:
         self.clear_button.setEnabled(self.selection() != Selection(order=self.order.currentData()))

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import QLineF, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QPainter, QPen
+from PySide6.QtGui import QColor, QPainter, QPen, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTreeWidget, QTreeWidgetItem
 
 from counterlens.core.results.phrases import count
@@ -14,7 +14,7 @@ from counterlens.gui.widgets.controls import as_tooltip, configure
 from counterlens.gui.widgets.item_views import DATA, RIGHT, Index, embolden
 from counterlens.gui.widgets.theme import Role
 
-BARS, WIDEST_NAME, MOST_CLASSES = 1, 170, 200
+BARS, SHORTEST_BARS, WIDEST_NAME, MOST_CLASSES = 1, 70, 170, 200
 
 
 class RelianceChart(QTreeWidget):
@@ -27,7 +27,6 @@ class RelianceChart(QTreeWidget):
         configure(self, accessibleName=wording.TITLE, rootIsDecorated=False, itemsExpandable=False, indentation=12)
         self.setHeaderLabels([wording.HEADER[0], "", *wording.HEADER[1:]])
         self.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
-        self.header().setSectionResizeMode(BARS, QHeaderView.ResizeMode.Stretch)
         configure(self.header(), stretchLastSection=False, minimumSectionSize=40)
         self.setItemDelegateForColumn(BARS, IntervalBars(self))
         self._reliance: StudyReliance | None = None
@@ -54,7 +53,15 @@ class RelianceChart(QTreeWidget):
         self.verticalScrollBar().setValue(position)
 
     def sizeHintForColumn(self, column: int) -> int:
-        return min(super().sizeHintForColumn(column), WIDEST_NAME)
+        """The bars get the room that the others leave."""
+        if column != BARS:
+            return max(min(super().sizeHintForColumn(column), WIDEST_NAME), self.header().sectionSizeHint(column))
+        taken = sum(self.sizeHintForColumn(each) for each in range(self.columnCount()) if each != BARS)
+        return max(self.viewport().width() - taken, SHORTEST_BARS)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self.header().resizeSections()
 
     def _item(self, line: ChartLine, figures: ClassReliance) -> QTreeWidgetItem:
         item = QTreeWidgetItem([line.cells[0], "", *line.cells[1:]])
