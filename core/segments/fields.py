@@ -38,7 +38,7 @@ def tidied(field: Floats) -> Floats:
         _, pieces, stats, _ = cv2.connectedComponentsWithStats((sign * field > 0).astype(np.uint8))
         is_speck = stats[:, cv2.CC_STAT_AREA] < min(share * least, stats[1:, cv2.CC_STAT_AREA].max(initial=0))
         is_speck[0] = False
-        field = np.where(is_speck[pieces], -sign * (np.abs(field) + 1), field)
+        field = np.where(is_speck[pieces.astype(np.intp)], -sign * (np.abs(field) + 1), field)
     return field
 
 
@@ -51,4 +51,4 @@ def cut_at(field: Floats, kept: Floats, spot: tuple[int, int]) -> Floats:
 
 def overlap(a: Mask, b: Mask) -> float:
     """Intersection over union."""
-    return np.count_nonzero(a & b) / max(np.count_nonzero(a | b), 1)
+    return int(np.count_nonzero(a & b)) / max(int(np.count_nonzero(a | b)), 1)

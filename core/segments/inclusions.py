@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from counterlens.core.arrays import Floats, Mask
+from counterlens.core.images.geometry import Box
 from counterlens.core.segments.fields import depth
 
 FEWEST_PIXELS = 30
@@ -18,8 +19,11 @@ LEAST_SEPARATION = 2.5
 LEAST_SHARPNESS = 0.14
 """The share of that contrast that one pixel of the edge spans. Mere shading has less."""
 MOST_OF_RIM = 0.45
+LONGEST_EDGE = 8
+"""In roots of the area. A disc has 3, and the pattern on an object far more."""
 THINNEST_PIECE = 0.45
 """Beside the clicked piece. Granules and the dark edge of a cell are thinner."""
+LEAST_OF_BOX = 0.65
 LOGITS_PER_CONTRAST = 20
 
 
@@ -49,8 +53,27 @@ def find_inclusion(lab: Floats, whole: Mask, row: int, column: int) -> Floats | 
     np.maximum.at(thickness, pieces, depth(field > 0))
     part = (thickness >= THINNEST_PIECE * thickness[pieces[row, column]])[pieces]
     spread = np.sqrt(np.mean((likeness[body] - (is_own - 0.5)) ** 2))
-    edge = (depth(part) == depth(part)[part].min()) & (inwards > 2)
+    edge = part & (depth(part) < 1.2)
+    if np.count_nonzero(edge) > LONGEST_EDGE * np.sqrt(np.count_nonzero(part)):
+        return None
+    edge &= inwards > 2
     sharpness = np.median(np.hypot(*np.gradient(likeness))[edge]) if edge.any() else 0
     if spread * LEAST_SEPARATION > 1 or sharpness < LEAST_SHARPNESS or part[rim].mean() > MOST_OF_RIM:
         return None
     return LOGITS_PER_CONTRAST * np.where(part, field, -np.abs(field))
+
+
+def inclusion_filling(lab: Floats, box: Box) -> Floats | None:
+    """The part least like the edge of a rough `box`, if it spans most of that."""
+    rows, columns = np.indices(lab.shape[:2]) + 0.5
+    left, top, right, bottom = box.grown(2.5)
+    frame = (left < columns) & (columns < right) & (top < rows) & (rows < bottom)
+    inwards = depth(frame)
+    if not (edge := frame & (inwards < 2)).any():
+        return None
+    unlike = cv2.blur(np.linalg.norm(lab - lab[edge].mean(0), axis=2), (7, 7))
+    part = find_inclusion(lab, frame, *divmod(int(np.where(inwards > 4, unlike, -1).argmax()), len(lab)))
+    if part is None:
+        return None
+    *_, width, height = cv2.boundingRect((part > 0).astype(np.uint8))
+    return part if width * height > LEAST_OF_BOX * box.area else None

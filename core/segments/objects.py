@@ -16,7 +16,7 @@ from counterlens.core.images.picture import Picture
 from counterlens.core.networks.outliner import MASK_SIDE, SIDE, Mark, Prompt, Sam
 from counterlens.core.segments.automatic import reduced_copy
 from counterlens.core.segments.fields import cut_at, deepest, depth, overlap, solid, tidied
-from counterlens.core.segments.inclusions import find_inclusion
+from counterlens.core.segments.inclusions import find_inclusion, inclusion_filling
 from counterlens.core.segments.runs import Runs
 from counterlens.core.segments.segment_map import SegmentMap
 from counterlens.core.segments.shapes import Point
@@ -25,6 +25,7 @@ from counterlens.core.tasks import Progress, Task
 MASK_SIZE = Size(MASK_SIDE, MASK_SIDE)
 MOST_SMOOTH_PIXELS = 1024**2
 MOST_LOBES = 6
+TRUSTED = 0.85
 SURE, LIKELY, POSSIBLE = 0.75, 0.5, 0.25
 """The scores that a mask needs to take in a drawn segment, to count as a whole, and to be offered at all."""
 SAME, SURROUNDED, COMPACT = 0.85, 0.35, 0.85
@@ -68,7 +69,7 @@ class Outliner:
         pixels = reduced_copy(picture, self.region, Size(SIDE, SIDE))
         self._sam = Sam(pixels)
         small = resample(pixels, Box(0, 0, SIDE, SIDE), MASK_SIZE, "box").astype(np.float32) / 255
-        self._lab = cv2.cvtColor(cv2.GaussianBlur(small, (0, 0), 0.7), cv2.COLOR_RGB2Lab)
+        self._lab = np.asarray(cv2.cvtColor(cv2.GaussianBlur(small, (0, 0), 0.7), cv2.COLOR_RGB2Lab), np.float32)
 
     def at(self, point: Point, segments: SegmentMap | None = None) -> Outline:
         """The object at a point of the region. Beside one of the drawn `segments`, it is the whole around that."""
@@ -103,7 +104,13 @@ class Outliner:
         x, y, _ = middle = self._mark(Point(box.left + box.width / 2, box.top + box.height / 2), Mark.INSIDE)
         if (masks[scores > LIKELY, int(y), int(x)] > 0).any():  # Else it may take the rim alone, around a nucleus.
             masks, scores = self._sam([*prompt, middle])
-        return self._outline(prompt, masks[_trust(masks, scores).argmax()], masks[scores > POSSIBLE])
+        trust = _trust(masks, scores)
+        meant, others = masks[trust.argmax()], masks[scores > POSSIBLE]
+        if trust.max() < TRUSTED:  # Around a nucleus, it tends to give as much of the cell as the box holds.
+            part = inclusion_filling(self._lab, Box(*prompt[0][:2], *prompt[1][:2]))
+            if part is not None and np.mean(solid(meant > 0, convex=True)[part > 0]) > SAME:
+                meant = part
+        return self._outline(prompt, meant, others)
 
     def amended(self, outline: Outline, point: Point, *, adding: bool) -> Outline:
         """With the piece at `point`, or without it. Adding never takes away, nor the other way round."""
@@ -176,7 +183,7 @@ class Preparation:
 
 
 def _area(field: Floats) -> int:
-    return np.count_nonzero(field > 0)
+    return int(np.count_nonzero(field > 0))
 
 
 def _is_cut_off(mask: Mask) -> bool:

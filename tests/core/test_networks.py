@@ -19,6 +19,8 @@ from counterlens.core.models.hub import HubFile
 from counterlens.core.networks import FEATURES, NETWORKS, catalog
 from counterlens.core.networks.features import PatchFeatures
 from counterlens.core.segments.fields import tidied
+from counterlens.core.segments.objects import Outliner
+from counterlens.core.segments.shapes import Point, box_between
 from drawn_cells import CELL, CYTOPLASM, LOBE, NEIGHBOUR, NUCLEUS, RED_CELL, cell_pixels, dice
 
 WEIGHT = np.random.default_rng(0).normal(size=(40, 30)).astype(np.float32)
@@ -93,3 +95,12 @@ def test_a_small_object_in_a_large_picture_is_outlined_within_a_region(networks)
 @given(arrays(np.float32, (12, 12), elements=st.sampled_from([-9, 9])))
 def test_tidying_never_loses_the_whole_object_nor_invents_one(field):
     assert (tidied(field) > 0).any() == (field > 0).any()
+
+
+def test_any_click_or_box_has_an_answer_even_on_a_tiny_blank_picture(networks):
+    outliner, random = Outliner(Picture(np.zeros((3, 40, 3), np.uint8))), np.random.default_rng(0)
+    for a, b in [((0, 0), (40, 3)), ((40, 3), (40, 3)), *random.uniform(0, (40, 3), (3, 2, 2))]:
+        first = outliner.at(Point(*a))
+        more, less = (outliner.amended(first, Point(*b), adding=adding) for adding in (True, False))
+        assert less.shape.area <= first.shape.area + 3 and first.shape.area <= more.shape.area + 3
+        assert outliner.in_box(box_between(Point(*a), Point(*b))).shape.size == (40, 3)

@@ -60,6 +60,10 @@ def test_clicks_take_what_is_shown_and_amend_it_as_one_step(networks, app, tmp_p
     use_part(app, "nucleus")
     app.drag(LOBE)
     assert list(app.document.segments.names.values()) == ["nucleus"]
+    app.key("Ctrl+Z")
+    app.key("Ctrl+Z")
+    app.drag((64, 56), (164, 148))
+    assert dice(app.selected_pixels(), NUCLEUS) > 0.93
     app.drag((200, 24), (272, 96))
     assert dice(app.selected_pixels(), RED_CELL) > 0.93
 
