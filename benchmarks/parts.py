@@ -3,7 +3,7 @@
 python -m benchmarks.parts OUTLINED PHOTOS [--half tuned] [--without-network]
 
 OUTLINED is a folder or zip archive with a subfolder for each source, where NAME_mask.png lies beside NAME.jpg, with 255
-for the nucleus and 128 for the cytoplasm. PHOTOS is a folder of pictures that show no cells.
+for the nucleus and 128 for the cytoplasm. PHOTOS is a folder of ImageNet photos, named by their classes.
 """
 
 import argparse
@@ -20,8 +20,11 @@ import numpy as np
 
 from benchmarks.material import pictures
 from counterlens.core import Picture, read_picture, run
-from counterlens.core.arrays import Ids
+from counterlens.core.arrays import Ids, Mask
+from counterlens.core.images.geometry import Size
 from counterlens.core.networks.catalog import FEATURES
+from counterlens.core.networks.outliner import MASK_SIDE, SIDE, Mark, Sam
+from counterlens.core.parts.grid import resized
 from counterlens.core.parts.lessons import Lesson
 from counterlens.core.parts.marks import depth_of
 from counterlens.core.parts.taught import TaughtParts
@@ -36,6 +39,8 @@ DRAWS, TAUGHT = 5, 5
 GOOD, WRONG = 0.8, 0.6
 """Outlines are good if the worse of the two parts has at least the first Dice, and wrong below the second."""
 BRUSH = 0.02
+DOGS = "086240 088094 091635 093428 095889 097474 101388 102480 105162 106662 107908 108915 112137 113624"
+"""The classes, after "n02", of the photos in which SAM outlines the whole dog from one click in the middle."""
 
 
 class Cell(NamedTuple):
@@ -96,9 +101,12 @@ def outcome_of(taught: TaughtParts, cell: Cell) -> Outcome:
     proposal = taught.apply(cell.picture)
     seconds = time.perf_counter() - started
     ids, values = proposal.mask.layer.to_array(), {each.name: each.value for each in taught.parts}
-    pairs = [(ids == values[NAMES[value]], cell.truth == value) for value in (255, 128)]
-    nucleus, cytoplasm = (2 * (found & true).sum() / (found.sum() + true.sum()) for found, true in pairs)
+    nucleus, cytoplasm = (dice_of(ids == values[NAMES[value]], cell.truth == value) for value in (255, 128))
     return Outcome(nucleus, cytoplasm, proposal.is_doubtful, seconds)
+
+
+def dice_of(found: Mask, true: Mask) -> float:
+    return 2 * (found & true).sum() / (found.sum() + true.sum())
 
 
 def dice(outcomes: Sequence[Outcome]) -> str:
@@ -148,6 +156,31 @@ def measure(sources: dict[str, list[Cell]], photos: Sequence[Picture], marks: st
     )
 
 
+def dogs_in(photos: Path) -> list[Cell]:
+    """With SAM's largest outline that leaves a quarter of the photo, as the value 255."""
+    dogs, last = [], MASK_SIDE - 1
+    for number in DOGS.split():
+        picture = read_picture(next(photos.glob(f"n02{number}_*")))
+        prompt = [(last / 2, last / 2, Mark.INSIDE), (1, 1, Mark.OUTSIDE), (last, 1, Mark.OUTSIDE)]
+        masks = Sam(resized(picture.pixels, Size(SIDE, SIDE)))(prompt)[0]
+        largest = max(masks, key=lambda each: (each > 0).mean() * ((each > 0).mean() < 0.75))
+        dogs.append(Cell(picture, (cv2.resize(largest, picture.size) > 0).astype(np.uint16) * 255))
+    return dogs
+
+
+def measure_dogs(dogs: Sequence[Cell], with_network: bool) -> None:
+    scores = []
+    for draw in range(DRAWS):
+        random = np.random.default_rng(draw)
+        order = [dogs[index] for index in random.permutation(len(dogs))]
+        lessons = [lesson_of(each, outlines(each.truth, random)) for each in order[:TAUGHT]]
+        taught = run(teach_parts(lessons, draw, with_network=with_network))
+        scores += [
+            dice_of(taught.apply(each.picture).mask.layer.to_array() > 0, each.truth > 0) for each in order[TAUGHT:]
+        ]
+    print(f"\nDogs of other breeds, against SAM's outlines: Dice {np.mean(scores):.2f}")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("outlined", type=Path)
@@ -162,6 +195,7 @@ def main() -> None:
     photos = [picture for picture, _ in pictures(options.photos, 25, half=options.half)]
     for marks in options.marks or MARKS:
         measure(sources, photos, marks, not options.without_network)
+    measure_dogs(dogs_in(options.photos), not options.without_network)
 
 
 if __name__ == "__main__":

@@ -44,6 +44,7 @@ def with_background(sheets: Sequence[Sheet]) -> Sequence[Sheet]:
     marked = marked[:: 1 + len(marked) // 256]
     found = []
     for sheet, own in zip(sheets, colours, strict=True):
+        check_cancelled()
         distances = cv2.BFMatcher().match(own.reshape(-1, 3), marked)
         distance = np.reshape([each.distance for each in distances], own.shape[:2]) * sheet.allowed[-1]
         is_background = distance > max(LEAST_UNLIKE, UNLIKE * np.percentile(distance, 95))
@@ -60,7 +61,7 @@ def completed(
 ) -> list[tuple[Indices, Mask]]:
     """For each sheet, the likeliest part of each pixel, and where that is sure enough to learn from."""
     if all(each.is_complete for each in sheets):
-        return [(each.allowed.argmax(axis=0), each.known.any(axis=0)) for each in sheets]
+        return [(each.allowed.argmax(axis=0), np.ones(each.rgb.shape[:2], bool)) for each in sheets]
     rows, allowed = [], []
     for sheet, own in zip(sheets, hints, strict=True):
         check_cancelled()

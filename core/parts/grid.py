@@ -1,14 +1,14 @@
 """The small grid on which parts are learnt, and the way from a picture to it and back."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from counterlens.core.arrays import Floats, Indices, Pixels
+from counterlens.core.arrays import Floats, Indices, Mask, Pixels
 from counterlens.core.errors import InputError
 from counterlens.core.images.geometry import Box, Size
 from counterlens.core.images.picture import Picture
@@ -54,13 +54,16 @@ def on_grid(pixels: Pixels, side: int) -> Floats:
     return resized(pixels, grid_size(size_of(pixels), side)).astype(np.float32) / 255
 
 
-def labels_at(labels: Indices, size: Size, thin: Iterable[int]) -> Indices:
-    """The labels in `thin` spread to every pixel with a negative label that they touch, so that no stroke is lost."""
-    small = cv2.resize(labels, size, interpolation=cv2.INTER_NEAREST_EXACT)
-    if small.size < labels.size:
-        for each in thin:
-            touched = cv2.resize((labels == each) * np.uint8(255), size, interpolation=cv2.INTER_AREA) > 0
-            small[touched & (small < 0)] = each
+def grown(mask: Mask, by: int = 1) -> Mask:
+    return cv2.dilate(mask.view(np.uint8), np.ones((2 * by + 1,) * 2, np.uint8)) > 0
+
+
+def labels_at(labels: Indices, size: Size) -> Indices:
+    """A stroke that is thinner than the new pixels is kept, where it takes the place of negative labels."""
+    small: Indices = np.asarray(cv2.resize(labels, size, interpolation=cv2.INTER_NEAREST_EXACT))
+    for each in range(labels.max() + 1 if small.size < labels.size else 0):
+        touched = cv2.resize((labels == each) * np.uint8(255), size, interpolation=cv2.INTER_AREA) > 0
+        small[touched & (small < 0) & ~grown(small == each)] = each
     return small
 
 

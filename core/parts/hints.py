@@ -5,10 +5,11 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from counterlens.core.arrays import Floats, Pixels
+from counterlens.core.arrays import Floats, Mask, Pixels
 from counterlens.core.images.geometry import Size
 from counterlens.core.networks.features import DEPTH, PATCH, PatchFeatures
 from counterlens.core.parts.grid import grid_size, resized, size_of
+from counterlens.core.tasks import check_cancelled
 
 PATCHES_ACROSS = 16
 PLACE_DEPTH = 6
@@ -16,6 +17,8 @@ PLACE_WEIGHT = 20
 """Lets the few terms of the place count beside the network's many."""
 RIDGE = 3
 FOLDS = 5
+AXES, LESSONS_FOR_PLACE = 2, 3
+"""After the hints for the parts come x and y, which tell left from right once there are enough lessons."""
 
 
 def patch_depth(uses_network: bool) -> int:
@@ -37,12 +40,12 @@ def patches_of(pixels: Pixels, seen: Floats | None) -> Floats:
 
 
 def hints_from(patches: Floats, weights: Floats, size: Size) -> Floats:
-    """Parts×H×W, mostly from 0 to 1."""
+    """A plane for each part, mostly from 0 to 1, and then one for each axis."""
     planes = np.ascontiguousarray((patches @ weights).transpose(2, 0, 1))
     return np.stack([cv2.resize(each, size, interpolation=cv2.INTER_CUBIC) for each in planes])
 
 
-def learn_hints(patches: Sequence[Sequence[Floats]], known: Sequence[Floats]) -> tuple[Floats, list[Floats]]:
+def learn_hints(patches: Sequence[Sequence[Floats]], known: Sequence[Mask]) -> tuple[Floats, list[Floats]]:
     """By ridge regression, from each lesson's versions of its `patches` and its parts×H×W that are `known` to be there.
 
     Returns the weights, and for each lesson those learnt without it. Hints from the latter are as fallible as they
@@ -51,8 +54,10 @@ def learn_hints(patches: Sequence[Sequence[Floats]], known: Sequence[Floats]) ->
     folds, depth = min(FOLDS, len(known)), patches[0][0].shape[2]
     grams, sums = np.zeros((folds, depth, depth)), np.zeros((folds, depth, len(known[0])))
     for number, (versions, planes) in enumerate(zip(patches, known, strict=True)):
+        check_cancelled()
         size = size_of(versions[0])
-        shares = np.stack([cv2.resize(each, size, interpolation=cv2.INTER_AREA).ravel() for each in planes], axis=1)
+        small = [cv2.resize(each, size, interpolation=cv2.INTER_AREA) for each in planes.astype(np.float32)]
+        shares = np.stack(small, axis=2).reshape(-1, len(planes))
         covered = shares.sum(axis=1, keepdims=True)
         say = np.minimum(1, 4 * covered)  # A scribble speaks for the patch that it crosses.
         for version in versions:
@@ -68,7 +73,8 @@ def learn_hints(patches: Sequence[Sequence[Floats]], known: Sequence[Floats]) ->
     for own_gram, own_sum in zip(grams, sums, strict=True):
         others = np.linalg.solve(gram - own_gram + np.diag(penalty), total - own_sum).astype(np.float32)
         without.append(np.where((total - own_sum)[0] > 1e-3, others, weights))  # For parts that no other lesson has.
-    return weights, [without[number % folds] for number in range(len(known))]
+    place = np.eye(depth, AXES, -1, np.float32) * (len(known) >= LESSONS_FOR_PLACE) / PLACE_WEIGHT
+    return np.hstack([weights, place]), [np.hstack([without[number % folds], place]) for number in range(len(known))]
 
 
 def _patch_grid(pixels: Pixels) -> Size:

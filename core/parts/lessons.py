@@ -19,13 +19,13 @@ from counterlens.core.parts.marks import UNKNOWN, UNMARKED, half_width, is_outli
 from counterlens.core.parts.part import BACKGROUND, COLOUR, MOST_PARTS, Part
 from counterlens.core.parts.variants import recoloured
 from counterlens.core.segments.masks import MaskFile
-from counterlens.core.segments.masks.mask_file import _background, matching_size
+from counterlens.core.segments.masks.mask_file import matching_size
 from counterlens.core.segments.runs import NOTHING
 from counterlens.core.segments.segment_map import Drawn
 
 MOST_UNNAMED = 6
 """Beside named values of a label map, more unnamed ones than these are automatic segments."""
-ENOUGH_PIXELS = 3.5
+ENOUGH_PIXELS = 5
 """On the grid, for half the width of a part."""
 
 
@@ -56,13 +56,13 @@ class Lesson:
             elif shown[value]:
                 part = _part(name, marks.drawn.get(value, Drawn()).colour, value)
                 parts.setdefault(part.key, part)
-                table[value] = min(list(parts).index(part.key), MOST_PARTS)
+                table[value] = list(parts).index(part.key)
             if len(parts) > MOST_PARTS:
                 raise InputError(
                     f"{picture.name} has more than {MOST_PARTS} parts; give all objects of a kind one name or value."
                 )
         pixels = reduced(picture, box)
-        labels = labels_at(table[ids], size_of(pixels), range(len(parts)))
+        labels = labels_at(table[ids], size_of(pixels))
         values = {key: part.value for key, part in parts.items() if is_map}
         if is_map and (unmarked := _background(marks)) is not None:
             values.setdefault(BACKGROUND, unmarked)
@@ -92,8 +92,7 @@ class Lesson:
             allowed[keys.index(part.key), index] = True
             allowed[keys.index(part.key), UNMARKED] = part.key == BACKGROUND or not self.outlined[index]
         rgb = on_grid(self.pixels, side)
-        scribbled = [index for index, is_outlined in enumerate(self.outlined) if not is_outlined]
-        return Sheet(rgb, allowed[:, labels_at(self.labels, size_of(rgb), scribbled)])
+        return Sheet(rgb, allowed[:, labels_at(self.labels, size_of(rgb))])
 
     def patches(self, version: int, *, with_network: bool) -> Floats:
         """Version 0 is of the picture as it is. The network's work is kept, so that teaching again is quick."""
@@ -116,6 +115,14 @@ def names_in_map(marks: MaskFile) -> dict[int, str]:
     unnamed = [value for value, name in names.items() if not name and value != background]
     are_parts = len(unnamed) <= MOST_UNNAMED or not any(names.values())
     return {value: name or str(value) for value, name in names.items() if name or (are_parts and value != background)}
+
+
+def _background(marks: MaskFile) -> int | None:
+    """A label map's unnamed 0, or the white around a black object, unless another value is called the background."""
+    names, (width, height) = _names_of(marks), marks.layer.size
+    corners = {marks.layer.at(x, y) for x in (0, width - 1) for y in (0, height - 1)}
+    value = 255 if names.keys() == {0, 255} and corners == {255} and not names[255] else 0
+    return value if names.get(value) == "" and BACKGROUND not in map(str.casefold, names.values()) else None
 
 
 def _part(name: str, colour: str, value: int) -> Part:

@@ -26,16 +26,20 @@ class Looks:
 
     @classmethod
     def of(cls, rgb: Floats, hints: Floats) -> "Looks":
-        """From H×W×3 values of 0 to 1, and a plane of `hints` for each part."""
+        """From H×W×3 values of 0 to 1, and the planes of `hints`."""
         colours = lab(np.minimum(rgb * (0.9 / np.maximum(_white(rgb), 0.05)), 1))
         sample = colours[::2, ::2].reshape(-1, 3)
         darkest, dark, bright = np.percentile(sample[:, 0], [2, 4, 90]).tolist()
         lightness = (colours[..., 0] - darkest) * (3 / max(bright - darkest, 0.2))
-        planes = [*cv2.split(colours), lightness, _length(colours - sample[sample[:, 0] <= dark].mean(axis=0))]
+        planes = [
+            *np.ascontiguousarray(colours.transpose(2, 0, 1)),
+            lightness,
+            _length(colours - sample[sample[:, 0] <= dark].mean(axis=0)),
+        ]
         blurs = [blurred(plane, sigma) for sigma in (1, 2.5, 6) for plane in planes]
         height, width = lightness.shape
-        from_middle = np.hypot(*np.ogrid[-1 : 1 : height * 1j, -1 : 1 : width * 1j])  # type: ignore[misc]
-        own = [*planes, *blurs, *_texture(colours, cv2.merge(blurs[:3])), from_middle, *hints]
+        from_middle = np.hypot(*np.ogrid[-1 : 1 : height * 1j, -1 : 1 : width * 1j])
+        own = [*planes, *blurs, *_texture(colours, np.dstack(blurs[:3])), from_middle, *hints]
         return cls(colours, np.stack(own, dtype=np.float32))
 
     def given(self, guess: Floats | None) -> Floats:
@@ -58,10 +62,10 @@ def blurred(plane: Floats, sigma: float) -> Floats:
     """A wide blur is made on a smaller copy."""
     step = 1 if sigma < 3 else 2 if sigma < 6 else 4
     if step == 1:
-        return cv2.GaussianBlur(plane, (0, 0), sigma)
+        return np.asarray(cv2.GaussianBlur(plane, (0, 0), sigma))
     height, width = plane.shape[:2]
     small = cv2.resize(plane, (width // step, height // step), interpolation=cv2.INTER_AREA)
-    return cv2.resize(cv2.GaussianBlur(small, (0, 0), sigma / step), (width, height))
+    return np.asarray(cv2.resize(cv2.GaussianBlur(small, (0, 0), sigma / step), (width, height)))
 
 
 def _white(rgb: Floats) -> Floats:
@@ -77,10 +81,10 @@ def _length(colours: Floats) -> Floats:
 def _texture(colours: Floats, smooth: Floats) -> list[Floats]:
     """Grain, edges, and dark and bright details of two sizes."""
     grain = np.square(colours - smooth) @ _ONES
-    edges = np.hypot(_length(cv2.Sobel(smooth, -1, 1, 0)), _length(cv2.Sobel(smooth, -1, 0, 1)))
+    edges = np.hypot(*(_length(np.asarray(cv2.Sobel(smooth, -1, across, 1 - across))) for across in (1, 0)))
     lightness = smooth[..., 0].copy()
-    details = [
-        cv2.morphologyEx(lightness, kind, np.ones((size, size), np.uint8))
+    details: list[Floats] = [
+        np.asarray(cv2.morphologyEx(lightness, kind, np.ones((size, size), np.uint8)))
         for size in (5, 13)
         for kind in (cv2.MORPH_BLACKHAT, cv2.MORPH_TOPHAT)
     ]

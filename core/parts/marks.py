@@ -4,6 +4,8 @@ import cv2
 import numpy as np
 
 from counterlens.core.arrays import Floats, Indices, Mask, Pixels
+from counterlens.core.parts.grid import grown
+from counterlens.core.parts.looks import blurred
 
 UNMARKED, UNKNOWN = -1, -2
 """In place of a part's index. UNKNOWN is under an outline that has no name yet."""
@@ -20,7 +22,7 @@ GOING_ON = 0.15
 
 def depth_of(mark: Mask) -> Floats:
     """Each pixel's distance from the nearest one outside."""
-    return cv2.distanceTransform(np.pad(mark, 1).view(np.uint8), cv2.DIST_L2, 5)[1:-1, 1:-1]
+    return cv2.distanceTransform(np.pad(mark, 1).view(np.uint8), cv2.DIST_L2, 5)[1:-1, 1:-1].astype(np.float32)
 
 
 def is_outline(pixels: Pixels, labels: Indices, index: int) -> bool:
@@ -29,16 +31,13 @@ def is_outline(pixels: Pixels, labels: Indices, index: int) -> bool:
     border = grown(mark) & ~mark
     if not border.any() or np.mean(labels[border] != UNMARKED) > HEMMED:
         return True
-    lab, reach = cv2.cvtColor(pixels.astype(np.float32) / 255, cv2.COLOR_RGB2Lab), max(1, min(depth / 2, side / 64))
+    lab: Floats = np.asarray(cv2.cvtColor(pixels.astype(np.float32) / 255, cv2.COLOR_RGB2Lab))
+    reach = max(1, min(depth / 2, side / 64))
     inside, outside = (_mean_near(lab, each, reach)[border] for each in (mark, ~mark))
     is_edge = (np.linalg.norm(inside - outside, axis=1) > VISIBLE_STEP) | (labels[border] != UNMARKED)
     if is_edge.mean() < np.interp(depth / side, DEPTHS, EDGE_SHARES):
         return False
-    return depth / side > DEPTHS[0] or not _goes_on(cv2.GaussianBlur(lab, (0, 0), 1), mark, labels == UNMARKED)
-
-
-def grown(mask: Mask, by: int = 1) -> Mask:
-    return cv2.dilate(mask.view(np.uint8), np.ones((2 * by + 1,) * 2, np.uint8)) > 0
+    return depth / side > DEPTHS[0] or not _goes_on(blurred(lab, 1), mark, labels == UNMARKED)
 
 
 def _goes_on(lab: Floats, mark: Mask, unmarked: Mask) -> bool:
@@ -62,7 +61,7 @@ def half_width(mark: Mask, *, is_outline: bool) -> float:
         return np.inf
     widths = np.zeros(count)
     if is_outline:
-        np.maximum.at(widths, numbers[mark], depth_of(mark)[mark])
+        np.maximum.at(widths, numbers[mark].astype(np.intp), depth_of(mark)[mark])
     else:
         widths = boxes[:, [cv2.CC_STAT_WIDTH, cv2.CC_STAT_HEIGHT]].max(axis=1) / 2
     return float(np.average(widths[1:], weights=boxes[1:, cv2.CC_STAT_AREA]))

@@ -18,7 +18,7 @@ from counterlens.core.files import is_file, reading, write_bytes
 from counterlens.core.names import plain_name
 from counterlens.core.parts.doubt import TRAITS
 from counterlens.core.parts.grid import FINEST_SIDE, USUAL_SIDE
-from counterlens.core.parts.hints import patch_depth
+from counterlens.core.parts.hints import AXES, patch_depth
 from counterlens.core.parts.looks import CONTEXT_DEPTH, OWN_DEPTH
 from counterlens.core.parts.part import BACKGROUND, COLOUR, MOST_PARTS
 from counterlens.core.parts.stage import HIDDEN
@@ -88,9 +88,12 @@ def _consistency(taught: TaughtParts) -> Iterator[bool]:
         yield part.name == plain_name(part.name) != "" and 0 <= part.value < NOTHING
         yield not part.colour or bool(COLOUR.fullmatch(part.colour))
     yield USUAL_SIDE <= taught.side <= FINEST_SIDE and all(0 <= each <= 1 for each in taught.smallest)
-    yield taught.hints.shape == (patch_depth(taught.uses_network), count) and 1 <= len(taught.stages) <= MOST_STAGES
+    yield (
+        taught.hints.shape == (patch_depth(taught.uses_network), count + AXES)
+        and 1 <= len(taught.stages) <= MOST_STAGES
+    )
     for number, stage in enumerate(taught.stages):
-        yield stage.hidden.shape == (HIDDEN, OWN_DEPTH + count + bool(number) * CONTEXT_DEPTH * count + 1)
+        yield stage.hidden.shape == (HIDDEN, OWN_DEPTH + count + AXES + bool(number) * CONTEXT_DEPTH * count + 1)
         yield stage.output.shape == (count, HIDDEN + 1)
     yield (
         taught.pictures > 0 and usual.areas.shape == (count,) and usual.traits.shape == (taught.pictures, count, TRAITS)

@@ -13,7 +13,7 @@ from counterlens.core.networks.catalog import FEATURES
 from counterlens.core.parts.completing import Sheet, completed, with_background
 from counterlens.core.parts.doubt import Usual, wavering
 from counterlens.core.parts.grid import FINEST_SIDE, USUAL_SIDE, size_of
-from counterlens.core.parts.hints import hints_from, learn_hints
+from counterlens.core.parts.hints import AXES, hints_from, learn_hints
 from counterlens.core.parts.lessons import Lesson
 from counterlens.core.parts.looks import Looks
 from counterlens.core.parts.part import BACKGROUND, MOST_PARTS, Part
@@ -24,7 +24,7 @@ from counterlens.core.parts.variants import misled, moved, movement, recoloured
 from counterlens.core.tasks import Progress, Task
 from counterlens.core.threads import one_thread
 
-MOST_LESSONS = 500
+MOST_LESSONS = 200
 STAGES, STEPS = 2, 700
 VARIANTS, LEAST_VARIANTS, EXAMPLES = 45, 15, 45_000
 """Pictures for each stage, on the usual grid and on a finer one; and pixels from them all."""
@@ -92,6 +92,8 @@ def _parts_of(lessons: Sequence[Lesson]) -> tuple[Part, ...]:
         raise InputError("There is nothing to learn from yet; outline a part or scribble on it, and give it a name.")
     if len(keys) > MOST_PARTS + 1:
         raise InputError(f"The pictures have {len(keys) - 1} parts in all; the limit is {MOST_PARTS}.")
+    if unclear := {str(lesson.values.get(BACKGROUND)) for lesson in lessons if BACKGROUND in lesson.values} & {*keys}:
+        raise InputError(f"The value {min(unclear)} seems the background in only some label maps; name every value.")
     values: dict[str, int] = {}
     for key, value in [*(each for lesson in lessons for each in lesson.values.items()), (BACKGROUND, 0)]:
         if value not in values.values():
@@ -106,14 +108,14 @@ def _prepared(
     sheets: Sequence[Sheet], patches: Sequence[Sequence[Floats]], random: np.random.Generator
 ) -> tuple[Floats, list[_Material]]:
     """The weights of the hints, and what the stages learn from."""
-    weights, without = learn_hints(patches, [each.known.astype(np.float32) for each in sheets])
-    hints = [hints_from(own[0], weights, size_of(sheet.rgb)) for own, sheet in zip(patches, sheets, strict=True)]
+    weights, without = learn_hints(patches, [each.known for each in sheets])
+    hints = [
+        hints_from(own[0], weights[:, :-AXES], size_of(sheet.rgb)) for own, sheet in zip(patches, sheets, strict=True)
+    ]
     filled = completed(sheets, hints, random)
     if not all(each.is_complete for each in sheets):
-        indices = np.arange(weights.shape[1])[:, None, None]
-        weights, without = learn_hints(
-            patches, [((labels == indices) & sure).astype(np.float32) for labels, sure in filled]
-        )
+        indices = np.arange(len(sheets[0].allowed))[:, None, None]
+        weights, without = learn_hints(patches, [(labels == indices) & sure for labels, sure in filled])
     together = zip(sheets, filled, patches, without, strict=True)
     return weights, [_Material(sheet.rgb, *labels, own, others) for sheet, labels, own, others in together]
 

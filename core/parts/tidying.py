@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from counterlens.core.arrays import Floats, Indices, Mask
-from counterlens.core.parts.marks import grown
+from counterlens.core.parts.grid import grown
 
 SPECK = 0.4
 """Of the smallest island that was taught, and of the largest at hand."""
@@ -40,7 +40,7 @@ def tidied(probabilities: Floats, smallest: tuple[float, float]) -> Floats:
 
 def _islands(mask: Mask) -> tuple[Indices, Indices]:
     """Each pixel's island, and the islands' areas. Number 0 is all else, and has the area 0."""
-    numbers = cv2.connectedComponents(mask.view(np.uint8), connectivity=4)[1]
+    numbers = cv2.connectedComponents(mask.view(np.uint8), connectivity=4)[1].astype(np.intp)
     return numbers, np.bincount(numbers[mask], minlength=1)
 
 

@@ -39,7 +39,7 @@ def movement(labels: Indices, random: np.random.Generator) -> Floats:
     turn = random.uniform(0, 360)
     matrix = cv2.getRotationMatrix2D(((size - 1) / 2).tolist(), turn, np.exp(random.uniform(-ZOOM, ZOOM)))
     matrix[:, 2] += random.uniform(-1, 1, 2) * size * (FAR_SHIFT if random.random() < FAR_SHARE else SHIFT)
-    return matrix
+    return np.asarray(matrix)
 
 
 def moved(array: Floats | Indices, matrix: Floats) -> np.ndarray:

@@ -125,13 +125,14 @@ class _Namer:
     def __call__(self, mask: MaskFile, path: Path) -> MaskFile:
         if NOTHING in mask.layer.areas:
             return mask
-        parts, colours, drawn = names_in_map(mask), _colours_in(mask, path), {}
+        colours = _colours_in(mask, path)
+        if colours:
+            mask, colours = _with_blank_as_zero(mask, colours)
+        parts, drawn = names_in_map(mask), {}
         for value, about in mask.drawn.items():
             self._met[label := colours.get(value, str(value))] = None
-            own = about.name or (label if value in parts else "")
-            drawn[value] = replace(
-                about, name=self._names.get(label, own), colour=about.colour or colours.get(value, "")
-            )
+            name = self._names.get(label, about.name or (label if value in parts else ""))
+            drawn[value] = replace(about, name=name, colour=about.colour or (colours.get(value, "") if value else ""))
         return MaskFile(mask.layer, drawn)
 
     def check_all_used(self) -> None:
@@ -150,6 +151,18 @@ def _colours_in(mask: MaskFile, path: Path) -> dict[int, str]:
     ids, shift = mask.layer.to_array(), 8 * (samples.itemsize - 1)
     typical = {value: np.median(samples[ids == value, :3], axis=0).astype(int) >> shift for value in mask.drawn}
     return {value: "#{:02x}{:02x}{:02x}".format(*colour) for value, colour in typical.items()}
+
+
+def _with_blank_as_zero(mask: MaskFile, colours: Mapping[int, str]) -> tuple[MaskFile, dict[int, str]]:
+    """Black or white is the background, whichever there is more of."""
+    blanks = [value for value, colour in colours.items() if colour in ("#000000", "#ffffff")]
+    blank = max(blanks, key=mask.layer.areas.__getitem__, default=None)
+    ids = dict(zip((each for each in colours if each != blank), itertools.count(1), strict=False))
+    renumbered = MaskFile(
+        mask.layer.renumbered({each: ids.get(each, 0) for each in colours}),
+        {ids.get(each, 0): about for each, about in mask.drawn.items()},
+    )
+    return renumbered, {ids.get(each, 0): colour for each, colour in colours.items()}
 
 
 def _marks_of(picture: Picture, files: Sequence[Path], namer: _Namer) -> tuple[MaskFile, Box | None]:
