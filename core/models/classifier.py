@@ -92,14 +92,16 @@ class Classifier:
         return cls(Runner(network, record.profile.size), record.profile, record.labels, name=record.name)
 
     def __call__(self, pictures: Pixels) -> Floats:
-        scores, is_bounded = self._runner.scores(pictures, self.profile, self.output), self.rule.scores in BOUNDED
+        scores = self.output.read_as(self.rule.scores, self._runner.scores(pictures, self.profile, self.output))
+        is_bounded = self.rule.scores in BOUNDED
         if self.unused:
             scores[:, self.unused] = 0
             scores[:, self.unused] = 0 if is_bounded else scores.min(axis=1, keepdims=True) - UNUSED_DROP
         if is_bounded and not -SLACK <= scores.min() <= scores.max() <= 1 + SLACK:
+            low, high = scores.min() * self.output.full, scores.max() * self.output.full
             raise InputError(
-                f"{self.record.name} gives scores from {scores.min():.3g} to {scores.max():.3g}, which are no "
-                "probabilities; choose another kind of score in its set-up, or with --scores."
+                f"{self.record.name} gives scores from {low:.3g} to {high:.3g}, which are no probabilities; ask "
+                "whoever made it what they are, and say so in its set-up or with --scores."
             )
         return self.rule.logits(scores)
 

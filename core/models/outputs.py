@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -11,7 +11,8 @@ import numpy as np
 from counterlens.core.arrays import Floats
 from counterlens.core.errors import InputError
 from counterlens.core.models.network import Network
-from counterlens.core.models.rule import BOUNDED, SCORES, SINGLE, SLACK
+from counterlens.core.models.rule import BOUNDED, SCORES, SINGLE
+from counterlens.core.models.score_kinds import BYTE, FULL_SCALES, read_kind
 from counterlens.core.names import plain_name
 from counterlens.core.tables.label_files import MAX_CLASSES
 
@@ -21,15 +22,13 @@ if TYPE_CHECKING:
 BOXES = re.compile(r"(?i)box|detection|^dets$")
 FEATURES = re.compile(r"(?i)^(\w+_)?(features?|feats?|embeddings?|embeds?)$|pooler_output|hidden_state")
 SIDE_OUTPUT = re.compile(r"(?i)aux|threshold|^pred_label$")
-SIGMOIDS = ("Sigmoid", "HardSigmoid", "QLinearSigmoid")
-LINEAR = ("Gemm", "MatMul", "Conv")
 
 
 @dataclass(frozen=True)
 class OutputPort:
     """`scores` is a key of `SCORES`. `keys` orders a ZipMap, and `names` are the labels that the graph holds.
 
-    Unless `is_sure`, `scores` is only the likeliest kind.
+    Unless `is_sure`, `scores` is only the likeliest kind. Read as a probability, the number `full` is 100%.
     """
 
     name: str
@@ -39,6 +38,7 @@ class OutputPort:
     keys: tuple[str | int, ...] = ()
     names: tuple[str, ...] = ()
     is_sure: bool = True
+    full: float = 1
 
     @property
     def classes(self) -> int:
@@ -64,6 +64,10 @@ class OutputPort:
             return kind == "logits"
         return self.scores not in ("logits", "score") or kind not in ("multi-label-logits", "logit")
 
+    def read_as(self, kind: str, rows: Floats) -> Floats:
+        """`rows` with any probabilities running from 0 to 1."""
+        return rows / self.full if kind in BOUNDED else rows
+
     def rows(self, network: Network, outputs: list[Any], pictures: int) -> Floats:
         rows = _as_rows(outputs[self.position], pictures, self.keys)
         if rows is None or rows.shape[1] != self.columns:
@@ -87,6 +91,14 @@ def score_ports(
 
         return Graph(network.path)
 
+    def with_extremes(rows: Floats, position: int, keys: tuple[str | int, ...]) -> Floats:
+        more = (_as_rows(each[position], pictures, keys) for each in probes())
+        seen = np.vstack([rows, *(each for each in more if each is not None and each.shape == rows.shape)])
+        return seen[~np.isnan(seen).any(axis=1)]
+
+    def ending(name: str) -> tuple[str, float]:
+        return graph().ending(name, FULL_SCALES)
+
     names = [port.name for port in network.outputs]
     shapes: list[tuple[int, ...]] = [output.shape if isinstance(output, np.ndarray) else () for output in outputs]
     has_text = any("string" in port.type for port in network.outputs)
@@ -97,16 +109,12 @@ def score_ports(
         if rows is None or FEATURES.search(name) or rows.shape[1] > MAX_CLASSES:
             continue
         _check_numbers(network, rows)
-        last = graph().last_operator(name) if _is_bounded(rows) else ""
-        scores, is_sure = _evident_kind(rows, last), True
-        if scores is None:
-            more = (_as_rows(each[position], pictures, keys) for each in probes())
-            seen = np.vstack([rows, *(each for each in more if each is not None and each.shape == rows.shape)])
-            scores, is_sure = _kind_by_values(seen[~np.isnan(seen).any(axis=1)], last, network)
-        if scores in BOUNDED or getattr(output, "dtype", None) != np.uint8:
+        unit, extremes = _unit(output), partial(with_extremes, rows, position, keys)
+        scores, is_sure, full = read_kind(rows, partial(ending, name), extremes, network, unit)
+        if scores in BOUNDED or unit == 1:
             labels = keys or (graph().names(max(rows.shape[1], 2)) if has_text else ())
             plain = tuple(plain_name(str(label)) for label in labels)
-            ports.append(OutputPort(name, position, rows.shape[1], scores, keys, plain, is_sure))
+            ports.append(OutputPort(name, position, rows.shape[1], scores, keys, plain, is_sure, full))
     has_boxes = any(len(shape) == 3 and shape[1] > 1 and shape[2] == 4 for shape in shapes)
     if not ports or has_boxes or any(map(BOXES.search, names)):
         raise InputError(f"{network.path.name} is not an image classifier: {_what_else(names, shapes)}.")
@@ -132,7 +140,11 @@ def _as_rows(output: Any, pictures: int, keys: tuple[str | int, ...]) -> Floats 
         output = output.reshape(1, -1)
     if output.shape[:1] != (pictures,) or sum(side > 1 for side in output.shape[1:]) > 1:
         return None
-    return output.reshape(pictures, -1).astype(np.float32) / (255 if output.dtype == np.uint8 else 1)
+    return output.reshape(pictures, -1).astype(np.float32) / _unit(output)
+
+
+def _unit(output: Any) -> int:
+    return BYTE if getattr(output, "dtype", None) == np.uint8 else 1
 
 
 def _check_numbers(network: Network, rows: Floats) -> None:
@@ -141,40 +153,6 @@ def _check_numbers(network: Network, rows: Floats) -> None:
             f"{network.path.name} returns scores that are not numbers (NaN or infinity); "
             "its weights are damaged, or it expects other pixel values."
         )
-
-
-def _is_bounded(rows: Floats) -> bool:
-    return bool(rows.min() >= -SLACK and rows.max() <= 1 + SLACK)
-
-
-def _evident_kind(rows: Floats, last_operator: str) -> str | None:
-    """None for numbers from 0 to 1 that the graph does not account for. Logits can lie there by chance."""
-    is_single = rows.shape[1] == 1
-    if last_operator in SIGMOIDS:
-        return "sigmoid" if is_single else "multi-label"
-    if last_operator in ("Softmax", "QLinearSoftmax"):
-        return "sigmoid" if is_single else "probabilities"
-    if _is_bounded(rows):
-        return None
-    is_log = rows.max() <= 0 and np.allclose(np.exp(rows).sum(axis=1), 1, atol=SLACK)
-    return "score" if is_single else "log-probabilities" if is_log else "logits"
-
-
-def _kind_by_values(rows: Floats, last_operator: str, network: Network) -> tuple[str, bool]:
-    """The likeliest kind for the `rows` of very different inputs, and whether that is sure."""
-    is_single = rows.shape[1] == 1
-    if _is_bounded(rows) and not is_single and np.allclose(rows.sum(axis=1), 1, atol=SLACK):
-        # Two sigmoids may add up to about 1 too, but not to the last digits.
-        is_exact = np.allclose(rows.sum(axis=1), 1, atol=1e-5)
-        return "probabilities", is_exact or network.holds(b"Softmax") or not network.holds(b"Sigmoid")
-    if not _is_bounded(rows) or last_operator in LINEAR:
-        return "score" if is_single else "logits", True
-    # A sigmoid is pressed against its bounds by such inputs. Numbers that hardly move could be anything.
-    is_pressed = min(rows.min(), 1 - rows.max()) < SLACK and np.ptp(rows, axis=0).max() > 10 * SLACK
-    is_sigmoid = bool(is_pressed) and network.holds(b"Sigmoid")
-    if is_single:  # A raw score is shown as it is, and its threshold is asked for anyway.
-        return "sigmoid" if is_sigmoid else "score", True
-    return "multi-label", is_sigmoid
 
 
 def _what_else(names: list[str], shapes: list[tuple[int, ...]]) -> str:

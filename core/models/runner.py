@@ -112,9 +112,8 @@ class Runner:
         return None if alike(first, together, BATCH_ROUNDING) else 1
 
     def _first_logits(self, outputs: list[object], count: int) -> Floats:
-        return np.hstack(
-            [Rule(each.scores).logits(each.rows(self.network, outputs, count))[0] for each in self.outputs]
-        )
+        rows = ((each, each.rows(self.network, outputs, count)) for each in self.outputs)
+        return np.hstack([Rule(port.scores).logits(port.read_as(port.scores, own))[0] for port, own in rows])
 
 
 def _test_pictures(count: int, size: Size) -> Pixels:
