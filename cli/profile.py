@@ -11,8 +11,9 @@ from counterlens.core import InputError
 from counterlens.core.models import describing
 from counterlens.core.models.calibration import Known, labelled_pictures, rank_preparations, verdict
 from counterlens.core.models.catalog import open_model
-from counterlens.core.models.profile_files import remember, write_profile
+from counterlens.core.models.profile_files import remember
 from counterlens.core.models.setup import Setup, find_label
+from counterlens.core.presentation.profile_export import export_profile
 
 SHOWN_MATCHES = 6
 
@@ -55,7 +56,7 @@ def execute(options: argparse.Namespace) -> int:
             return 1
         classifier = classifier.with_profile(matches[0].profile)
     if options.out:
-        write_profile(options.out, classifier.record)
+        export_profile(options.out, classifier.record)
     if options.remember:
         remember(classifier.record)
     state = "confirmed" if classifier.profile.confirmed else "unconfirmed"

@@ -5,7 +5,7 @@ from pathlib import Path
 import msgspec
 
 from counterlens.core.errors import InputError, first_line
-from counterlens.core.files import data_folder, is_file, read_text, write_bytes
+from counterlens.core.files import data_folder, read_text, write_bytes
 from counterlens.core.models.classifier import ModelRecord
 from counterlens.core.stored.formats import converted
 from counterlens.core.stored.profile import PROFILE_FORMAT
@@ -15,19 +15,14 @@ FORMAT = "counterlens-profile"
 SUFFIX = ".profile.json"
 
 
-def write_profile(path: Path, record: ModelRecord) -> None:
-    """It replaces an earlier profile, but no other file."""
-    if is_file(path):
-        try:
-            read_profile(path)
-        except InputError as error:
-            raise InputError(f"{path} exists and is no profile, so it stays; choose another name.") from error
-    _write(path, record)
-
-
-def _write(path: Path, record: ModelRecord) -> None:
+def profile_bytes(record: ModelRecord) -> bytes:
     content = msgspec.json.encode({"format": FORMAT, **PROFILE_FORMAT.dump({"model": record})})
-    write_bytes(path, msgspec.json.format(content) + b"\n")
+    return msgspec.json.format(content) + b"\n"
+
+
+def write_profile(path: Path, record: ModelRecord) -> None:
+    """It replaces whatever is at `path`."""
+    write_bytes(path, profile_bytes(record))
 
 
 def read_profile(path: Path) -> ModelRecord:
@@ -44,7 +39,7 @@ def read_profile(path: Path) -> ModelRecord:
 
 
 def remember(record: ModelRecord) -> None:
-    _write(_remembered_path(record.sha256), record)
+    write_profile(_remembered_path(record.sha256), record)
 
 
 def remembered(sha256: str) -> ModelRecord | None:

@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 
 from counterlens.cli import main
+from counterlens.core import DeepMapping
+from counterlens.core.models.profile_files import read_profile
 from scans import voi_table, write_dicom, write_stack
 from toys import brightness, channel_means
 
@@ -39,3 +41,19 @@ def test_a_profile_keeps_the_channels(predicted, tmp_path, capsys):
     capsys.readouterr()
     assert predicted(path, model, "--preprocess", profile) == 2
     assert predicted(path, model, "--preprocess", profile, "--channels", "red,none,blue,green") == 1
+
+
+@pytest.mark.parametrize(
+    ("option", "value", "expected"),
+    [
+        ("--channels", "blue,red", DeepMapping("range", 5, 900, "table", ("blue", "red"))),
+        ("--deep-pixels", "stretch", DeepMapping("stretch", dicom="table", channels=("red", "green"))),
+        ("--dicom", "window", DeepMapping("range", 5, 900, "window", ("red", "green"))),
+    ],
+)
+def test_an_option_keeps_the_profiles_other_choices(tmp_path, option, value, expected):
+    first, second = str(tmp_path / "first.json"), tmp_path / "second.json"
+    command = ["profile", "--model", str(channel_means(tmp_path / "m.onnx")), "--preprocess"]
+    main([*command, "0..1", "--deep-pixels", "5..900", "--dicom", "table", "--channels", "red,green", "--out", first])
+    assert main([*command, first, option, value, "--out", str(second)]) == 0
+    assert read_profile(second).profile.deep == expected
