@@ -82,7 +82,7 @@ class DeepPixels:
         if mapping.asks_view and not mapping.dicom and {"window", "table"} <= named.keys():
             options = "--dicom table (which pydicom's apply_voi_lut takes) or --dicom window"
             return Question("view", "has both a window and a table (VOI LUT)", options)
-        if self._lacks_range(mapping):
+        if self.lacks_range(mapping):
             cause = f"has values from {self.extent} and does not say which are black and white"
             return Question("range", cause, "--deep-pixels LOW..HIGH or --deep-pixels stretch,")
         return None
@@ -100,7 +100,7 @@ class DeepPixels:
         mode = "file" if self.is_8_bit else mapping.mode
         if mode == "range":
             return Span(mapping.low, mapping.high)
-        if mode == "stretch" or (mode == "auto" and self._lacks_range(mapping)):
+        if mode == "stretch" or (mode == "auto" and self.lacks_range(mapping)):
             extent = self._extent(self.selection(mapping))
             if extent.low < extent.high:
                 return extent
@@ -109,7 +109,7 @@ class DeepPixels:
 
     def likely_range(self, mapping: DeepMapping) -> Span:
         """A range to offer: the file's own or, where that fails, a camera's whole number of bits."""
-        if not self._lacks_range(mapping):
+        if not self.lacks_range(mapping):
             return self.span(replace(mapping, mode="file"))
         if self.values.dtype.kind == "f" or self.extent.low < 0:
             return self.extent
@@ -153,7 +153,7 @@ class DeepPixels:
         opacity = None if self.opacity is None else self.opacity[inside].copy()
         return replace(self, values=self.values[inside].copy(), opacity=opacity)
 
-    def _lacks_range(self, mapping: DeepMapping) -> bool:
+    def lacks_range(self, mapping: DeepMapping) -> bool:
         """Whether the file states no range, and that of its type would clip the picture or leave it nearly flat."""
         if self.is_window or self.is_8_bit or find_view(self.views, mapping.dicom):
             return False

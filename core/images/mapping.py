@@ -8,8 +8,8 @@ from counterlens.core.images.channels import LEFT_OUT, read_colour
 from counterlens.core.images.views import read_view_name
 
 MODES = {
-    "auto": "As the file says, or ask",
-    "file": "The file’s window or table, or else its full range",
+    "auto": "Automatic",
+    "file": "Always the file’s own range, however flat it looks",
     "range": "A fixed range, the same for every picture",
     "stretch": "Stretch each picture, lowest to highest",
 }

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QHeaderView, QLineEdit, QTreeWidget, QTreeWidgetItem, QWidget
+from PySide6.QtWidgets import QCheckBox, QHeaderView, QLineEdit, QSizePolicy, QTreeWidget, QTreeWidgetItem, QWidget
 
 from counterlens.core import Classifier, InputError, Picture
 from counterlens.core.models import describing
@@ -38,7 +38,7 @@ class CheckPanel(QWidget):
         self._names: tuple[str, ...] = ()
         self.known_class = configure(class_choice("Known class"), toolTip="Type to search the classes")
         self.score = configure(QLineEdit(), placeholderText="e.g. 64.25%", accessibleName="Its score", maximumWidth=100)
-        self.pictures_button = button("Add pictures of it…", lambda: self._check(self._add_pictures))
+        self.pictures_button = button("Add its pictures…", lambda: self._check(self._add_pictures))
         self.score_button = button("Match this score", lambda: self._check(self._add_score))
         self.folder_button = button("Add a folder…", lambda: self._check(self._add_folder))
         self.folder_button.setToolTip("Pictures in subfolders named after their classes, or beside a table of them")
@@ -46,25 +46,20 @@ class CheckPanel(QWidget):
         self.all_alike.setToolTip("They have the size of the scored pictures, and are grey if those are")
         self.note = label(INVITATION, role=Role.PlaceholderText)
         self.list = configure(QTreeWidget(), rootIsDecorated=False, accessibleName="Presets, best match first")
+        # The list gives way, or else the rows above it would be squeezed on a low screen.
+        self.list.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
+        self.list.setMinimumHeight(4 * self.fontMetrics().height())
         self.list.setHeaderLabels(["Preparation", "Gives"])
         self.list.header().setStretchLastSection(False)
         self.list.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self.list.header().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
-        first = row(label("Class"), self.known_class, self.pictures_button)
+        first = row(label("Class"), self.known_class, self.pictures_button, self.folder_button)
         first.setStretch(1, 1)
-        second = row(
-            label("Score"), self.score, self.score_button, STRETCH, self.folder_button, button("Clear", self.clear)
-        )
-        self.setLayout(
-            column(
-                first,
-                second,
-                self.note,
-                row(self.all_alike, STRETCH),
-                self.list,
-                ProgressStrip(self.lane, stacked=True),
-            )
-        )
+        second = row(label("Score"), self.score, self.score_button, STRETCH, button("Start over", self.clear))
+        progress = ProgressStrip(self.lane, stacked=True)
+        layout = column(first, second, self.note, row(self.all_alike, STRETCH), self.list, progress)
+        layout.setStretchFactor(self.list, 1)
+        self.setLayout(layout)
         self.list.currentItemChanged.connect(self._choose)
         self.all_alike.clicked.connect(lambda: self._check(lambda _: True))
         self.score.returnPressed.connect(self.score_button.click)

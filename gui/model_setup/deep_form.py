@@ -1,7 +1,9 @@
 """Asks how a file's own values reach the model: a DICOM's view, the range of deep pixels, the channels' colours."""
 
 from contextlib import suppress
+from dataclasses import replace
 
+import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QDialog, QFormLayout, QFrame, QLineEdit, QScrollArea, QWidget
 
@@ -11,14 +13,15 @@ from counterlens.core.images.deep import DeepPixels
 from counterlens.core.images.mapping import MODES, DeepMapping, Span
 from counterlens.core.images.views import NO_VIEW, View, by_name
 from counterlens.core.models.rule import read_score
-from counterlens.gui.widgets.controls import choice, column, configure, label, lay_out_dialog, row
+from counterlens.gui.widgets.controls import choice, configure, label, lay_out_dialog, row
 from counterlens.gui.widgets.picture_tile import PictureTile
 from counterlens.gui.widgets.theme import Role
 
 PREVIEW_SIDE = 320
 ROWS_IN_SIGHT = 6
+CHOOSE = "Choose…"
 VIEWS = {
-    "": "Window or table: not chosen",
+    "": "Automatic",
     "window": "The window",
     "table": "The table (VOI LUT), as pydicom prefers",
     NO_VIEW: "Neither window nor table",
@@ -30,8 +33,9 @@ class ChannelColours(QScrollArea):
 
     changed = Signal()
 
-    def __init__(self) -> None:
+    def __init__(self, in_sight: int) -> None:
         super().__init__(widgetResizable=True)
+        self._in_sight = in_sight
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.boxes: list[QComboBox] = []
 
@@ -48,11 +52,14 @@ class ChannelColours(QScrollArea):
             rows.addRow(configure(name, wordWrap=False), box)
             self.boxes.append(box)
         self.setWidget(content)
-        self.setFixedHeight(content.sizeHint().height() * ROWS_IN_SIGHT // max(len(channels), ROWS_IN_SIGHT))
-        self.setVisible(bool(channels))
+        self.setFixedHeight(content.sizeHint().height() * self._in_sight // max(len(channels), self._in_sight))
 
     def colours(self) -> tuple[str, ...]:
         return tuple(box.currentData() for box in self.boxes)
+
+    @property
+    def are_all_left_out(self) -> bool:
+        return set(self.colours()) == {LEFT_OUT}
 
 
 class DeepForm(QWidget):
@@ -60,34 +67,40 @@ class DeepForm(QWidget):
 
     changed = Signal()
 
-    def __init__(self) -> None:
+    def __init__(self, channels_in_sight: int = ROWS_IN_SIGHT) -> None:
         super().__init__()
-        self.view, self.mode = choice("DICOM view", VIEWS), choice("Deep pixels", MODES)
+        self.view, self.mode = choice("DICOM contrast", VIEWS), choice("Brightness range", MODES)
         self.low = configure(QLineEdit(), accessibleName="Lowest value of the range")
         self.high = configure(QLineEdit(), accessibleName="Highest value of the range")
-        self.channels = ChannelColours()
-        self._range = QWidget()
-        self._range.setLayout(row(label("From"), self.low, label("to"), self.high))
-        self._levels = QWidget()
-        self._levels.setLayout(column(self.mode, self._range))
-        self.setLayout(column(self.view, self._levels, self.channels))
-        self.mode.currentIndexChanged.connect(lambda: self._range.setVisible(self.mode.currentData() == "range"))
+        self.channels = ChannelColours(channels_in_sight)
+        self.view.setToolTip("A DICOM file can hold several settings for its contrast, called windows and tables")
+        self.mode.setToolTip("Which values of a 16-bit picture or a DICOM file become black and white")
+        self._range = row(self.low, configure(label("to"), wordWrap=False), self.high)
+        self.rows = QFormLayout(self)
+        self.rows.setContentsMargins(0, 0, 0, 0)
+        self.rows.addRow("DICOM contrast", self.view)
+        self.rows.addRow("Brightness range", self.mode)
+        self.rows.addRow("From", self._range)
+        self.rows.addRow("Colours", self.channels)
+        self._deep: DeepPixels | None = None
+        self.mode.currentIndexChanged.connect(self._show_levels)
+        self.changed.connect(self._name_open_choices)
         edits = (self.view.activated, self.mode.activated, self.low.textEdited, self.high.textEdited)
         for edited in (*edits, self.channels.changed):
             edited.connect(self.changed)
         self.show_mapping(DeepMapping(), None)
 
     def show_mapping(self, mapping: DeepMapping, picture: Picture | None) -> None:
-        deep = picture.deep if picture else None
+        deep = self._deep = picture.deep if picture else None
         low, high = deep.likely_range(mapping) if deep and mapping.mode != "range" else (mapping.low, mapping.high)
         self._shown = mapping
         self.low.setText(f"{low:.10g}")
         self.high.setText(f"{high:.10g}")
         self.mode.setCurrentIndex(self.mode.findData(mapping.mode))
-        self._range.setVisible(mapping.mode == "range")
-        self._levels.setVisible(not (deep and deep.is_8_bit))
+        self._show_levels()
         self._show_views(mapping.dicom, deep.views if deep else ())
         self._show_channels(mapping, deep)
+        self._name_open_choices()
 
     def show_picture(self, picture: Picture | None) -> None:
         """Offers what another picture needs, and keeps the choices that are complete."""
@@ -102,6 +115,23 @@ class DeepForm(QWidget):
         channels = () if colours == self._implied else colours
         return DeepMapping(mode, low, high, self.view.currentData(), channels, self._shown.asks_view)
 
+    def _show_levels(self) -> None:
+        has_levels = not (self._deep and self._deep.is_8_bit)
+        self.rows.setRowVisible(self.mode, has_levels)
+        self.rows.setRowVisible(self._range, has_levels and self.mode.currentData() == "range")
+
+    def _name_open_choices(self) -> None:
+        """The first entry of a list says what it comes to for this picture, or that it will not do."""
+        deep, mapping, levels = self._deep, self._shown, f"{MODES['auto']} (only for scans over 8 bits)"
+        with suppress(InputError):
+            mapping = self.mapping()
+        question = deep.question(replace(mapping, dicom="")) if deep else None
+        self.view.setItemText(0, CHOOSE if question and question.subject == "view" else VIEWS[""])
+        if deep:
+            auto = replace(mapping, mode="auto")
+            levels = CHOOSE if deep.lacks_range(auto) else f"{MODES['auto']} (here {deep.span(auto)})"
+        self.mode.setItemText(0, levels)
+
     def _show_views(self, chosen: str, views: tuple[View, ...]) -> None:
         titles = VIEWS | {name: _title(name, view) for name, view in by_name(views).items()}
         titles.setdefault(chosen, chosen.replace(":", " ").title())
@@ -109,7 +139,7 @@ class DeepForm(QWidget):
         for name in sorted(titles, key=lambda each: [*VIEWS].index(each.partition(":")[0])):
             self.view.addItem(titles[name], name)
         self.view.setCurrentIndex(self.view.findData(chosen))
-        self.view.setVisible(bool(views or chosen))
+        self.rows.setRowVisible(self.view, bool(views or chosen))
 
     def _show_channels(self, mapping: DeepMapping, deep: DeepPixels | None) -> None:
         """Colours that nobody has stated start as left out, so that no guess passes for an answer."""
@@ -117,6 +147,7 @@ class DeepForm(QWidget):
         colours = own_colours(channels) or (LEFT_OUT,) * len(channels)
         self._implied = None if mapping.channels else colours
         self.channels.show_colours(channels, mapping.channels if len(mapping.channels) == len(channels) else colours)
+        self.rows.setRowVisible(self.channels, bool(channels))
 
 
 def _title(name: str, view: View) -> str:
@@ -133,14 +164,14 @@ class DeepDialog(QDialog):
         self._small = deep.thinned(2 * PREVIEW_SIDE)
         self.form, self.tile, self.status = DeepForm(), PictureTile(caption_lines=0), label()
         self.tile.setMinimumHeight(PREVIEW_SIDE)
-        task = f"values from {deep.extent}, which must become 256 levels"
+        task = f"values from {deep.extent}, which must become the model’s 256 levels of brightness"
         if deep.channels:
             task = f"{len(deep.channels)} channels, which must become red, green and blue"
         why = (
             f"{picture.name} has {task}. Choose what was done when {model} was trained, since that changes its "
             "answers. The choice is kept with the model."
         )
-        title = "Channels" if deep.channels else "Deep pixels"
+        title = "Channels" if deep.channels else "Brightness"
         self.ok = lay_out_dialog(self, title, label(why), self.form, self.tile, self.status)
         self.form.show_mapping(mapping, picture)
         self.form.changed.connect(self._show_preview)
@@ -149,6 +180,10 @@ class DeepDialog(QDialog):
         self.resize(self.minimumWidth(), self.heightForWidth(self.minimumWidth()))
 
     def _show_preview(self) -> None:
+        if self.form.channels.are_all_left_out:
+            self.tile.show_picture(np.zeros((*self._small.values.shape[:2], 3), np.uint8))
+            self._show_status("Every channel is left out. Give at least one a colour.", is_ready=False)
+            return
         try:
             mapping = self.form.mapping()
         except InputError as error:

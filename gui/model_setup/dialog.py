@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QWidget
@@ -90,6 +91,7 @@ class ModelDialog(QDialog):
             heading("3. Check against known answers"),
             self.check,
         )
+        middle.setStretchFactor(self.check, 1)
         right = column(
             heading("What the model sees"), self.tile, self._picture_name, self.picture_button, self.bars, STRETCH
         )
@@ -136,11 +138,13 @@ class ModelDialog(QDialog):
     def _try(self) -> None:
         self.banner.hide()
         self._lane.drop()
+        if self.preparation.deep.channels.are_all_left_out:
+            self.tile.show_picture(np.zeros((1, 1, 3), np.uint8))
         try:
             self.check.show_labels(self.classes.labels())
             classifier = self._draft()
             if self._picture and (question := self._picture.question(classifier.profile.deep)):
-                raise InputError(f"{self._picture.name} {question.cause}. Choose how it reaches the model.")
+                raise InputError(f"{self._picture.name} {question.cause}. Choose in step 2.")
         except InputError as error:
             self._show_problem(str(error))
             return

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QLabel, QLineEdit, QWidget
 
 from counterlens.core import Picture
 from counterlens.core.models import describing
@@ -11,7 +11,7 @@ from counterlens.core.models.inputs import InputPort
 from counterlens.core.models.profile import PRESETS, Profile, Triple, read_triple
 from counterlens.gui.model_setup.deep_form import DeepForm
 from counterlens.gui.model_setup.shape_form import ShapeFields
-from counterlens.gui.widgets.controls import choice, configure, row
+from counterlens.gui.widgets.controls import choice, column, configure, row
 
 OWN = "own"
 
@@ -27,17 +27,17 @@ class PreparationForm(QWidget):
         self.mean = configure(QLineEdit(), accessibleName="Mean", toolTip="For values from 0 to 1: one, or three")
         self.deviation = configure(QLineEdit(), accessibleName="Deviation", toolTip=self.mean.toolTip())
         self.bgr = QCheckBox("Blue comes first (BGR, as in OpenCV)")
-        self.deep = DeepForm()
-        self.deep.setToolTip("How 16-bit values, a DICOM's window or a stack's channels become red, green and blue")
+        self.deep = DeepForm(channels_in_sight=3)
         self._own = row(self.mean, self.deviation)
-        self._form = QFormLayout(self)
+        self._form = QFormLayout()
         self._form.setContentsMargins(0, 0, 0, 0)
         self._form.addRow("Pixel values", self.values)
         self._form.addRow("Mean, deviation", self._own)
         self._form.addRow("", self.bgr)
         self._form.setRowVisible(self.bgr, port.channels == 3)
         self.shape = ShapeFields(port, self._form)
-        self._form.addRow("Scans and channels", self.deep)
+        self.setLayout(column(self._form, self.deep))
+        _align_labels(self._form, self.deep.rows)
         self.values.activated.connect(self._choose_values)
         edits = (self.mean.textEdited, self.deviation.textEdited, self.bgr.clicked)
         for edited in (*edits, self.shape.changed, self.deep.changed):
@@ -78,6 +78,13 @@ class PreparationForm(QWidget):
             self.bgr.setChecked(name == "caffe")
         self._was_caffe = name == "caffe"
         self.changed.emit()
+
+
+def _align_labels(*forms: QFormLayout) -> None:
+    items = (form.itemAt(at, QFormLayout.ItemRole.LabelRole) for form in forms for at in range(form.rowCount()))
+    labels = [name for item in items if item and isinstance(name := item.widget(), QLabel)]
+    for each in labels:
+        each.setMinimumWidth(max(other.sizeHint().width() for other in labels))
 
 
 def _triple(field: QLineEdit, shown: Triple) -> Triple:

@@ -8,13 +8,23 @@ from PySide6.QtWidgets import QFormLayout, QSpinBox
 from counterlens.core import InputError, Size
 from counterlens.core.models.inputs import InputPort
 from counterlens.core.models.profile import MAX_INPUT_SIDE, Profile
-from counterlens.core.models.resizing import FILTERS, ROUNDINGS, Resize
+from counterlens.core.models.resizing import FILTERS, Resize
 from counterlens.gui.widgets.controls import STRETCH, choice, configure, label, row
 
 FITS = {
     "stretch": "Stretch the whole picture",
     "crop": "Scale the short side, and cut out the centre",
     "stretch-crop": "Stretch, and cut out the centre",
+}
+LONG_SIDES = {
+    "down": "Round down to whole pixels (most programs)",
+    "nearest": "Round to the nearest pixel (Albumentations)",
+    "up": "Round up to whole pixels",
+}
+MARGINS = {
+    "down": "Cut the odd pixel off the right or bottom",
+    "nearest": "Cut the odd pixel as torchvision and timm do",
+    "up": "Cut the odd pixel off the left or top",
 }
 
 
@@ -30,26 +40,21 @@ class ShapeFields(QObject):
             configure(QSpinBox(), maximum=MAX_INPUT_SIDE, specialValueText="?", enabled=not fixed, accessibleName=name)
             for name, fixed in (("Input width", port.width), ("Input height", port.height))
         ]
-        self.fit, self.filter = choice("Picture shape", FITS), choice("Filter", FILTERS)
+        self.fit, self.filter = choice("Picture shape", FITS), choice("Resizing method", FILTERS)
         self.scaled = [
             configure(QSpinBox(), maximum=2 * MAX_INPUT_SIDE, accessibleName=name)
             for name in ("Resized width or short side", "Resized height")
         ]
-        self.roundings = [
-            choice(f"Rounding of the {name}", {way: f"{name.capitalize()}: {way}" for way in ROUNDINGS})
-            for name in ("long side", "margin")
-        ]
-        self.roundings[1].setToolTip(
-            "torchvision and timm round the margin to the nearest pixel, and transformers down"
-        )
+        self.roundings = [choice("Long side", LONG_SIDES), choice("Uneven edges", MARGINS)]
+        self.roundings[1].setToolTip("Where the centre cannot be cut out evenly, one edge loses a pixel more")
         self._times = label("×")
         self._scaled_row = row(self.scaled[0], self._times, self.scaled[1], STRETCH)
-        self._rounding_row = row(*self.roundings)
         form.addRow("Width × height", row(self.sides[0], label("×"), self.sides[1], STRETCH))
         form.addRow("Picture shape", self.fit)
         form.addRow("First resize to", self._scaled_row)
-        form.addRow("Rounding", self._rounding_row)
-        form.addRow("Filter", self.filter)
+        form.addRow("Long side", self.roundings[0])
+        form.addRow("Uneven edges", self.roundings[1])
+        form.addRow("Resizing method", self.filter)
         self.fit.activated.connect(self._choose_fit)
         for box in (self.filter, *self.roundings):
             box.activated.connect(self.changed)
@@ -98,8 +103,8 @@ class ShapeFields(QObject):
 
     def _show_rows(self) -> None:
         fit = self.fit.currentData()
-        for each in (self._scaled_row, self._rounding_row):
+        for each in (self._scaled_row, self.roundings[1]):
             self._form.setRowVisible(each, fit != "stretch")
         for widget in (self._times, self.scaled[1]):
             widget.setVisible(fit != "stretch" and self._has_two_sides)
-        self.roundings[0].setVisible(fit == "crop")
+        self._form.setRowVisible(self.roundings[0], fit == "crop")

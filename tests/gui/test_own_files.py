@@ -10,15 +10,16 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QTableWidgetItem
 
-from counterlens.core import Size, read_picture
+from counterlens.core import DeepMapping, Size, read_picture
 from counterlens.core.images.geometry import Box
+from counterlens.core.models.profile_files import read_profile
 from counterlens.core.models.resizing import Resize
 from counterlens.core.segments import edits, shapes
 from counterlens.gui.model_setup.deep_form import DeepDialog
 from counterlens.gui.model_setup.dialog import ModelDialog
 from counterlens.gui.shell.region_dialog import RegionDialog
 from counterlens.resources import RESOURCES
-from scans import write_slide
+from scans import voi_table, write_dicom, write_slide, write_stack
 from toys import EOSINOPHIL, brightness, channel_means, load, save_model, textures
 
 CELLS = RESOURCES / "models" / "blood-cells.onnx"
@@ -254,3 +255,26 @@ def test_exports_can_number_the_picture(app, tmp_path):
     app.menu("Number Pictures")
     app.menu_with_file("Export for labelme", tmp_path / "out.json")
     assert json.loads((tmp_path / "out.json").read_text())["imagePath"] == "picture-0001.png"
+
+
+def test_a_picture_chosen_in_the_set_up_gets_its_controls(app, tmp_path):
+    fields = {"VOILUTSequence": [voi_table(np.arange(4096)[::-1])], "WindowCenter": 2048, "WindowWidth": 4096}
+    scan = write_dicom(tmp_path / "both.dcm", np.full((8, 8), 500, np.uint16), bits=12, **fields)
+    app.drop(channel_means(tmp_path / "m.onnx"))
+    dialog = app.window.findChild(ModelDialog)
+    form = dialog.preparation.deep
+    app.choose(dialog.preparation.values, "0..1")
+    assert not form.view.isVisible() and not form.channels.isVisible()
+    press(app, dialog.picture_button, scan)
+    assert form.view.isVisible() and not dialog.ok.isEnabled()
+    app.choose(form.view, "table")
+    press(app, dialog.picture_button, write_stack(tmp_path / "s.ome.tif", np.full((4, 8, 8), 99, np.uint8)))
+    assert form.channels.isVisible() and not dialog.ok.isEnabled()
+    assert not form.channels.boxes[2].visibleRegion().isEmpty() and dialog.minimumSizeHint().height() <= 680
+    assert dialog.preparation.values.height() >= dialog.preparation.values.minimumSizeHint().height()
+    app.choose(form.channels.boxes[3], "red")
+    (sent := tmp_path / "sent.json").write_text("an earlier file")
+    dialog._dialogs.ask_to_save = lambda *_: sent  # The user has agreed to replace it.
+    press(app, dialog.export_button)
+    assert read_profile(sent).profile.deep == DeepMapping(dicom="table", channels=("none", "none", "none", "red"))
+    dialog.reject()

@@ -75,3 +75,26 @@ def test_a_makers_slide_opens_as_a_region(app, tmp_path):
     app.drop(write_mrxs(tmp_path / "slide.mrxs", pixels := np.dstack(FIVE[:3])))
     accept(app, app.window.findChild(RegionDialog))
     assert np.array_equal(app.document.subject.picture.pixels, pixels)
+
+
+def test_the_preview_shows_only_channels_that_have_a_colour(app, tmp_path):
+    app.open(write_stack(tmp_path / "s.ome.tif", FIVE))
+    dialog = app.window.findChild(DeepDialog)
+
+    def centre():
+        return dialog.tile.grab().toImage().pixelColor(dialog.tile.rect().center()).getRgb()[:3]
+
+    assert centre() == (0, 0, 0)
+    app.choose(dialog.form.channels.boxes[4], "green")
+    assert [level > 0 for level in centre()] == [False, True, False]
+    app.choose(dialog.form.channels.boxes[4], "none")
+    assert centre() == (0, 0, 0) and not dialog.ok.isEnabled()
+    dialog.reject()
+
+
+def test_a_list_asks_for_a_choice_only_where_one_is_needed(qtbot, tmp_path):
+    qtbot.addWidget(form := DeepForm())
+    form.show_picture(read_picture(write_both(tmp_path / "both.dcm")))
+    assert (form.view.currentText(), form.mode.currentText()) == ("Choose…", "Automatic (here 0 to 4095)")
+    form.show_picture(read_picture(write_stack(tmp_path / "dim.tif", FIVE[:3].astype(np.uint16))))
+    assert form.mode.currentText() == "Choose…"
