@@ -170,6 +170,10 @@ def test_a_box_keeps_its_angle(shared):
         np.asarray(Image.open(folder / "right-mask.png")) > 0,
     )
     assert (box & right).sum() / (box | right).sum() > 0.9
+    # The sample's mask is Pillow's, which takes in the outline, so the exact box is the measure of any bias.
+    down, across = np.indices(box.shape) + 0.5 - 64
+    turned = (across + 1j * down) * np.exp(-1j * np.radians(60))
+    assert np.array_equal(box, (abs(turned.real) < 50) & (abs(turned.imag) < 8))
 
 
 @pytest.mark.parametrize("axes", ["TZYX", "ZTYX", "ZTCYX", "TZCYX"])
