@@ -27,7 +27,7 @@ class Palette:
         """A new name keeps a `colour` of its own, and otherwise gets one that is not in use."""
         if self.find(name) or not plain_name(name) or len(self.colours) >= MOST_PARTS:
             return self
-        unused = (each for each in (part_colour(name), *COLOURS) if each not in self.colours.values())
+        unused = (each for each in COLOURS if each not in self.colours.values())
         return replace(self, colours=self.colours | {plain_name(name): colour or next(unused, part_colour(name))})
 
     def recolouring(self, name: str, colour: str) -> "Palette":

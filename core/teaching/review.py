@@ -13,11 +13,14 @@ from counterlens.core.errors import InputError
 from counterlens.core.images.formats import read_picture
 from counterlens.core.images.geometry import Box, Size
 from counterlens.core.images.mapping import DeepMapping
-from counterlens.core.parts.taught import TaughtParts
+from counterlens.core.images.picture import Picture
+from counterlens.core.parts.taught import Proposal, TaughtParts
 from counterlens.core.presentation.viewport import CLEAR, Overlay, Style, picture_view
 from counterlens.core.project.palette import Palette
 from counterlens.core.segments.masks import MaskFile
 from counterlens.core.segments.named import BACKGROUND, part_colour
+from counterlens.core.segments.runs import NOTHING
+from counterlens.core.segments.segment_map import SegmentMap
 from counterlens.core.studies.listing import list_pictures
 from counterlens.core.tasks import LiveTask, Progress, Task
 
@@ -50,29 +53,43 @@ def pictures_in(folder: Path) -> Task[list[Path]]:
 
 
 def review(
-    parts: TaughtParts, files: Sequence[Path], palette: Palette, mapping: DeepMapping
+    parts: TaughtParts | None, files: Sequence[Path], palette: Palette, mapping: DeepMapping
 ) -> LiveTask[Review, Review]:
-    found, files = Review(), files[:MOST_LOOKED_AT]
+    """With no `parts` yet, it just shows the first few pictures, to choose a clear one from."""
+    found, files = Review(), files[: MOST_LOOKED_AT if parts else MOST_SHOWN]
     for at, file in enumerate(files):
         yield Progress("Trying the parts", at, len(files), "pictures", found if at else None)
         try:
             picture = read_picture(file).mapped(mapping)
         except InputError:
             continue  # A study will say what is wrong with it.
-        proposal, size = parts.apply(picture), picture.box.scaled_size(SIDE / max(picture.size))
-        shown = Image.fromarray(picture_view(picture, picture.box, size)).convert("RGBA")
-        shown.alpha_composite(Image.fromarray(drawn_parts(proposal.mask, palette, picture.box, size)))
-        candidate = Candidate(file, proposal.doubt, proposal.is_doubtful, np.asarray(shown.convert("RGB")))
+        candidate = _candidate(file, picture, parts.apply(picture) if parts else None, palette)
         ranked = sorted([*found.least_sure, candidate], key=lambda each: -each.doubt)
-        found = Review(tuple(ranked[:MOST_SHOWN]), found.seen + 1, found.doubtful + proposal.is_doubtful)
+        found = Review(tuple(ranked[:MOST_SHOWN]), found.seen + bool(parts), found.doubtful + candidate.is_doubtful)
     return found
 
 
-def drawn_parts(mask: MaskFile, palette: Palette, box: Box, size: Size) -> Pixels:
-    """RGBA outlines with a faint tint, so that the specimen keeps its colours. The background is left clear."""
+def _candidate(file: Path, picture: Picture, proposal: Proposal | None, palette: Palette) -> Candidate:
+    size = picture.box.scaled_size(SIDE / max(picture.size))
+    pixels = picture_view(picture, picture.box, size)
+    if proposal is None:
+        return Candidate(file, 0, False, pixels)
+    shown = Image.fromarray(pixels).convert("RGBA")
+    shown.alpha_composite(Image.fromarray(drawn_parts(proposal.mask, palette, picture.box, size)))
+    return Candidate(file, proposal.doubt, proposal.is_doubtful, np.asarray(shown.convert("RGB")))
+
+
+def drawn_parts(mask: MaskFile, palette: Palette, box: Box, size: Size, beneath: SegmentMap | None = None) -> Pixels:
+    """RGBA outlines with a faint tint, so that the specimen keeps its colours.
+
+    The background is left clear, and so is whatever is drawn on the map that they lie `beneath`.
+    """
     styles = []
     for each, about in mask.drawn.items():
         if (name := palette.find(about.name) or about.name) != BACKGROUND:
             colour = palette.colours.get(name) or about.colour or part_colour(name)
             styles.append(([each], Style(f"{colour}28", colour, colour)))
-    return Overlay(mask.layer.sample(box, size)).coloured(Style(CLEAR), styles)
+    pixels = Overlay(mask.layer.sample(box, size)).coloured(Style(CLEAR), styles)
+    if beneath and beneath.size == mask.layer.size:
+        pixels[beneath.drawn_layer().sample(box, size) != NOTHING] = 0
+    return pixels

@@ -31,7 +31,7 @@ class PartActions(QObject):
         course = self.course = Course(controller, projects)
         self.teach = add_action(menu, "&Teach on a Folder…", self._ask_for_folder, "Ctrl+T")
         self.resume = add_action(menu, "Go On Teachin&g", self._resume)
-        self.accept = add_action(menu, "&Accept and Go On", self._accept)
+        self.accept = add_action(menu, "&Accept and Go On", lambda: workbench.then(self._accept))
         self.skip = add_action(menu, "S&kip the Picture", course.go_on, "PgDown")
         self.back = add_action(menu, "&Back", course.go_back, "PgUp")
         menu.addSeparator()

@@ -24,6 +24,7 @@ class Course(QObject):
         self.review, self.reviewing = Review(), Lane(self)
         self._passed: set[Path] = set()
         self.reviewing.failed.connect(self._workbench.failed)
+        self.reviewing.busy_changed.connect(lambda _: self.changed.emit())
         controller.taught.connect(self.look_through)
 
     @property
@@ -57,11 +58,11 @@ class Course(QObject):
     def look_through(self) -> None:
         """Those that were least sure before come first, since they are likely to be so again."""
         controller = self._controller
-        if not (controller.is_teaching and (parts := controller.learnt.parts) and self.files):
+        if not (controller.is_teaching and self.files):
             self.reviewing.drop()
             return
         files = list(dict.fromkeys([*(each.file for each in self.least_sure), *self._waiting()]))
-        task = review(parts, files, self._workbench.document.palette, controller.mapping)
+        task = review(controller.learnt.parts, files, self._workbench.document.palette, controller.mapping)
         self.reviewing.start(task, self._show, self._show)
 
     def _waiting(self) -> list[Path]:

@@ -84,9 +84,13 @@ class PartsPanel(QWidget):
         found = course.review
         tally = f"Least sure: {found.doubtful:,} doubtful of {found.seen:,} tried"
         self.tally.setText(
-            tally if found.seen else f"{count(len(course.files), 'picture')} in the folder" * bool(course.files)
+            tally
+            if found.seen
+            else f"{count(len(course.files), 'picture')}. Start with a clear one" * bool(course.files)
         )
-        if (least_sure := course.least_sure) != self._shown:
+        # While they are being ranked, the pictures stay put under the pointer.
+        is_held = course.reviewing.busy and self.pictures.underMouse() and self._shown
+        if not is_held and (least_sure := course.least_sure) != self._shown:
             self._shown = least_sure
             self.pictures.clear()
             for each in least_sure:

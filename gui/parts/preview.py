@@ -20,7 +20,7 @@ class Preview(QObject):
         self._soon.timeout.connect(self._render)
         for changed in (canvas.view.sigRangeChanged, controller.changed):
             changed.connect(lambda *_: self._soon.start())
-        controller.workbench.document.listen(Change.PALETTE | Change.PICTURE, self._soon.start)
+        controller.workbench.document.listen(Change.PALETTE | Change.SEGMENTS, self._soon.start)
 
     def _render(self) -> None:
         controller, visible = (
@@ -31,5 +31,6 @@ class Preview(QObject):
         self._canvas.set_automatic_shown(not controller.is_teaching)
         self.item.setVisible(bool(proposal and visible))
         if proposal and visible:
-            pixels = drawn_parts(proposal.mask, controller.workbench.document.palette, *visible)
+            document = controller.workbench.document
+            pixels = drawn_parts(proposal.mask, document.palette, *visible, beneath=document.segments)
             self.item.setImage(pixels, autoLevels=False, rect=as_rect(visible[0]))

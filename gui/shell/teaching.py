@@ -6,8 +6,11 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcut
 
+from counterlens.core.networks.catalog import FEATURES, OUTLINER
 from counterlens.gui.editor import drawing
+from counterlens.gui.editor.outlining import SmartOutline
 from counterlens.gui.parts.preview import Preview
+from counterlens.gui.session.networks import with_networks
 from counterlens.gui.shell.modes import PARTS
 from counterlens.gui.widgets.controls import configure
 
@@ -20,7 +23,8 @@ class Teaching:
         self._window, self._document = window, window.workbench.document
         actions = self._actions = window.part_actions
         self._controller = actions.controller
-        self._tool: type = drawing.Brush
+        self._tool: type | None = None
+        self._has_asked = False
         self.preview = Preview(window.canvas, self._controller)
         keys = [QKeySequence(Qt.Key.Key_Return), QKeySequence(Qt.Key.Key_Enter)]
         self._return = configure(QShortcut(window.canvas), context=Qt.ShortcutContext.WidgetShortcut, enabled=False)
@@ -47,6 +51,9 @@ class Teaching:
             self._actions.course.look_through()
             self._return.setEnabled(teaches)
             self._get_ready()
+        if teaches and not self._has_asked:  # Without the networks, teaching goes by brush and by colour.
+            self._has_asked = True
+            with_networks(self._window.workbench, [OUTLINER, FEATURES], self._get_ready)
 
     def _remember_tool(self) -> None:
         if self._controller.is_teaching and isinstance(tool := self._window.toolbox.current, drawing.DrawingTool):
@@ -59,7 +66,7 @@ class Teaching:
             first = next(iter(list(palette.colours)[1:]), None)
             self._document.set_palette(replace(palette, active=first))
             self._document.select(())
-            self._window.toolbox.pick(self._tool)
+            self._window.toolbox.pick(self._tool or (SmartOutline if OUTLINER.is_ready else drawing.Brush))
             if first is None:
                 self._window.part_bar.new.setFocus()
 

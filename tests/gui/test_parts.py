@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QMessageBox
 
 from counterlens.core.parts.storage import read_parts
 from counterlens.core.segments.named import by_part
+from counterlens.gui.session.networks import NetworksDialog
 from counterlens.gui.studies.dialog import StudyDialog
 from driver import Driver
 
@@ -37,10 +38,16 @@ def type_parts(app, text):
     app.key("Return")
 
 
+def decline_networks(app):
+    app.click(app.window.findChild(NetworksDialog).decline_button)
+    app.activate()
+
+
 def teach_one(app, eggs):
     app.choose(app.window.source.models, "blood-cells")
     app.settle()
     app.menu_with_file("Teach on a Folder", eggs)
+    decline_networks(app)
     type_parts(app, "yolk, white")
     app.key("L")
     app.drag(*ring(app, 12.5))
@@ -113,6 +120,7 @@ def test_teaching_outlasts_a_restart_until_it_is_forgotten(app, eggs, qtbot, tmp
     again.settle()
     again.menu("Go On Teaching")
     again.settle()
+    decline_networks(again)
     assert again.window.part_actions.controller.proposal
     again.drop(first)
     assert areas(again.document) == outlined
