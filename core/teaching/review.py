@@ -24,7 +24,7 @@ from counterlens.core.segments.segment_map import SegmentMap
 from counterlens.core.studies.listing import list_pictures
 from counterlens.core.tasks import LiveTask, Progress, Task
 
-MOST_LOOKED_AT, MOST_SHOWN, SIDE = 200, 12, 160
+MOST_LOOKED_AT, MOST_SHOWN, SIDE = 200, 12, 108
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,7 +88,7 @@ def drawn_parts(mask: MaskFile, palette: Palette, box: Box, size: Size, beneath:
     for each, about in mask.drawn.items():
         if (name := palette.find(about.name) or about.name) != BACKGROUND:
             colour = palette.colours.get(name) or about.colour or part_colour(name)
-            styles.append(([each], Style(f"{colour}28", colour, colour)))
+            styles.append(([each], Style(f"{colour}30", colour, colour)))
     pixels = Overlay(mask.layer.sample(box, size)).coloured(Style(CLEAR), styles)
     if beneath and beneath.size == mask.layer.size:
         pixels[beneath.drawn_layer().sample(box, size) != NOTHING] = 0

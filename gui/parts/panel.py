@@ -6,14 +6,13 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
 from counterlens.core.project.document import Change
 from counterlens.core.results.phrases import count
-from counterlens.core.teaching.review import Candidate
+from counterlens.core.teaching.review import SIDE, Candidate
 from counterlens.gui.parts.actions import PartActions
 from counterlens.gui.widgets.controls import as_tooltip, button, column, configure, heading, label, primary_button, row
 from counterlens.gui.widgets.images import to_image
 from counterlens.gui.widgets.item_views import untinted_icon
 from counterlens.gui.widgets.theme import Role
 
-SIDE = 108
 NAME_THEM = "Type the names of the parts under the picture, and press Return."
 MARK_THEM = (
     "Press a part's number, then click that part in the picture or scribble on it with the brush. "

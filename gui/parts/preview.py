@@ -8,6 +8,8 @@ from counterlens.core.teaching.review import drawn_parts
 from counterlens.gui.canvas.view import Canvas, as_rect
 from counterlens.gui.parts.controller import PartsController
 
+THICKNESS = 2
+
 
 class Preview(QObject):
     def __init__(self, canvas: Canvas, controller: PartsController) -> None:
@@ -25,7 +27,7 @@ class Preview(QObject):
     def _render(self) -> None:
         controller, visible = (
             self._controller,
-            self._canvas.visible_part(max(round(self._canvas.devicePixelRatio()), 1)),
+            self._canvas.visible_part(round(THICKNESS * self._canvas.devicePixelRatio())),
         )
         proposal = controller.proposal if controller.is_teaching else None
         self._canvas.set_automatic_shown(not controller.is_teaching)
