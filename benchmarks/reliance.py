@@ -52,7 +52,7 @@ def cells(folder: Path, half: str) -> list[Scene]:
         picture = next(mask.parent.glob(f"{mask.stem.removesuffix('_mask')}.*"))
         pixels = cv2.resize(read_picture(picture).pixels, (SIDE, SIDE), interpolation=cv2.INTER_AREA)
         ids = cv2.resize(read_picture(mask).pixels[..., 0], (SIDE, SIDE), interpolation=cv2.INTER_NEAREST_EXACT)
-        scenes.append(Scene(pixels, ids.astype(np.uint16), NAMES))
+        scenes.append(Scene(pixels.astype(np.uint8), ids.astype(np.uint16), NAMES))
     return scenes
 
 
@@ -233,7 +233,7 @@ def report_planted(folder: Path, scenes: list[Scene], half: str) -> None:
 
 def report_intervals(scenes: list[Scene]) -> None:
     """Samples are drawn from shares that real models gave, and from made-up ones that are hard for any interval."""
-    random, populations = np.random.default_rng(2), {}
+    random, populations = np.random.default_rng(2), dict[str, Floats]()
     for name in ("blood-cells", "blood-cells-flawed"):
         classifier = run(load_model(ModelChoice(name)))
         judged = [found for found, _ in (weigh(classifier, scene) for scene in scenes) if not found.finding]

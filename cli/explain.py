@@ -90,4 +90,6 @@ def _as_text(result: SegmentResult) -> str:
         answers += [f"  {wording.alternative_line(explanation, each)}" for each in explanation.alternatives]
     if reliance := result.reliance:
         answers += ["", reliance_text(reliance)]
+    elif explanation.scene.doubtful:
+        answers.append(f"- {reliance_wording.DOUBTFUL}")
     return f"{as_lines(result, *answers)}\n{wording.effort(explanation)}."

@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from counterlens.core.arrays import Floats, Mask, Pixels
+from counterlens.core.arrays import Floats, Mask
 from counterlens.core.game import Game
 from counterlens.core.models.classifier import Prediction
 from counterlens.core.results.goals import Goal
@@ -94,7 +94,8 @@ def measure_reliance(
         found = (PartShare(name, segments, scene.area(segments)) for name, segments in parts.items())
         return Reliance(predicted, tuple(found), finding, only, scene.doubtful)
 
-    if blank_keeps_class and not tint.decides:
+    # If a cut loses a class that the empty field has, the shape left behind is evidence, which removal cannot weigh.
+    if blank_keeps_class and (not tint.decides or goal.met(own(np.vstack([members, ~members]))).any()):
         return without_shares("blank")
     firm = np.minimum(taken, (yield from _evidence_taken(mean, members, goal, options.seed)))
     firm[ground] = taken[ground]  # The mean colour is mostly the ground's own, so it takes little of that away.
@@ -114,5 +115,5 @@ def _evidence_taken(game: Game, members: Mask, goal: Goal, seed: int) -> Task[Fl
 
 def _emptiness(scene: Scene, colour: Colour) -> Floats:
     """How much of the empty background each segment holds."""
-    distances: Pixels = np.abs(scene.pixels - np.int16(colour)).max(axis=2)
-    return np.bincount(scene.column_map.ravel(), 1 / (1 + (distances.ravel() / SAME_COLOUR) ** 4))
+    distances = np.abs(scene.pixels - np.array(colour)).max(axis=2).ravel()
+    return np.bincount(scene.column_map.ravel(), 1 / (1 + (distances / SAME_COLOUR) ** 4)).astype(float)

@@ -15,6 +15,8 @@ from counterlens.core.tasks import Progress, Task
 DIRECTIONS = np.array([[1, -0.5, -0.5], [-0.5, 1, -0.5], [-0.5, -0.5, 1], [1, 1, 1]])
 SHIFTS = (15, -15, 40, -40)
 """In grey levels. Much more would turn glass into a thing."""
+ALIKE = 0.5
+"""A model that reads the tint loses about as much in each of three ways. The least must be this share of the most."""
 STAGE = "Trying other tints"
 
 
@@ -66,12 +68,13 @@ class Tinting(NamedTuple):
         A new tint on the ground alone makes the subject look redder or bluer beside it. On the whole picture, it alters
         the subject's own colours. On an empty field, it may sway a model that a real subject would not let be swayed.
         """
-        own = np.float32(self.colour)
+        own = np.array(self.colour, np.float32)
         reach = np.minimum((self.pixels + np.float32(1)) / (own + 1), 1)  # What is darker lets less of the light pass.
-        whole = np.clip(self.pixels + reach * np.float32(colour - own), 0, 255).round().astype(np.uint8)
+        whole = np.clip(self.pixels + reach * (colour - own).astype(np.float32), 0, 255).round().astype(np.uint8)
         logits = np.vstack([self.score(np.stack([np.where(self.ground[..., None], whole, self.pixels), whole])), field])
         lost = self.goal.odds(logits) - self.goal.odds(self.logits)[[0, 0, 1]]
-        follows = self.goal.met(logits).all() and len(set(logits.argmax(axis=1).tolist())) == 1
+        is_alike = len(set(logits.argmax(axis=1).tolist())) == 1 and lost.min() >= ALIKE * lost.max()
+        follows = is_alike and self.goal.met(logits).all()
         lead, blank_lead = self._leads
         costs_class = lost[:2].min() >= (1 - NARROW_SHARE) * lead
         return TintWorth(float(np.clip(lost.min(), 0, lead if costs_class else blank_lead)), bool(follows))

@@ -35,7 +35,7 @@ def outlined(pixels: Pixels, parts: Sequence[tuple[Mask, str]]) -> bytes:
     """Each part with a rim in its colour. One that fills most of the picture needs none."""
     scale = SIDE / max(pixels.shape[:2])
     size = [max(round(side * scale), 1) for side in pixels.shape[1::-1]]
-    shown = cv2.resize(pixels, size, interpolation=cv2.INTER_AREA)
+    shown = np.asarray(cv2.resize(pixels, size, interpolation=cv2.INTER_AREA), np.uint8)
     for mask, colour in sorted(parts, key=lambda part: -part[0].sum()):
         if mask.mean() <= 0.5:
             inside = (cv2.resize(mask * np.uint8(255), size, interpolation=cv2.INTER_AREA) > 127).view(np.uint8)

@@ -60,6 +60,15 @@ def test_a_model_that_uses_both_has_its_evidence_divided(tmp_path):
     assert shares(weighed(choice, scene))["nucleus"] == pytest.approx(by_nucleus / (by_nucleus + by_tint), abs=0.01)
 
 
+def test_a_tint_explains_nothing_where_a_cut_loses_the_class_that_the_empty_field_has(tmp_path):
+    """The dark nucleus speaks against the class, and only a pink corner in the ground outweighs it."""
+    scene = parted.cell((238, 225, 225))
+    scene.pixels[:4, :4] = (255, 200, 200)
+    choice = parted.model(tmp_path, "ab", corner=((0, 0, 0), (50, 0, -50)), dark=(0, -50))
+    reliance = weighed(choice, scene)
+    assert (reliance.predicted.label, reliance.finding) == ("b", "blank")
+
+
 def test_the_class_of_an_empty_field_is_not_judged_but_the_table_outlasts_the_search(tmp_path):
     explainer = Explainer(run(load_model(parted.nucleus_model(tmp_path))), parted.cell(nucleus=4))
     explanation = run(explainer.search())
