@@ -22,7 +22,7 @@ from benchmarks.material import pictures
 from counterlens.core import Picture, read_picture, run
 from counterlens.core.arrays import Ids, Mask
 from counterlens.core.images.geometry import Size
-from counterlens.core.networks.catalog import FEATURES
+from counterlens.core.networks.catalog import NETWORKS
 from counterlens.core.networks.outliner import MASK_SIDE, SIDE, Mark, Sam
 from counterlens.core.parts.grid import resized
 from counterlens.core.parts.lessons import Lesson
@@ -189,8 +189,8 @@ def main() -> None:
     parser.add_argument("--marks", choices=MARKS, action="append", help="default: each in turn")
     parser.add_argument("--without-network", action="store_true")
     options = parser.parse_args()
-    if not options.without_network:
-        FEATURES.load()  # So that its figures are never those of colour alone.
+    if not all(each.is_ready for each in NETWORKS):
+        parser.error("the helper networks are not installed; run “counterlens networks” once")
     sources = cells_in(options.outlined, options.half)
     photos = [picture for picture, _ in pictures(options.photos, 25, half=options.half)]
     for marks in options.marks or MARKS:

@@ -16,7 +16,7 @@ from counterlens.core.inspection import parts_facts
 from counterlens.core.names import plain_name
 from counterlens.core.parts.storage import PARTS_SUFFIX, check_replaceable, read_parts, write_parts
 from counterlens.core.parts.teaching import teach_parts
-from counterlens.core.studies.teaching_files import lessons_in, write_label_maps
+from counterlens.core.studies.teaching_files import Reading, lessons_in, write_label_maps
 from counterlens.core.tables.writing import aligned
 
 NAMING = re.compile(r"\s*(?:0*(?P<value>\d{1,5})|(?P<colour>#[0-9a-fA-F]{6}))\s*=(?P<name>.*)", re.DOTALL)
@@ -35,7 +35,9 @@ def add_arguments(parser: parsing.Parser) -> None:
     apply.add_argument("--out", type=Path, required=True, metavar="DIR")
     for action in (teach, apply):
         action.add_argument("--json", action="store_true", help="print the outcome as JSON")
-        add_pixel_options(action.add_argument_group("pictures with more than 8 bits, as the model gets them"))
+        group = action.add_argument_group("how the pictures are read, as for the model")
+        parsing.add_place_options(group)
+        add_pixel_options(group)
 
 
 def execute(options: argparse.Namespace) -> int:
@@ -46,7 +48,7 @@ def _teach(options: argparse.Namespace) -> int:
     if options.out.suffix.lower() != PARTS_SUFFIX:
         raise InputError(f"The name of a file of taught parts must end in {PARTS_SUFFIX}, unlike {options.out}.")
     check_replaceable(options.out)
-    lessons = run_with_bar(lessons_in(options.pictures, _names(options.name), pixel_mapping(options)))
+    lessons = run_with_bar(lessons_in(options.pictures, _names(options.name), _reading(options)))
     taught = run_with_bar(teach_parts(lessons))
     write_parts(taught, options.out)
     if options.json:
@@ -60,7 +62,7 @@ def _teach(options: argparse.Namespace) -> int:
 
 
 def _apply(options: argparse.Namespace) -> int:
-    task = write_label_maps(read_parts(options.parts), options.pictures, options.out, pixel_mapping(options))
+    task = write_label_maps(read_parts(options.parts), options.pictures, options.out, _reading(options))
     outcomes = run_with_bar(task)
     errors = [each.error for each in outcomes if each.error]
     if options.json:
@@ -79,6 +81,10 @@ def _apply(options: argparse.Namespace) -> int:
     for error in errors:
         print(f"counterlens: {error}", file=sys.stderr)
     return 2 if errors else 0
+
+
+def _reading(options: argparse.Namespace) -> Reading:
+    return Reading(pixel_mapping(options), options.region, options.offset)
 
 
 def _names(texts: Sequence[str]) -> dict[str, str]:

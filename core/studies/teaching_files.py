@@ -12,21 +12,39 @@ import numpy as np
 
 from counterlens.core.errors import InputError
 from counterlens.core.files import is_file
-from counterlens.core.images.formats import read_header, read_picture, read_stored, write_png
+from counterlens.core.images.formats import read_header, read_part, read_stored, write_png
 from counterlens.core.images.geometry import Box
 from counterlens.core.images.mapping import DeepMapping
 from counterlens.core.images.picture import Picture
 from counterlens.core.parts.lessons import Lesson, names_in_map
+from counterlens.core.parts.part import Part
 from counterlens.core.parts.taught import TaughtParts
 from counterlens.core.parts.teaching import check_lesson_count
 from counterlens.core.presentation.own_files import drafting_own
 from counterlens.core.project.storage import PROJECT_SUFFIX, read_project, read_segments, segments_of
-from counterlens.core.segments.masks import JSON_SUFFIXES, MaskFile, combined, is_mask_file
+from counterlens.core.segments.masks import JSON_SUFFIXES, MaskFile, Placement, combined, is_mask_file
 from counterlens.core.segments.masks.label_maps import NAMES_KEY
 from counterlens.core.segments.runs import NOTHING
+from counterlens.core.segments.segment_map import Drawn
 from counterlens.core.studies.listing import PICTURE_SUFFIXES, list_pictures
 from counterlens.core.studies.pairing import MaskFinder
 from counterlens.core.tasks import Progress, Task
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How every picture is read: its deep pixels, the part of it that counts, and its place on a QuPath slide."""
+
+    mapping: DeepMapping | None = None
+    region: Box | None = None
+    offset: Placement | None = None
+
+    def picture(self, path: Path) -> tuple[Picture, Box | None]:
+        picture, crop = read_part(path, 0, self.region)
+        return picture.mapped(self.mapping or DeepMapping()), crop
+
+
+AS_THEY_ARE = Reading()
 
 
 @dataclass(frozen=True)
@@ -41,7 +59,7 @@ class Applied:
 
 
 def lessons_in(
-    paths: Sequence[str | Path], names: Mapping[str, str] | None = None, mapping: DeepMapping | None = None
+    paths: Sequence[str | Path], names: Mapping[str, str] | None = None, reading: Reading = AS_THEY_ARE
 ) -> Task[list[Lesson]]:
     """Of the pictures that have outlines, among these files and in these folders. Raises `InputError`.
 
@@ -55,14 +73,15 @@ def lessons_in(
     lessons, namer = [], _Namer(names or {})
     for done, (path, files) in enumerate(found.items()):
         yield Progress("Reading the outlines", done, len(found), "pictures")
-        picture = read_picture(path).mapped(mapping or DeepMapping())
-        lessons.append(Lesson.of(picture, *_marks_of(picture, files, namer)))
+        picture, crop = reading.picture(path)
+        marks, saved_crop = _marks_of(picture, files, namer, reading.offset)
+        lessons.append(Lesson.of(picture, marks, crop or saved_crop))
     namer.check_all_used()
     return lessons
 
 
 def write_label_maps(
-    parts: TaughtParts, paths: Sequence[str | Path], folder: Path, mapping: DeepMapping | None = None
+    parts: TaughtParts, paths: Sequence[str | Path], folder: Path, reading: Reading = AS_THEY_ARE
 ) -> Task[list[Applied]]:
     """A PNG in `folder` for each picture. Raises `InputError` first if that would replace a file of the user's."""
     yield Progress("Listing the pictures")
@@ -75,12 +94,11 @@ def write_label_maps(
         for done, (path, name) in enumerate(zip(pictures, names, strict=True)):
             yield Progress("Finding the parts", done, len(pictures), "pictures")
             try:
-                picture = read_picture(path).mapped(mapping or DeepMapping())
+                proposal = parts.apply(*reading.picture(path))
             except InputError as error:
                 outcomes.append(Applied(path, error=str(error)))
                 continue
-            proposal = parts.apply(picture)
-            _write(drafts / name, proposal.mask)
+            _write(drafts / name, proposal.mask, parts.parts[-1])
             outcomes.append(Applied(path, folder / name, proposal.doubt, proposal.is_doubtful))
     return outcomes
 
@@ -165,10 +183,12 @@ def _with_blank_as_zero(mask: MaskFile, colours: Mapping[int, str]) -> tuple[Mas
     return renumbered, {ids.get(each, 0): colour for each, colour in colours.items()}
 
 
-def _marks_of(picture: Picture, files: Sequence[Path], namer: _Namer) -> tuple[MaskFile, Box | None]:
+def _marks_of(
+    picture: Picture, files: Sequence[Path], namer: _Namer, offset: Placement | None
+) -> tuple[MaskFile, Box | None]:
     """Of a project, only what was drawn, within its region."""
     if files[0].suffix.lower() != PROJECT_SUFFIX:
-        return combined([namer(read_segments(each, picture), each) for each in files]), None
+        return combined([namer(read_segments(each, picture, offset), each) for each in files]), None
     saved = read_project(files[0])
     return replace(segments_of(saved, files[0].name, picture), layer=saved.segments.drawn_layer()), saved.region
 
@@ -189,8 +209,8 @@ def _map_names(pictures: Sequence[Path]) -> list[str]:
     return names
 
 
-def _write(path: Path, mask: MaskFile) -> None:
-    """In 8 bits if the values allow it, as label maps usually are."""
-    ids = mask.layer.to_array()
-    names = msgspec.json.encode(dict(mask.drawn)).decode()
-    write_png(path, ids.astype(np.uint8) if max(mask.drawn) < 256 else ids, text={NAMES_KEY: names})
+def _write(path: Path, mask: MaskFile, background: Part) -> None:
+    """In 8 bits if the values allow it, as label maps usually are. All around a region is background."""
+    ids = mask.layer.renumbered({NOTHING: background.value}).to_array()
+    names = msgspec.json.encode({background.value: Drawn(background.name), **mask.drawn}).decode()
+    write_png(path, ids.astype(np.uint8) if ids.max() < 256 else ids, text={NAMES_KEY: names})

@@ -69,6 +69,15 @@ def test_pictures_with_one_stem_get_a_map_each(command, tmp_path):
         assert [Path(each["label_map"]).name for each in outcomes] == ["a-EGG-0.png", "a-egg-0-2.png", "b-egg-0.png"]
 
 
+def test_only_a_region_is_given_parts(command, tmp_path):
+    picture, truth = egg(10)
+    Image.fromarray(np.hstack([picture.pixels] * 2)).save(tmp_path / "two.png")
+    command("parts", "apply", TAUGHT, tmp_path / "two.png", "--region", "150,0,150,120", "--out", tmp_path / "maps")
+    left, right = np.hsplit(np.asarray(Image.open(tmp_path / "maps" / "two.png")), 2)
+    assert not left.any()
+    assert dice(right == YOLK, truth == YOLK) > 0.9
+
+
 def test_no_file_of_the_users_is_replaced(command, tmp_path):
     write_eggs(tmp_path, [0])
     (tmp_path / "spare.parts").write_text("bolts")
