@@ -22,12 +22,17 @@ from counterlens.core.images.picture import Picture
 from counterlens.core.models.catalog import ModelChoice, load_model
 from counterlens.core.models.classifier import Classifier
 from counterlens.core.models.tiles import score_tiles
+from counterlens.core.parts.lessons import Lesson
+from counterlens.core.parts.storage import read_parts, write_parts
+from counterlens.core.parts.taught import TaughtParts
+from counterlens.core.parts.teaching import teach_parts
 from counterlens.core.project.storage import Project, StoredModel, read_project, read_segments, save_project
 from counterlens.core.reports.picture import write_picture_report
 from counterlens.core.reports.study_files import export_study, finish_study
 from counterlens.core.search.explainer import Explainer
 from counterlens.core.search.explanation import Explanation
 from counterlens.core.search.settings import SearchSettings
+from counterlens.core.search.taught_scenes import make_taught_scene
 from counterlens.core.segments import cutting, edits, shapes, tracing
 from counterlens.core.segments.automatic import Segmentation
 from counterlens.core.segments.scene import Scene, find_segments, make_scene
@@ -35,5 +40,6 @@ from counterlens.core.segments.segment_map import SegmentMap
 from counterlens.core.studies.findings import read_findings
 from counterlens.core.studies.plan import StudyPlan
 from counterlens.core.studies.running import prepare_study, run_study
+from counterlens.core.studies.teaching_files import lessons_in
 from counterlens.core.studies.workers import Workers
 from counterlens.core.tasks import Cancelled, Progress, Stop, run

@@ -129,7 +129,7 @@ def _run(
     # Each run starts with no scores, or the later ones would seem quicker than they are.
     explainer, started = Explainer(explainer.classifier, explainer.scene, explainer.logits), time.perf_counter()
     if name == SEDC:
-        result = yield from explainer.search(settings)
+        result = yield from explainer.search(settings, with_reliance=False)
         return Run(result.segments if result.found else (), {}, time.perf_counter() - started)
     game, players = explainer.game(settings, settings.shown_fill), explainer.players(settings)
 

@@ -150,6 +150,11 @@ class Document:
         self.kept = segments
         self._announce(Change.FILE)
 
+    def mark_doubtful(self) -> None:
+        """Of segments that taught parts proposed. It lasts until they are edited."""
+        if self.explainer:
+            self.explainer.scene = replace(self.explainer.scene, doubtful=True)
+
     def undo(self) -> None:
         if self.segments and self.history.undos:
             self._show(*self.history.undo(State(self.subject, self.segments)))

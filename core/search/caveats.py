@@ -43,7 +43,7 @@ def next_step(explanation: Explanation) -> NextStep | None:
         return NextStep("limits", "Allow more sets to try.")
     if not explanation.question.seeks_firm:
         return NextStep("firm", "Try the default search with the automatic fill.")
-    if finding == "unmoved":
+    if finding == "unmoved" and not (explanation.reliance and explanation.reliance.finding is None):
         advice = "A model that ignores the picture is often fed wrongly. Check its set-up against known answers."
         return NextStep("setup", advice, "Set Up the Model…")
     if explanation.target:

@@ -26,7 +26,7 @@ def part_key(name: str) -> str:
 def part_colour(name: str) -> str:
     """For a name that has no colour of its own: the same wherever it is shown."""
     key = part_key(name)
-    return GREY if key == BACKGROUND else COLOURS[zlib.crc32(key.encode()) % len(COLOURS)]
+    return GREY if key == BACKGROUND else COLOURS[zlib.adler32(key.encode()) % len(COLOURS)]
 
 
 def by_part(names: Mapping[int, str]) -> dict[str, list[int]]:

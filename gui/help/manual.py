@@ -10,7 +10,19 @@ from counterlens.gui.widgets.controls import column, configure, row
 from counterlens.gui.widgets.theme import ThemeWatcher
 
 SHORTCUTS, LICENCES = "shortcuts.md", "LICENCES.txt"
-FIRST_PAGES = ("tutorial", "window", "shortcuts", "models", "editor", "attributes", "packs", "studies", "reports")
+FIRST_PAGES = (
+    "tutorial",
+    "window",
+    "shortcuts",
+    "models",
+    "pictures",
+    "editor",
+    "parts",
+    "reliance",
+    "attributes",
+    "packs",
+    "studies",
+)
 DIVIDER = "For programmers"
 LAST_PAGES = ("LICENCES", DIVIDER, "command-line", "python", "methods", "figures", "architecture")
 

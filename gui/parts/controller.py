@@ -81,15 +81,10 @@ class PartsController(QObject):
 
     def find_parts(self) -> None:
         """Lay the taught parts on the open picture, in pieces, to explain with."""
-        parts, subject, before = self.learnt.parts, self._document.subject, self._document.segments
-        if parts and (picture := subject.picture) and before:
-            is_only_work = not before.drawn or before is self._document.kept
-            self.workbench.edit_slowly(
-                "Find the Parts",
-                lambda old: with_proposal(old, parts.apply(picture, subject.region).mask, divided=True),
-            )
-            if is_only_work:
-                self.workbench.then(self._mark_kept)
+        parts, subject = self.learnt.parts, self._document.subject
+        if parts and subject.picture:
+            task = as_task("Finding the parts", partial(parts.apply, subject.picture, subject.region))
+            self.workbench.preview.queue(task, partial(self._lay_parts, subject.picture))
 
     def save(self, path: Path | None, then: Callable[[Path], object]) -> None:
         """Once what was marked so far has been learnt. With no `path`, to the notebook."""
@@ -154,10 +149,16 @@ class PartsController(QObject):
             self._propose()
             self.picture_ready.emit()
 
-    def _mark_kept(self) -> None:
-        if segments := self._document.segments:
-            self._seen = segments
-            self._document.mark_kept(segments)
+    def _lay_parts(self, picture: Picture, proposal: Proposal) -> None:
+        document = self._document
+        if picture is document.subject.picture and (before := document.segments):
+            is_kept = not before.drawn or before is document.kept
+            document.edit("Find the Parts", with_proposal(before, proposal.mask, divided=True))
+            if proposal.is_doubtful and not before.names:
+                document.mark_doubtful()
+            if is_kept and document.segments:
+                self._seen = document.segments
+                document.mark_kept(document.segments)
 
     def _keep_marks(self) -> None:
         subject, segments, seen = self._document.subject, self._document.segments, self._seen

@@ -94,7 +94,7 @@ def test_all_methods_are_judged_by_the_rule_of_the_search(tmp_path, threshold, v
 
 
 def test_scores_that_never_move_earn_no_method_any_stability():
-    toy = Stripes(12, lambda _: [0.7, 0])
+    toy = Stripes(12, lambda _: [0.5, -0.2])
     for method in compared(toy.explainer).methods:
         assert (method.top, method.stability, method.resaved_stability, method.changes_class) == ((), None, None, False)
     sheet = run(methods_sheet(toy.explainer, SearchSettings()))
