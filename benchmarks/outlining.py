@@ -20,7 +20,7 @@ from PIL import Image
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
-from window import gaps_until, open_window, until_idle
+from window import gaps_until, open_window, until_idle, wait
 
 from counterlens.core import Box, InputError, ModelChoice, Picture, SegmentMap, read_picture, tracing
 from counterlens.core.arrays import Mask, Pixels
@@ -123,7 +123,7 @@ def measure_photos(folder: Path, half: str, sheet: Path | None) -> None:
 
 
 def measure_window(window: MainWindow, path: Path, views: list[Box]) -> None:
-    """No click finds its answer ready, as it would after the pointer has rested."""
+    """Each time ends with the repaint. Only after a rest is the outline known before the click."""
     times, random, viewport = defaultdict(list), np.random.default_rng(0), window.canvas.viewport()
 
     def timed(name: str, action: Callable[[], object]) -> None:
@@ -142,10 +142,14 @@ def measure_window(window: MainWindow, path: Path, views: list[Box]) -> None:
     for view in views:
         window.canvas.look_at(view)
         timed("preparation", prepare)
-        for keys in (Qt.KeyboardModifier.NoModifier, Qt.KeyboardModifier.ShiftModifier) * 5:
+        for name in ("click", "Shift-click", "click after a rest") * 4:
+            keys = Qt.KeyboardModifier.ShiftModifier if name == "Shift-click" else Qt.KeyboardModifier.NoModifier
             x, y = random.uniform(view[:2], view[2:]).astype(int).tolist()
             at = window.canvas.to_screen.map(QPoint(x, y))
-            timed("click", lambda: QTest.mouseClick(viewport, LEFT, keys, at))  # noqa: B023
+            if name == "click after a rest":
+                QTest.mouseMove(viewport, at)
+                wait(0.2)
+            timed(name, lambda: QTest.mouseClick(viewport, LEFT, keys, at))  # noqa: B023
             gaps_until(lambda: not window.findChildren(Worker))
     for name, each in times.items():
         spread = f"median {np.median(each):.0f}, 95th percentile {np.percentile(each, 95):.0f}, first {each[0]:.0f}"

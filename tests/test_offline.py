@@ -10,6 +10,11 @@ from pathlib import Path
 import pytest
 
 UNSHARE = ["unshare", "--map-root-user", "--net"]
+USE_THE_NETWORKS = """
+from counterlens.cli import main
+from counterlens.core import examples, read_picture, tracing
+assert main(["networks"]) == 0 and tracing.outline_at(read_picture(examples.EXAMPLES[0].picture), (64, 64)).area
+"""
 CONTROL = """
 import socket
 with socket.create_server(("127.0.0.1", 0)) as own:
@@ -48,6 +53,10 @@ def test_the_app_attempts_no_connection_and_leaves_no_telemetry(watch, data_fold
     assert (attempts, files) == ([], [])
     assert {path.name for path in data_folder.rglob("*.*")} <= {"window.ini", "mobilenet-v2.onnx", "errors.log"}
     assert (data_folder / "errors.log").read_text() == ""
+
+
+def test_the_installed_networks_attempt_no_connection(watch, networks):
+    assert watch("-c", USE_THE_NETWORKS)[1:] == ([], [])
 
 
 def test_the_watch_sees_a_connection_and_a_stray_file(watch):

@@ -150,12 +150,13 @@ class Outliner:
             return None
         distances = np.hypot(rows - row, columns - column)
         shape = solid(ids == ids[rows, columns][distances.argmin()])
-        return shape if not shape[row, column] and distances.min() ** 2 < np.count_nonzero(shape) else None
+        is_near = not shape[row, column] and distances.min() ** 2 < np.count_nonzero(shape)
+        return shape if is_near and not _is_cut_off(shape) else None
 
     def _beside(self, part: Mask) -> tuple[float, float] | None:
         """A point just outside `part` that looks least like both it and the background: likely in what holds it."""
         away, gap = depth(~part), max(3, math.sqrt(np.count_nonzero(part) / math.pi) / 4)
-        if not (part.any() and (away > 3 * gap).any()):
+        if _is_cut_off(part) or not (part.any() and (away > 3 * gap).any()):
             return None
         colours = np.median(self._lab[::2, ::2][away[::2, ::2] > 2.5 * gap], axis=0), self._lab[part].mean(0)
         unlike = cv2.blur(np.minimum(*(np.linalg.norm(self._lab - each, axis=2) for each in colours)), (3, 3))
