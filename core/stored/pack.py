@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from counterlens.core.stored.formats import Format
+from counterlens.core.stored.formats import Fields, Format
 
 
 class Quality(Struct):
@@ -23,6 +23,11 @@ class TrainingReport(Struct):
     quality: list[Quality]
 
 
+class Concern(Struct):
+    parts: list[str]
+    changes: str
+
+
 class PackManifest(Struct):
     name: str
     attributes: list[str]
@@ -31,7 +36,14 @@ class PackManifest(Struct):
     truncation: float = 1.0
     surroundings: bool = False
     causes: dict[str, list[str]] = {}
+    parts: list[str] = []
+    concerns: dict[str, Concern] = {}
     report: TrainingReport | None = None
 
 
-PACK_FORMAT = Format(PackManifest)
+def _without_parts(fields: Fields) -> None:
+    """Version 1 had no parts, and ignored keys that it did not know."""
+    fields.update(parts=[], concerns={})
+
+
+PACK_FORMAT = Format(PackManifest, (_without_parts,))

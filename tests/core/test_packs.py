@@ -152,7 +152,7 @@ def test_an_attribute_classifier_may_end_in_a_sigmoid(toy_pack, tmp_path):
         (lambda pack: shutil.copy(BLOOD / "shift.onnx", pack), "do not match: shift.onnx"),
         (lambda pack: shutil.copy(BLOOD / "mapping.onnx", pack / "generator.onnx"), "gives no pictures"),
         (lambda pack: (pack / "manifest.json").write_text("{"), "manifest.json cannot be read"),
-        (lambda pack: edit_manifest(pack, version=2, attributes=7), "newer Counterlens"),
+        (lambda pack: edit_manifest(pack, version=3, attributes=7), "newer Counterlens"),
         (lambda pack: edit_manifest(pack, attributes=["Red", "red", "Blue"]), "a different name for each"),
         (lambda pack: edit_manifest(pack, causes={"Red": ["Pink"]}), "no attribute “Pink”.* Red, Green, Blue"),
     ],

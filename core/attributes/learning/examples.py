@@ -15,6 +15,7 @@ CHUNK = 8
 VARIANTS = 3
 """Encoded variants of each generated picture. Encoding costs far less than rendering."""
 JPEG_QUALITY = 75
+SKETCH_SIDE = 16
 WILD_REQUESTS, ODD_FLIPS = 0.06, 0.05
 """Shares of random requests, and of random flips in the others: users also ask for the rare and the impossible."""
 WHOLE_WAY = 0.6
@@ -23,11 +24,14 @@ WHOLE_WAY = 0.6
 
 @dataclass(frozen=True, eq=False)
 class Examples:
-    """The first `generated` latents are the generator's own, and the rest are the encoder's."""
+    """The first `generated` latents are the generator's own, and the rest are the encoder's. Only those first
+    ones were rendered, and so have `sketches`.
+    """
 
     latents: Floats
     logits: Floats
     generated: int
+    sketches: Floats
 
     def pick(self, random: np.random.Generator, count: int) -> Indices:
         """Rows, as many of one kind as of the other."""
@@ -39,16 +43,26 @@ class Examples:
 
 def gather(networks: Networks, count: int, random: np.random.Generator) -> Task[Examples]:
     latents = networks.draw(random, count)
-    logits, encoded, encoded_logits = [], [], []
+    logits, sketches, encoded, encoded_logits = [], [], [], []
     for start in range(0, count, CHUNK):
         yield Progress("Generating examples", start, count, "pictures")
         pictures = networks.render(latents[start : start + CHUNK])
         logits.append(read_robustly(networks, pictures))
+        sketches.append(sketched(pictures))
         if networks.encoder:
             variants = np.stack([_roughened(each, random) for each in pictures for _ in range(VARIANTS)])
             encoded.append(networks.encode(variants))
             encoded_logits.append(networks.read(variants))
-    return Examples(np.concatenate([latents, *encoded]), np.concatenate([*logits, *encoded_logits]), count)
+    latents = np.concatenate([latents, *encoded])
+    return Examples(latents, np.concatenate([*logits, *encoded_logits]), count, np.concatenate(sketches))
+
+
+def sketched(pictures: Pixels) -> Floats:
+    """Where each picture is light and dark, whatever its colours and contrast: a row of mean 0 and spread 1."""
+    greys = (cv2.cvtColor(each, cv2.COLOR_RGB2GRAY) for each in pictures)
+    small = [cv2.resize(each, (SKETCH_SIDE, SKETCH_SIDE), interpolation=cv2.INTER_AREA).ravel() for each in greys]
+    rows = np.array(small, np.float32)
+    return np.asarray((rows - rows.mean(axis=1, keepdims=True)) / (rows.std(axis=1, keepdims=True) + 1))
 
 
 def read_robustly(networks: Networks, pictures: Pixels) -> Floats:

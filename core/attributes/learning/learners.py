@@ -23,10 +23,12 @@ STAND_IN_ERROR = 2.0
 """About how far its logits are from the real ones after a shift. The loss is averaged over errors of this size."""
 HOLD_WEIGHT, HOLD_STEEPNESS, PULL_TO_CENTRE = 0.4, 1.5, 0.025
 """The terms that keeping the rest fixed adds to the paper's loss."""
+KEEP_WEIGHT, RESHAPING = 2.5, 0.3
+"""The weight of the change in the picture's sketch, and the share of it that is left where a shape should change."""
 
 
 class StandIn:
-    """Predicts the attribute classifier's logits from a code, without rendering."""
+    """Predicts from a code, without rendering, the attribute classifier's logits or the picture's sketch."""
 
     def __init__(self, codes: Floats, logits: Floats, random: np.random.Generator) -> None:
         self.net = Mlp([codes.shape[1], WIDTH, WIDTH, logits.shape[1]], random, last_gain=0.3)
@@ -48,12 +50,19 @@ class StandIn:
 class Shifter:
     """M in the space of codes: from a code and a request to a shift. `effects` is None for the paper's plain loss.
 
-    `gamma` weighs the length of a shift, per unit of code.
+    `gamma` weighs the length of a shift, per unit of code. `looks` are the attributes that leave all shapes alone.
     """
 
     def __init__(
-        self, codes: Floats, examples: Examples, effects: Mask | None, gamma: float, random: np.random.Generator
+        self,
+        codes: Floats,
+        examples: Examples,
+        effects: Mask | None,
+        looks: Mask,
+        gamma: float,
+        random: np.random.Generator,
     ) -> None:
+        self._looks = looks
         self.keeps_rest = effects is not None
         inputs = codes.shape[1] + examples.logits.shape[1] * (1 + self.keeps_rest)
         self.net = Mlp([inputs, WIDTH, WIDTH, codes.shape[1]], random, last_gain=0.1)
@@ -64,7 +73,7 @@ class Shifter:
         rows = self._examples.pick(self._random, count)
         return self._examples.latents[rows], self.net(self._inputs(self._codes[rows], *self._ask(rows)))
 
-    def fit(self, stand_in: StandIn, steps: int, stage: str) -> Task[None]:
+    def fit(self, stand_in: StandIn, sketcher: StandIn, steps: int, stage: str) -> Task[None]:
         """Equation 4 of the paper: cross-entropy on the requested attributes, plus gamma times the shift's length."""
         for step, rate in enumerate(schedule(steps, SHIFTER_RATE)):
             if step % STEPS_PER_REPORT == 0:
@@ -80,8 +89,16 @@ class Shifter:
             if held is not None:
                 of_logits -= HOLD_WEIGHT * held * sigmoid(-HOLD_STEEPNESS * held * logits)
                 of_shifts += PULL_TO_CENTRE * _direction(codes + shifts)
+                of_shifts += self._keeping(sketcher, codes, shifts, requests)
             of_shifts += stand_in.net.input_gradient(stand_in_tape, of_logits)
             self.net.learn(tape, of_shifts, rate, decay=0.05)
+
+    def _keeping(self, sketcher: StandIn, codes: Floats, shifts: Floats, requests: Floats) -> Floats:
+        """The gradient of the term for keeping the picture: the root mean square of the change in its sketch."""
+        sketches, tape = sketcher.net.forward(codes + shifts)
+        weights = np.where(requests[:, ~self._looks].any(axis=1, keepdims=True), np.float32(RESHAPING), np.float32(1))
+        of_sketches = KEEP_WEIGHT / sketches.shape[1] ** 0.5 * weights * _direction(sketches - sketcher.net(codes))
+        return sketcher.net.input_gradient(tape, of_sketches)
 
     def _ask(self, rows: Indices) -> tuple[Floats, Floats | None]:
         present = signs(self._examples.logits[rows])

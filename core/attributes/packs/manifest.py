@@ -19,6 +19,8 @@ JUDGE, ENCODER = "attributes.onnx", "encoder.onnx"
 SHIFT, PLAIN_SHIFT = "shift.onnx", "shift-plain.onnx"
 FILES = (GENERATOR, MAPPING, SYNTHESIS, JUDGE, ENCODER, SHIFT, PLAIN_SHIFT, SURVEY, CREDITS, MANIFEST)
 PIXEL_RANGES = ("-1..1", "0..1", "0..255")
+LOOK, SHAPE, SIZE = RESPECTS = ("look", "shape", "size")
+MOST_PARTS = 4
 
 
 class UntrainedPack(InputError):
@@ -50,8 +52,19 @@ class TrainingReport:
 
 
 @dataclass(frozen=True)
+class Concern:
+    """The parts that an attribute is about, and which of `RESPECTS` it `changes` in them."""
+
+    parts: tuple[str, ...]
+    changes: str
+
+
+@dataclass(frozen=True)
 class PackManifest:
-    """`causes` maps an attribute to those that may follow it. `surroundings` marks pictures of one central subject."""
+    """`causes` maps an attribute to those that may follow it. `surroundings` marks pictures of one central subject.
+
+    `parts` are that subject's, from the innermost and darkest outwards. With them, each attribute has its `concerns`.
+    """
 
     name: str
     attributes: tuple[str, ...]
@@ -60,6 +73,8 @@ class PackManifest:
     truncation: float = 1.0
     surroundings: bool = False
     causes: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    parts: tuple[str, ...] = ()
+    concerns: dict[str, Concern] = field(default_factory=dict)
     report: TrainingReport | None = None
 
     def __post_init__(self) -> None:
@@ -70,7 +85,25 @@ class PackManifest:
             raise InputError(f"“{self.pixels}” is no range of pixel values; choose from {', '.join(PIXEL_RANGES)}.")
         if not 0 < self.truncation <= 1:
             raise InputError(f"The truncation must be above 0 and at most 1, not {self.truncation:g}.")
+        if len({_folded(name) for name in self.parts} - {""}) != len(self.parts) or len(self.parts) > MOST_PARTS:
+            raise InputError(f"A pack can have up to {MOST_PARTS} parts, with a different name for each.")
+        if self.parts and not self.surroundings:
+            raise InputError("Parts belong to one central subject, so a pack with parts must declare surroundings.")
         self.effects()
+        self.concerned()
+
+    def concerned(self) -> dict[str, Mask]:
+        """For each of `RESPECTS`, whether the attribute of each row changes the part of each column in it."""
+        found = {respect: np.zeros((len(self.attributes), len(self.parts)), bool) for respect in RESPECTS}
+        for name, concern in self.concerns.items():
+            if concern.changes not in RESPECTS:
+                raise InputError(f"“{name}” cannot change a part's “{concern.changes}”; choose look, shape or size.")
+            columns = [_find("part", part, self.parts) for part in concern.parts]
+            found[concern.changes][find_attribute(name, self.attributes), columns] = True
+        ways = sum(each.any(axis=1).astype(int) for each in found.values())
+        if self.parts and (unclear := [self.attributes[row] for row in np.flatnonzero(ways != 1)]):
+            raise InputError(f"Say once for each attribute which parts it concerns; see {', '.join(unclear)}.")
+        return found
 
     def effects(self) -> Mask:
         """Whether the attribute of each column may follow that of each row, directly or through others."""
@@ -85,10 +118,14 @@ class PackManifest:
 
 def find_attribute(wanted: str, names: Sequence[str]) -> int:
     """The attribute that `wanted` names, in any letter case and spacing."""
+    return _find("attribute", wanted, names)
+
+
+def _find(kind: str, wanted: str, names: Sequence[str]) -> int:
     for index, name in enumerate(names):
         if _folded(name) == _folded(wanted):
             return index
-    raise InputError(f"There is no attribute “{wanted}”; the attributes are {', '.join(names)}.")
+    raise InputError(f"There is no {kind} “{wanted}”; the {kind}s are {', '.join(names) or 'not named'}.")
 
 
 def read_manifest(folder: Path) -> PackManifest:
