@@ -3,22 +3,27 @@
 import argparse
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import cache
 from pathlib import Path
 from typing import Any, NoReturn
 
 from PIL import ImageColor
 
-from counterlens.core import InputError, SearchSettings, Segmentation
+from counterlens.cli.progress import run_with_bar
+from counterlens.core import InputError, ModelChoice, SearchSettings, Segmentation, load_model
+from counterlens.core.attributes.photo_edits import unit_of
 from counterlens.core.attributes.settings import DEFAULT_STRENGTH, AttributeChange, Direction
-from counterlens.core.images.geometry import Box
+from counterlens.core.images.geometry import Box, Size
 from counterlens.core.search.settings import AUTO, SEARCHES
 from counterlens.core.segments.automatic import PAPER_METHOD, SEGMENTERS, USUAL_METHOD
 from counterlens.core.segments.background import Colour
 from counterlens.core.segments.fills import FILLS
 from counterlens.core.segments.masks import Placement
 
-CHANGE = re.compile(r"(?P<name>.+)=\s*(?P<direction>up|down)\s*(:\s*(?P<strength>\d*\.?\d+)\s*)?", re.IGNORECASE)
+CHANGE = re.compile(
+    r"(?P<name>.+)=\s*(?P<direction>up|down)\s*(:\s*(?P<number>\d*\.?\d+)\s*(?P<unit>[a-z°º%][a-z ]*)?)?", re.IGNORECASE
+)
 
 
 class Parser(argparse.ArgumentParser):
@@ -99,11 +104,26 @@ def whole_parts(options: argparse.Namespace) -> bool:
     return bool(options.whole_parts)
 
 
-def read_change(text: str) -> AttributeChange:
+def read_changes(texts: list[str], model: ModelChoice) -> tuple[AttributeChange, ...]:
+    @cache
+    def size() -> Size:  # A blur in pixels depends on it.
+        return run_with_bar(load_model(model)).profile.size
+
+    return tuple(read_change(text, size) for text in texts)
+
+
+def read_change(text: str, size: Callable[[], Size]) -> AttributeChange:
+    """A number without a unit is a strength. `size` gives the model's input size."""
     if not (found := CHANGE.fullmatch(text)):
-        raise InputError(f"“{text}” is no change; write NAME=up or NAME=down, or for a photo edit also NAME=up:0.5.")
+        raise InputError(
+            f"“{text}” is no change; write NAME=up or NAME=down, or for a photo edit also rotation=up:15deg or "
+            "NAME=up:0.5."
+        )
+    name, number = found["name"].strip(), float(found["number"] or DEFAULT_STRENGTH)
     direction: Direction = "up" if found["direction"].lower() == "up" else "down"
-    return AttributeChange(found["name"].strip(), direction, float(found["strength"] or DEFAULT_STRENGTH))
+    if found["unit"]:
+        number = unit_of(name, direction, size()).read(number, found["unit"].strip(), f"“{name}={direction}”")
+    return AttributeChange(name, direction, number)
 
 
 # argparse names a converter in its message: "invalid size value".

@@ -53,7 +53,11 @@ def add_arguments(parser: parsing.Parser) -> None:
     add = group.add_argument
     add("--attributes", required=True, metavar=f"blood-cells|{EDITS}|PACK", help="a pack, or plain photo edits")
     add(
-        "--change", action="append", default=[], metavar="NAME=up|down", help="may be repeated; an edit takes :STRENGTH"
+        "--change",
+        action="append",
+        default=[],
+        metavar="NAME=up|down",
+        help="may be repeated; an edit takes :15deg, :20%%, :10levels, :2px or :STRENGTH",
     )
     add("--towards", metavar="CLASS", help="propose the changes that lead to this class")
     add("--class", dest="scored", metavar="CLASS", help="whose score to share out (default: --towards, else the top)")
@@ -78,7 +82,7 @@ def add_arguments(parser: parsing.Parser) -> None:
 def execute(options: argparse.Namespace) -> int:
     settings = AttributeSettings(
         attributes=options.attributes,
-        changes=tuple(map(parsing.read_change, options.change)),
+        changes=parsing.read_changes(options.change, model_choice(options)),
         towards=options.towards,
         scored=options.scored,
         score=options.score,

@@ -70,7 +70,7 @@ def execute(options: argparse.Namespace) -> int:
         check_replaceable(options.report)
     if options.change and not options.attributes:
         raise InputError("--change needs --attributes.")
-    changes = tuple(map(parsing.read_change, options.change))
+    changes = parsing.read_changes(options.change, model_choice(options))
     plan = StudyPlan(
         options.folder,
         model_choice(options),

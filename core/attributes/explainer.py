@@ -7,13 +7,21 @@ from functools import lru_cache
 import numpy as np
 
 from counterlens.core.arrays import Floats, Mask
+from counterlens.core.attributes.edit_proposals import EditProposer
 from counterlens.core.attributes.explanation import AttributeExplanation, ChangedPicture
 from counterlens.core.attributes.game import AttributeGame, outcome_of
 from counterlens.core.attributes.generated import Generated
 from counterlens.core.attributes.packs.pack import Sample, load_pack
 from counterlens.core.attributes.photo_edits import PHOTO_EDITS, Edited
-from counterlens.core.attributes.proposals import ClassifiedPack, propose_edits
-from counterlens.core.attributes.settings import EDITS, LOG_ODDS, AttributeChange, AttributeSettings, direction_of
+from counterlens.core.attributes.proposals import ClassifiedPack
+from counterlens.core.attributes.settings import (
+    DEFAULT_STRENGTH,
+    EDITS,
+    LOG_ODDS,
+    AttributeChange,
+    AttributeSettings,
+    direction_of,
+)
 from counterlens.core.attributes.variations import Request, Variations, by_attribute, request_for
 from counterlens.core.errors import InputError
 from counterlens.core.images.geometry import Box
@@ -96,14 +104,16 @@ class AttributeExplainer:
         self.logits = self._score((0.0,) * len(self.variations.names))
         self.predicted = classifier.prediction(self.logits)
 
-    def propose(self, towards: str | int) -> Task[tuple[AttributeChange, ...]]:
+    def propose(self, towards: str | int, *, strengthen: bool = False) -> Task[tuple[AttributeChange, ...]]:
         target, present = self._target(towards), self.variations.present
         if self._classified and present is not None:
             request = yield from self._classified.propose(present, target)
+            request = tuple(DEFAULT_STRENGTH * amount for amount in request)
         else:
-            request = yield from propose_edits(self.variations.original, self._score, self._goal(target))
+            proposer = EditProposer(self.classifier, self.variations, self.logits, target)
+            request = yield from proposer.propose(strengthen=strengthen)
         named = zip(self.variations.names, request, strict=True)
-        return tuple(AttributeChange(name, direction_of(amount)) for name, amount in named if amount)
+        return tuple(AttributeChange(name, direction_of(amount), abs(amount)) for name, amount in named if amount)
 
     def preview(self, changes: tuple[AttributeChange, ...]) -> Task[ChangedPicture]:
         yield Progress("Rendering")
@@ -118,7 +128,9 @@ class AttributeExplainer:
         scored = self.predicted.index if target is None else target
         if settings.scored is not None:
             scored = self.classifier.find_class(settings.scored, self.logits)
-        changes = settings.changes or (() if target is None else (yield from self.propose(target)))
+        changes = settings.changes
+        if not changes and target is not None:
+            changes = yield from self.propose(target, strengthen=settings.strengthen)
         request = request_for(changes, self.variations)
         if not any(request):
             raise InputError("No change is requested; turn an attribute up or down, or name a class to go towards.")

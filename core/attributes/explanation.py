@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from counterlens.core.arrays import Mask, Pixels
+from counterlens.core.attributes.photo_edits import unit_of
 from counterlens.core.attributes.settings import PROBABILITY, AttributeSettings, Direction
 from counterlens.core.models.classifier import ModelRecord, Prediction
 from counterlens.core.models.scales import SCALES, Scale
@@ -110,6 +111,13 @@ class AttributeExplanation:
     def scale(self) -> Scale:
         """That of `before`, `after` and the contributions."""
         return self.predicted.scale if self.settings.score == PROBABILITY else SCALES[self.settings.score]
+
+    def measure(self, row: Contribution) -> dict[str, float | str | None]:
+        """How far a photo edit goes, as a number and its unit."""
+        if row.strength is None:
+            return {"amount": None, "unit": None}
+        unit = unit_of(row.name, row.direction, self.model.profile.size)
+        return {"amount": unit.amount(row.strength), "unit": unit.name}
 
     def answers_the_same_as(self, other: "AttributeExplanation") -> bool:
         def question(result: AttributeExplanation) -> tuple[object, ...]:

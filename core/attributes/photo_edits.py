@@ -6,20 +6,27 @@ An edit takes float32 RGB in 0..255, an amount from −1 to 1, and the place whe
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache, partial
 
 import cv2
 import numpy as np
 
 from counterlens.core.arrays import Floats, Mask, Pixels
+from counterlens.core.attributes.edit_units import DEGREES, LEVELS, PERCENT, PIXELS, Unit
+from counterlens.core.attributes.packs.manifest import find_attribute
+from counterlens.core.attributes.settings import Direction
 from counterlens.core.attributes.variations import Inspection, Request, cache_size
 from counterlens.core.errors import InputError
+from counterlens.core.images.geometry import Size
 
 GREY = np.full((3, 3), 1 / 3)
 STAINS = np.array([[0.65, 0.70, 0.29], [0.07, 0.99, 0.11], [0.27, 0.57, 0.78]])
 """Optical densities of haematoxylin, eosin and DAB, from Ruifrok and Johnston (2001)."""
 LEAST_TINT = 5
+BRIGHTNESS, WARMTH, NOISE = Unit(LEVELS, 128), Unit(LEVELS, 60), Unit(LEVELS, 50)
+BLUR, SHARPENING = Unit(PIXELS, 1 / 32, " of blur"), Unit(PERCENT, 500)
+QUARTER_TURN, MOST_ZOOM = 90, 2.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +59,7 @@ def _mixed(pixels: Floats, matrix: Floats, offset: Floats | float = 0) -> Floats
 
 
 def _brightness(pixels: Floats, amount: float, _area: EditArea) -> Floats:
-    return pixels + 128 * amount
+    return pixels + BRIGHTNESS.full * amount
 
 
 def _contrast(pixels: Floats, amount: float, area: EditArea) -> Floats:
@@ -65,19 +72,20 @@ def _saturation(pixels: Floats, amount: float, _area: EditArea) -> Floats:
 
 
 def _warmth(pixels: Floats, amount: float, _area: EditArea) -> Floats:
-    return _mixed(pixels, np.eye(3), 60 * amount * np.array([1.0, 0, -1]))
+    return _mixed(pixels, np.eye(3), WARMTH.full * amount * np.array([1.0, 0, -1]))
 
 
 def _sharpness(pixels: Floats, amount: float, area: EditArea) -> Floats:
     if amount < 0:
-        return np.asarray(cv2.GaussianBlur(pixels, (0, 0), -amount * area.side / 32))
-    return pixels + 5 * amount * (pixels - np.asarray(cv2.GaussianBlur(pixels, (0, 0), max(area.side / 150, 1))))
+        return np.asarray(cv2.GaussianBlur(pixels, (0, 0), -amount * area.side * BLUR.full))
+    detail = pixels - np.asarray(cv2.GaussianBlur(pixels, (0, 0), max(area.side / 150, 1)))
+    return pixels + SHARPENING.full / 100 * amount * detail
 
 
 def _noise(pixels: Floats, amount: float, area: EditArea) -> Floats:
     if amount > 0:
-        return pixels + 50 * amount * area.grain
-    return np.asarray(cv2.bilateralFilter(pixels, 7, -150 * amount, 3))
+        return pixels + NOISE.full * amount * area.grain
+    return np.asarray(cv2.bilateralFilter(pixels, 7, -3 * NOISE.full * amount, 3))  # It adds up the three channels.
 
 
 def _warped(pixels: Floats, degrees: float, scale: float, area: EditArea) -> Floats:
@@ -100,21 +108,41 @@ class PhotoEdit:
     up: str
     stage: int
     """Edits apply in the order in which light meets them: the stain, the optics, the camera, its noise."""
+    units: tuple[Unit, Unit] = (Unit(PERCENT, 100), Unit(PERCENT, 200))
+    """Down and up. A length is given as a share of the picture's side."""
 
 
 PHOTO_EDITS = {
-    "Brightness": PhotoEdit(_brightness, "darker", "brighter", 6),
+    "Brightness": PhotoEdit(_brightness, "darker", "brighter", 6, (BRIGHTNESS, BRIGHTNESS)),
     "Contrast": PhotoEdit(_contrast, "flatter", "harder", 3),
     "Saturation": PhotoEdit(_saturation, "greyer", "more vivid", 4),
-    "Warmth": PhotoEdit(_warmth, "bluer", "more orange", 5),
-    "Sharpness": PhotoEdit(_sharpness, "blurred", "sharpened", 2),
-    "Noise": PhotoEdit(_noise, "smoothed", "grainier", 7),
-    "Rotation": PhotoEdit(lambda x, amount, area: _warped(x, -90 * amount, 1, area), "anticlockwise", "clockwise", 1),
-    "Zoom": PhotoEdit(lambda x, amount, area: _warped(x, 0, 2.5**amount, area), "further away", "closer", 1),
+    "Warmth": PhotoEdit(_warmth, "bluer", "more orange", 5, (WARMTH, WARMTH)),
+    "Sharpness": PhotoEdit(_sharpness, "blurred", "sharpened", 2, (BLUR, SHARPENING)),
+    "Noise": PhotoEdit(_noise, "smoothed", "grainier", 7, (NOISE, NOISE)),
+    "Rotation": PhotoEdit(
+        lambda x, amount, area: _warped(x, -QUARTER_TURN * amount, 1, area),
+        "anticlockwise",
+        "clockwise",
+        1,
+        (Unit(DEGREES, QUARTER_TURN, " anticlockwise"), Unit(DEGREES, QUARTER_TURN, " clockwise")),
+    ),
+    "Zoom": PhotoEdit(
+        lambda x, amount, area: _warped(x, 0, MOST_ZOOM**amount, area),
+        "further away",
+        "closer",
+        1,
+        (Unit.of_scaling(1 / MOST_ZOOM), Unit.of_scaling(MOST_ZOOM)),
+    ),
     "Haematoxylin": PhotoEdit(partial(_stain, 0), "less blue stain", "more blue stain", 0),
     "Eosin": PhotoEdit(partial(_stain, 1), "less pink stain", "more pink stain", 0),
 }
 STAIN_EDITS = ("Haematoxylin", "Eosin")
+
+
+def unit_of(name: str, direction: Direction, size: Size) -> Unit:
+    """For a model with this input size. Raises `InputError` if there is no such edit."""
+    unit = list(PHOTO_EDITS.values())[find_attribute(name, list(PHOTO_EDITS))].units[direction == "up"]
+    return replace(unit, full=unit.full * math.sqrt(size.width * size.height)) if unit.name == PIXELS else unit
 
 
 def looks_stained(pixels: Pixels) -> bool:

@@ -1,26 +1,22 @@
-"""Which changes lead towards a class."""
+"""Which of a pack's attributes lead towards a class."""
 
-from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
 
-from counterlens.core.arrays import Floats, Indices, Mask, Pixels
+from counterlens.core.arrays import Floats, Indices, Mask
 from counterlens.core.attributes.packs.pack import Pack, Sample
 from counterlens.core.attributes.packs.predictor import signs
-from counterlens.core.attributes.photo_edits import PHOTO_EDITS, STAIN_EDITS, looks_stained
-from counterlens.core.attributes.settings import DEFAULT_STRENGTH
 from counterlens.core.attributes.variations import Request
 from counterlens.core.errors import InputError
 from counterlens.core.game import BATCH
 from counterlens.core.images.picture import Picture
 from counterlens.core.models.classifier import Classifier
-from counterlens.core.results.goals import Goal, goal_for
+from counterlens.core.results.goals import goal_for
 from counterlens.core.tasks import Progress, Task
 
 TYPICAL_SHARE = 0.7
 """An attribute belongs to a class if this many of its samples agree on it."""
-MOST_EDITS = 5
 
 
 class ClassifiedPack:
@@ -70,19 +66,3 @@ class ClassifiedPack:
                 found.append(classifier(np.stack(inputs)))
             self._logits = np.concatenate(found)
         return self._logits
-
-
-def propose_edits(original: Pixels, score: Callable[[Request], Floats], goal: Goal) -> Task[Request]:
-    """The few edits that on their own come closest to the goal, each in its better direction."""
-    left_out = () if looks_stained(original) else STAIN_EDITS
-    singles = np.eye(len(PHOTO_EDITS))[[name not in left_out for name in PHOTO_EDITS]]
-    count, tries = len(singles), DEFAULT_STRENGTH * np.vstack([np.zeros(len(PHOTO_EDITS)), singles, -singles]) + 0
-    margins = []
-    for done, request in enumerate(tries.tolist()):
-        yield Progress("Trying each edit", done, len(tries), "edits")
-        margins.append(goal.margin(score(tuple(request))[None])[0])
-    gains = (np.array(margins[1:]) - margins[0]).reshape(2, count)
-    best = [index for index in np.argsort(-gains.max(axis=0))[:MOST_EDITS] if gains[:, index].max() > 0]
-    if not best:
-        raise InputError("No photo edit on its own brings the picture closer to that class; set the changes yourself.")
-    return tuple(tries[[1 + index + count * gains[:, index].argmax() for index in best]].sum(axis=0).tolist())

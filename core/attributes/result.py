@@ -45,14 +45,14 @@ class AttributeResult:
         for row, start in zip(shown.contributions, levels, strict=False):
             effects = "" if row.already_present else wording.also_moved(shown, row.side_effects)
             value = scale.change(row.value, row.standard_error)
-            cells = (wording.change(row), value, wording.shown_status(row), effects)
+            cells = (wording.change(row), value, wording.shown_status(shown, row), effects)
             doubts = (STATUS,) * (not row.reached) + (EFFECTS,) * bool(row.side_effects)
             rows.append(ShareRow(cells, ((start - low) / span, row.value / span), doubts=doubts))
         total = shown.after - shown.before
         cells = ("Together", scale.change(total), "", wording.also_moved(shown, moved))
         bar = ((shown.before - low) / span, total / span)
         rows.append(ShareRow(cells, bar, doubts=(EFFECTS,) * bool(moved), is_total=True))
-        header = ("Change", scale.unit, *(("Result", "Also moves") if shown.pack else ("Strength", "")))
+        header = ("Change", scale.unit, *(("Result", "Also moves") if shown.pack else ("Amount", "")))
         return ShareTable(scale.change_title(shown.scored[0].label), header, rows, 1, wording.course(shown))
 
     def summary(self) -> dict[str, Any]:
@@ -69,7 +69,9 @@ class AttributeResult:
             "score_after": shown.after,
             "exact": shown.exact,
             "contributions": [
-                asdict(row) | {"status": wording.status(row), "side_effects": [each.name for each in row.side_effects]}
+                asdict(row)
+                | shown.measure(row)
+                | {"status": wording.status(row), "side_effects": [each.name for each in row.side_effects]}
                 for row in shown.contributions
             ],
             "side_effects": [each.name for each in outcome.side_effects],

@@ -10,7 +10,7 @@ from counterlens.core.tables.writing import CsvRows, CsvValue
 CSV_HEADER = (
     *("picture", "predicted", "counterfactual", "out_of_range", "class", "score", "score_before", "score_after"),
     *("attribute", "direction", "strength", "value", "standard_error", "reached", "already_present"),
-    *("side_effects_alone", "side_effects_together", "model"),
+    *("side_effects_alone", "side_effects_together", "model", "amount", "unit"),
 )
 
 
@@ -47,7 +47,9 @@ def data_rows(result: AttributeExplanation) -> CsvRows:
     for row in result.contributions:
         effects = ["; ".join(f"{e.name} {e.direction}" for e in x.side_effects) for x in (row, outcome)]
         values = [row.strength, row.value, row.standard_error, row.reached, row.already_present]
-        rows.append([*lead, row.name, row.direction, *values, *effects, result.model.name])
+        rows.append(
+            [*lead, row.name, row.direction, *values, *effects, result.model.name, *result.measure(row).values()]
+        )
     return rows
 
 
@@ -61,4 +63,5 @@ def _cell(result: AttributeExplanation, row: Contribution) -> str:
     if row.already_present:
         return wording.status(row)
     text = wording.directed(result, row.name, row.direction, result.scale.change(row.value, row.standard_error))
-    return text if row.reached else f"{text} ({wording.status(row)})"
+    remark = wording.amount(result, row) if row.reached else wording.status(row)
+    return f"{text} ({remark})" if remark else text

@@ -11,7 +11,7 @@ from counterlens.core.attributes.explanation import (
     SideEffect,
 )
 from counterlens.core.attributes.packs.manifest import Quality
-from counterlens.core.attributes.photo_edits import PHOTO_EDITS
+from counterlens.core.attributes.photo_edits import PHOTO_EDITS, unit_of
 from counterlens.core.attributes.settings import Direction
 from counterlens.core.models.scales import PERCENT, percent
 from counterlens.core.results.phrases import (
@@ -96,6 +96,11 @@ def moved(effects: Iterable[SideEffect]) -> str:
     return ", ".join(map(change, effects))
 
 
+def amount(result: AttributeExplanation, row: Contribution) -> str:
+    """How far a photo edit goes, in its own unit. Other changes have no amount."""
+    return unit_of(row.name, row.direction, result.model.profile.size).text(row.strength) if row.strength else ""
+
+
 def status(row: Contribution) -> str:
     if row.strength is not None:
         return percent(row.strength) if row.reached else "no effect"
@@ -104,8 +109,10 @@ def status(row: Contribution) -> str:
     return "reached" if row.reached else "not reached"
 
 
-def shown_status(row: Contribution) -> str:
+def shown_status(result: AttributeExplanation, row: Contribution) -> str:
     """As the switches say it, since "reached" would be taken to mean the class."""
+    if row.strength and row.reached:
+        return amount(result, row)
     if row.strength is None and row.reached and not row.already_present:
         return "no → yes" if row.direction == "up" else "yes → no"
     return status(row)
@@ -175,5 +182,9 @@ def _changes(result: AttributeExplanation) -> Sentence:
     where = [] if result.region is None else [f" in {percent(float(result.region.mean()))} of the image"]
     if len(rows) > MOST_NAMED:
         lead = rows[0]
-        return [f"making {len(rows)} changes", *where, ", above all ", Name(lead.name), f" {lead.direction},"]
-    return ["turning ", *listed([Name(row.name), f" {row.direction}"] for row in rows), *where]
+        return [f"making {len(rows)} changes", *where, ", above all ", Name(lead.name), f"{_how(result, lead)},"]
+    return ["turning ", *listed([Name(row.name), _how(result, row)] for row in rows), *where]
+
+
+def _how(result: AttributeExplanation, row: Contribution) -> str:
+    return f" {row.direction} by {amount(result, row)}" if row.strength else f" {row.direction}"

@@ -5,10 +5,11 @@ from datetime import date
 from importlib.metadata import version
 from pathlib import Path
 
-from counterlens.core.attributes.settings import AttributeSettings
+from counterlens.core.attributes.photo_edits import unit_of
+from counterlens.core.attributes.settings import EDITS, AttributeSettings
 from counterlens.core.errors import InputError
 from counterlens.core.files import write_bytes
-from counterlens.core.images.geometry import Box
+from counterlens.core.images.geometry import Box, Size
 from counterlens.core.models import describing
 from counterlens.core.models.classifier import ModelRecord
 from counterlens.core.models.rule import SCORES
@@ -104,9 +105,15 @@ def hex_colour(colour: Colour) -> str:
     return "#{:02x}{:02x}{:02x}".format(*colour)
 
 
-def attribute_facts(settings: AttributeSettings, pack_sha256: str | None, classes: Sequence[str]) -> list[Fact]:
+def attribute_facts(
+    settings: AttributeSettings, pack_sha256: str | None, classes: Sequence[str], size: Size
+) -> list[Fact]:
     towards, scored = (classes[each] if isinstance(each, int) else each for each in (settings.towards, settings.scored))
-    changes = [f"{c.name} {c.direction}" + ("" if pack_sha256 else f" by {c.strength:g}") for c in settings.changes]
+    changes = [
+        f"{c.name} {c.direction}"
+        + (f" by {unit_of(c.name, c.direction, size).text(c.strength)}" if settings.attributes == EDITS else "")
+        for c in settings.changes
+    ]
     options = {
         f"towards {towards}": towards,
         f"score of {scored}": scored,

@@ -60,7 +60,9 @@ def write_picture_report(
     model = (explanation or tables[0]).model
     facts = [*common.model_facts(model), *(_search_facts(explanation) if explanation else ())]
     for table in tables:
-        facts += common.attribute_facts(table.settings, table.pack_sha256, (*model.labels.names, NO_LABEL))
+        facts += common.attribute_facts(
+            table.settings, table.pack_sha256, (*model.labels.names, NO_LABEL), model.profile.size
+        )
     blocks = [
         *(_evidence(with_short_names(explanation), shares) if explanation else ()),
         *(block for table in tables for block in _attributes(AttributeResult(table))),

@@ -171,7 +171,9 @@ class StudyReport:
             ("Locked by name", ", ".join(plan.locked) or "None"),
             *common.search_facts(plan.search, self._search(), self._background()),
             *(
-                common.attribute_facts(plan.attributes, manifest.pack_sha256, manifest.classes)
+                common.attribute_facts(
+                    plan.attributes, manifest.pack_sha256, manifest.classes, manifest.model.profile.size
+                )
                 if plan.attributes
                 else []
             ),

@@ -14,6 +14,7 @@ HEADER = ("Score of", "Change", "Pictures", "Reached", "Mean share")
 REMARK = "Each change's share of the change in a class's score, in percentage points unless it has a scale of its own."
 TABLE_KEYS = ("class", "score", "score_before", "score_after", "out_of_range")
 CHANGE_KEYS = ("name", "direction", "strength", "value", "standard_error", "reached", "already_present")
+UNIT_KEYS = ("amount", "unit")
 
 
 def mean_shares(rows: Sequence[Row]) -> list[list[str]]:
@@ -39,8 +40,8 @@ def mean_shares(rows: Sequence[Row]) -> list[list[str]]:
 
 def data_rows(lines: Iterable[dict[str, Any]]) -> Iterator[list[CsvValue]]:
     """A header, then a row per picture and change."""
-    yield ["file", *TABLE_KEYS, "attribute", *CHANGE_KEYS[1:]]
+    yield ["file", *TABLE_KEYS, "attribute", *CHANGE_KEYS[1:], *UNIT_KEYS]
     for line in lines:
         if table := line.get("attributes"):
             for share in table["contributions"]:
-                yield [line["file"], *(table[key] for key in TABLE_KEYS), *(share[key] for key in CHANGE_KEYS)]
+                yield [line["file"], *(table[key] for key in TABLE_KEYS), *map(share.get, CHANGE_KEYS + UNIT_KEYS)]
