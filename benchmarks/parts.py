@@ -18,7 +18,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from benchmarks.material import pictures
+from material import pictures
 from counterlens.core import Picture, read_picture, run
 from counterlens.core.arrays import Ids, Mask
 from counterlens.core.images.geometry import Size

@@ -27,6 +27,10 @@ def marked_styles(document: Document, provisional: tuple[int, ...] | None, hover
     """Later ones win. Selected evidence keeps its tint, inside the selection's outline."""
     explanation, selection = document.explanation, document.selection
     yield selection, SELECTED
+    drawn = document.segments.drawn if document.segments else {}
+    for each in selection.intersection(drawn):
+        if drawn[each].name:  # Its tint says which part it is.
+            yield (each,), SELECTED._replace(inside=f"{segment_colour(each, drawn[each].colour)}40")
     if provisional is not None:
         yield provisional, CLOSEST
     elif explanation and document.is_current and not document.what_if:
