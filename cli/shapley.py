@@ -12,13 +12,12 @@ from counterlens.cli.progress import run_with_bar
 from counterlens.core import Classifier, InputError, load_model, read_segments
 from counterlens.core.attributes import tables, wording
 from counterlens.core.attributes.collection import explain_each
-from counterlens.core.attributes.explainer import explain_attributes, open_attributes
+from counterlens.core.attributes.explainer import Source, explain_attributes
 from counterlens.core.attributes.explanation import AttributeExplanation
 from counterlens.core.attributes.glance import Glance, take_glance
 from counterlens.core.attributes.packs.pack import Sample
-from counterlens.core.attributes.proposals import ClassifiedPack
 from counterlens.core.attributes.result import AttributeResult
-from counterlens.core.attributes.settings import DEFAULT_STRENGTH, EDITS, SCORES, AttributeSettings
+from counterlens.core.attributes.settings import BORROWED, DEFAULT_STRENGTH, EDITS, SCORES, AttributeSettings
 from counterlens.core.files import to_json
 from counterlens.core.images.formats import read_part
 from counterlens.core.parts.storage import read_parts
@@ -35,6 +34,7 @@ from counterlens.core.reports.picture import check_report_path, write_picture_re
 from counterlens.core.search.reliance_wording import DOUBTFUL
 from counterlens.core.search.taught_scenes import Outlines
 from counterlens.core.segments.scene import chosen_region
+from counterlens.core.studies.sources import open_attributes
 from counterlens.core.tables.writing import aligned
 
 
@@ -51,7 +51,12 @@ def add_arguments(parser: parsing.Parser) -> None:
     add_model_options(parser)
     group = parser.add_argument_group("question")
     add = group.add_argument
-    add("--attributes", required=True, metavar=f"blood-cells|{EDITS}|PACK", help="a pack, or plain photo edits")
+    add(
+        "--attributes",
+        required=True,
+        metavar=f"blood-cells|{EDITS}|{BORROWED}|PACK",
+        help="a pack, plain photo edits, or what taught parts borrow from --examples",
+    )
     add(
         "--change",
         action="append",
@@ -66,7 +71,7 @@ def add_arguments(parser: parsing.Parser) -> None:
     add("--strengthen", action="store_true", help=f"raise photo edits from {DEFAULT_STRENGTH} until the class changes")
     either = group.add_mutually_exclusive_group().add_argument
     either("--segments", type=Path, metavar="MASK", help="confine photo edits to the segments in this file or project")
-    either("--parts", type=Path, metavar="FILE.parts", help="confine them to these taught parts, less the background")
+    either("--parts", type=Path, metavar="FILE.parts", help="the taught parts that borrow, or that confine photo edits")
     add(
         "--only",
         action="append",
@@ -74,12 +79,22 @@ def add_arguments(parser: parsing.Parser) -> None:
         metavar="SEGMENT",
         help="confine them to this name or id; may be repeated",
     )
+    add("--examples", metavar="FOLDER", help="to borrow from: pictures in a folder for each class, or a study")
+    add("--truth", metavar="CSV", help="the examples' classes (default: the names of their folders)")
+    add("--donor", metavar="FILE|ID", help="the example to show (default: the one with the middle effect)")
     parsing.add_place_options(group)
     add("--budget", type=int, metavar="N", default=defaults.budget, help="combinations to score (default: %(default)s)")
     add("--seed", type=int, metavar="N", default=defaults.seed, help="governs every random step (default: %(default)s)")
 
 
 def execute(options: argparse.Namespace) -> int:
+    borrows = options.attributes == BORROWED
+    if not borrows and (options.examples or options.truth or options.donor):
+        raise InputError(f"--examples, --truth and --donor need --attributes {BORROWED}.")
+    if borrows and (options.segments or options.only or options.paper_loss or options.sample):
+        raise InputError("--segments, --only, --sample and --paper-loss do not apply to borrowing.")
+    if borrows and not (options.examples and (options.towards or options.glance)):
+        raise InputError("Borrowing needs --examples FOLDER, and --towards CLASS or --glance.")
     settings = AttributeSettings(
         attributes=options.attributes,
         changes=parsing.read_changes(options.change, model_choice(options)),
@@ -90,11 +105,17 @@ def execute(options: argparse.Namespace) -> int:
         strengthen=options.strengthen,
         budget=options.budget,
         seed=options.seed,
+        examples=options.examples,
+        parts=str(options.parts) if borrows and options.parts else None,
+        truth=options.truth,
+        donor=options.donor,
     )
     sources: list[Path | Sample] = [*options.images, *map(Sample, options.sample)]
-    if options.glance and (sources or settings.changes or options.towards or options.scored):
+    if options.glance and (sources or settings.changes or options.towards or options.scored or options.donor):
         raise InputError("--glance picks its own samples and changes, so give none with it.")
-    about_one = options.segments or options.parts or options.only or options.region or options.page != 1
+    about_one = (
+        options.segments or (options.parts and not borrows) or options.only or options.region or options.page != 1
+    )
     if about_one and not (len(options.images) == len(sources) == 1):
         raise InputError("--segments, --parts, --only, --region and --page apply to a single IMAGE.")
     if not sources and not options.glance:
@@ -104,7 +125,7 @@ def execute(options: argparse.Namespace) -> int:
             raise InputError("--report applies to a single IMAGE or --sample.")
         check_report_path(options.report)
     classifier = run_with_bar(load_model(model_choice(options)))
-    classified = run_with_bar(open_attributes(classifier, settings.attributes))
+    classified = run_with_bar(open_attributes(classifier, settings))
     if options.out:
         prepare_folder(options.out, ATTRIBUTE_FILES, len(sources))
     if len(sources) == 1:
@@ -119,7 +140,7 @@ def execute(options: argparse.Namespace) -> int:
         glance = run_with_bar(take_glance(classified, settings))
         _give_several(glance.explanations, glance, options)
     else:
-        raise InputError("--glance needs generated samples; give a pack with --attributes.")
+        raise InputError("--glance needs generated samples or examples; give a pack, or borrowed, with --attributes.")
     return 0
 
 
@@ -127,7 +148,7 @@ def _explain_one(
     source: Path | Sample,
     classifier: Classifier,
     settings: AttributeSettings,
-    classified: ClassifiedPack | None,
+    classified: Source,
     options: argparse.Namespace,
 ) -> AttributeExplanation:
     if isinstance(source, Sample):
@@ -135,7 +156,7 @@ def _explain_one(
     picture, crop = read_part(source, options.page - 1, options.region)
     mask = options.segments and read_segments(options.segments, picture, options.offset)
     only = options.only
-    if options.parts:
+    if options.parts and settings.attributes != BORROWED:
         outlines = Outlines.of(read_parts(options.parts), picture, crop)
         mask, only = outlines.mask, only or outlines.subject()
         if outlines.is_doubtful:

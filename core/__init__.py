@@ -7,7 +7,7 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 
 from counterlens.core.api import attribute_summary, summary, write_attribute_folder, write_folder, write_mask
-from counterlens.core.attributes.explainer import explain_attributes, open_attributes
+from counterlens.core.attributes.explainer import explain_attributes
 from counterlens.core.attributes.explanation import AttributeExplanation
 from counterlens.core.attributes.glance import take_glance
 from counterlens.core.attributes.packs.pack import Sample
@@ -40,6 +40,7 @@ from counterlens.core.segments.segment_map import SegmentMap
 from counterlens.core.studies.findings import read_findings
 from counterlens.core.studies.plan import StudyPlan
 from counterlens.core.studies.running import prepare_study, run_study
+from counterlens.core.studies.sources import open_attributes
 from counterlens.core.studies.teaching_files import lessons_in
 from counterlens.core.studies.workers import Workers
 from counterlens.core.tasks import Cancelled, Progress, Stop, run

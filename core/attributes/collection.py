@@ -8,11 +8,10 @@ from pathlib import Path
 import numpy as np
 
 from counterlens.core.arrays import Pixels
-from counterlens.core.attributes.explainer import explain_attributes
+from counterlens.core.attributes.explainer import Source, explain_attributes
 from counterlens.core.attributes.explanation import AttributeExplanation
 from counterlens.core.attributes.glance import Glance
 from counterlens.core.attributes.packs.pack import Sample
-from counterlens.core.attributes.proposals import ClassifiedPack
 from counterlens.core.attributes.settings import AttributeSettings
 from counterlens.core.errors import InputError
 from counterlens.core.images.formats import read_picture
@@ -69,6 +68,12 @@ class AttributeTables:
             )
             yield bool(result.traces) and all(len(trace.probabilities) == steps for trace in result.traces)
             yield result.region is None or (result.region.shape == picture.shape[:2] and result.region.dtype == bool)
+            if borrowing := result.borrowing:
+                donors, controls = borrowing.donors, borrowing.controls
+                yield 0 <= borrowing.shown_index < len(donors) and 0 <= borrowing.control_index < len(controls)
+                yield 0 <= borrowing.enough < steps and all(row.loan for row in result.contributions)
+                for each in (borrowing.control_picture, *(each.thumbnail for each in donors + controls)):
+                    yield each.ndim == 3 and each.shape[2] == 3 and each.size > 0 and each.dtype == np.uint8
 
 
 def told_apart(
@@ -98,7 +103,7 @@ def explain_each(
     classifier: Classifier,
     sources: Sequence[Path | Sample],
     settings: AttributeSettings,
-    classified: ClassifiedPack | None,
+    classified: Source,
 ) -> Task[Batch]:
     """Ask the same question about each picture. One that is refused does not stop the others."""
     results, problems = [], []

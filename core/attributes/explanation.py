@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from counterlens.core.arrays import Mask, Pixels
+from counterlens.core.attributes.borrowing.records import Borrowing, Loan
 from counterlens.core.attributes.photo_edits import unit_of
 from counterlens.core.attributes.settings import PROBABILITY, AttributeSettings, Direction
 from counterlens.core.models.classifier import ModelRecord, Prediction
@@ -35,6 +36,7 @@ class Contribution:
     already_present: bool
     side_effects: tuple[SideEffect, ...]
     strength: float | None
+    loan: Loan | None = None
 
 
 @dataclass(frozen=True)
@@ -64,7 +66,7 @@ class AttributeExplanation:
 
     They are sorted with the largest share of that change first. `pictures` starts with the original and has one more
     for each that is not already present, in that order; `traces` follow them. While values are still rough, `settled`
-    is false and those two hold only the ends. `pack` is None for photo edits, and `region` for the whole picture.
+    is false and those two hold only the ends. `pack` is None without a pack, and `region` for the whole picture.
 
     `picture_digest` says which picture it is about. `namesake` counts the different pictures of one `name` in a table.
     """
@@ -93,6 +95,7 @@ class AttributeExplanation:
     seconds: float
     picture_digest: str = ""
     namesake: int = 1
+    borrowing: Borrowing | None = None
 
     @property
     def title(self) -> str:
@@ -101,7 +104,8 @@ class AttributeExplanation:
     def called(self, naming: Callable[[str, str], str]) -> "AttributeExplanation":
         """Under what `naming` makes of its picture's name and digest. A generated sample has nothing to hide."""
         name = naming(self.name, self.picture_digest) if self.sample is None else self.name
-        return self if name == self.name else replace(self, name=name, namesake=1)
+        named = replace(self, borrowing=self.borrowing.called(naming)) if self.borrowing else self
+        return named if name == self.name else replace(named, name=name, namesake=1)
 
     @property
     def applied(self) -> tuple[Contribution, ...]:

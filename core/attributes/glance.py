@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from counterlens.core.arrays import Floats, sigmoid
+from counterlens.core.attributes.borrowing.examples import Examples
 from counterlens.core.attributes.explainer import AttributeExplainer
 from counterlens.core.attributes.explanation import AttributeExplanation
 from counterlens.core.attributes.packs.pack import Sample
@@ -42,20 +43,28 @@ class Glance:
         return {"effects": [asdict(effect) for effect in reversed(self.effects().values())]}
 
     def effects(self) -> dict[tuple[str, str], Effect]:
-        """By class and attribute, in the direction that moves the score most. Flagged pictures are left out."""
+        """By class and attribute, in the direction that moves the score most. Flagged pictures are left out.
+
+        What is borrowed counts by how far it exceeds the control.
+        """
         values = defaultdict(list)
         for each in self.explanations:
             for row in () if each.outcome.out_of_range else each.applied:
-                values[each.predicted.label, row.name, row.direction].append(row.value)
+                control = (row.loan and row.loan.control) or 0
+                values[each.predicted.label, row.name, row.direction].append(row.value - control)
         means = (Effect(*key, sum(found) / len(found), len(found)) for key, found in values.items())
         return {(each.label, each.name): each for each in sorted(means, key=lambda each: abs(each.value))}
 
 
-def take_glance(classified: ClassifiedPack, settings: AttributeSettings, per_class: int = PER_CLASS) -> Task[Glance]:
+def take_glance(
+    classified: ClassifiedPack | Examples, settings: AttributeSettings, per_class: int = PER_CLASS
+) -> Task[Glance]:
     """Tables for representative samples of the classes that the model gives most often.
 
     Of `settings`, the changes and classes are not used. Raises `InputError` if all samples get one class.
     """
+    if isinstance(classified, Examples):
+        return (yield from _glance_at_examples(classified, settings, per_class))
     classifier, pack = classified.classifier, classified.pack
     classes = yield from classified.classes()
     found, counts = np.unique(classes, return_counts=True)
@@ -79,6 +88,31 @@ def take_glance(classified: ClassifiedPack, settings: AttributeSettings, per_cla
         labels = ", ".join(classifier.labels.names[index] for index in common)
         raise InputError(f"The model calls the samples of {pack.manifest.name} {labels}, which leaves no contrast.")
     return Glance(pack.manifest.attributes, tuple(explanations))
+
+
+def _glance_at_examples(examples: Examples, settings: AttributeSettings, per_class: int) -> Task[Glance]:
+    """A few examples of each of the largest classes, each borrowing from another. Those it gets wrong are left out."""
+    classifier, explanations, problem = examples.classifier, [], "They have only one class of this model."
+    common = sorted(sorted(examples.counts, key=lambda index: -examples.counts[index])[:MOST_CLASSES])
+    for place, own in enumerate(common):
+        rivals = common[place + 1 :] + common[:place]
+        for number in range(per_class if rivals else 0):
+            counted: Progress[None] = Progress(
+                "Explaining examples", place * per_class + number, len(common) * per_class, "pictures"
+            )
+            question = replace(settings, changes=(), towards=rivals[number % len(rivals)], scored=own, donor=None)
+            try:
+                for lender in (yield from relayed(examples.lenders(own, number + 1, settings.seed), counted))[number:]:
+                    picture, crop = examples.read(lender.file)
+                    explainer = AttributeExplainer(classifier, picture, examples, question, crop=crop)
+                    if explainer.predicted.index != own:
+                        raise InputError("The model gives them other classes than their own.")
+                    explanations.append((yield from relayed(explainer.explain(question), counted)))
+            except InputError as error:
+                problem = str(error)
+    if not explanations:
+        raise InputError(f"The examples leave no contrast. {problem}")
+    return Glance(examples.names, tuple(explanations))
 
 
 def representatives(points: Floats, count: int) -> list[int]:

@@ -6,7 +6,9 @@ from typing import Any
 
 from counterlens.core.arrays import Ids, Pixels
 from counterlens.core.attributes import tables, wording
-from counterlens.core.attributes.explanation import AttributeExplanation
+from counterlens.core.attributes.borrowing import wording as borrowed
+from counterlens.core.attributes.borrowing.records import Borrowing, Donor
+from counterlens.core.attributes.explanation import AttributeExplanation, Contribution
 from counterlens.core.results.phrases import score_caption
 from counterlens.core.results.result import Film, ShareRow, ShareTable, Still, score_data, shared_summary
 from counterlens.core.stored import questions
@@ -14,6 +16,7 @@ from counterlens.core.stored.formats import as_fields
 from counterlens.core.tables.writing import CsvRows
 
 STATUS, EFFECTS = 2, 3
+PATHS = ("examples", "parts", "truth")
 
 
 class AttributeResult:
@@ -32,8 +35,13 @@ class AttributeResult:
         end = "Out of range" if outcome.out_of_range else "Counterfactual" if shown.class_changed else "Changed"
         return [
             Still(shown.pictures[0], ("Original", score_caption(shown.predicted))),
+            *self._donor(),
             Still(outcome.picture, (end, score_caption(outcome.prediction))),
         ]
+
+    def _donor(self) -> list[Still]:
+        donor = self.explanation.borrowing and self.explanation.borrowing.shown
+        return [Still(donor.thumbnail, ("Donor", donor.label), remark=donor.name)] if donor else []
 
     @property
     def table(self) -> ShareTable:
@@ -47,17 +55,27 @@ class AttributeResult:
             value = scale.change(row.value, row.standard_error)
             cells = (wording.change(row), value, wording.shown_status(shown, row), effects)
             doubts = (STATUS,) * (not row.reached) + (EFFECTS,) * bool(row.side_effects)
+            if shown.borrowing:
+                cells = (*cells[:STATUS], *borrowed.row_cells(shown, row))
+                doubts += (EFFECTS,) * borrowed.is_control_alike(shown, row)
             rows.append(ShareRow(cells, ((start - low) / span, row.value / span), doubts=doubts))
         total = shown.after - shown.before
         cells = ("Together", scale.change(total), "", wording.also_moved(shown, moved))
         bar = ((shown.before - low) / span, total / span)
-        rows.append(ShareRow(cells, bar, doubts=(EFFECTS,) * bool(moved), is_total=True))
         header = ("Change", scale.unit, *(("Result", "Also moves") if shown.pack else ("Amount", "")))
+        if shown.borrowing:
+            cells = (*cells[:STATUS], *borrowed.total_cells(shown, shown.borrowing))
+            header = ("Borrowed", scale.unit, "All donors", "Control")
+        is_doubted = bool(moved) or borrowed.is_no_finding(shown)
+        rows.append(ShareRow(cells, bar, doubts=(EFFECTS,) * is_doubted, is_total=True))
         return ShareTable(scale.change_title(shown.scored[0].label), header, rows, 1, wording.course(shown))
 
     def summary(self) -> dict[str, Any]:
         shown, outcome = self.explanation, self.explanation.outcome
-        source = shown.pack or shown.settings.attributes
+        source, settings = (
+            shown.pack or shown.settings.attributes,
+            as_fields(shown.settings, questions.AttributeSettings),
+        )
         return {
             "picture": shown.title,
             "sample": shown.sample,
@@ -69,7 +87,8 @@ class AttributeResult:
             "score_after": shown.after,
             "exact": shown.exact,
             "contributions": [
-                asdict(row)
+                {key: value for key, value in asdict(row).items() if key != "loan"}
+                | _loan_data(shown, row)
                 | shown.measure(row)
                 | {"status": wording.status(row), "side_effects": [each.name for each in row.side_effects]}
                 for row in shown.contributions
@@ -84,12 +103,43 @@ class AttributeResult:
             "steps": [score_data(trace) for trace in shown.traces],
             "model_calls": shown.model_calls,
             "seconds": shown.seconds,
-            "settings": as_fields(shown.settings, questions.AttributeSettings) | {"attributes": source},
+            "settings": {key: value for key, value in settings.items() if key not in PATHS} | {"attributes": source},
             "pack": shown.pack and {"name": shown.pack, "sha256": shown.pack_sha256},
+            **(_borrowing_data(shown, shown.borrowing) if shown.borrowing else {}),
         }
 
     def data_rows(self) -> CsvRows:
         return tables.data_rows(self.explanation)
 
     def pictures(self) -> dict[str, Pixels | Ids | Still | None]:
-        return {"input": self.explanation.pictures[0], "counterfactual": self.explanation.outcome.picture}
+        shown, borrowing = self.explanation, self.explanation.borrowing
+        lent = {"donor": borrowing and borrowing.shown.thumbnail, "control": borrowing and borrowing.control_picture}
+        return {"input": shown.pictures[0], "counterfactual": shown.outcome.picture, **lent}
+
+
+def _loan_data(shown: AttributeExplanation, row: Contribution) -> dict[str, Any]:
+    return asdict(row.loan) | {"shared": borrowed.is_control_alike(shown, row)} if row.loan else {}
+
+
+def _borrowing_data(shown: AttributeExplanation, borrowing: Borrowing) -> dict[str, Any]:
+    def listed(donors: tuple[Donor, ...], chosen: Donor) -> list[dict[str, Any]]:
+        return [
+            {
+                "id": each.id,
+                "name": each.name,
+                "class": each.label,
+                "shown": each is chosen,
+                "counterfactual": each.outcome and score_data(each.outcome),
+                "score_after": each.after,
+                "class_changed": each.class_changed,
+            }
+            for each in donors
+        ]
+
+    return {
+        "donors": listed(borrowing.donors, borrowing.shown),
+        "controls": listed(borrowing.controls, borrowing.control),
+        "shared": borrowed.is_no_finding(shown),
+        "doubtful": borrowing.doubtful,
+        "examples_sha256": borrowing.examples_sha256,
+    }

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from counterlens.core.arrays import Floats
+from counterlens.core.attributes.borrowing import wording as borrowed
 from counterlens.core.attributes.explanation import (
     AttributeExplanation,
     ChangedPicture,
@@ -42,6 +43,8 @@ MOST_NAMED = 3
 
 def sentence(result: AttributeExplanation) -> Sentence:
     """The result in one sentence, which leads with the most important finding."""
+    if result.borrowing:
+        return borrowed.sentence(result, result.borrowing)
     before, reached = result.predicted, result.target if result.target_reached else None
     verdict = ClassChange(result.model, before, result.outcome.prediction, reached, result.traces)
     if not result.applied:
@@ -60,12 +63,13 @@ def sentence(result: AttributeExplanation) -> Sentence:
 
 def notes(result: AttributeExplanation) -> list[Note]:
     """What a careful reader should know besides the sentence, warnings first."""
-    found = cautions(result.outcome, edits=result.pack is None)
+    borrowing = result.borrowing
+    found = borrowed.notes(result, borrowing) if borrowing else cautions(result.outcome, edits=result.pack is None)
     if not result.model.profile.confirmed:
         found.append(Note(UNCONFIRMED, True))
     if result.target and not result.target_reached:
         found.append(Note(f"The model still does not say “{result.target.label}”.", True))
-    if result.pack is None and not result.class_changed and not result.settings.strengthen:
+    if not (result.pack or borrowing or result.class_changed) and not result.settings.strengthen:
         found.append(Note("The edits may be too mild; try strengthening them until the class changes."))
     if result.pack and result.applied and not result.outcome.out_of_range:
         is_slight = result.scale is PERCENT and abs(result.after - result.before) < SLIGHT
@@ -89,6 +93,8 @@ def cautions(outcome: ChangedPicture, *, edits: bool) -> list[Note]:
 
 
 def change(row: Contribution | SideEffect) -> str:
+    if isinstance(row, Contribution) and row.loan:
+        return borrowed.label(row)
     return f"{ARROWS[row.direction]} {row.name}"
 
 
@@ -125,6 +131,8 @@ def also_moved(result: AttributeExplanation, effects: Iterable[SideEffect]) -> s
 
 def directed(result: AttributeExplanation, name: str, direction: Direction, text: str) -> str:
     """In words, since an arrow beside a signed number reads as its sign."""
+    if result.borrowing:
+        return text
     down, up = ("less", "more") if result.pack else (PHOTO_EDITS[name].down, PHOTO_EDITS[name].up)
     return f"{up if direction == 'up' else down}: {text}"
 

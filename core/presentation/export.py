@@ -14,7 +14,7 @@ from counterlens.core.tables.writing import aligned, write_rows
 from counterlens.core.tasks import Progress, Task
 
 JOINT_FILES = ("result.json", "table.csv")
-ATTRIBUTE_FILES = ("input.png", "counterfactual.png", *JOINT_FILES, "animation.gif")
+ATTRIBUTE_FILES = ("input.png", "counterfactual.png", "donor.png", "control.png", *JOINT_FILES, "animation.gif")
 SEGMENT_FILES = (
     *("input.png", "counterfactual.png", "closest.png", "segments.png", "evidence-map.png", "empty-field.png"),
     *("result.json", "animation.gif"),

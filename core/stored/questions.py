@@ -65,3 +65,7 @@ class AttributeSettings(Struct):
     strengthen: bool
     budget: int
     seed: int
+    examples: str | None = None
+    parts: str | None = None
+    truth: str | None = None
+    donor: str | None = None

@@ -117,6 +117,39 @@ class SideEffect(Struct):
     declared: bool
 
 
+class Donor(Struct):
+    name: str
+    digest: str
+    label: str
+    thumbnail: Array
+    outcome: Prediction | None
+    after: float | None
+    target_reached: bool
+    class_changed: bool
+
+
+class Loan(Struct):
+    part: str
+    respect: str
+    low: float | None
+    high: float | None
+    control: float | None
+    wanted: float | None
+    got: float | None
+
+
+class Borrowing(Struct):
+    donors: list[Donor]
+    controls: list[Donor]
+    shown_index: int
+    control_index: int
+    control_picture: Array
+    enough: int
+    doubtful: bool
+    lacking: list[str]
+    examples_sha256: str
+
+
 class Contribution(Struct):
     name: str
     direction: str
@@ -126,6 +159,7 @@ class Contribution(Struct):
     already_present: bool
     side_effects: list[SideEffect]
     strength: float | None
+    loan: Loan | None = None
 
 
 class Reading(Struct):
@@ -168,6 +202,7 @@ class AttributeExplanation(Struct):
     seconds: float
     picture_digest: str = ""
     namesake: int = 1
+    borrowing: Borrowing | None = None
 
 
 class Glance(Struct):

@@ -17,6 +17,7 @@ import msgspec
 from distributed import Client, KilledWorker, WorkerPlugin, get_worker
 
 from counterlens.core.attributes.packs.storage import opened, own_files
+from counterlens.core.attributes.proposals import ClassifiedPack
 from counterlens.core.errors import InputError, first_line
 from counterlens.core.files import reading
 from counterlens.core.models.classifier import Classifier
@@ -44,7 +45,7 @@ class ModelPlugin(WorkerPlugin):
             job_runner.plan, stored.StudyPlan, enc_hook=str
         )  # No system can unpickle another's paths.
         self.pack: list[Parcel] = []
-        if attributes and job_runner.classified:
+        if attributes and isinstance(job_runner.classified, ClassifiedPack):
             with opened(attributes.attributes) as folder:
                 self.pack = [_packed(path, folder) for path in own_files(folder)]
         parts = job_runner.plan.parts

@@ -10,16 +10,18 @@ from typing import Any
 import numpy as np
 
 from counterlens.core.arrays import Floats, Pixels
-from counterlens.core.attributes.explainer import check_question, explain_attributes, open_attributes
+from counterlens.core.attributes.borrowing.examples import Examples
+from counterlens.core.attributes.explainer import AttributeExplainer, Source, check_question
 from counterlens.core.attributes.proposals import ClassifiedPack
 from counterlens.core.attributes.result import AttributeResult
+from counterlens.core.attributes.settings import BORROWED
 from counterlens.core.errors import InputError, first_line
 from counterlens.core.images.formats import read_part
 from counterlens.core.images.geometry import Box
 from counterlens.core.images.picture import Picture
 from counterlens.core.models.classifier import Classifier
 from counterlens.core.models.profile import ModelView
-from counterlens.core.parts.taught import TaughtParts
+from counterlens.core.parts.taught import Proposal, TaughtParts
 from counterlens.core.project.storage import PROJECT_SUFFIX, read_project, read_segments, segments_of
 from counterlens.core.results.result import score_data
 from counterlens.core.search import reliance_wording
@@ -38,6 +40,7 @@ from counterlens.core.studies import appearance, thumbnails
 from counterlens.core.studies.inventory import Item, usable_parts
 from counterlens.core.studies.judging import Judgement, is_said, judge
 from counterlens.core.studies.plan import TRUE_CLASS, StudyPlan
+from counterlens.core.studies.sources import examples_of, open_attributes
 from counterlens.core.tasks import Cancelled, Task
 
 
@@ -98,18 +101,26 @@ class JobRunner:
 
     plan: StudyPlan
     classifier: Classifier
-    classified: ClassifiedPack | None
+    classified: Source
     parts: TaughtParts | None = None
 
     @classmethod
-    def of(cls, plan: StudyPlan, classifier: Classifier) -> Task["JobRunner"]:
-        """Raises `InputError` for an attribute table that no picture could get, and for unusable parts."""
+    def of(cls, plan: StudyPlan, classifier: Classifier, examples: Examples | None = None) -> Task["JobRunner"]:
+        """Raises `InputError` for an attribute table that no picture could get, and for unusable parts.
+
+        A study borrows from its own pictures, unless it names others. `examples` are those, if already open.
+        """
         parts = usable_parts(plan)
         if not (question := plan.attributes):
             return cls(plan, classifier, None, parts)
-        classified = yield from open_attributes(classifier, question.attributes)
+        if question.attributes == BORROWED and not question.examples:
+            examples = examples or (yield from examples_of(plan, classifier, question))
+        with_parts = replace(question, parts=str(plan.parts)) if plan.parts else question
+        classified = examples or (yield from open_attributes(classifier, with_parts))
         check_question(classifier, classified, question)
-        if classified:
+        if isinstance(classified, Examples) and question.donor:
+            raise InputError("A study uses several donors for each picture; a chosen one applies to single tables.")
+        if isinstance(classified, ClassifiedPack):
             classified.pack.networks.require_encoder()
             if not question.changes:
                 yield from classified.classes()  # Or every thread would do this at once, for its first proposal.
@@ -150,7 +161,7 @@ class JobRunner:
             is_wanted = plan.contributions and explanation.found
             shares = (yield from explainer.contributions(explanation)) if is_wanted else None
             facts |= SegmentResult(explanation, shares).summary()
-            facts |= yield from self._attributes(view.picture, crop, settings.target)
+            facts |= yield from self._attributes(view.picture, crop, mask, settings.target)
         facts["predicted"] = score_data(classifier.prediction(logits))
         looks, strip = _pictures(view.pixels, explanation)
         return JobResult(job, facts | {"appearance": looks}, strip, outlines)
@@ -169,16 +180,26 @@ class JobRunner:
             return None, f"the model already says {classifier.labels.names[index]}"
         return target, ""
 
-    def _attributes(self, picture: Picture, crop: Box | None, target: str | int | None) -> Task[dict[str, Any]]:
+    def _attributes(
+        self, picture: Picture, crop: Box | None, mask: MaskFile | None, target: str | int | None
+    ) -> Task[dict[str, Any]]:
         if not (settings := self.plan.attributes):
             return {}
-        if not settings.changes and settings.towards is None:
+        if (settings.attributes == BORROWED or not settings.changes) and settings.towards is None:
             settings = replace(settings, towards=target)
         picture = replace(picture, name="the picture")  # A refusal ends up in notes, which name no file.
         try:
-            table = yield from explain_attributes(self.classifier, picture, settings, census=self.classified, crop=crop)
+            outlines = None
+            if mask and isinstance(self.classified, Examples):
+                own = Outlines.of(self.classified.parts, picture, crop, mask)
+                outlines = Proposal(own.mask, float(own.is_doubtful))
+            explainer = AttributeExplainer(
+                self.classifier, picture, self.classified, settings, crop=crop, outlines=outlines
+            )
+            table = yield from explainer.explain(settings)
         except InputError as error:  # The search's result still stands.
             return {"attribute_error": str(error)}
+        table = table.called(lambda name, digest: "")  # A donor goes by its id alone.
         return {
             "attributes": {key: value for key, value in AttributeResult(table).summary().items() if key != "picture"}
         }

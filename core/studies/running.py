@@ -8,6 +8,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from counterlens.core.attributes.borrowing.examples import Examples
 from counterlens.core.errors import InputError
 from counterlens.core.files import is_file, sha256_of
 from counterlens.core.models.catalog import load_model
@@ -54,7 +55,8 @@ class PreparedStudy:
     def _manifest(self, job_runner: JobRunner) -> StudyManifest:
         plan, inventory = self.plan, self.inventory
         segments = sha256_of(plan.segments) if plan.segments else None
-        pack = job_runner.classified.pack.sha256 if job_runner.classified else None
+        source = job_runner.classified
+        pack = source.sha256 if isinstance(source, Examples) else source.pack.sha256 if source else None
         counted, parts = (len(inventory.items), inventory.notes), sha256_of(plan.parts) if plan.parts else None
         return StudyManifest(
             plan, self.classifier.record, inventory.classes, segments, pack, *counted, version("counterlens"), parts

@@ -1,0 +1,48 @@
+"""A part's texture, woven from random patches to fill a whole picture."""
+
+from functools import lru_cache
+
+import cv2
+import numpy as np
+
+from counterlens.core.arrays import Floats, Indices
+from counterlens.core.attributes.borrowing.specimen import Specimen, blurred, tripled
+
+PATCH = 14
+"""In 128ths of the picture's side."""
+CORNERS = ((0, 0), (0.5, 0), (0, 0.5), (0.5, 0.5))
+
+
+def woven(source: Specimen, part: int, random: np.random.Generator) -> Floats:
+    """H×W×3 around 0, as strong everywhere as the part's own detail.
+
+    Four staggered layers of patches overlap. Dividing by the root of their squared weights keeps the overlaps from
+    being flatter, which would show as a lattice. Patches turn only by half, so that a grain keeps its direction.
+    """
+    core, side = source.cores[part], PATCH * source.unit
+    room = blurred(core, side / 5) * (core > 0)
+    places = np.argwhere(room >= 0.75 * room.max())[:, ::-1].astype(np.float32)
+    cloth = cv2.merge([source.detail, core])
+    total, power = np.zeros(source.pixels.shape, np.float32), np.full(core.shape, 1e-6, np.float32)
+    for tiles, offsets, window in _layers(core.shape, side):
+        count = int(tiles[-1, -1]) + 1
+        centres, turns = places[random.integers(len(places), size=count)], random.choice(np.float32([-1, 1]), count)
+        at = centres.take(tiles, axis=0) + offsets * np.repeat(turns[:, None], 2, axis=1).take(tiles, axis=0)
+        patches = cv2.remap(cloth, at, None, cv2.INTER_NEAREST)  # type: ignore[call-overload]
+        weight = window * patches[..., 3] ** 2
+        total += cv2.cvtColor(patches, cv2.COLOR_RGBA2RGB) * tripled(weight)
+        power += weight**2
+    return total / tripled(np.sqrt(power))
+
+
+@lru_cache(maxsize=4)
+def _layers(shape: tuple[int, int], side: float) -> list[tuple[Indices, Floats, Floats]]:
+    """For each layer and pixel: the number of its tile, its place from that tile's middle, and its weight."""
+    grid = np.dstack(np.indices(shape, np.float32)[::-1])
+    layers = []
+    for corner in np.float32(CORNERS):
+        tiles, within = np.divmod(grid + np.rint(corner * side), round(side))
+        window = np.sin(np.pi * (within + 0.5) / round(side)).prod(axis=2) ** 2
+        numbers = (tiles[..., 1] * (tiles[..., 0].max() + 1) + tiles[..., 0]).astype(np.intp)
+        layers.append((numbers, within - round(side) // 2, window))
+    return layers
