@@ -194,7 +194,7 @@ class AttributeExplainer:
                 target_reached=target is not None and self._meets(target, logits[-1]),
                 scored=(self.classifier.prediction(logits[0], scored), self.classifier.prediction(logits[-1], scored)),
                 before=shares.before,
-                after=shares.after,
+                after=shares.after + table.uncredited,
                 contributions=contributions,
                 pictures=pictures,
                 traces=traces_of(self.classifier, logits, rival),

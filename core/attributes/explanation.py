@@ -26,7 +26,11 @@ class SideEffect:
 
 @dataclass(frozen=True)
 class Contribution:
-    """One requested change and its Shapley value. `side_effects` are what moves when it is made on its own."""
+    """One requested change and its Shapley value. `side_effects` are what moves when it is made on its own.
+
+    `outside` is the share of that change, in pixel values, that lies outside the attribute's parts. What such changes
+    do to the score has a row of its own, which is not `credited` to any attribute.
+    """
 
     name: str
     direction: Direction
@@ -36,6 +40,8 @@ class Contribution:
     already_present: bool
     side_effects: tuple[SideEffect, ...]
     strength: float | None
+    outside: float | None = None
+    credited: bool = True
     loan: Loan | None = None
 
 
@@ -58,6 +64,7 @@ class ChangedPicture:
     missed: tuple[str, ...]
     side_effects: tuple[SideEffect, ...]
     out_of_range: bool
+    outside: float | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,7 +116,11 @@ class AttributeExplanation:
 
     @property
     def applied(self) -> tuple[Contribution, ...]:
-        return tuple(each for each in self.contributions if not each.already_present)
+        return tuple(each for each in self.contributions if each.credited and not each.already_present)
+
+    @property
+    def uncredited(self) -> Contribution | None:
+        return next((each for each in self.contributions if not each.credited), None)
 
     @property
     def scale(self) -> Scale:

@@ -1,17 +1,24 @@
-"""Variations of a picture from a pack's generator: G(M(z, ŷ)) in the paper."""
+"""Variations of a picture from a pack's generator.
 
-from functools import lru_cache
+A sample becomes G(M(z, ŷ)), as in the paper. A real picture keeps its specimen if the pack has parts and the rest is
+to stay fixed. Otherwise the generated subject is grafted in.
+"""
+
+from collections.abc import Callable
+from functools import cached_property, lru_cache
 
 import numpy as np
 
-from counterlens.core.arrays import Floats, Pixels
-from counterlens.core.attributes.grafting import Grafter
+from counterlens.core.arrays import Floats, Mask, Pixels
+from counterlens.core.attributes.grafting import Graft, Grafter
+from counterlens.core.attributes.keeping.keeper import Keeper
+from counterlens.core.attributes.packs.anatomy import Layout, extent_of
 from counterlens.core.attributes.packs.pack import Pack, Sample
 from counterlens.core.attributes.packs.predictor import signs
 from counterlens.core.attributes.packs.survey import misfit
 from counterlens.core.attributes.variations import Inspection, Request, cache_size
 from counterlens.core.errors import InputError
-from counterlens.core.images.geometry import Box, resample
+from counterlens.core.images.geometry import Box, Size, resample
 from counterlens.core.images.picture import Picture
 from counterlens.core.models.profile import Profile
 
@@ -19,6 +26,8 @@ FURTHER_OUT = 1.1
 """A picture that was unusual from the start is flagged only if the shift made it this much more remote."""
 SAME_SHAPE = 0.05
 """How far two ratios of width to height may differ."""
+MOST_ENLARGED = 4
+"""A specimen is changed at the model's resolution, up to this many times the generator's."""
 
 
 class Generated:
@@ -33,7 +42,9 @@ class Generated:
         view = profile.view(picture, crop)
         self.names = pack.manifest.attributes
         picture, self._crop, self.original = view.picture, view.crop, view.pixels
+        self._anatomy = pack.anatomy if keep_rest else None
         self._grafter: Grafter | None = None
+        self._keeper: Keeper | None = None
         if isinstance(source, Sample):
             self._own, self._latent = picture.pixels, networks.sample(source.seed)[None]
         else:
@@ -53,6 +64,24 @@ class Generated:
         declared = (request == -signs(self._logits)) @ self._networks.manifest.effects()
         return Inspection(signs(logits) == request, moved, logits, declared, bool(out_of_range))
 
+    def extent(self, request: Request) -> Mask | None:
+        if self._anatomy is None:
+            return None
+        if self._keeper:
+            extent = self._keeper.extent(self._flips(request))
+        else:
+            after = self._anatomy.find(self._rendering(request)[1])
+            extent = extent_of(self._networks.manifest, self._flips(request), self._layout, after)
+        return resample(np.dstack([extent * np.uint8(255)] * 3), self._crop, self._profile.size, "bilinear")[..., 0] > 0
+
+    @cached_property
+    def _layout(self) -> Layout:
+        assert self._anatomy
+        return self._anatomy.find(self._own)
+
+    def _flips(self, request: Request) -> tuple[int, ...]:
+        return tuple(np.flatnonzero(request == -signs(self._logits)).tolist())
+
     def _encode(self, pack: Pack, picture: Picture) -> None:
         """A generator knows whole pictures of its shape, so a margin that the model drops is left on for it."""
         size, crop = self._networks.size, self._crop
@@ -67,22 +96,34 @@ class Generated:
                 f"The pack {pack.manifest.name} cannot reproduce {picture.name}: its closest picture is far from it"
                 f"{f', since it knows only {made}' if made else ''}. Use photo edits, or a pack for such pictures."
             )
-        self._grafter = Grafter(self._own, reconstruction, pack.survey.subject)
+        if self._anatomy:
+            finer = np.clip(self._profile.size.width / crop.width * frame.width / size.width, 1, MOST_ENLARGED)
+            size = Size(round(finer * size.width), round(finer * size.height))
+            self._own = resample(picture.pixels, frame, size, "bicubic")
+            self._keeper = Keeper(pack, self._anatomy, self._own, reconstruction, self._latent)
+        else:
+            self._grafter = Grafter(self._own, reconstruction, pack.survey.subject)
         across, down = size.width / frame.width, size.height / frame.height
         left, top = (crop.left - frame.left) * across, (crop.top - frame.top) * down
         self._crop = Box(left, top, left + crop.width * across, top + crop.height * down)
 
     def _render(self, request: Request) -> tuple[Pixels, Pixels, float]:
-        """The picture for the model, the picture at the generator's size, and the latent's remoteness."""
+        """The picture for the model, the picture as the pack frames it, and the latent's remoteness."""
         wanted, present = np.array([request], np.float32), signs(self._logits)[None]
         if not (wanted == -present).any():
             return self.original, self._own, 0
+        if self._keeper:
+            own = self._keeper(self._flips(request))
+            return self._for_model(own, lambda: Graft.between(self._own, own)), own, 0
         latent = self._predictor(self._latent, wanted, present)
         changed, remoteness = self._networks.render(latent)[0], float(self._networks.remoteness(latent)[0])
         if self._grafter is None:
             return self._profile.model_input(Picture(changed), self._crop), changed, remoteness
         graft = self._grafter(changed)
         own = graft.onto(self._own)
+        return self._for_model(own, lambda: graft), own, remoteness
+
+    def _for_model(self, own: Pixels, graft: Callable[[], Graft]) -> Pixels:
         if np.array_equal(self._own, self.original):
-            return own, own, remoteness
-        return graft.seen(self._crop, self._profile.size).onto(self.original), own, remoteness
+            return own
+        return graft().seen(self._crop, self._profile.size).onto(self.original)

@@ -43,7 +43,7 @@ class Glance:
         return {"effects": [asdict(effect) for effect in reversed(self.effects().values())]}
 
     def effects(self) -> dict[tuple[str, str], Effect]:
-        """By class and attribute, in the direction that moves the score most. Flagged pictures are left out.
+        """By class and attribute, in the direction that moves the score most. Failed attempts are left out.
 
         What is borrowed counts by how far it exceeds the control.
         """
@@ -51,7 +51,8 @@ class Glance:
         for each in self.explanations:
             for row in () if each.outcome.out_of_range else each.applied:
                 control = (row.loan and row.loan.control) or 0
-                values[each.predicted.label, row.name, row.direction].append(row.value - control)
+                if row.reached:
+                    values[each.predicted.label, row.name, row.direction].append(row.value - control)
         means = (Effect(*key, sum(found) / len(found), len(found)) for key, found in values.items())
         return {(each.label, each.name): each for each in sorted(means, key=lambda each: abs(each.value))}
 

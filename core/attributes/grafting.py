@@ -11,12 +11,11 @@ import numpy as np
 
 from counterlens.core.arrays import Floats, Mask, Pixels
 from counterlens.core.attributes.packs.subject import SubjectFinder
+from counterlens.core.attributes.planes import rgb, scale_of
 from counterlens.core.images.geometry import Box, Size
 
 NOTICEABLE, COMPLETE = 3, 15
 """Differences in grey levels at which the real picture's own detail starts to fade, and is gone."""
-REFERENCE_SIDE = 128
-"""The size of picture for which lengths are given here."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +24,10 @@ class Graft:
 
     kept: Floats
     added: Floats
+
+    @classmethod
+    def between(cls, original: Pixels, changed: Pixels) -> "Graft":
+        return cls(np.ones(original.shape, np.float32), changed.astype(np.float32) - original)
 
     def onto(self, original: Pixels) -> Pixels:
         return np.clip(self.kept * original + self.added + 0.5, 0, 255).astype(np.uint8)
@@ -46,7 +49,7 @@ class Grafter:
     def __init__(self, picture: Pixels, reconstruction: Pixels, finder: SubjectFinder | None) -> None:
         self._reconstruction = reconstruction
         self._finder = finder and finder.attuned(np.stack([picture, reconstruction]))
-        self._scale = min(picture.shape[:2]) / REFERENCE_SIDE
+        self._scale = scale_of(picture)
         if finder and self._finder:
             self._subject = self._finder.find(picture)
             self._hole = self._softened(self._subject, 3)
@@ -56,14 +59,14 @@ class Grafter:
         difference = cv2.cvtColor(cv2.absdiff(changed, self._reconstruction), cv2.COLOR_RGB2GRAY).astype(np.float32)
         fade = _ramp(np.asarray(cv2.GaussianBlur(difference, (0, 0), 4 * self._scale)))
         if self._finder is None:
-            return Graft(_rgb(1 - fade), changed - _rgb(1 - fade) * self._reconstruction)
+            return Graft(rgb(1 - fade), changed - rgb(1 - fade) * self._reconstruction)
         # A subject that changed much is replaced whole: parts that the encoder missed would stay behind as scraps.
         overall = float(difference[self._subject].mean()) if self._subject.any() else 0
         fade = np.maximum(fade, _ramp(np.float32(overall - COMPLETE / 2)))
         new = self._softened(self._finder.find(changed), 2)
         erased = (1 - new) * self._hole * fade
-        added = _rgb(new) * changed - _rgb(new * (1 - fade)) * self._reconstruction + _rgb(erased) * self._backdrop
-        return Graft(_rgb(1 - new * fade - erased), added)
+        added = rgb(new) * changed - rgb(new * (1 - fade)) * self._reconstruction + rgb(erased) * self._backdrop
+        return Graft(rgb(1 - new * fade - erased), added)
 
     def _softened(self, mask: Mask, margin: int) -> Floats:
         side = 2 * round(margin * self._scale) + 1
@@ -73,8 +76,3 @@ class Grafter:
 
 def _ramp(difference: Floats | np.float32) -> Floats:
     return np.clip((difference - NOTICEABLE) / (COMPLETE - NOTICEABLE), 0, 1)
-
-
-def _rgb(plane: Floats) -> Floats:
-    """NumPy is slow to broadcast over a last axis of three."""
-    return np.asarray(cv2.cvtColor(plane, cv2.COLOR_GRAY2RGB))

@@ -51,10 +51,10 @@ class AttributeResult:
         low, span = min(levels), max(max(levels) - min(levels), scale.least_span(shown.before)) or 1
         rows = []
         for row, start in zip(shown.contributions, levels, strict=False):
-            effects = "" if row.already_present else wording.also_moved(shown, row.side_effects)
+            effects = "" if row.already_present or not row.credited else wording.also_moved(shown, row.side_effects)
             value = scale.change(row.value, row.standard_error)
             cells = (wording.change(row), value, wording.shown_status(shown, row), effects)
-            doubts = (STATUS,) * (not row.reached) + (EFFECTS,) * bool(row.side_effects)
+            doubts = (STATUS,) * (not row.reached or not row.credited) + (EFFECTS,) * bool(row.side_effects)
             if shown.borrowing:
                 cells = (*cells[:STATUS], *borrowed.row_cells(shown, row))
                 doubts += (EFFECTS,) * borrowed.is_control_alike(shown, row)
@@ -95,6 +95,7 @@ class AttributeResult:
             ],
             "side_effects": [each.name for each in outcome.side_effects],
             "out_of_range": outcome.out_of_range,
+            "outside": outcome.outside,
             "predicted": score_data(shown.predicted),
             "counterfactual": score_data(outcome.prediction),
             "class_changed": shown.class_changed,

@@ -72,6 +72,8 @@ def _model_title(sha256: str, models: Mapping[str, str]) -> str:
 def _cell(result: AttributeExplanation, row: Contribution) -> str:
     if row.already_present:
         return wording.status(row)
+    if not row.credited:
+        return result.scale.change(row.value)
     text = wording.directed(result, row.name, row.direction, result.scale.change(row.value, row.standard_error))
     remark = wording.amount(result, row) if row.reached else wording.status(row)
     remark = "control too" if borrowed.is_control_alike(result, row) else remark

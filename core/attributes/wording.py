@@ -35,6 +35,7 @@ GLANCE_KEY = (
     "“more: −29” means that more of it lowers the score by 29. Blue lowers, orange raises, and a blank was not tried."
 )
 GENERATED = "The changed picture is generated, and may differ in ways that no attribute names."
+KEPT = "Only the parts that these attributes concern were changed, after generated pictures; the rest is your own."
 NO_LEAD = "These changes hardly move the score; try others, or ask about segments."
 SLIGHT = 0.01
 COMPARISON = "Each change's share of the change in the score, with a row for each picture."
@@ -53,12 +54,21 @@ def sentence(result: AttributeExplanation) -> Sentence:
         return ["No believable picture: ", *_changes(result), " leaves the range that the generator knows."]
     if result.class_changed:
         first, *rest = _changes(result)
-        return [first.capitalize(), *rest, *change_of_class(verdict), "."]
+        return [first.capitalize(), *rest, *change_of_class(verdict), _elsewhere(result), "."]
     (start, end), full = result.scored, ", even at full strength" if result.settings.strengthen else ""
     whose = ["its score"] if start.index == before.index or start.is_raw else [Name(start.label)]
     was, now = start.text, end.text
     moves = [" leaves ", *whose, f" at {now}"] if was == now else [" takes ", *whose, f" from {was} to {now}"]
-    return ["The class stays ", Name(before.label), f"{full}: ", *_changes(result), *moves, *thresholds(verdict), "."]
+    return [
+        "The class stays ",
+        Name(before.label),
+        f"{full}: ",
+        *_changes(result),
+        *moves,
+        *thresholds(verdict),
+        _elsewhere(result),
+        ".",
+    ]
 
 
 def notes(result: AttributeExplanation) -> list[Note]:
@@ -73,7 +83,12 @@ def notes(result: AttributeExplanation) -> list[Note]:
         found.append(Note("The edits may be too mild; try strengthening them until the class changes."))
     if result.pack and result.applied and not result.outcome.out_of_range:
         is_slight = result.scale is PERCENT and abs(result.after - result.before) < SLIGHT
-        found.append(Note(NO_LEAD if is_slight and not result.class_changed else GENERATED))
+        made = KEPT if result.sample is None and result.outcome.outside is not None else GENERATED
+        found.append(Note(NO_LEAD if is_slight and not result.class_changed else made))
+    if (outside := result.outcome.outside) and outside >= SLIGHT:
+        effect = "No attribute is credited with that" if result.uncredited else "That hardly moves the score"
+        text = f"{percent(outside)} of the change in the picture lies outside these attributes' parts. {effect}."
+        found.append(Note(text, result.uncredited is not None))
     if not result.exact:
         found.append(Note("Values are estimates, ± one standard error." if result.settled else "Values are settling."))
     return sorted(found, key=lambda note: not note.warning)
@@ -95,7 +110,8 @@ def cautions(outcome: ChangedPicture, *, edits: bool) -> list[Note]:
 def change(row: Contribution | SideEffect) -> str:
     if isinstance(row, Contribution) and row.loan:
         return borrowed.label(row)
-    return f"{ARROWS[row.direction]} {row.name}"
+    is_credited = isinstance(row, SideEffect) or row.credited
+    return f"{ARROWS[row.direction]} {row.name}" if is_credited else row.name
 
 
 def moved(effects: Iterable[SideEffect]) -> str:
@@ -108,6 +124,8 @@ def amount(result: AttributeExplanation, row: Contribution) -> str:
 
 
 def status(row: Contribution) -> str:
+    if not row.credited:
+        return "not credited"
     if row.strength is not None:
         return percent(row.strength) if row.reached else "no effect"
     if row.already_present:
@@ -119,7 +137,7 @@ def shown_status(result: AttributeExplanation, row: Contribution) -> str:
     """As the switches say it, since "reached" would be taken to mean the class."""
     if row.strength and row.reached:
         return amount(result, row)
-    if row.strength is None and row.reached and not row.already_present:
+    if row.strength is None and row.reached and row.credited and not row.already_present:
         return "no → yes" if row.direction == "up" else "yes → no"
     return status(row)
 
@@ -139,7 +157,8 @@ def directed(result: AttributeExplanation, name: str, direction: Direction, text
 
 def step_captions(result: AttributeExplanation) -> tuple[str, ...]:
     steps = (f"{step} of {len(result.applied)}: {change(row)}" for step, row in enumerate(result.applied, start=1))
-    return ("Original", *(steps if result.settled else ["All changes"]))
+    rest = [result.uncredited.name] if result.uncredited else []
+    return ("Original", *([*steps, *rest] if result.settled else ["All changes"]))
 
 
 def prevalence(names: Iterable[str], logits: Floats) -> list[list[str]]:
@@ -186,12 +205,29 @@ QUALITY_HEADER = ["Predictor", "Request", "Samples", "Reached", "Others moved", 
 
 
 def _changes(result: AttributeExplanation) -> Sentence:
-    rows = result.applied
+    """Only what was reached is named. A failed attempt changes the picture too, so it is counted."""
+    rows = [row for row in result.applied if row.reached]
+    failed = sum(not row.reached and row.strength is None for row in result.applied)
     where = [] if result.region is None else [f" in {percent(float(result.region.mean()))} of the image"]
+    if not rows:
+        return ["an attempt that reached none of the requested changes", *where]
+    besides = f"with {count(failed, 'attempt')} that failed"
     if len(rows) > MOST_NAMED:
-        lead = rows[0]
-        return [f"making {len(rows)} changes", *where, ", above all ", Name(lead.name), f"{_how(result, lead)},"]
-    return ["turning ", *listed([Name(row.name), _how(result, row)] for row in rows), *where]
+        lead = result.applied[0]
+        above = [", above all ", Name(lead.name), f"{_how(result, lead)},"] if lead.reached else []
+        return [f"making {len(rows)} changes", *where, *[f" {besides}"] * bool(failed), *above]
+    named = listed([Name(row.name), _how(result, row)] for row in rows)
+    return ["turning ", *named, *where, *[f", {besides},"] * bool(failed)]
+
+
+def _elsewhere(result: AttributeExplanation) -> str:
+    """Says so where the changes that the sentence names did less than half of the work."""
+    total, named = result.after - result.before, sum(row.value for row in result.applied if row.reached)
+    outside = result.uncredited.value if result.uncredited else 0
+    if abs(total) < SLIGHT or named / total >= 0.5 or not any(row.reached for row in result.applied):
+        return ""
+    is_outside = outside / total >= (total - named - outside) / total
+    return f", but mostly through {'changes outside their parts' if is_outside else 'what failed'}"
 
 
 def _how(result: AttributeExplanation, row: Contribution) -> str:

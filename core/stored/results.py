@@ -159,6 +159,8 @@ class Contribution(Struct):
     already_present: bool
     side_effects: list[SideEffect]
     strength: float | None
+    outside: float | None = None
+    credited: bool = True
     loan: Loan | None = None
 
 
@@ -175,6 +177,7 @@ class ChangedPicture(Struct):
     missed: list[str]
     side_effects: list[SideEffect]
     out_of_range: bool
+    outside: float | None = None
 
 
 class AttributeExplanation(Struct):

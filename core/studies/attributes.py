@@ -24,7 +24,7 @@ def mean_shares(rows: Sequence[Row]) -> list[list[str]]:
     for table in (row.attributes for row in rows if row.attributes and not row.attributes.out_of_range):
         scale = SCALES.get(table.score, RAW)
         for share in table.contributions:
-            if not share.already_present:
+            if share.credited and not share.already_present:
                 shares[table.scored, f"{ARROWS[share.direction]} {share.name}"].append(share)
     means = {key: statistics.fmean(each.value for each in shares[key]) for key in shares}
     return [

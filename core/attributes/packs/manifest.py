@@ -19,7 +19,8 @@ JUDGE, ENCODER = "attributes.onnx", "encoder.onnx"
 SHIFT, PLAIN_SHIFT = "shift.onnx", "shift-plain.onnx"
 FILES = (GENERATOR, MAPPING, SYNTHESIS, JUDGE, ENCODER, SHIFT, PLAIN_SHIFT, SURVEY, CREDITS, MANIFEST)
 PIXEL_RANGES = ("-1..1", "0..1", "0..255")
-LOOK, SHAPE, SIZE = RESPECTS = ("look", "shape", "size")
+LOOK, TEXTURE, SHAPE, SIZE = RESPECTS = ("look", "texture", "shape", "size")
+"""A change of texture is a change of look that keeps the colour."""
 MOST_PARTS = 4
 
 
@@ -97,13 +98,13 @@ class PackManifest:
         found = {respect: np.zeros((len(self.attributes), len(self.parts)), bool) for respect in RESPECTS}
         for name, concern in self.concerns.items():
             if concern.changes not in RESPECTS:
-                raise InputError(f"“{name}” cannot change a part's “{concern.changes}”; choose look, shape or size.")
+                raise InputError(f"“{name}” cannot change “{concern.changes}”; choose from {', '.join(RESPECTS)}.")
             columns = [_find("part", part, self.parts) for part in concern.parts]
             found[concern.changes][find_attribute(name, self.attributes), columns] = True
         ways = sum(each.any(axis=1).astype(int) for each in found.values())
         if self.parts and (unclear := [self.attributes[row] for row in np.flatnonzero(ways != 1)]):
             raise InputError(f"Say once for each attribute which parts it concerns; see {', '.join(unclear)}.")
-        return found
+        return found | {LOOK: found[LOOK] | found[TEXTURE]}
 
     def effects(self) -> Mask:
         """Whether the attribute of each column may follow that of each row, directly or through others."""

@@ -2,8 +2,10 @@
 
 import hashlib
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
+from counterlens.core.attributes.packs.anatomy import Anatomy
 from counterlens.core.attributes.packs.manifest import (
     PLAIN_SHIFT,
     SHIFT,
@@ -44,9 +46,16 @@ class Pack:
 
     @property
     def sha256(self) -> str:
-        """Changes with any of its networks."""
+        """Changes with any of its networks, and with what its attributes concern."""
         shifts = (each.network.sha256 for each in (self.shift, self.plain_shift) if each)
-        return hashlib.sha256("".join([self.networks.fingerprint, *shifts]).encode()).hexdigest()
+        concerns = (each.tobytes().hex() for each in self.manifest.concerned().values())
+        return hashlib.sha256("".join([self.networks.fingerprint, *shifts, *concerns]).encode()).hexdigest()
+
+    @cached_property
+    def anatomy(self) -> Anatomy | None:
+        """None if it declares no parts, or no subject stands out."""
+        parts, subject = len(self.manifest.parts), self.survey.subject
+        return Anatomy.learn(self.survey.pictures, subject, parts) if parts and subject else None
 
     def predictor(self, keep_rest: bool) -> ShiftPredictor:
         predictor = self.shift if keep_rest else self.plain_shift
