@@ -9,6 +9,7 @@ from counterlens.cli import parsing
 from counterlens.cli.model_options import add_model_options, model_choice
 from counterlens.cli.progress import run_with_bar
 from counterlens.core import AttributeSettings, Cancelled, InputError, StudyPlan, Workers, export_study, finish_study
+from counterlens.core.attributes.settings import BORROWED
 from counterlens.core.presentation.seals import check_replaceable
 from counterlens.core.reports.common import check_format
 from counterlens.core.reports.study_files import json_pieces
@@ -51,7 +52,12 @@ def add_arguments(parser: parsing.Parser) -> None:
     parsing.add_search_options(parser, targets="a label, an index, runner-up, or true for mistakes alone")
     parsing.add_segment_options(parser)
     add = parser.add_argument_group("an attribute table for each picture searched").add_argument
-    add("--attributes", metavar="blood-cells|edits|PACK", help="a pack, or plain photo edits")
+    add(
+        "--attributes",
+        metavar="blood-cells|edits|borrowed|PACK",
+        help="a pack, plain photo edits, or what --parts borrow",
+    )
+    add("--examples", metavar="FOLDER", help="pictures by class, or a study, to borrow from (default: FOLDER)")
     add("--change", action="append", default=[], metavar="NAME=up|down", help="default: proposed towards --target")
 
 
@@ -70,6 +76,8 @@ def execute(options: argparse.Namespace) -> int:
         check_replaceable(options.report)
     if options.change and not options.attributes:
         raise InputError("--change needs --attributes.")
+    if options.examples and options.attributes != BORROWED:
+        raise InputError(f"--examples needs --attributes {BORROWED}.")
     changes = parsing.read_changes(options.change, model_choice(options))
     plan = StudyPlan(
         options.folder,
@@ -83,7 +91,9 @@ def execute(options: argparse.Namespace) -> int:
         locked=tuple(options.lock),
         region=options.region,
         contributions=options.contributions,
-        attributes=AttributeSettings(options.attributes, changes, seed=options.seed) if options.attributes else None,
+        attributes=AttributeSettings(options.attributes, changes, seed=options.seed, examples=options.examples)
+        if options.attributes
+        else None,
         meanings=tuple(options.meanings),
         column=options.column,
         parts=options.parts,

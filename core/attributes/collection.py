@@ -71,7 +71,7 @@ class AttributeTables:
             if borrowing := result.borrowing:
                 donors, controls = borrowing.donors, borrowing.controls
                 yield 0 <= borrowing.shown_index < len(donors) and 0 <= borrowing.control_index < len(controls)
-                yield 0 <= borrowing.enough < steps and all(row.loan for row in result.contributions)
+                yield 0 <= borrowing.enough < steps
                 for each in (borrowing.control_picture, *(each.thumbnail for each in donors + controls)):
                     yield each.ndim == 3 and each.shape[2] == 3 and each.size > 0 and each.dtype == np.uint8
 

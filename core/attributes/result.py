@@ -39,6 +39,21 @@ class AttributeResult:
             Still(outcome.picture, (end, score_caption(outcome.prediction))),
         ]
 
+    @property
+    def donor_stills(self) -> list[Still]:
+        """Every donor, then those of the control, and last the control's own picture."""
+        if not (borrowing := self.explanation.borrowing):
+            return []
+        stills = []
+        for role, donors, shown in (
+            ("Donor", borrowing.donors, borrowing.shown),
+            ("Control", borrowing.controls, borrowing.control),
+        ):
+            for each in donors:
+                outcome = score_caption(each.outcome) if each.outcome else ""
+                stills.append(Still(each.thumbnail, (role + ", shown" * (each is shown), each.name, outcome)))
+        return [*stills, Still(borrowing.control_picture, ("The control's picture",))]
+
     def _donor(self) -> list[Still]:
         donor = self.explanation.borrowing and self.explanation.borrowing.shown
         return [Still(donor.thumbnail, ("Donor", donor.label), remark=donor.name)] if donor else []

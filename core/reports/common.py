@@ -6,7 +6,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from counterlens.core.attributes.photo_edits import unit_of
-from counterlens.core.attributes.settings import EDITS, AttributeSettings
+from counterlens.core.attributes.settings import BORROWED, EDITS, AttributeSettings
 from counterlens.core.errors import InputError
 from counterlens.core.files import write_bytes
 from counterlens.core.images.geometry import Box, Size
@@ -114,6 +114,10 @@ def attribute_facts(
         + (f" by {unit_of(c.name, c.direction, size).text(c.strength)}" if settings.attributes == EDITS else "")
         for c in settings.changes
     ]
+    source = f"{Path(settings.attributes).name}, SHA-256 {pack_sha256}" if pack_sha256 else "Photo edits"
+    if settings.attributes == BORROWED:
+        changes = [each.name for each in settings.changes]
+        source = "Borrowed from " + (f"examples, SHA-256 {pack_sha256}" if pack_sha256 else "the study's own pictures")
     options = {
         f"towards {towards}": towards,
         f"score of {scored}": scored,
@@ -123,7 +127,7 @@ def attribute_facts(
         f"at most {settings.budget:,} combinations, seed {settings.seed}": True,
     }
     return [
-        ("Attributes", f"{Path(settings.attributes).name}, SHA-256 {pack_sha256}" if pack_sha256 else "Photo edits"),
+        ("Attributes", source),
         ("Changes", "; ".join(changes) or "Proposed for the picture"),
         ("Table", ", ".join(text for text, applies in options.items() if applies)),
     ]

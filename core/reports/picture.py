@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 from counterlens.core.arrays import Pixels
+from counterlens.core.attributes.borrowing.examples import DONORS
 from counterlens.core.attributes.explanation import AttributeExplanation
 from counterlens.core.attributes.result import AttributeResult
 from counterlens.core.errors import InputError
@@ -60,9 +61,8 @@ def write_picture_report(
     model = (explanation or tables[0]).model
     facts = [*common.model_facts(model), *(_search_facts(explanation) if explanation else ())]
     for table in tables:
-        facts += common.attribute_facts(
-            table.settings, table.pack_sha256, (*model.labels.names, NO_LABEL), model.profile.size
-        )
+        sha256 = table.borrowing.examples_sha256 if table.borrowing else table.pack_sha256
+        facts += common.attribute_facts(table.settings, sha256, (*model.labels.names, NO_LABEL), model.profile.size)
     blocks = [
         *(_evidence(with_short_names(explanation), shares) if explanation else ()),
         *(block for table in tables for block in _attributes(AttributeResult(table))),
@@ -94,6 +94,11 @@ def _figure(still: Still) -> Figure:
 def _attributes(result: AttributeResult) -> Iterator[Block]:
     yield from (Heading("Attributes"), *_lead(result), Paragraph([Name(result.table.title)], introduces=True))
     yield _with_bars(result.table)
+    if stills := result.donor_stills:
+        yield Paragraph(
+            [Name("The donors, and those of the control"), ", each with the class that it leads to"], introduces=True
+        )
+        yield Gallery([_figure(still) for still in stills], DONORS)
 
 
 def _reliance(reliance: Reliance) -> Iterator[Block]:

@@ -6,6 +6,7 @@ from functools import partial
 from operator import attrgetter
 
 from counterlens.core.arrays import Pixels
+from counterlens.core.attributes.settings import BORROWED
 from counterlens.core.presentation.colours import cell_colour
 from counterlens.core.reports import common
 from counterlens.core.reports.blocks import Block, Cell, Figure, Gallery, Heading, Paragraph, Report, Table
@@ -112,7 +113,9 @@ class StudyReport:
 
     def _attributes(self) -> Iterator[Block]:
         if rows := self._findings.shares:
-            yield from (Heading("Attributes"), Paragraph([attributes.REMARK], "faint", introduces=True))
+            asked = self._findings.manifest.plan.attributes
+            remark = attributes.REMARK + attributes.LESS_CONTROL * bool(asked and asked.attributes == BORROWED)
+            yield from (Heading("Attributes"), Paragraph([remark], "faint", introduces=True))
             yield Table(attributes.HEADER, rows[:MOST_SHARES], 2)
             yield from _left_out(len(rows) - MOST_SHARES, "Further rows")
 

@@ -12,9 +12,10 @@ from counterlens.core.tables.writing import CsvValue
 
 HEADER = ("Score of", "Change", "Pictures", "Reached", "Mean share")
 REMARK = "Each change's share of the change in a class's score, in percentage points unless it has a scale of its own."
+LESS_CONTROL = " What is borrowed counts by how far it exceeds the control, which borrows from the picture's own class."
 TABLE_KEYS = ("class", "score", "score_before", "score_after", "out_of_range")
 CHANGE_KEYS = ("name", "direction", "strength", "value", "standard_error", "reached", "already_present")
-UNIT_KEYS = ("amount", "unit")
+FURTHER_KEYS = ("amount", "unit", "part", "low", "high", "control", "shared")
 
 
 def mean_shares(rows: Sequence[Row]) -> list[list[str]]:
@@ -25,8 +26,9 @@ def mean_shares(rows: Sequence[Row]) -> list[list[str]]:
         scale = SCALES.get(table.score, RAW)
         for share in table.contributions:
             if share.credited and not share.already_present:
-                shares[table.scored, f"{ARROWS[share.direction]} {share.name}"].append(share)
-    means = {key: statistics.fmean(each.value for each in shares[key]) for key in shares}
+                change = f"{ARROWS[share.direction]} {share.name}" if share.control is None else share.name
+                shares[table.scored, change].append(share)
+    means = {key: statistics.fmean(each.value - (each.control or 0) for each in shares[key]) for key in shares}
     return [
         [
             *key,
@@ -40,8 +42,8 @@ def mean_shares(rows: Sequence[Row]) -> list[list[str]]:
 
 def data_rows(lines: Iterable[dict[str, Any]]) -> Iterator[list[CsvValue]]:
     """A header, then a row per picture and change."""
-    yield ["file", *TABLE_KEYS, "attribute", *CHANGE_KEYS[1:], *UNIT_KEYS]
+    yield ["file", *TABLE_KEYS, "attribute", *CHANGE_KEYS[1:], *FURTHER_KEYS]
     for line in lines:
         if table := line.get("attributes"):
             for share in table["contributions"]:
-                yield [line["file"], *(table[key] for key in TABLE_KEYS), *map(share.get, CHANGE_KEYS + UNIT_KEYS)]
+                yield [line["file"], *(table[key] for key in TABLE_KEYS), *map(share.get, CHANGE_KEYS + FURTHER_KEYS)]

@@ -16,6 +16,7 @@ from typing import Any
 import msgspec
 from distributed import Client, KilledWorker, WorkerPlugin, get_worker
 
+from counterlens.core.attributes.borrowing.examples import Examples
 from counterlens.core.attributes.packs.storage import opened, own_files
 from counterlens.core.attributes.proposals import ClassifiedPack
 from counterlens.core.errors import InputError, first_line
@@ -48,7 +49,8 @@ class ModelPlugin(WorkerPlugin):
         if attributes and isinstance(job_runner.classified, ClassifiedPack):
             with opened(attributes.attributes) as folder:
                 self.pack = [_packed(path, folder) for path in own_files(folder)]
-        parts = job_runner.plan.parts
+        source, parts = job_runner.classified, job_runner.plan.parts
+        self.examples = source.packed() if isinstance(source, Examples) else None
         self.parts = parts and _packed(parts, parts.parent)
         self.files = [_packed(path, files[0].parent) for path in files]
 
@@ -63,7 +65,9 @@ class ModelPlugin(WorkerPlugin):
         if plan.attributes and (pack := [_unpacked(each, Path(self.folder.name, "pack")) for each in self.pack]):
             plan = replace(plan, attributes=replace(plan.attributes, attributes=str(pack[0].parent)))
         plan = replace(plan, parts=self.parts and _unpacked(self.parts, Path(self.folder.name, "parts")))
-        self.job_runner = run(JobRunner.of(plan, Classifier.from_record(paths[0], self.record)))
+        classifier = Classifier.from_record(paths[0], self.record)
+        examples = plan.attributes and self.examples and Examples.unpacked(classifier, plan.attributes, self.examples)
+        self.job_runner = run(JobRunner.of(plan, classifier, examples or None))
 
     def teardown(self, worker: Any) -> None:
         if hasattr(self, "folder"):

@@ -113,13 +113,14 @@ class JobRunner:
         parts = usable_parts(plan)
         if not (question := plan.attributes):
             return cls(plan, classifier, None, parts)
-        if question.attributes == BORROWED and not question.examples:
-            examples = examples or (yield from examples_of(plan, classifier, question))
-        with_parts = replace(question, parts=str(plan.parts)) if plan.parts else question
-        classified = examples or (yield from open_attributes(classifier, with_parts))
+        question = replace(question, parts=question.parts or (plan.parts and str(plan.parts)))
+        if question.attributes == BORROWED and not (question.examples or examples):
+            own = replace(plan, parts=Path(question.parts) if question.parts else None)
+            examples = yield from examples_of(own, classifier, question)
+        classified = examples or (yield from open_attributes(classifier, question))
         check_question(classifier, classified, question)
-        if isinstance(classified, Examples) and question.donor:
-            raise InputError("A study uses several donors for each picture; a chosen one applies to single tables.")
+        if question.donor and question.towards is None and not isinstance(plan.search.target, int):
+            raise InputError("A chosen donor needs one class to go towards, for all the pictures.")
         if isinstance(classified, ClassifiedPack):
             classified.pack.networks.require_encoder()
             if not question.changes:

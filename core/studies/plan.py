@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 
 from counterlens.core.attributes.packs.storage import known_packs
-from counterlens.core.attributes.settings import EDITS, AttributeSettings
+from counterlens.core.attributes.settings import BORROWED, EDITS, AttributeSettings
 from counterlens.core.errors import InputError
 from counterlens.core.images.geometry import Box
 from counterlens.core.models.catalog import BUILT_IN, ModelChoice
@@ -25,6 +25,7 @@ class StudyPlan:
 
     `segments` is one mask or project for all pictures. Otherwise each takes its own, if `masks_beside`.
     `attributes` adds a table for each picture searched; if it names no change or class, towards the search's target.
+    If it borrows and names no examples, the study's own pictures lend.
     `meanings` pairs names in the table or of folders with the model's classes, or with None; "*" is any other name.
     `column` is the table's column of classes, by its title or number, where it is not to be found by what it holds.
     `parts` is a file of taught parts, for the pictures whose own masks name none. The search gets each part in pieces,
@@ -55,7 +56,13 @@ class StudyPlan:
             raise InputError(PARTS_OR_SEGMENTS)
         if attributes and not attributes.changes and attributes.towards is None and self.search.target is None:
             raise InputError("An attribute table needs changes to make, or a target class to go towards.")
-        if attributes and attributes.attributes not in (EDITS, *known_packs()):
+        if attributes and attributes.attributes == BORROWED:
+            if attributes.towards is None and self.search.target is None:
+                raise InputError("Borrowing needs a target class, whose pictures lend.")
+            paths = attributes.examples, attributes.parts, attributes.truth
+            examples, parts, truth = (each and str(Path(each).resolve()) for each in paths)
+            attributes = replace(attributes, examples=examples, parts=parts, truth=truth)
+        elif attributes and attributes.attributes not in (EDITS, *known_packs()):
             attributes = replace(attributes, attributes=str(Path(attributes.attributes).resolve()))
         return replace(
             self,
@@ -104,7 +111,14 @@ class StudyManifest:
             "taught parts": self.parts_sha256 and (self.parts_sha256, plan.whole_parts),
             "region": plan.region,
             "contributions": plan.contributions,
-            "attribute table": plan.attributes and replace(plan.attributes, attributes=self.pack_sha256 or EDITS),
+            "attribute table": plan.attributes
+            and replace(
+                plan.attributes,
+                attributes=self.pack_sha256 or plan.attributes.attributes,
+                examples=None,
+                parts=None,
+                truth=None,
+            ),
             "version of Counterlens": self.app_version,
         }
 

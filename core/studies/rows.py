@@ -53,6 +53,7 @@ class Share(msgspec.Struct, frozen=True, gc=False):
     value: float
     reached: bool
     already_present: bool
+    control: float | None = None
     credited: bool = True
 
 

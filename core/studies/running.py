@@ -37,6 +37,8 @@ class PreparedStudy:
         if self.plan.folder == store.folder.resolve():
             raise InputError("The results need a folder of their own, not the one with the pictures.")
         job_runner = yield from JobRunner.of(self.plan, self.classifier)
+        if workers.scheduler and self.plan.attributes and isinstance(job_runner.classified, Examples):
+            yield from job_runner.classified.gather(self.plan.attributes)
         manifest = self._manifest(job_runner)
         with store.claimed():
             standing = yield from compare(store, manifest, items)
@@ -56,7 +58,10 @@ class PreparedStudy:
         plan, inventory = self.plan, self.inventory
         segments = sha256_of(plan.segments) if plan.segments else None
         source = job_runner.classified
-        pack = source.sha256 if isinstance(source, Examples) else source.pack.sha256 if source else None
+        if isinstance(source, Examples):  # A study that borrows from its own pictures can still gain some.
+            pack = source.sha256 if plan.attributes and plan.attributes.examples else None
+        else:
+            pack = source.pack.sha256 if source else None
         counted, parts = (len(inventory.items), inventory.notes), sha256_of(plan.parts) if plan.parts else None
         return StudyManifest(
             plan, self.classifier.record, inventory.classes, segments, pack, *counted, version("counterlens"), parts

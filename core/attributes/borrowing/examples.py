@@ -2,9 +2,12 @@
 
 import hashlib
 import itertools
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -47,6 +50,14 @@ class Lender:
     specimen: Specimen
 
 
+class Packed(NamedTuple):
+    """The examples that were read, for a machine that lacks the folder."""
+
+    parts: TaughtParts
+    known: dict[tuple[int, str], Lender | None]
+    sha256: str
+
+
 class Examples:
     """Keep it to ask about many pictures. Any number of threads may use one.
 
@@ -68,6 +79,27 @@ class Examples:
         self.counts = {index: len(files) for index, files in sorted(shelf.files.items())}
         self.sha256 = hashlib.sha256(parts_bytes(parts) + repr(sorted(shelf.files.items())).encode()).hexdigest()
         """Of the taught parts, and of which files have which class."""
+
+    @classmethod
+    def unpacked(cls, classifier: Classifier, settings: AttributeSettings, packed: Packed) -> "Examples":
+        files = defaultdict(list)
+        for index, file in packed.known:
+            files[index].append(file)
+        examples = cls(classifier, settings, packed.parts, Shelf(Path(), dict(files)), packed.known)
+        examples.sha256 = packed.sha256
+        return examples
+
+    def gather(self, settings: AttributeSettings) -> Task[None]:
+        """Outline every donor that any picture could need, for `packed`."""
+        for index in self.counts:
+            with suppress(InputError):  # It is raised again for the pictures that it concerns.
+                yield from self.lenders(index, DONORS + 1, settings.seed)
+            with suppress(InputError):
+                if settings.donor:
+                    yield from self.chosen(index, settings.donor, settings.seed, "")
+
+    def packed(self) -> Packed:
+        return Packed(self.parts, dict(self.known), self.sha256)
 
     def serves(self, classifier: Classifier, settings: AttributeSettings) -> bool:
         asked = settings.examples, settings.parts, settings.truth
@@ -126,7 +158,7 @@ class Examples:
         for value, about in outlines.mask.drawn.items():
             table[value] = places.get(part_key(about.name), background)
         labels = table[outlines.mask.layer.sample(view.crop, view.size)]
-        return Specimen(view.pixels, labels, background), outlines.is_doubtful
+        return Specimen(view.pixels, labels, background).snapped(), outlines.is_doubtful
 
     def read(self, file: str) -> tuple[Picture, Box | None]:
         return read_part(self.shelf.folder / file, 0, self.shelf.region)

@@ -101,7 +101,8 @@ class Lending:
             self._examples.sha256,
         )
         rows = tuple(
-            replace(row, strength=None, loan=self._loan(row.name, row.reached)) for row in result.contributions
+            replace(row, strength=None, loan=self._loan(row.name, row.reached)) if row.credited else row
+            for row in result.contributions
         )
         settings = replace(result.settings, donor=result.settings.donor and shown.donor.id)
         return replace(result, settings=settings, contributions=rows, borrowing=borrowing)
@@ -119,7 +120,9 @@ class Lending:
         control, *rest = tables
         rows = []
         for row in result.contributions:
-            assert row.loan
+            if not row.loan:
+                rows.append(row)
+                continue
             values = [row.value, *(each[row.name] for each in rest)]
             rows.append(
                 replace(row, loan=replace(row.loan, low=min(values), high=max(values), control=control[row.name]))
@@ -131,7 +134,7 @@ class Lending:
         effect = result.after - result.before
         leading = sum(row.value * effect >= LEADING * effect**2 for row in result.applied)
         goal = goal_for(self._examples.classifier.rule, self._borrower.logits, self._target)
-        steps = np.flatnonzero(goal.met(self.table.steps(result.contributions)[1]))
+        steps = np.flatnonzero(goal.met(self.table.steps(result.contributions)[1][: len(result.applied) + 1]))
         return int(next((each for each in steps if each >= leading), 0)) if effect else 0
 
     @property
@@ -181,12 +184,12 @@ class Lending:
 def _proposed(recipient: Recipient, donors: Sequence[Lender]) -> tuple[AttributeChange, ...]:
     """All of each part that the picture has, and the background if the class has another."""
     own = recipient.specimen
-    parts = {part for part in own.parts if part in own.colours}
+    parts = {part for part in own.parts if part in own.looks}
     if not parts:
         raise InputError("The taught parts find only background in this picture.")
-    grounds = [each.specimen.colours[own.background] for each in donors if own.background in each.specimen.colours]
-    if grounds and own.background in own.colours:
-        tint = np.linalg.norm(np.median(grounds, axis=0) - own.colours[own.background])
+    grounds = [each.specimen.looks[own.background].colour for each in donors if own.background in each.specimen.looks]
+    if grounds and own.background in own.looks:
+        tint = np.linalg.norm(np.median(grounds, axis=0) - own.looks[own.background].colour)
         parts |= {own.background} if tint > TINT else set()
     return tuple(AttributeChange(each.name, "up", 1) for each in recipient.players if each.part in parts)
 

@@ -6,10 +6,11 @@ import cv2
 import numpy as np
 
 from counterlens.core.arrays import Floats, Indices
-from counterlens.core.attributes.borrowing.specimen import Specimen, blurred, tripled
+from counterlens.core.attributes.borrowing.specimen import Specimen
+from counterlens.core.attributes.planes import rgb, softened
 
 PATCH = 14
-"""In 128ths of the picture's side."""
+"""In a specimen's units."""
 CORNERS = ((0, 0), (0.5, 0), (0, 0.5), (0.5, 0.5))
 
 
@@ -19,10 +20,10 @@ def woven(source: Specimen, part: int, random: np.random.Generator) -> Floats:
     Four staggered layers of patches overlap. Dividing by the root of their squared weights keeps the overlaps from
     being flatter, which would show as a lattice. Patches turn only by half, so that a grain keeps its direction.
     """
-    core, side = source.cores[part], PATCH * source.unit
-    room = blurred(core, side / 5) * (core > 0)
+    core, side = source.looks[part].core, PATCH * source.unit
+    room = softened(core, side / 5) * (core > 0)
     places = np.argwhere(room >= 0.75 * room.max())[:, ::-1].astype(np.float32)
-    cloth = cv2.merge([source.detail, core])
+    cloth = cv2.merge([source.looks[part].detail, core])
     total, power = np.zeros(source.pixels.shape, np.float32), np.full(core.shape, 1e-6, np.float32)
     for tiles, offsets, window in _layers(core.shape, side):
         count = int(tiles[-1, -1]) + 1
@@ -30,9 +31,9 @@ def woven(source: Specimen, part: int, random: np.random.Generator) -> Floats:
         at = centres.take(tiles, axis=0) + offsets * np.repeat(turns[:, None], 2, axis=1).take(tiles, axis=0)
         patches = cv2.remap(cloth, at, None, cv2.INTER_NEAREST)  # type: ignore[call-overload]
         weight = window * patches[..., 3] ** 2
-        total += cv2.cvtColor(patches, cv2.COLOR_RGBA2RGB) * tripled(weight)
+        total += cv2.cvtColor(patches, cv2.COLOR_RGBA2RGB) * rgb(weight)
         power += weight**2
-    return total / tripled(np.sqrt(power))
+    return total / rgb(np.sqrt(power))
 
 
 @lru_cache(maxsize=4)

@@ -20,7 +20,6 @@ DOUBTFUL = "This picture's outlines are doubtful, so a change may have missed it
 NOTICEABLE = 0.5
 """Of the least span of a scale: 5 points of a probability."""
 CRAMPED = 1.15
-SOURCE = "Borrowed from real pictures"
 
 
 def sentence(result: AttributeExplanation, borrowing: Borrowing) -> Sentence:
@@ -31,7 +30,7 @@ def sentence(result: AttributeExplanation, borrowing: Borrowing) -> Sentence:
         both = f"by {_change(result, donor)} and {_change(result, control)}"
         moved = [" and from ", *_example(control), ", its own class, both move ", Name(result.scored[0].label)]
         return ["No finding: ", *whole, *moved, f", {both}."]
-    if result.target and result.target_reached:
+    if result.target and result.target_reached and (borrowing.enough or not result.uncredited):
         steps = borrowing.enough or len(result.applied)
         rows = [row for row in result.applied[:steps] if row.reached]
         traces = tuple(replace(each, probabilities=each.probabilities[: steps + 1]) for each in result.traces)
@@ -39,7 +38,10 @@ def sentence(result: AttributeExplanation, borrowing: Borrowing) -> Sentence:
         change = change_of_class(ClassChange(result.model, before, target, target, traces))
         return ["Giving ", *_given(rows), " of ", *_example(donor), *change, f"; {_shares(result, rows)}."]
     if result.class_changed:
-        return ["Borrowing from ", *_example(donor), *change_of_class(verdict), "."]
+        outside = ", but only with changes outside the parts" * (
+            result.uncredited is not None and not donor.class_changed
+        )
+        return ["Borrowing from ", *_example(donor), *change_of_class(verdict), outside, "."]
     start, end = result.scored
     moves = f" at {end.text}" if start.text == end.text else f" from {start.text} to {end.text}"
     whole += [" leaves " if start.text == end.text else " takes ", Name(start.label), moves]
@@ -83,8 +85,8 @@ def spread(result: AttributeExplanation, low: float | None, high: float | None) 
 
 def row_cells(result: AttributeExplanation, row: Contribution) -> tuple[str, str]:
     """The spread over the donors, and the control's value."""
-    if not row.reached:
-        return "no such part", ""
+    if not (row.reached and row.credited):
+        return "no such part" if row.credited else "not credited", ""
     if not row.loan or row.loan.control is None:
         return "", ""
     control = result.scale.change(row.loan.control) + ", shared" * is_control_alike(result, row)
