@@ -32,11 +32,11 @@ class Cube:
         by_size = np.sqrt(sizes * weights[:-1] ** 2 + (self.players - sizes) * weights[1:] ** 2)
         return by_size[self.coalitions.sum(axis=1)]
 
-    def spread(self, columns: Floats, factor: Floats) -> Floats:
-        """`columns` times the Kronecker power of a 2×2 `factor`, a few players at a time."""
+    def spread(self, columns: Floats, factors: Floats) -> Floats:
+        """`columns` times the Kronecker product of a 2×2 factor for each player, a few players at a time."""
         spread = columns
         for first in range(0, self.players, PLAYERS_PER_PASS):
-            power = reduce(np.kron, [factor] * min(PLAYERS_PER_PASS, self.players - first))
+            power = reduce(np.kron, factors[::-1][first : first + PLAYERS_PER_PASS])
             spread = power @ spread.reshape(2**first, len(power), -1)
         return spread.reshape(columns.shape)
 

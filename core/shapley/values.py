@@ -5,7 +5,7 @@ After Lahiri et al., "Combining Counterfactuals With Shapley Values To Explain I
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -22,7 +22,11 @@ DEFAULT_BUDGET = 1024
 """Coalitions to spend, which makes the values exact for up to ten players."""
 MOST_MODELLED = 16
 """Up to this many players, guessing at every coalition is quicker than scoring a few hundred."""
+LEAST_GAIN = 0.5
+"""The share of its variance that a round is taken to remove, at the least."""
 FEWEST_PAIRS = 4
+STUDENT = 1.2
+"""A few samples understate their spread: with f degrees of freedom Student's t for 95% is about 2 / (1 − 1.2 / f)."""
 
 
 @dataclass(frozen=True)
@@ -58,7 +62,7 @@ def _in_rounds(value: ValueFunction, cube: Cube, budget: int, seed: int) -> Live
     total = min(cube.size, max(budget, first))
     exact = total == cube.size
     scored, worth = np.empty(0, int), np.empty(0)
-    urgency, estimate = cube.influence, None
+    urgency, estimate, modelled = cube.influence, None, None
     while len(scored) < total:
         count = min(max(first, len(scored) * 2 if exact else len(scored) // 2), total - len(scored))
         waiting = np.setdiff1d(np.arange(cube.size), scored)
@@ -70,7 +74,8 @@ def _in_rounds(value: ValueFunction, cube: Cube, budget: int, seed: int) -> Live
         if len(scored) < cube.size:
             with one_thread():
                 games = plausible_games(cube, scored, worth, random)
-                estimate = _values_of(cube, games)
+                earlier, modelled = modelled, _values_of(cube, games)
+            estimate = _checked(modelled, earlier)
             # Chance keeps a round from crowding into one corner, where a few scores would have told as much.
             urgency = cube.influence * (games.std(axis=1) + 1e-12) / random.exponential(size=cube.size) ** 0.5
     return _values_of(cube, worth[np.argsort(scored), None]) if exact or not estimate else estimate
@@ -81,6 +86,16 @@ def _values_of(cube: Cube, games: Floats) -> ShapleyValues:
     values = cube.shapley(games)
     errors = tuple(values.std(axis=1).tolist()) if games.shape[1] > 1 else None
     return ShapleyValues(tuple(values.mean(axis=1).tolist()), errors, float(games[0, 0]), float(games[-1, 0]))
+
+
+def _checked(estimate: ShapleyValues, earlier: ShapleyValues | None) -> ShapleyValues:
+    """If the last round moved the values further than its gain in certainty allows, the errors widen to match."""
+    if not (earlier and earlier.errors and estimate.errors):
+        return estimate
+    before, now = np.square(earlier.errors), np.square(estimate.errors)
+    allowed = np.maximum(before - now, LEAST_GAIN * before) + 1e-30
+    surprise = np.mean(np.subtract(estimate.values, earlier.values) ** 2 / allowed)
+    return replace(estimate, errors=tuple(np.sqrt(now * max(surprise, 1)).tolist()))
 
 
 def _sampled(value: ValueFunction, players: int, budget: int, seed: int) -> LiveTask[ShapleyValues, ShapleyValues]:
@@ -99,6 +114,7 @@ def _sampled(value: ValueFunction, players: int, budget: int, seed: int) -> Live
         samples.append(np.mean(gains, axis=0))
         if len(samples) >= FEWEST_PAIRS:
             means, errors = np.mean(samples, axis=0), np.std(samples, axis=0, ddof=1) / math.sqrt(len(samples))
+            errors /= 1 - STUDENT / (len(samples) - 1)
             estimate = ShapleyValues(tuple(means.tolist()), tuple(errors.tolist()), float(worth[0]), float(worth[-1]))
     assert estimate is not None
     return estimate

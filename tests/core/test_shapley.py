@@ -43,7 +43,7 @@ def test_efficiency_the_null_player_symmetry_and_linearity(table):
     )
 
 
-def test_estimates_add_up_keep_their_budget_and_lie_within_their_errors():
+def test_estimates_add_up_keep_their_budget_and_follow_their_seed():
     weights = np.random.default_rng(0).uniform(0, 1, 12)
     asked = set()
 
@@ -56,8 +56,7 @@ def test_estimates_add_up_keep_their_budget_and_lie_within_their_errors():
     truth = run(shapley_values(value, 12, budget=4096))
     assert (truth.exact, estimate.exact) == (True, False)
     assert sum(estimate.values) == pytest.approx(truth.after - truth.before)
-    misses = np.abs(np.subtract(estimate.values, truth.values)) / estimate.errors
-    assert 0.3 < misses.mean() < 1.5
+    assert estimate.values == pytest.approx(truth.values, abs=3 * max(estimate.errors))
     assert estimate == run(shapley_values(value, 12, seed=1)) != run(shapley_values(value, 12, seed=2))
 
 
@@ -90,6 +89,23 @@ def test_rough_values_come_early_and_all_of_them_add_up(players):
     assert players > 17 or progress[len(progress) // 2].provisional
 
 
+def uneven_game(seed):
+    """As with real segments, a few players matter far more than the rest, and the score has kinks."""
+    random = np.random.default_rng(seed)
+    hidden = Cube(11).coalitions @ (random.normal(size=(11, 20)) * random.lognormal(-1, 1, (11, 1)))
+    return 1 / (1 + np.exp(np.maximum(hidden + random.normal(size=20), 0) @ random.normal(0, 0.3, 20)))
+
+
+def test_standard_errors_cover_what_they_claim_and_are_no_wider():
+    from estimator import by_orders, judged, lookup
+
+    games = [uneven_game(seed) for seed in range(10)]
+    modelled = [judged([run(shapley_values(lookup(each), 11, budget=150))], Cube(11).shapley(each)) for each in games]
+    for figures in (modelled, [by_orders(each, 8) for each in games]):
+        error, width, _, within_two = np.mean(figures, axis=0)
+        assert within_two >= 0.92 and width < 1.7 * error
+
+
 @pytest.mark.parametrize("level", [0.0, 1.0, 0.3, -7.0])
 def test_a_game_in_which_nothing_matters(level):
     result = run(shapley_values(lambda rows: np.full(len(rows), level), 11, budget=100))
@@ -100,6 +116,6 @@ def test_against_the_shap_package():
     pytest.importorskip("shap")
     from estimator import compare
 
-    gap, ours, theirs, *_ = compare(steep_game(12)(Cube(12).coalitions))
+    gap, theirs, ours, *_ = compare(steep_game(12)(Cube(12).coalitions))
     assert gap < 1e-6
     assert ours < theirs
