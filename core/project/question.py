@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any, Literal
 
-from counterlens.core.attributes.settings import EDITS, AttributeChange, AttributeSettings
+from counterlens.core.attributes.settings import BORROWED, EDITS, AttributeChange, AttributeSettings
 from counterlens.core.models.classifier import Classifier, Prediction
 from counterlens.core.search.settings import SearchSettings
 from counterlens.core.segments.background import Colour
@@ -18,6 +19,7 @@ class Question:
 
     `proposed` are the changes last proposed for this picture. `strengthen` waits for photo edits to be the source.
     `background` was picked in this picture, so no other picture and no study gets it.
+    `parts` is the file of the parts taught in the window, and `taught_on` lends until other examples are chosen.
     """
 
     kind: Kind = "segments"
@@ -30,6 +32,8 @@ class Question:
     attributes: AttributeSettings = field(default_factory=AttributeSettings)
     proposed: tuple[AttributeChange, ...] = ()
     strengthen: bool = False
+    parts: Path | None = None
+    taught_on: Path | None = None
 
     @property
     def search(self) -> SearchSettings:
@@ -37,16 +41,25 @@ class Question:
 
     @property
     def attribute_settings(self) -> AttributeSettings:
-        edits = self.attributes.attributes == EDITS
-        return replace(
-            self.attributes, keep_rest=edits or self.attributes.keep_rest, strengthen=edits and self.strengthen
-        )
+        """Without what belongs to another source."""
+        asked = self.attributes
+        if asked.attributes == BORROWED:
+            examples, parts = asked.examples or self.taught_on, self.parts or asked.parts
+            return replace(asked, keep_rest=True, examples=_text(examples), parts=_text(parts))
+        edits, asked = asked.attributes == EDITS, replace(asked, examples=None, parts=None, truth=None, donor=None)
+        return replace(asked, keep_rest=edits or asked.keep_rest, strengthen=edits and self.strengthen)
 
     @property
     def for_other_pictures(self) -> AttributeSettings:
         """Changes that were proposed and left alone are proposed afresh, since they fit only this picture."""
         changes = self.attributes.changes
         return replace(self.attribute_settings, changes=() if changes == self.proposed else changes)
+
+    @property
+    def for_a_study(self) -> AttributeSettings | None:
+        """None if nothing is asked. A study goes by several donors for each picture."""
+        asked = replace(self.for_other_pictures, donor=None)
+        return asked if asked.changes or asked.towards is not None else None
 
     def searching(self, **changes: Any) -> "Question":
         """A setting that the user changes is theirs from then on."""
@@ -74,7 +87,7 @@ class Question:
 
     def for_new_scores(self, before: Classifier | None, ranking: list[Prediction]) -> "Question":
         """The class sought stands while the model knows it, even if it has become the model's answer."""
-        question = self.changing(changes=self.for_other_pictures.changes, towards=None, scored=None)
+        question = self.changing(changes=self.for_other_pictures.changes, towards=None, scored=None, donor=None)
         question = replace(question, proposed=(), edits_in_selection=False)
         if (target := self.search.target) is None:
             return question
@@ -83,3 +96,7 @@ class Question:
         target = target if target in same else same[0] if same else name
         lent = {**self.lent, "target": target}
         return replace(question, lent=lent) if "target" in self.lent else question.searching(target=target)
+
+
+def _text(path: Path | str | None) -> str | None:
+    return str(path) if path else None

@@ -67,7 +67,9 @@ class AttributeActions:
     def glance(self) -> None:
         self._show_tab()
         self._panel.error.hide()
-        self._controller.glance(replace(self._document.question.attributes, attributes=self._panel.sources.pack))
+        question, sources = self._document.question, self._panel.sources
+        asked = question.changing(attributes=sources.pack) if sources.source == EDITS else question
+        self._controller.glance(asked.attribute_settings)
 
     def open_pack(self) -> None:
         if path := self._workbench.dialogs.ask_to_open(f"Open a pack: a zip archive, or its {MANIFEST}", PACK_FILTER):
@@ -98,7 +100,7 @@ class AttributeActions:
         add(
             f"Add {SAMPLES_ADDED} &Samples to the Table",
             self.add_samples,
-            needs=lambda: self._controller.explainer and self._panel.sources.source != EDITS,
+            needs=lambda: self._controller.explainer and self._panel.sources.is_pack,
         )
         add("Model at a &Glance", self.glance, needs=has_model)
         add("&Open a Pack…", self.open_pack)

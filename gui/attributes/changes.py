@@ -1,4 +1,4 @@
-"""What should change: the switches, and the class to go towards, which proposes them."""
+"""What should change: the switches or what to borrow, and the class to go towards, which proposes them."""
 
 from dataclasses import replace
 
@@ -6,7 +6,9 @@ from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QPushButton, QSizePolicy
 
 from counterlens.core import AttributeChange
+from counterlens.core.attributes.settings import BORROWED, EDITS
 from counterlens.core.project.document import Change
+from counterlens.gui.attributes.borrowing import BorrowingForm
 from counterlens.gui.attributes.controller import AttributeController
 from counterlens.gui.attributes.switches import Switches
 from counterlens.gui.widgets.controls import class_choice, configure
@@ -20,6 +22,7 @@ class ChangesForm(QObject):
         super().__init__(controller)
         self._controller, self._document = controller, controller.document
         self.switches, self.towards = Switches(), class_choice("Towards class")
+        self.borrowing = BorrowingForm(controller)
         self.reset_button = configure(QPushButton("Reset"), toolTip="Set every switch to unchanged")
         self.towards.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         editor = self.towards.lineEdit()
@@ -29,20 +32,37 @@ class ChangesForm(QObject):
         self.towards.activated.connect(lambda index: self.go_towards(self.towards.itemData(index)))
         self.reset_button.clicked.connect(lambda: self.go_towards(None))
         self.switches.changed.connect(lambda: self._ask(changes=self.switches.changes))
+        self.borrowing.loans.changed.connect(lambda: self._ask(changes=self.borrowing.loans.changes))
+        self.borrowing.donor_picked.connect(self.changed)
         self._document.listen(Change.SCORES, self._show_classes)
         self._document.listen(Change.QUESTION, self._show_question)
 
-    def show_attributes(self, names: tuple[str, ...], *, are_edits: bool) -> None:
-        """A question about other attributes is dropped, and a class that is still without changes gets them."""
-        self.switches.show_attributes(names, are_edits=are_edits)
-        asked = self._document.question.attributes
-        self._show_question()
-        if not (asked.changes or self._document.question.proposed) and asked.towards is not None:
+    def show_attributes(self) -> None:
+        """Changes of other attributes are dropped, and a class that is left without any gets them proposed."""
+        explainer, question = self._controller.explainer, self._document.question
+        asked, names = question.attributes, explainer.variations.names if explainer else ()
+        size = explainer.classifier.profile.size if explainer and asked.attributes == EDITS else None
+        self.switches.show_attributes(() if self._borrows else names, size)
+        self.borrowing.show_examples()
+        self._show_classes()
+        if not explainer:
+            return
+        is_offered = asked.towards is not None and (isinstance(asked.towards, str) or self.towards.currentIndex() >= 0)
+        fits = all(change.name in names for change in asked.changes)
+        if self._borrows and not is_offered:
+            self.go_towards(None)
+        elif is_offered and not (asked.changes or question.proposed):
             self.go_towards(asked.towards)
-        elif all(change.name in names for change in asked.changes):
+        elif fits:
             self.changed.emit()
         else:
-            self.go_towards(None)
+            self.go_towards(asked.towards if is_offered and asked.changes == question.proposed else None)
+
+    def propose_again(self) -> None:
+        """If the switches were proposed, and the user has left them alone."""
+        question = self._document.question
+        if question.attributes.towards is not None and question.attributes.changes == question.proposed:
+            self.go_towards(question.attributes.towards)
 
     def go_towards(self, target: str | int | None) -> None:
         def propose(changes: tuple[AttributeChange, ...]) -> None:
@@ -50,7 +70,7 @@ class ChangesForm(QObject):
             self.changed.emit()
 
         self._document.ask(replace(self._document.question, proposed=()))
-        self._ask(towards=target, changes=())
+        self._ask(towards=target, changes=(), donor=None)
         self.towards.setCurrentIndex(self.towards.findData(target))
         if target is not None:
             self._controller.propose(target, propose)
@@ -69,6 +89,10 @@ class ChangesForm(QObject):
             return False
         return True
 
+    @property
+    def _borrows(self) -> bool:
+        return self._document.question.attributes.attributes == BORROWED
+
     def _ask(self, **changes: object) -> None:
         self._controller.proposal.drop()
         self._document.ask(self._document.question.changing(**changes))
@@ -81,9 +105,13 @@ class ChangesForm(QObject):
             self.take_typed_class()
 
     def _show_classes(self) -> None:
+        """To borrow from, only those that have examples."""
+        examples = self._controller.examples if self._borrows else None
         self.towards.clear()
         for prediction in self._document.ranking()[1:]:
-            self.towards.addItem(prediction.label, prediction.index)
+            if not examples or prediction.index in examples.counts:
+                self.towards.addItem(prediction.label, prediction.index)
+        self._show_question()
 
     def _show_question(self) -> None:
         asked = self._document.question.attributes

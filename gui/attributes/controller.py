@@ -9,24 +9,28 @@ from PySide6.QtCore import Signal
 
 from counterlens.core import AttributeChange, AttributeExplanation, AttributeSettings, Classifier, Picture, Sample
 from counterlens.core.arrays import Mask
+from counterlens.core.attributes.borrowing.examples import Examples
+from counterlens.core.attributes.borrowing.records import Donor
 from counterlens.core.attributes.collection import Batch, explain_each
-from counterlens.core.attributes.explainer import AttributeExplainer
+from counterlens.core.attributes.explainer import AttributeExplainer, Source
 from counterlens.core.attributes.glance import Glance, take_glance
 from counterlens.core.attributes.packs.pack import Pack, load_pack
 from counterlens.core.attributes.proposals import ClassifiedPack
-from counterlens.core.attributes.settings import EDITS
+from counterlens.core.attributes.settings import BORROWED, EDITS
 from counterlens.core.project.document import Change
 from counterlens.core.project.subject import Subject
+from counterlens.core.studies.sources import open_attributes
 from counterlens.core.tasks import Progress, Task
 from counterlens.gui.results.controller import Controller
 from counterlens.gui.session.workbench import Workbench
 from counterlens.gui.tasks.lanes import Lane
 
 T = TypeVar("T")
+DONORS_LISTED = 9
 
 
 class AttributeController(Controller):
-    """`preview` prepares the `explainer` and renders with it, and `lane` makes the tables."""
+    """`preview` prepares the `explainer` and renders with it, `listing` finds donors, and `lane` makes the tables."""
 
     prepared = Signal()
     previewed = Signal(object)
@@ -37,8 +41,9 @@ class AttributeController(Controller):
 
     def __init__(self, workbench: Workbench) -> None:
         super().__init__(workbench, Change.SCORES)
-        self.preview, self.proposal = Lane(self), Lane(self)
+        self.preview, self.proposal, self.listing = Lane(self), Lane(self), Lane(self)
         self.explainer: AttributeExplainer | None = None
+        self.examples: Examples | None = None
         self._pack: tuple[str, Pack] | None = None
         self._classified: ClassifiedPack | None = None
         self._when_prepared: list[Callable[[], object]] = []
@@ -46,8 +51,11 @@ class AttributeController(Controller):
     def forget(self) -> None:
         """The explainer no longer fits the picture or the settings."""
         self.explainer, self._when_prepared = None, []
-        self.preview.drop()
-        self.proposal.drop()
+        for lane in (self.preview, self.proposal, self.listing):
+            lane.drop()
+
+    def forget_examples(self) -> None:
+        self.examples = None
 
     def reload_pack(self) -> None:
         self._pack = None
@@ -63,13 +71,20 @@ class AttributeController(Controller):
         elif self.preview.busy:
             self._when_prepared.append(action)
 
-    def show(self, changes: tuple[AttributeChange, ...]) -> None:
+    def show(self, settings: AttributeSettings) -> None:
         if self.explainer:
-            self.preview.start(self.explainer.preview(changes), self.previewed.emit)
+            self.preview.start(self.explainer.preview(settings.changes, settings), self.previewed.emit)
 
     def propose(self, towards: str | int, on_done: Callable[[tuple[AttributeChange, ...]], object]) -> None:
         if self.explainer:
-            self.proposal.start(self.explainer.propose(towards), on_done)
+            strengthen = self.document.question.attribute_settings.strengthen
+            self.proposal.start(self.explainer.propose(towards, strengthen=strengthen), on_done)
+
+    def list_donors(self, settings: AttributeSettings, on_done: Callable[[list[Donor]], object]) -> None:
+        if self.explainer and self.examples and settings.towards is not None and not self.listing.busy:
+            index = self.explainer.classifier.find_class(settings.towards, self.explainer.logits)
+            picture = self.document.subject.picture
+            self.listing.start(self.examples.donors(index, DONORS_LISTED, seed=settings.seed, but=picture), on_done)
 
     def explain(self, settings: AttributeSettings) -> None:
         if self.explainer:
@@ -85,15 +100,15 @@ class AttributeController(Controller):
         """Samples that are not in the table yet, nor already in the class to go towards."""
         taken = {row.sample for row in self.document.tables.rows}
 
-        def task(classifier: Classifier, classified: ClassifiedPack | None) -> Task[Batch]:
-            assert classified
+        def task(classifier: Classifier, classified: Source) -> Task[Batch]:
+            assert isinstance(classified, ClassifiedPack)
             samples = [each for each in (yield from classified.outside(settings.towards)) if each.seed not in taken]
             return (yield from explain_each(classifier, samples[:count], settings, classified))
 
         self._start(settings, task, self._add_rows)
 
     def glance(self, settings: AttributeSettings) -> None:
-        def task(_: Classifier, classified: ClassifiedPack | None) -> Task[Glance]:
+        def task(_: Classifier, classified: Source) -> Task[Glance]:
             assert classified
             return take_glance(classified, settings)
 
@@ -108,11 +123,11 @@ class AttributeController(Controller):
     def _start(
         self,
         settings: AttributeSettings,
-        work: Callable[[Classifier, ClassifiedPack | None], Task[T]],
+        work: Callable[[Classifier, Source], Task[T]],
         on_done: Callable[[T], object],
     ) -> None:
         def task(classifier: Classifier) -> Task[T]:
-            return (yield from work(classifier, (yield from self._open(classifier, settings.attributes))))
+            return (yield from work(classifier, (yield from self._open(classifier, settings))))
 
         if classifier := self.document.subject.classifier:
             self.lane.start(task(classifier), on_done)
@@ -123,20 +138,31 @@ class AttributeController(Controller):
             loaded = self._pack = source, (yield from load_pack(source))
         return loaded[1]
 
-    def _open(self, classifier: Classifier, source: str) -> Task[ClassifiedPack | None]:
-        if source == EDITS:
+    def _open(self, classifier: Classifier, settings: AttributeSettings) -> Task[Source]:
+        if settings.attributes == EDITS:
             return None
-        pack, classified = (yield from self._load(source)), self._classified
+        if settings.attributes == BORROWED:
+            kept = self.examples
+            return (
+                kept
+                if kept and kept.serves(classifier, settings)
+                else (yield from open_attributes(classifier, settings))
+            )
+        pack, classified = (yield from self._load(settings.attributes)), self._classified
         if classified is None or classified.pack is not pack or classified.classifier is not classifier:
             classified = self._classified = ClassifiedPack(classifier, pack)
         return classified
 
-    def _prepare(self, subject: Subject, settings: AttributeSettings, region: Mask | None) -> Task[AttributeExplainer]:
+    def _prepare(
+        self, subject: Subject, settings: AttributeSettings, region: Mask | None
+    ) -> Task[tuple[AttributeExplainer, Source]]:
         assert subject.classifier and subject.picture and subject.view
-        classified = yield from self._open(subject.classifier, settings.attributes)
+        classified = yield from self._open(subject.classifier, settings)
         yield Progress("Reading the attributes")
-        source = classified.pack.recognise(subject.picture) if classified else subject.picture
-        return AttributeExplainer(
+        source = (
+            classified.pack.recognise(subject.picture) if isinstance(classified, ClassifiedPack) else subject.picture
+        )
+        explainer = AttributeExplainer(
             subject.classifier,
             source,
             classified,
@@ -145,9 +171,12 @@ class AttributeController(Controller):
             region=region,
             shown=subject.picture,
         )
+        return explainer, classified
 
-    def _set_explainer(self, explainer: AttributeExplainer) -> None:
-        self.explainer, actions, self._when_prepared = explainer, self._when_prepared, []
+    def _set_explainer(self, prepared: tuple[AttributeExplainer, Source]) -> None:
+        (self.explainer, source), actions, self._when_prepared = prepared, self._when_prepared, []
+        if isinstance(source, Examples):
+            self.examples = source
         self.prepared.emit()
         for action in actions:
             action()

@@ -38,6 +38,7 @@ class GlanceView(QWidget):
 
     def show_glance(self, glance: Glance) -> None:
         self._glance, effects, sheet = glance, glance.effects(), tables.glance_rows(glance)
+        is_borrowed = any(each.borrowing for each in glance.explanations)
         largest = max((abs(effect.value) for effect in effects.values()), default=0) or 1
         for item, label in zip(self.table.show_rows(sheet), glance.labels, strict=True):
             for column, name in enumerate(sheet[0][1:], start=1):
@@ -45,7 +46,8 @@ class GlanceView(QWidget):
                     tint = QColor(BLUE if effect.value < 0 else ORANGE)
                     tint.setAlphaF(STRONGEST_TINT * abs(effect.value) / largest)
                     item.setBackground(column, tint)
-                    tip = f"Turning {name} {effect.direction}: the mean of {count(effect.samples, 'sample')} of {label}"
+                    change = f"Borrowing {name}" if is_borrowed else f"Turning {name} {effect.direction}"
+                    tip = f"{change}: the mean of {count(effect.samples, 'sample')} of {label}"
                     item.setToolTip(column, as_tooltip(tip))
         self.pairs.clear()
         for result in glance.explanations:

@@ -1,6 +1,6 @@
 """The right panel's second tab: it keeps the attributes ready for the question, and previews and explains it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 from PySide6.QtCore import Qt, Signal
@@ -12,7 +12,7 @@ from counterlens.core.arrays import Mask
 from counterlens.core.attributes import wording
 from counterlens.core.attributes.explanation import ChangedPicture
 from counterlens.core.attributes.packs.manifest import UntrainedPack
-from counterlens.core.attributes.settings import EDITS
+from counterlens.core.attributes.settings import BORROWED, EDITS
 from counterlens.core.project.document import Change
 from counterlens.core.results.phrases import score_caption
 from counterlens.gui.attributes.changes import ChangesForm
@@ -37,6 +37,9 @@ from counterlens.gui.widgets.theme import Role
 SIDE_WIDTH = 176
 KEEP_TIP = "Hold the other attributes still. Without this they follow freely, as in the paper"
 HINT = "Turn attributes down or up, or pick a class to go towards. Then press Explain."
+BORROWING_HINT = "Pick a class to borrow from, and if you like a donor. Then press Explain."
+NO_PARTS = "Borrowing goes by named parts, such as nucleus and cytoplasm. Teach them on a few pictures first."
+NO_EXAMPLES = "Choose the pictures that lend: a folder with a subfolder for each class, or a study."
 NO_SELECTION = "Click segments in the picture to choose where the edits apply."
 
 
@@ -62,7 +65,7 @@ class AttributePanel(QWidget):
         self.preview, self.caution = PictureTile(), OneLine(Role.BrightText, Qt.AlignmentFlag.AlignHCenter)
         self.explain_button = primary_button("Explain", "Share out the change in the score (Ctrl+E)", self.explain)
         self.fold = fold_button(self.options)
-        self.error = Banner()
+        self.error, self._hint = Banner(), OneLine(Role.PlaceholderText)
         self._lay_out()
         self._connect()
 
@@ -89,8 +92,7 @@ class AttributePanel(QWidget):
 
     def _lay_out(self) -> None:
         """Explain is above all that comes and goes, so that it never moves from under the pointer."""
-        changes, hint, side = self.changes, OneLine(Role.PlaceholderText), QWidget()
-        hint.setText(HINT)
+        changes, side = self.changes, QWidget()
         self.sources.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         for each in (side, self.explain_button):
             each.setFixedWidth(SIDE_WIDTH)
@@ -99,11 +101,12 @@ class AttributePanel(QWidget):
         views.setStretch(0, 100)
         side.setLayout(views)
         ticks = column(self.keep_rest, self.strengthen, self.only_selection, spacing=0)
-        source = row(self.sources, self.sample_button, self.more_button)
+        source = row(self.sources, self.sample_button, changes.borrowing.examples_button, self.more_button)
         asking = row(row(changes.towards, changes.reset_button), self.explain_button, spacing=10)
-        layout = column(source, asking, hint, self.error, margin=8, spacing=4)
-        layout.addLayout(row(column(changes.switches, ticks, spacing=4), side, spacing=10), 1)
+        layout = column(source, asking, self._hint, self.error, margin=8, spacing=4)
+        layout.addLayout(row(column(changes.switches, changes.borrowing, ticks, spacing=4), side, spacing=10), 1)
         self.setLayout(layout)
+        self._show_controls()
 
     def _connect(self) -> None:
         controller = self._controller
@@ -111,15 +114,22 @@ class AttributePanel(QWidget):
         self.sources.activated.connect(self._renew)
         self.keep_rest.toggled.connect(lambda on: document.ask(document.question.changing(keep_rest=on)))
         self.strengthen.toggled.connect(lambda on: document.ask(replace(document.question, strengthen=on)))
+        self.strengthen.clicked.connect(self.changes.propose_again)
         self.only_selection.toggled.connect(lambda on: document.ask(replace(document.question, edits_in_selection=on)))
         controller.started.connect(self.error.hide)
         self.changes.changed.connect(self._show_preview)
+        self.changes.borrowing.outdated.connect(lambda: self._renew() if self.sources.source == BORROWED else None)
         for view in (self.preview, self.caution):
             self.fold.toggled.connect(view.setHidden)
         controller.prepared.connect(self._show_attributes)
         controller.previewed.connect(self._show_outcome)
         controller.preview.takes_over = self._refuse
-        for failure in (self.changes.refused, controller.proposal.failed, controller.lane.failed):
+        for failure in (
+            self.changes.refused,
+            controller.proposal.failed,
+            controller.listing.failed,
+            controller.lane.failed,
+        ):
             failure.connect(self.error.report)
         document.listen(Change.SCORES, self._renew)
         document.listen(Change.QUESTION, self._show_question)
@@ -134,7 +144,8 @@ class AttributePanel(QWidget):
         self.keep_rest.setChecked(question.attributes.keep_rest)
         self.strengthen.setChecked(question.strengthen)
         self.only_selection.setChecked(question.edits_in_selection)
-        needs = (self.sources.source, question.attributes.keep_rest, question.attributes.seed, self._is_confined)
+        asked = question.attribute_settings
+        needs = (asked.attributes, asked.keep_rest, asked.seed, asked.examples, asked.parts, self._is_confined)
         if needs != self._prepared_for:
             self._prepared_for = needs
             self._renew()
@@ -147,19 +158,36 @@ class AttributePanel(QWidget):
             self._prepare()
 
     def _prepare(self) -> None:
-        self._outdated, edits = False, self.sources.source == EDITS
+        self._outdated, borrowing = False, self.changes.borrowing
         self.error.hide()
-        self.keep_rest.setVisible(not edits)
-        for control in (self.strengthen, self.only_selection):
-            control.setVisible(edits)
-        self.sample_button.setVisible(not edits)
-        region = self._region()
+        self._show_controls()
+        region, settings = self._region(), self._document.question.attribute_settings
+        borrows = settings.attributes == BORROWED
         if self._document.subject.view is None:
             self._wait_for("Choose a model on the left first.")
         elif region is not None and not region.any():
             self._wait_for(NO_SELECTION)
+        elif borrows and not borrowing.knows_parts:
+            self._set_usable(False)
+            borrowing.parts_wanted.emit()
+        elif borrows and not (settings.parts or settings.examples):
+            self._wait_for(NO_PARTS, {"Teach Parts…": borrowing.teaching_wanted.emit})
+        elif borrows and not settings.examples:
+            self._wait_for(NO_EXAMPLES, {"Choose…": borrowing.ask_for_examples})
         else:
-            self._controller.prepare(self._document.question.attribute_settings, region)
+            self._controller.prepare(settings, region)
+
+    def _show_controls(self) -> None:
+        source, borrowing = self.sources.source, self.changes.borrowing
+        for controls, shown in (
+            ((self.keep_rest, self.sample_button), self.sources.is_pack),
+            ((self.strengthen, self.only_selection), source == EDITS),
+            ((borrowing, borrowing.examples_button), source == BORROWED),
+            ((self.changes.switches,), source != BORROWED),
+        ):
+            for control in controls:
+                control.setVisible(shown)
+        self._hint.setText(BORROWING_HINT if source == BORROWED else HINT)
 
     def _once_prepared(self, action: Callable[[], object]) -> None:
         if not (
@@ -172,42 +200,48 @@ class AttributePanel(QWidget):
         explainer = self._document.explainer
         return explainer.scene.mask(self._document.selection) if explainer and self._is_confined else None
 
-    def _wait_for(self, message: str) -> None:
+    def _wait_for(self, message: str, offers: Mapping[str, Callable[[], object]] | None = None) -> None:
         self._controller.forget()
-        self.error.report(message)
+        self.error.report(message, offers)
         self._set_usable(False)
 
     def _refuse(self, error: InputError) -> bool:
-        is_pack = self.sources.source != EDITS
+        is_pack = self.sources.is_pack
         if is_pack and not self.sources.chosen and not self._controller.explainer:
             self.sources.suggest(EDITS)
             return True
         self._set_usable(self._controller.explainer is not None)
         if self._controller.explainer is None:
-            self.changes.switches.show_attributes((), are_edits=False)
+            self.changes.show_attributes()
         if isinstance(error, UntrainedPack):
             self.error.report(str(error), {"Train…": self.training_wanted.emit})
+        elif self.sources.source == BORROWED and not self._document.question.attribute_settings.parts:
+            self.error.report(str(error), {"Teach Parts…": self.changes.borrowing.teaching_wanted.emit})
         else:
             self.error.report(str(error), {"Use photo edits": lambda: self.use(EDITS)} if is_pack else None)
         return True
 
     def _set_usable(self, usable: bool) -> None:
-        for control in (self.changes.towards, self.changes.reset_button, self.changes.switches, self.explain_button):
+        changes = self.changes
+        for control in (
+            changes.towards,
+            changes.reset_button,
+            changes.switches,
+            changes.borrowing,
+            self.explain_button,
+        ):
             control.setEnabled(usable)
         if not usable:
             self.preview.clear()
             self.caution.setText("")
 
     def _show_attributes(self) -> None:
-        assert self._controller.explainer
         self._set_usable(True)
-        self.changes.show_attributes(
-            self._controller.explainer.variations.names, are_edits=self.sources.source == EDITS
-        )
+        self.changes.show_attributes()
 
     def _show_preview(self) -> None:
         self.error.hide()
-        self._controller.show(self._document.question.attributes.changes)
+        self._controller.show(self._document.question.attribute_settings)
 
     def _show_outcome(self, outcome: ChangedPicture) -> None:
         caption = "Out of range" if outcome.out_of_range else "Preview"

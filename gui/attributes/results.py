@@ -18,6 +18,8 @@ from counterlens.gui.widgets.controls import STRETCH, column, configure, row
 from counterlens.gui.widgets.text_table import TextTable
 
 ONE, ALL, GLANCE = range(3)
+BORROWED_GLANCE = "What borrowing from other classes does to each class's own score, on average and beyond the control."
+BORROWED_KEY = "Blue lowers the score, orange raises it, and a blank was not tried."
 CARRY_TIP = (
     "Build one table from pictures that you open one after another. A project saves every row, with its pictures"
 )
@@ -28,7 +30,7 @@ class AttributeResults(ResultView):
 
     def __init__(self, controller: AttributeController) -> None:
         tabs = configure(QTabBar(), drawBase=False, usesScrollButtons=False, accessibleName="View")
-        super().__init__(controller, 2, "Changes made", tabs)
+        super().__init__(controller, 3, "Changes made", tabs)
         self.result: AttributeExplanation | None = None
         self._rough: AttributeExplanation | None = None
         names = controller.workbench.file_names
@@ -36,7 +38,6 @@ class AttributeResults(ResultView):
         self.add_button, self.remove_button = QPushButton("Add pictures…"), QPushButton("Remove")
         self.carry = configure(QCheckBox("Keep for the\nnext picture"), toolTip=CARRY_TIP)
         several.setLayout(row(self.comparison, column(self.add_button, self.remove_button, self.carry, STRETCH)))
-        self._share_width(5, 7, 13)
         for page in (several, self.glance):
             self.pages.addWidget(page)
         for title in ("One Picture", "All Pictures", "At a Glance"):
@@ -88,6 +89,8 @@ class AttributeResults(ResultView):
         if result:
             self.show_pictures(shown := AttributeResult(result))
             self.show_table(shown.table)
+            self.table.resizeColumnToContents(shown.table.values + 1)  # The bars are headed by the score's course.
+            self._share_width(*((7, 7, 12) if result.borrowing else (5, 7, 13)))
             # The table may be about another picture than the open one.
             self.tiles[0].show_picture(result.pictures[0], result.title, score_caption(result.predicted))
         self._show_tabs()
@@ -127,8 +130,11 @@ class AttributeResults(ResultView):
         if view == ONE and (result := self._rough or self.result):
             self.show_words(wording.sentence(result), wording.notes(result), scope)
         elif view == GLANCE:
-            hint = f"It rests on {count(len(results), 'generated sample')}; double-click a pair for its table."
-            self.show_words([wording.GLANCE], [Note(wording.GLANCE_KEY), Note(hint)], scope)
+            is_borrowed = any(each.borrowing for each in results)
+            pairs = count(len(results), "example" if is_borrowed else "generated sample")
+            hint = Note(f"It rests on {pairs}; double-click a pair for its table.")
+            title, key = (BORROWED_GLANCE, BORROWED_KEY) if is_borrowed else (wording.GLANCE, wording.GLANCE_KEY)
+            self.show_words([title], [Note(key), hint], scope)
         else:
             self.show_words(
                 [wording.COMPARISON], [Note("Double-click a row for its pictures and its waterfall.")], scope

@@ -1,13 +1,18 @@
-"""Where the attributes come from: a pack, or photo edits."""
+"""Where the attributes come from: a pack, examples to borrow from, or photo edits."""
 
 from pathlib import Path
 
 from PySide6.QtWidgets import QComboBox
 
 from counterlens.core.attributes.packs.storage import known_packs
-from counterlens.core.attributes.settings import EDITS
+from counterlens.core.attributes.settings import BORROWED, EDITS
 from counterlens.core.project.document import Change, Document
 from counterlens.gui.widgets.controls import configure
+
+TIP = (
+    "A pack changes what an expert would name. Borrowing gives your taught parts the colour, texture and size "
+    "of another class's. Photo edits work for every picture"
+)
 
 
 class Sources(QComboBox):
@@ -17,9 +22,10 @@ class Sources(QComboBox):
         super().__init__()
         configure(self, accessibleName="Source of the attributes", minimumContentsLength=10)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.setToolTip("A pack changes what an expert would name. Photo edits work for every picture")
+        self.setToolTip(TIP)
         for name in known_packs():
             self.addItem(f"Pack: {name}", name)
+        self.addItem("Borrowed from examples", BORROWED)
         self.addItem("Photo edits", EDITS)
         self._document, self.chosen = document, False
         self.activated.connect(lambda _: self.choose(self.currentData()))
@@ -31,9 +37,13 @@ class Sources(QComboBox):
         return self._document.question.attributes.attributes
 
     @property
+    def is_pack(self) -> bool:
+        return self.source not in (BORROWED, EDITS)
+
+    @property
     def pack(self) -> str:
         """The current pack, or else the first."""
-        return self.itemData(0) if self.source == EDITS else self.source
+        return self.source if self.is_pack else self.itemData(0)
 
     def choose(self, source: str) -> None:
         self.chosen = True
@@ -44,5 +54,5 @@ class Sources(QComboBox):
 
     def _show_source(self) -> None:
         if self.findData(self.source) < 0:
-            self.insertItem(self.count() - 1, f"Pack: {Path(self.source).name}", self.source)
+            self.insertItem(self.findData(BORROWED), f"Pack: {Path(self.source).name}", self.source)
         self.setCurrentIndex(self.findData(self.source))

@@ -1,55 +1,58 @@
 """The attributes, each with its present value or its strength, and a switch: down, unchanged or up."""
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import QButtonGroup, QFrame, QScrollArea, QSlider, QToolButton, QWidget
 
 from counterlens.core import AttributeChange
 from counterlens.core.attributes import wording
+from counterlens.core.attributes.edit_units import PIXELS, Unit
 from counterlens.core.attributes.explanation import ChangedPicture, Reading
-from counterlens.core.attributes.photo_edits import PHOTO_EDITS
+from counterlens.core.attributes.photo_edits import PHOTO_EDITS, unit_of
 from counterlens.core.attributes.settings import DEFAULT_STRENGTH, Direction
+from counterlens.core.images.geometry import Size
 from counterlens.core.presentation.colours import BLUE
 from counterlens.gui.widgets.controls import STRETCH, OneLine, as_tooltip, column, configure, row
 from counterlens.gui.widgets.theme import Role
 
 POSITIONS: tuple[Direction | None, ...] = ("down", None, "up")
-STEPS = 100
+WIDEST_AMOUNT = "88.8 grey levels"
 
 
 class Switch(QWidget):
+    """That of a photo edit is given the `size` of the picture. Its slider counts in the edit's own unit."""
+
     changed = Signal()
 
-    def __init__(self, name: str, *, is_edit: bool) -> None:
+    def __init__(self, name: str, size: Size | None) -> None:
         super().__init__()
+        self._size, self._strength = size, DEFAULT_STRENGTH
         self.name, self.value = name, OneLine(Role.PlaceholderText, Qt.AlignmentFlag.AlignRight)
         title = OneLine()
         title.setText(name)
-        edit = PHOTO_EDITS[name] if is_edit else None
+        edit = PHOTO_EDITS[name] if size else None
         tips = (edit.down, "unchanged", edit.up) if edit else ("make it absent", "unchanged", "make it present")
         self._group = QButtonGroup(self)
         self.buttons = {direction: self._button(direction, tip) for direction, tip in zip(POSITIONS, tips, strict=True)}
-        self.strength = configure(QSlider(Qt.Orientation.Horizontal), minimum=1, maximum=STEPS)
-        configure(self.strength, value=round(DEFAULT_STRENGTH * STEPS), accessibleName=f"Strength of {name}")
-        self.strength.setFixedWidth(90)
-        self.value.setFixedWidth(self.fontMetrics().horizontalAdvance("100%" if is_edit else "yes → yes") + 4)
-        self.setLayout(row(title, self.strength, self.value, row(*self.buttons.values(), spacing=0), spacing=4))
-        self._is_edit = is_edit
+        self.slider = configure(QSlider(Qt.Orientation.Horizontal), minimum=1, accessibleName=f"Amount of {name}")
+        self.slider.setFixedWidth(72)
+        self.value.setFixedWidth(self.fontMetrics().horizontalAdvance(WIDEST_AMOUNT if size else "yes → yes") + 4)
+        self.setLayout(row(title, self.slider, self.value, row(*self.buttons.values(), spacing=0), spacing=4))
         self._group.buttonClicked.connect(self._announce)
-        self.strength.valueChanged.connect(self._announce)
+        self.slider.valueChanged.connect(self._take_amount)
         self.show_change(None)
 
     @property
     def change(self) -> AttributeChange | None:
         direction = POSITIONS[self._group.checkedId()]
-        return AttributeChange(self.name, direction, self.strength.value() / STEPS) if direction else None
+        return AttributeChange(self.name, direction, self._strength) if direction else None
 
     def show_change(self, change: AttributeChange | None) -> None:
         """Announces nothing."""
         self.blockSignals(True)
         self.buttons[change.direction if change else None].setChecked(True)
         if change:
-            self.strength.setValue(round(change.strength * STEPS))
+            self._strength = change.strength
         self._announce()
         self.blockSignals(False)
 
@@ -75,10 +78,30 @@ class Switch(QWidget):
         for direction, button in self.buttons.items():
             button.setPalette(lit if direction and button.isChecked() else QPalette())
             button.setAutoRaise(not button.isChecked())  # Otherwise a dark theme hardly shows which one is pressed.
-        self.strength.setVisible(self._is_edit and change is not None)
-        if self._is_edit:
-            self.value.setText(f"{change.strength:.0%}" if change else "")
+        self.slider.setVisible(bool(self._size and change))
+        if self._size:
+            self.value.setText("")
+            self.value.setToolTip("")
+        if self._size and change:
+            self._show_amount(unit_of(self.name, change.direction, self._size))
         self.changed.emit()
+
+    def _show_amount(self, unit: Unit) -> None:
+        with QSignalBlocker(self.slider):  # A strength that lies between two steps stays as it is.
+            self.slider.setMaximum(round(unit.full * _steps_in(unit)))
+            self.slider.setValue(round(unit.amount(self._strength) * _steps_in(unit)))
+        self.value.setText(unit.brief(self._strength))
+        self.value.setToolTip(unit.text(self._strength))
+
+    def _take_amount(self, steps: int) -> None:
+        assert self._size and self.change
+        unit = unit_of(self.name, self.change.direction, self._size)
+        self._strength = unit.strength(steps / _steps_in(unit))
+        self._announce()
+
+
+def _steps_in(unit: Unit) -> int:
+    return 10 if unit.name == PIXELS else 1
 
 
 class Switches(QScrollArea):
@@ -91,16 +114,17 @@ class Switches(QScrollArea):
         configure(self, widgetResizable=True, frameShape=QFrame.Shape.NoFrame, accessibleName="Attributes")
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.rows: dict[str, Switch] = {}
-        self._are_edits = False
+        self._size: Size | None = None
 
     @property
     def changes(self) -> tuple[AttributeChange, ...]:
         return tuple(change for switch in self.rows.values() if (change := switch.change))
 
-    def show_attributes(self, names: tuple[str, ...], *, are_edits: bool) -> None:
-        if (names, are_edits) == (tuple(self.rows), self._are_edits):
+    def show_attributes(self, names: tuple[str, ...], size: Size | None = None) -> None:
+        """With a `size`, they are photo edits."""
+        if (names, size) == (tuple(self.rows), self._size):
             return
-        self.rows, self._are_edits = {name: Switch(name, is_edit=are_edits) for name in names}, are_edits
+        self.rows, self._size = {name: Switch(name, size) for name in names}, size
         for switch in self.rows.values():
             switch.changed.connect(self.changed)
         body = QWidget()

@@ -1,4 +1,4 @@
-"""Joins the teaching of parts to the editor's tools, the tabs and the studies."""
+"""Joins the teaching of parts to the editor's tools, the tabs, the studies and borrowing."""
 
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -38,11 +38,23 @@ class Teaching:
         actions.study_wanted.connect(window.studies.ask)
         actions.explanation_wanted.connect(self.explain)
         self._controller.picture_ready.connect(self._get_ready)
+        borrowing = self._borrowing = window.attributes.changes.borrowing
+        borrowing.parts_wanted.connect(self._lend_parts)
+        borrowing.teaching_wanted.connect(actions.teach.trigger)
+        self._controller.taught.connect(borrowing.forget_parts)
 
     def explain(self) -> None:
         self._window.modes.setCurrentIndex(0)
         self._controller.find_parts()
         self._window.workbench.then(self._window.explain)
+
+    def _lend_parts(self) -> None:
+        """Parts that are still being recalled or learnt say so when they are ready."""
+        controller = self._controller
+        if controller.learnt.parts:
+            controller.save(None, lambda file: self._borrowing.take_parts(file, controller.cover.pictures))
+        else:
+            self._borrowing.take_parts(None)
 
     def _follow_tab(self) -> None:
         teaches = self._window.modes.teaches

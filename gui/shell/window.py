@@ -78,7 +78,7 @@ class MainWindow(QMainWindow):
         self.studies = StudyActions(workbench, self.projects, self.explain, self.opener.ask_for_model)
         self.attribute_actions = AttributeActions(tables, *attributes, self.projects, menus["Attributes"])
         self.comparisons = ComparisonWindow(workbench)
-        self._side_lanes = (self.toolbox.tiles.lane, tables.preview, tables.proposal, tables.lane)
+        self._side_lanes = (self.toolbox.tiles.lane, tables.preview, tables.proposal, tables.listing, tables.lane)
 
         self._lay_out()
         self._connect()

@@ -69,8 +69,7 @@ class StudyDialog(QDialog):
         self._workbench, self._counting, dialogs, document = workbench, counting, workbench.dialogs, workbench.document
         seed = document.subject.segmentation.seed
         self._search = replace(document.question.own, only=None, background=None, seed=seed)
-        asked = document.question.for_other_pictures
-        attributes = self._attributes = asked if asked.changes or asked.towards is not None else None
+        attributes = self._attributes = document.question.for_a_study
         self._classifier = self._workbench.document.subject.classifier
         self._lack = ""
         self.inventory = InventoryView()

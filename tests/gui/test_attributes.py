@@ -3,7 +3,6 @@ import shutil
 
 import numpy as np
 import pytest
-from marked import leaks, marked, text_of
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QTextDocumentFragment
 from PySide6.QtTest import QTest
@@ -11,6 +10,7 @@ from PySide6.QtWidgets import QApplication, QMessageBox, QPushButton
 
 from counterlens.core import read_picture, read_project
 from counterlens.core.examples import EXAMPLES
+from marked import leaks, marked, text_of
 from toys import DOTTED, EOSINOPHIL, NEUTROPHIL
 
 CAT = next(each.picture for each in EXAMPLES if each.title == "Cat")
@@ -182,9 +182,9 @@ def test_an_edit_of_chosen_segments_at_a_chosen_strength(app, panel):
     app.document.select([int(scene.ids[64, 64])])
     app.settle()
     turn(app, "Brightness", "down")
-    QTest.keyClick(panel.changes.switches.rows["Brightness"].strength, Qt.Key.Key_PageUp)
+    QTest.keyClick(panel.changes.switches.rows["Brightness"].slider, Qt.Key.Key_PageUp)
     result = explain(app)
-    assert result.contributions[0].strength == 0.4
+    assert result.contributions[0].strength == 48 / 128 and "down by 48 grey levels" in sentence(app)
     assert np.array_equal((result.pictures[0] != result.outcome.picture).any(axis=2), scene.ids == scene.ids[64, 64])
 
 
