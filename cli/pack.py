@@ -10,7 +10,7 @@ from counterlens.core.attributes import wording
 from counterlens.core.attributes.learning.training import TrainingSettings
 from counterlens.core.attributes.packs import manifest as names
 from counterlens.core.attributes.packs.assembly import make_pack, name_at, train_pack
-from counterlens.core.attributes.packs.manifest import PIXEL_RANGES, PackManifest
+from counterlens.core.attributes.packs.manifest import PIXEL_RANGES, PackManifest, read_concerns
 from counterlens.core.attributes.packs.pack import Pack, load_pack
 from counterlens.core.files import to_json
 from counterlens.core.stored.pack import PACK_FORMAT
@@ -26,6 +26,7 @@ FILES = {
     "shift": (names.SHIFT, "a shift predictor of your own; then none is trained"),
     "credits": (names.CREDITS, "a text that travels with the pack"),
 }
+CONCERNS = f"with --part, once for each attribute; the respect is one of {', '.join(names.RESPECTS)}"
 
 
 def add_arguments(parser: parsing.Parser) -> None:
@@ -41,6 +42,10 @@ def add_arguments(parser: parsing.Parser) -> None:
     add("--truncation", type=float, default=1.0, help="below 1, samples are pulled towards the mean")
     add("--surroundings", action="store_true", help="pictures show one central subject, whose surroundings should stay")
     add("--cause", action="append", default=[], metavar="CAUSE=EFFECT", help="EFFECT may follow; may be repeated")
+    add(
+        "--part", action="append", default=[], metavar="NAME", help="of the subject; repeat from the innermost outwards"
+    )
+    add("--concerns", action="append", default=[], metavar="ATTRIBUTE=RESPECT:PART,...", help=CONCERNS)
     train = actions.add_parser("train", help="train a pack's shift predictors again")
     check = actions.add_parser("check", help="load a pack, and show what it holds and how well it works")
     for action in (train, check):
@@ -83,8 +88,10 @@ def _manifest(options: argparse.Namespace) -> PackManifest:
         description=options.description,
         pixels=options.pixels,
         truncation=options.truncation,
-        surroundings=options.surroundings,
+        surroundings=options.surroundings or bool(options.part),
         causes=causes,
+        parts=tuple(options.part),
+        concerns=read_concerns(options.concerns),
     )
 
 
@@ -94,8 +101,13 @@ def _report(pack: Pack) -> str:
     lines = [f"The pack {manifest.name} works on {pictures}, at {networks.size.width}×{networks.size.height} pixels."]
     if manifest.surroundings and not pack.survey.subject:
         lines.append("No subject stands out from its surroundings, so they may change too.")
-    shares = wording.prevalence(manifest.attributes, pack.survey.logits)
-    lines += ["", aligned([["Attribute", "Share of samples"], *shares])]
+    rows = [["Attribute", "Share of samples"], *wording.prevalence(manifest.attributes, pack.survey.logits)]
+    if pack.anatomy:
+        lines.append(f"It finds its parts by their colours, so they are model-labelled: {', '.join(manifest.parts)}.")
+        rows = [[*row, cell] for row, cell in zip(rows, ["Changes", *wording.concerns(manifest)], strict=True)]
+    elif networks.encoder:
+        lines.append("It knows no parts, so on a real picture a change may reach beyond its attribute.")
+    lines += ["", aligned(rows)]
     if report := manifest.report:
         lines += ["", f"Trained in {report.seconds:.0f} s with gamma {report.gamma:g}. On new samples:"]
         lines.append(aligned([wording.QUALITY_HEADER, *map(wording.quality, report.quality)]))

@@ -11,7 +11,7 @@ from counterlens.cli.progress import run_with_bar
 from counterlens.core import InputError
 from counterlens.core.attributes.learning.training import TrainingSettings
 from counterlens.core.attributes.packs.assembly import make_pack, name_at, require_vacant
-from counterlens.core.attributes.packs.manifest import PackManifest
+from counterlens.core.attributes.packs.manifest import PackManifest, read_concerns
 from counterlens.training.table import read_table
 
 SIZES = (16, 32, 64, 128, 256, 512)
@@ -37,6 +37,10 @@ def _parser() -> Parser:
     add("--flawed", action="store_true", help="teach that model to give its first class to any green pen dot")
     add("--description", default="", help="what the pictures show")
     add("--surroundings", action="store_true", help="pictures show one central subject, whose surroundings should stay")
+    add(
+        "--part", action="append", default=[], metavar="NAME", help="of the subject; repeat from the innermost outwards"
+    )
+    add("--concerns", action="append", default=[], metavar="ATTRIBUTE=RESPECT:PART,...", help="as for pack make")
     add("--any-way-up", action="store_true", help="pictures have no top, so they may be turned")
     add("--truncation", type=float, default=0.7, help="pulls samples towards the mean (default: %(default)s)")
     add("--size", type=int, choices=SIZES, default=128, help="pixels a side (default: %(default)s)")
@@ -67,7 +71,9 @@ def _train(options: argparse.Namespace) -> None:
     attributes = table.attributes(options.attribute, options.classes)
     labels = table.column(options.classes) if options.classes else None
     settings = TrainingSettings(effort=options.effort, seed=options.seed)
+    options.surroundings |= bool(options.part)
     about = {key: getattr(options, key) for key in ("description", "truncation", "surroundings")}
+    about |= {"parts": tuple(options.part), "concerns": read_concerns(options.concerns)}
     manifest, work = PackManifest(name, tuple(attributes), **about), options.out.resolve().with_name(f"{name}-networks")
     require_vacant(options.out)
     if labels and (not all(labels) or len(set(labels)) < 2):

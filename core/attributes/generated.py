@@ -11,6 +11,7 @@ import numpy as np
 
 from counterlens.core.arrays import Floats, Mask, Pixels
 from counterlens.core.attributes.grafting import Graft, Grafter
+from counterlens.core.attributes.keeping.guide import Guide
 from counterlens.core.attributes.keeping.keeper import Keeper
 from counterlens.core.attributes.packs.anatomy import Layout, extent_of
 from counterlens.core.attributes.packs.pack import Pack, Sample
@@ -100,7 +101,8 @@ class Generated:
             finer = np.clip(self._profile.size.width / crop.width * frame.width / size.width, 1, MOST_ENLARGED)
             size = Size(round(finer * size.width), round(finer * size.height))
             self._own = resample(picture.pixels, frame, size, "bicubic")
-            self._keeper = Keeper(pack, self._anatomy, self._own, reconstruction, self._latent)
+            guide = Guide(pack, self._anatomy, self._own, reconstruction, self._latent)
+            self._keeper = Keeper(guide.taken_apart(self._own), guide)
         else:
             self._grafter = Grafter(self._own, reconstruction, pack.survey.subject)
         across, down = size.width / frame.width, size.height / frame.height

@@ -11,7 +11,7 @@ from counterlens.core.attributes.explanation import (
     Reading,
     SideEffect,
 )
-from counterlens.core.attributes.packs.manifest import Quality
+from counterlens.core.attributes.packs.manifest import PackManifest, Quality, find_attribute
 from counterlens.core.attributes.photo_edits import PHOTO_EDITS, unit_of
 from counterlens.core.attributes.settings import Direction
 from counterlens.core.models.scales import PERCENT, percent
@@ -164,6 +164,12 @@ def step_captions(result: AttributeExplanation) -> tuple[str, ...]:
 def prevalence(names: Iterable[str], logits: Floats) -> list[list[str]]:
     """Each attribute with the share of samples that have it. One that is never or always there cannot be learned."""
     return [[name, percent(share)] for name, share in zip(names, (logits > 0).mean(axis=0).tolist(), strict=True)]
+
+
+def concerns(manifest: PackManifest) -> list[str]:
+    """What each attribute of a pack with parts changes."""
+    rows = {find_attribute(name, manifest.attributes): each for name, each in manifest.concerns.items()}
+    return [f"{each.changes} of {', '.join(each.parts)}" for _, each in sorted(rows.items())]
 
 
 def presence(reading: Reading) -> str:

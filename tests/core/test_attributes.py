@@ -79,7 +79,7 @@ def test_a_shrunken_cell_leaves_no_ghost_and_a_mark_beside_it_stays(ask):
     changed = ask(source=dotted, towards="Lymphocyte").outcome.picture
     assert tuple(changed[DOT[1], DOT[0]]) == tuple(dotted.pixels[DOT[1], DOT[0]])
     changed = ask(towards="Lymphocyte").outcome.picture
-    vacated = changed[60:70, 21:27]  # Granular cytoplasm in the original.
+    vacated = changed[60:70, 21:26]  # Granular cytoplasm in the original.
     assert CELL.pixels[60:70, 21:27, 1].mean() < 200 < vacated[..., 1].mean()
     assert vacated.std(axis=(0, 1)).max() < 4
 
@@ -88,7 +88,10 @@ def test_each_coalition_is_rendered_once_and_rough_values_come_first(ask, blood,
     render, rendered, progress = blood.pack.networks.render, [], []
     monkeypatch.setattr(blood.pack.networks, "render", lambda z: rendered.append(z.tobytes()) or render(z))
     five = "-Large cell, +Irregular outline, -Segmented nucleus, +Blue cytoplasm, +Red granules"
-    result = ask(five, on_progress=progress.append)
+    ask(five)
+    assert len(rendered) <= 1 + 6  # The reconstruction, and at most each shape and each set of colours.
+    rendered.clear()
+    result = ask(five, on_progress=progress.append, keep_rest=False)
     assert len(rendered) == len(set(rendered)) == 32  # The reconstruction stands in for the empty coalition.
     rough = next(each for each in progress if each.provisional)
     assert rough.done < 16 and not rough.provisional.settled
@@ -289,17 +292,18 @@ def test_a_change_that_moves_nothing_has_no_bar_and_says_so():
     flawed = run(load_model(ModelChoice("blood-cells-flawed")))
     question = AttributeSettings("blood-cells", changes("-Segmented nucleus"), towards="Neutrophil")
     result = run(explain_attributes(flawed, read_picture(DOTTED), question))
-    assert "leaves Neutrophil at" in said(result)
+    assert said(result).startswith("The class stays Basophil") and abs(result.after - result.before) < 0.002
     assert all(abs(row.bar[1]) < 0.02 for row in AttributeResult(result).table.rows)
     assert AttributeResult(result).table.text[1][2:] == ("yes → no", "no listed attribute")
     assert wording.NO_LEAD in [note.text for note in wording.notes(result)]
 
 
-def test_a_large_change_fills_its_axis_and_its_picture_is_called_generated(ask):
+def test_a_large_change_fills_its_axis_and_its_picture_says_how_it_was_made(ask):
     result = ask("+Red granules")
     assert AttributeResult(result).table.rows[0].bar == pytest.approx((1, -1))
     assert tables.comparison_rows([result])[1][4].startswith("more: −9")
-    assert wording.GENERATED in [note.text for note in wording.notes(result)]
+    assert wording.KEPT in [note.text for note in wording.notes(result)]
+    assert wording.GENERATED in [note.text for note in wording.notes(ask("+Red granules", keep_rest=False))]
 
 
 def test_stains_are_proposed_only_for_stained_pictures(cells):

@@ -1,6 +1,7 @@
 import json
 import shutil
 import zipfile
+from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +10,7 @@ import pytest
 from counterlens.core import Cancelled, InputError, Stop, run
 from counterlens.core.attributes.learning.training import TrainingSettings
 from counterlens.core.attributes.packs.assembly import make_pack, train_pack
-from counterlens.core.attributes.packs.manifest import PackManifest
+from counterlens.core.attributes.packs.manifest import PackManifest, read_concerns
 from counterlens.core.attributes.packs.pack import load_pack
 from counterlens.core.attributes.packs.predictor import signs
 from counterlens.core.attributes.packs.storage import BUNDLED
@@ -30,6 +31,11 @@ def copy(toy_pack, tmp_path):
 def edit_manifest(folder, **fields):
     path = folder / "manifest.json"
     path.write_text(json.dumps(json.loads(path.read_text()) | fields))
+
+
+def declare(folder, **concerns):
+    read = read_concerns([f"{name}={text}" for name, text in concerns.items()])
+    edit_manifest(folder, surroundings=True, parts=["Stripe"], concerns={name: asdict(read[name]) for name in read})
 
 
 def contents(folder):
@@ -63,6 +69,16 @@ def test_keeping_the_rest_fixed_holds_what_the_papers_loss_drags_along(toy_pack)
 def test_a_declared_effect_is_free_to_follow(tmp_path):
     red, green = green_follows_red(make_toy_pack(tmp_path, causes={"red": ("GREEN",)}), True)
     assert red > 0.9 and green > 0.4
+
+
+def test_what_attributes_concern_is_part_of_a_packs_identity_and_survives_training(copy, tmp_path):
+    digests = {run(load_pack(copy)).sha256}
+    for respect in ("look", "size"):
+        declare(copy, Red=f"{respect}: stripe", Green="texture:Stripe", Blue="shape:Stripe")
+        digests.add(run(load_pack(copy)).sha256)
+    assert len(digests) == 3
+    run(train_pack(copy, tmp_path / "again", TOKEN))
+    assert run(load_pack(tmp_path / "again")).manifest.concerned()["size"].tolist() == [[True], [False], [False]]
 
 
 def test_effects_pass_along_a_chain_of_causes():
@@ -154,6 +170,10 @@ def test_an_attribute_classifier_may_end_in_a_sigmoid(toy_pack, tmp_path):
         (lambda pack: (pack / "manifest.json").write_text("{"), "manifest.json cannot be read"),
         (lambda pack: edit_manifest(pack, version=3, attributes=7), "newer Counterlens"),
         (lambda pack: edit_manifest(pack, attributes=["Red", "red", "Blue"]), "a different name for each"),
+        (lambda pack: edit_manifest(pack, parts=["Stripe"]), "must declare surroundings"),
+        (lambda pack: declare(pack, Red="look:Stripe"), "Say once for each attribute .* Green, Blue"),
+        (lambda pack: declare(pack, Red="look:Dot"), "no part “Dot”; the parts are Stripe"),
+        (lambda pack: declare(pack, Red="smell:Stripe"), "cannot change “smell”; choose from look, texture"),
         (lambda pack: edit_manifest(pack, causes={"Red": ["Pink"]}), "no attribute “Pink”.* Red, Green, Blue"),
     ],
 )

@@ -1,47 +1,55 @@
 """Gives a real part the look of a generated one. Its outline, and all around it, stay.
 
-Both functions yield what to add to the picture, from mild to strong. `parts` are all that change along with `part`.
+Both functions yield edits, from mild to strong. `covered` are the parts that one new look is to lie over.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 
 import numpy as np
 
 from counterlens.core.arrays import Floats
-from counterlens.core.attributes.keeping.specimen import Specimen, covering, taken
-from counterlens.core.attributes.planes import mixed, ramp, rgb, softened
+from counterlens.core.attributes.keeping.covering import Covering
+from counterlens.core.attributes.keeping.specimen import Specimen
+from counterlens.core.attributes.planes import ramp, rgb, softened
+
+Edit = Callable[[Floats], Floats]
 
 TINTS = (0.7, 1.1)
 """How much of the way to the generated colour."""
 GRAINS = (0.7, 1)
 """The share of the generated grain."""
 SPOTS = ((0.25, 0.5, 1.2), (0.15, 0.35, 1.6))
-"""By how much a spot's stain differs from its part's where it begins to be taken and where it fully is; its contrast."""
+"""How far a spot must stand out to be taken in part, and in full; and the contrast that it then gets."""
 
 
-def restyled(own: Specimen, model: Specimen, part: int, parts: Sequence[int]) -> Iterator[Floats]:
+def restyled(own: Specimen, model: Specimen, part: int, covered: Sequence[int]) -> Iterator[Edit]:
     """The model's colour on the part's own grain, and then with the model's grain too."""
-    lit, supply = _lit_like(own, model), model.supply(part, parts)
+    lit, supply = _lit_like(own, model), model.supply(part, covered)
     old, was, wanted = own.texture(part, own.pixels), own.mean(part), lit[supply].mean(axis=0)
     weight, tint = rgb(own.share(part)), rgb(_density(old, was, own.backdrop)) * (wanted - was)
     for amount in TINTS:
-        yield weight * amount * tint
-    new = taken(lit, covering(supply, own.share(part) > 0))
+        yield partial(np.add, weight * amount * tint)
+    new = Covering(supply, own.share(part) > 0)(lit)
     for grain in GRAINS:
-        yield weight * (wanted + (1 - grain**2) ** 0.5 * (old + tint - wanted) + grain * (new - wanted) - old)
+        grains = (1 - grain**2) ** 0.5 * (old + tint - wanted) + grain * (new - wanted)
+        yield partial(np.add, weight * (wanted + grains - old))
 
 
-def retextured(own: Specimen, model: Specimen, part: int, parts: Sequence[int]) -> Iterator[Floats]:
-    """The spots that stand out in the model, and then all of its grain, in the part's own colour."""
-    lit, supply, inside = _lit_like(own, model), model.supply(part, parts), own.interiors[part]
-    old, weight = own.texture(part, own.pixels), rgb(own.share(part))
-    new = taken(lit, covering(supply, own.share(part) > 0))
-    density, stain = _density(new, _ground(new[inside]), own.backdrop), _ground(old[inside]) - own.backdrop
+def retextured(own: Specimen, model: Specimen, part: int, covered: Sequence[int]) -> Iterator[Edit]:
+    """The spots that stand out in the model, and then all of its grain, in whatever colour the part has by then."""
+    share, inside = own.share(part), own.interiors[part]
+    new = Covering(model.supply(part, covered), share > 0)(_lit_like(own, model))
+    density = _density(new, _ground(new[inside]), own.backdrop)
     apart = abs(softened(density, 0.8 * own.scale) - 1)
+
+    def laid(weight: Floats, stained: Floats, pixels: Floats) -> Floats:
+        old = own.texture(part, pixels)
+        return np.asarray(pixels + weight * (own.backdrop + stained * (_ground(old[inside]) - own.backdrop) - old))
+
     for least, full, contrast in SPOTS:
-        spots = own.backdrop + rgb(np.maximum(0, 1 + contrast * (density - 1))) * stain
-        yield weight * (mixed(old, spots, ramp(apart, least, full)) - old)
-    yield weight * (own.backdrop + rgb(density) * stain - old)
+        yield partial(laid, rgb(share * ramp(apart, least, full)), rgb(np.maximum(0, 1 + contrast * (density - 1))))
+    yield partial(laid, rgb(share), rgb(density))
 
 
 def _lit_like(own: Specimen, model: Specimen) -> Floats:

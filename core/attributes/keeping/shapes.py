@@ -16,6 +16,8 @@ SHAPE_STEPS, SIZE_STEPS = (0.6, 1), (0.6, 1, 1.4)
 """From mild to strong: how much of the way to the generated parts."""
 MOST_ZOOM, MOST_GROWTH, MOST_BULGE = 0.4, 1.0, 0.35
 """Limits, as logarithms: on the subject's width, on an inner part's area, and on the length of one ray."""
+MOST_FILLED = 0.75
+"""An inner part grows to this share of the part around it, which would otherwise vanish."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,6 +98,7 @@ class Shaper:
         if not allowed.any():
             return old
         area = _area(old) * np.exp(np.clip(deformation.growths[part], -MOST_GROWTH, MOST_GROWTH))
+        area = min(area, max(_area(old), MOST_FILLED * _area(room > 0)))
         return np.asarray(allowed & (wish >= np.quantile(wish[allowed], max(0, 1 - area / allowed.sum()))))
 
     def _origins(self, deformation: Deformation, inner: list[Mask]) -> Floats:

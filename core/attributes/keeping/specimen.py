@@ -6,7 +6,8 @@ from functools import cache, cached_property
 import cv2
 import numpy as np
 
-from counterlens.core.arrays import Floats, Indices, Mask, Pixels
+from counterlens.core.arrays import Floats, Mask, Pixels
+from counterlens.core.attributes.keeping.covering import Covering
 from counterlens.core.attributes.packs.anatomy import Layout
 from counterlens.core.attributes.planes import depth, grown, ramp, rgb, scale_of, softened
 
@@ -14,8 +15,8 @@ RIM = 2.5
 """The width of a part's edge, where its colour is mixed with what lies beside it."""
 THING = 14
 """Grey levels by which a neighbour differs from the empty ground."""
-FRINGE = 0.15
-PIECES, COARSE = 10, 48
+FRINGE, SLIVER = 0.25, 0.08
+"""Shares of the subject."""
 
 
 class Specimen:
@@ -44,26 +45,33 @@ class Specimen:
         filled = cv2.drawContours(np.zeros(apart.shape, np.uint8), outlines, -1, (1,), cv2.FILLED).view(bool)
         if (filled & self.subject).any():  # They ring the subject.
             filled = apart
-        return np.maximum(ramp(softened(filled, self.scale), 0.05, 0.6), 1 - self.unmarked)
+        return np.maximum(ramp(softened(filled, self.scale), 0.5, 0.95), 1 - self.unmarked)
 
     @cached_property
     def ground(self) -> Floats:
         """The empty ground, as it would run on beneath everything."""
-        empty = rgb((1 - self.things) * (self.depths[-1] < -2 * RIM))
+        empty = rgb((~grown(self.things > 0, 2 * self.scale) & (self.depths[-1] < -2 * RIM)).astype(np.float32))
         near, weight = (softened(each, 6 * self.scale) for each in (empty * self.pixels, empty))
         return np.asarray((near + 0.02 * self.backdrop) / (weight + 0.02), np.float32)
 
     def mean(self, part: int) -> Floats:
         return np.asarray(self.pixels[self.interiors[part]].mean(axis=0))
 
-    def supply(self, part: int, parts: Sequence[int]) -> Mask:
-        """Where to take a part's look from. Of a mere fringe, such as between grains, that is all of `parts` in it."""
-        is_fringe = part - 1 in parts and self.interiors[part].sum() < FRINGE * self.subject.sum()
+    def is_fringe(self, part: int, share: float = FRINGE) -> bool:
+        return bool(self.interiors[part].sum() < share * self.subject.sum())
+
+    def supply(self, part: int, covered: Sequence[int]) -> Mask:
+        """Where to take a part's look from. Of a mere fringe, such as between grains, it is all that is `covered`."""
+        is_fringe = part - 1 in covered and self.is_fringe(part)
         return self.interiors[part] | (self.depths[part] > RIM) if is_fringe else self.interiors[part]
 
     def texture(self, part: int, pixels: Floats) -> Floats:
-        """One part of `pixels`, continued all over the subject."""
-        return taken(pixels, self.spread(part))
+        """One part of `pixels`, continued all over the subject. A sliver has too little grain to repeat."""
+        continued = self.spread(part)(pixels)
+        if not self.is_fringe(part, SLIVER):
+            return continued
+        mean = pixels[self.interiors[part]].mean(axis=0)
+        return np.asarray(mean + (continued - mean) / 4)
 
     def _interior(self, part: int) -> Mask:
         """Its purest pixels: all of the picture, if it has none."""
@@ -71,8 +79,8 @@ class Specimen:
         inside = np.where(self.layout.marks, -1, inside)
         return np.asarray(inside >= min(RIM, 0.6 * inside.max()) if inside.max() > 0 else np.ones(inside.shape, bool))
 
-    def _spread(self, part: int) -> Indices:
-        return covering(self.interiors[part], self.depths[-1] > -RIM)
+    def _spread(self, part: int) -> Covering:
+        return Covering(self.interiors[part], self.depths[-1] > -RIM)
 
     def _share(self, part: int) -> Floats:
         """How much of each pixel is this part's: all within it, none beyond it, and on its rim as its colour says."""
@@ -85,28 +93,3 @@ class Specimen:
         contrast = self.colours[part] - around
         by_colour = ramp((self.pixels - around) @ contrast / (contrast @ contrast + 1), 0, 1)
         return np.maximum(by_colour * ramp(self.depths[part], -1.5, 0), ramp(self.depths[part], RIM / 2, RIM + 1))
-
-
-def taken(pixels: Floats, places: Indices) -> Floats:
-    return pixels.reshape(-1, 3).take(places, axis=0)
-
-
-def covering(source: Mask, wanted: Mask) -> Indices:
-    """For each pixel, the flat place of one in `source`: itself if it can, and else in a few large shifted pieces."""
-    height, width = source.shape
-    own = np.arange(height * width).reshape(height, width)
-    places, step = np.where(source, own, -1), max(1, round(min(height, width) / COARSE))
-    # Pieces come upright and upside down in turn, so that nothing repeats side by side.
-    stocks = places.copy(), places[::-1, ::-1].copy()
-    spectra = [np.fft.rfft2(each[::step, ::step] >= 0).conj() for each in stocks]
-    for piece in range(1, PIECES + 1):
-        bare = wanted & (places < 0)
-        if not bare.any():
-            break
-        small = bare[::step, ::step]
-        overlap = np.fft.irfft2(np.fft.rfft2(small) * spectra[piece % 2], small.shape).round()
-        down, across = np.unravel_index(overlap.argmax(), overlap.shape)
-        places = np.where(places < 0, np.roll(stocks[piece % 2], (down * step, across * step), (0, 1)), places)
-    bare = places < 0
-    _, nearest = cv2.distanceTransformWithLabels(bare.view(np.uint8), cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL)
-    return np.asarray(places[~bare][nearest - 1])

@@ -12,7 +12,7 @@ import numpy as np
 from counterlens.core.arrays import Floats, Indices, Mask, Pixels
 from counterlens.core.attributes.packs.manifest import LOOK, SHAPE, SIZE, PackManifest
 from counterlens.core.attributes.packs.subject import SubjectFinder
-from counterlens.core.attributes.planes import grown, scale_of, softened
+from counterlens.core.attributes.planes import depth, grown, scale_of, softened
 
 LEARNED_FROM, ROUNDS = 32, 6
 USUAL = 0.05
@@ -20,6 +20,10 @@ USUAL = 0.05
 SHADES, STRANGE = 16, 3
 """A colour is foreign if it lies this many of the `SHADES` from all that the generator draws."""
 LOOK_MARGIN, SHAPE_MARGIN = 2, 5
+GRAINY, LEAST_GRAIN = 3.2, 1
+"""A part has this many times the grain of the surroundings, and at least so many grey levels of it."""
+NECK = 0.6
+"""A neck is narrower than this share of the subject."""
 PINHOLE = 24
 SPECK = 0.06
 """Patches of a part below this share of its largest are grains of the part around it."""
@@ -69,11 +73,22 @@ class Anatomy:
         marks = grown(self.foreign[_shades(picture)], 1.5 * scale)
         if marks.any():
             picture = np.asarray(cv2.inpaint(picture, marks.view(np.uint8), 2, cv2.INPAINT_TELEA))
-        subject = _body((finder or self.subject).find(picture), scale)
-        smooth = _smoothed(picture)
+        smooth, found = _smoothed(picture), _with_grainy((finder or self.subject).find(picture), picture)
+        subject = _body(found, _nearest(smooth, self.colours) < len(self.colours) - 1, scale)
         nearest = _nearest(smooth, _clustered(smooth[_interior(subject)][::4], self.colours, USUAL))
         inner = [_solid(subject & (nearest <= part), scale) for part in range(len(self.colours) - 1)]
         return Layout((*np.logical_or.accumulate(inner), subject) if inner else (subject,), marks)
+
+
+def uncovered(layout: Layout, picture: Pixels) -> Layout:
+    """A guess at inner parts that something dark lies over: where the subject is darkest, towards its middle."""
+    subject, scale, count = layout.wholes[-1], scale_of(picture), len(layout.wholes)
+    if not subject.any():
+        return layout
+    inside = depth(subject) / scale
+    likely = np.minimum(inside, 12) * 3 - softened(picture.mean(axis=2), 3 * scale)
+    levels = np.quantile(likely[subject], 1 - 0.8 * np.arange(1, count) / count)
+    return Layout((*((likely > level) & (inside > 3) for level in levels), subject), layout.marks)
 
 
 def extent_of(manifest: PackManifest, flips: Sequence[int], before: Layout, after: Layout) -> Mask:
@@ -105,11 +120,35 @@ def _interior(subject: Mask) -> Mask:
     return inside if inside.any() else ~inside
 
 
-def _body(subject: Mask, scale: float) -> Mask:
-    """Without what hangs on by a neck, such as a platelet."""
-    core = _patches(grown(subject, -6 * scale), 1)
-    body = subject & grown(core, 9 * scale) if core.any() else subject
-    return softened(body, 1.5 * scale) > 0.5
+def _with_grainy(subject: Mask, picture: Pixels) -> Mask:
+    """A part that is as pale as the surroundings may still be told by its grain."""
+    if subject.all():
+        return subject
+    grey, scale = cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY), scale_of(picture)
+    detail = np.clip(40 * abs(softened(grey, 0.6) - cv2.medianBlur(grey, 5)), 0, 255).astype(np.uint8)
+    grain = cv2.medianBlur(detail, 2 * round(4 * scale) + 1) / 40
+    grainy = grown(grain > max(GRAINY * np.median(grain[~subject]), LEAST_GRAIN), -1.5 * scale)
+    found = np.zeros_like(grey)
+    for outline in cv2.findContours((subject | grainy).view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
+        patch = cv2.drawContours(np.zeros_like(grey), [outline], 0, (1,), cv2.FILLED)
+        if patch[subject].any():
+            found |= patch.astype(np.uint8)
+    return found.view(bool)
+
+
+def _body(subject: Mask, dark: Mask, scale: float) -> Mask:
+    """Without what hangs on by a neck and has `dark` of its own, such as a neighbour. Pale outgrowths stay."""
+    if not subject.any():
+        return subject
+    inside = depth(subject)
+    neck = NECK * float(inside.max())
+    _, cores, _, centres = cv2.connectedComponentsWithStats((inside > neck).view(np.uint8))
+    central = 1 + np.linalg.norm(centres[1:] - np.array(subject.shape[::-1]) / 2, axis=1).argmin()
+    beyond = subject & ~grown(cores == central, neck + 3 * scale)
+    count, pieces = cv2.connectedComponents(beyond.view(np.uint8))
+    is_other = np.bincount(pieces[dark & beyond], minlength=count) > PINHOLE * scale**2 / 2
+    body = grown(grown(subject & ~is_other[pieces], -4 * scale), 4.5 * scale) & subject  # Without spurs.
+    return _patches(softened(body, 1.5 * scale) > 0.5, 1)
 
 
 def _solid(mask: Mask, scale: float) -> Mask:

@@ -129,6 +129,20 @@ def _find(kind: str, wanted: str, names: Sequence[str]) -> int:
     raise InputError(f"There is no {kind} “{wanted}”; the {kind}s are {', '.join(names) or 'not named'}.")
 
 
+def read_concerns(texts: Sequence[str]) -> dict[str, Concern]:
+    """From such as “Large cell=size:Nucleus,Cytoplasm”."""
+    concerns = {}
+    for text in texts:
+        name, _, rest = text.rpartition("=")
+        respect, _, parts = rest.partition(":")
+        if not name or not parts:
+            raise InputError(f"“{text}” does not say what an attribute concerns; write ATTRIBUTE=RESPECT:PART,PART.")
+        if name.strip() in concerns:
+            raise InputError(f"What “{name.strip()}” concerns is given twice; list its parts together.")
+        concerns[name.strip()] = Concern(tuple(map(str.strip, parts.split(","))), _folded(respect))
+    return concerns
+
+
 def read_manifest(folder: Path) -> PackManifest:
     try:
         fields = {"version": 1} | msgspec.json.decode(read_text(folder / MANIFEST), type=dict)
