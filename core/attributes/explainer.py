@@ -148,10 +148,12 @@ class AttributeExplainer:
     ) -> Task[ChangedPicture]:
         """Borrowing takes its class and donor from `settings`, by default those that this was made with."""
         yield Progress("Rendering")
+        variations = self.variations  # A question in another thread may take up another donor.
         if self._examples and changes:
-            yield from self._lend(replace(settings or self._settings, changes=changes))
-        request = request_for(changes, self.variations)
-        return outcome_of(self.variations, request, self.classifier.prediction(self._score(request)))
+            variations = (yield from self._lend(replace(settings or self._settings, changes=changes))).variations
+        request = request_for(changes, variations)
+        logits = self.classifier(variations.render(request)[None])[0]
+        return outcome_of(variations, request, self.classifier.prediction(logits))
 
     def explain(self, settings: AttributeSettings) -> LiveTask[AttributeExplanation, AttributeExplanation]:
         """Progress carries an unsettled result, as soon as there are rough values."""

@@ -43,6 +43,7 @@ class ChangesForm(QObject):
         asked, names = question.attributes, explainer.variations.names if explainer else ()
         size = explainer.classifier.profile.size if explainer and asked.attributes == EDITS else None
         self.switches.show_attributes(() if self._borrows else names, size)
+        self.switches.show_concerns(self._controller.concerns)
         self.borrowing.show_examples()
         self._show_classes()
         if not explainer:

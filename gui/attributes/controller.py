@@ -9,6 +9,7 @@ from PySide6.QtCore import Signal
 
 from counterlens.core import AttributeChange, AttributeExplanation, AttributeSettings, Classifier, Picture, Sample
 from counterlens.core.arrays import Mask
+from counterlens.core.attributes import wording
 from counterlens.core.attributes.borrowing.examples import Examples
 from counterlens.core.attributes.borrowing.records import Donor
 from counterlens.core.attributes.collection import Batch, explain_each
@@ -44,6 +45,8 @@ class AttributeController(Controller):
         self.preview, self.proposal, self.listing = Lane(self), Lane(self), Lane(self)
         self.explainer: AttributeExplainer | None = None
         self.examples: Examples | None = None
+        self.concerns: list[str] = []
+        """What each attribute of the explainer's pack changes, if the pack says."""
         self._pack: tuple[str, Pack] | None = None
         self._classified: ClassifiedPack | None = None
         self._when_prepared: list[Callable[[], object]] = []
@@ -175,6 +178,7 @@ class AttributeController(Controller):
 
     def _set_explainer(self, prepared: tuple[AttributeExplainer, Source]) -> None:
         (self.explainer, source), actions, self._when_prepared = prepared, self._when_prepared, []
+        self.concerns = wording.concerns(source.pack.manifest) if isinstance(source, ClassifiedPack) else []
         if isinstance(source, Examples):
             self.examples = source
         self.prepared.emit()

@@ -35,7 +35,7 @@ from counterlens.gui.widgets.picture_tile import PictureTile
 from counterlens.gui.widgets.theme import Role
 
 SIDE_WIDTH = 176
-KEEP_TIP = "Hold the other attributes still. Without this they follow freely, as in the paper"
+KEEP_TIP = "Hold the other attributes and parts still. Without this they follow freely, as in the paper"
 HINT = "Turn attributes down or up, or pick a class to go towards. Then press Explain."
 BORROWING_HINT = "Pick a class to borrow from, and if you like a donor. Then press Explain."
 NO_PARTS = "Borrowing goes by named parts, such as nucleus and cytoplasm. Teach them on a few pictures first."

@@ -28,7 +28,7 @@ class Switch(QWidget):
         super().__init__()
         self._size, self._strength = size, DEFAULT_STRENGTH
         self.name, self.value = name, OneLine(Role.PlaceholderText, Qt.AlignmentFlag.AlignRight)
-        title = OneLine()
+        title = self.title = OneLine()
         title.setText(name)
         edit = PHOTO_EDITS[name] if size else None
         tips = (edit.down, "unchanged", edit.up) if edit else ("make it absent", "unchanged", "make it present")
@@ -130,6 +130,10 @@ class Switches(QScrollArea):
         body = QWidget()
         body.setLayout(column(*self.rows.values(), STRETCH, spacing=1))
         self.setWidget(body)
+
+    def show_concerns(self, concerns: list[str]) -> None:
+        for switch, concern in zip(self.rows.values(), concerns, strict=False):
+            switch.title.setToolTip(as_tooltip(f"{switch.name}: changes the {concern}"))
 
     def show_changes(self, changes: tuple[AttributeChange, ...]) -> None:
         by_name = {change.name: change for change in changes}
