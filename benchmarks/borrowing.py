@@ -48,7 +48,7 @@ from counterlens.core.segments.segment_map import Drawn
 from material import pictures, with_dot
 
 EXAMPLES, LESSONS, ALL = 150, 5, 10_000
-PAIRS_ACROSS = 5
+PAIRS_ACROSS = 6
 
 
 class Bench:
@@ -218,13 +218,13 @@ def stain(options: argparse.Namespace, folder: Path) -> None:
 
 
 def sheet(options: argparse.Namespace, folder: Path) -> None:
-    """Each cell with one player borrowed from another class: all players and classes in turn."""
+    """Each cell with one player borrowed from another class: a column for each player."""
     bench, pairs = cell_bench(options, folder), []
     for turn, picture in enumerate(cells(options)):
-        towards = bench.rival(picture, turn // 6)
+        towards = bench.rival(picture, turn // PAIRS_ACROSS)
         settings = replace(bench.settings, towards=towards, seed=turn)
         explainer = AttributeExplainer(bench.model, picture, bench.examples, settings)
-        change = (changes := run(explainer.propose(towards)))[turn // PAIRS_ACROSS % min(6, len(changes))]
+        change = (changes := run(explainer.propose(towards)))[turn % min(PAIRS_ACROSS, len(changes))]
         pairs.append((explainer.variations.original, run(explainer.preview((change,))).picture))
         print(turn, change.name, "of", towards)
     save_sheet(pairs, options.sheet)

@@ -15,35 +15,34 @@ from counterlens.core.arrays import Pixels
 
 CLASSES = ("low", "high")
 PLATE_PARTS = {1: "stain", 2: "scratch"}
-Band = tuple[tuple[float, float, float], float, float]
-"""Weights of red, green and blue, and the range in which their sum lies within a part."""
-GREEN, BLUENESS = (0, 1, 0), (0, -1, 1)
+BESIDE = 12
 
 
 class Plant(NamedTuple):
-    """A model finds its part as the pixels in all `bands`, less a `margin`, and measures one `respect` of it."""
+    """A model finds its part as the pixels in a range of `green`, less a `margin`, and measures one `respect` of it.
 
-    bands: Sequence[Band]
+    With `beside`, only near a core whose green is below that. So finding the part hardly depends on its own colour.
+    """
+
+    green: tuple[float, float]
     respect: str
     margin: int = 3
+    beside: float = 256
 
 
 PLATE_PLANTS = {
-    "Stain colour": Plant([(GREEN, 0, 112)], "colour"),
-    "Stain texture": Plant([(GREEN, 0, 112)], "texture"),
-    "Scratch size": Plant([(GREEN, 185, 256)], "size", 0),
-    "Background colour": Plant([(GREEN, 125, 175)], "colour"),
+    "Stain colour": Plant((0, 112), "colour"),
+    "Stain texture": Plant((0, 112), "texture"),
+    "Scratch size": Plant((185, 256), "size", 0),
+    "Background colour": Plant((125, 175), "colour"),
 }
 CELL_PLANTS, STAIN_PLANTS = (
     {
-        f"{part} {respect}": Plant(bands, respect)
-        for part, bands in (("Cytoplasm", cytoplasm), ("Nucleus", nucleus))
+        f"{part} {respect}": Plant(band, respect, beside=dark)
+        for part, band in (("Cytoplasm", (dark, light)), ("Nucleus", (0, dark)))
         for respect in ("colour", "texture")
     }
-    for cytoplasm, nucleus in (
-        ([(GREEN, 85, 256), (BLUENESS, 18, 256)], [(GREEN, 0, 75)]),
-        ([(GREEN, 95, 215)], [(GREEN, 0, 85)]),
-    )
+    for dark, light in ((70, 215), (85, 225))
 )
 
 
@@ -89,12 +88,12 @@ def file_by_class(folder: Path, pictures: Pixels, classes: Sequence[str], stem: 
 
 def _model(path: Path, plant: Plant, side: int, middle: float, gain: float) -> Classifier:
     """Colour is red less blue, texture the mean distance of a pixel's grey from that around it, size a log of area."""
-    weights, lows, highs = zip(*plant.bands, strict=True)
     constants = {
-        "mixes": np.reshape(weights, (-1, 3, 1, 1)),
-        "lows": np.reshape(lows, (1, -1, 1, 1)),
-        "highs": np.reshape(highs, (1, -1, 1, 1)),
+        "greenness": np.reshape([0, 1, 0], (1, 3, 1, 1)),
+        "low": plant.green[0],
+        "high": plant.green[1],
         "redness": np.reshape([1, 0, -1], (1, 3, 1, 1)),
+        "beside": plant.beside,
         "tiny": 1e-6,
         "gains": [[0, gain]],
         "offsets": [0, -gain * middle],
@@ -102,14 +101,17 @@ def _model(path: Path, plant: Plant, side: int, middle: float, gain: float) -> C
     near, margin = ({"kernel_shape": [2 * each + 1] * 2, "pads": [each] * 4} for each in (2, plant.margin))
     whole = {"axes": [2, 3], "keepdims": 0}
     steps: list[tuple[str, str, str, dict[str, Any]]] = [
-        ("Conv", "image mixes", "mixed", {}),
-        ("AveragePool", "mixed", "smooth", near),
-        ("Sub", "lows smooth", "under", {}),
-        ("Sub", "smooth highs", "over", {}),
-        ("Max", "under over", "beyond_each", {}),
-        ("ReduceMax", "beyond_each", "beyond", {"axes": [1]}),
+        ("Conv", "image greenness", "green", {}),
+        ("AveragePool", "green", "smooth", near),
+        ("Sub", "low smooth", "under", {}),
+        ("Sub", "smooth high", "over", {}),
+        ("Max", "under over", "beyond", {}),
         ("MaxPool", "beyond", "beyond_near", margin),
-        ("Neg", "beyond_near", "within", {}),
+        ("Sub", "beside smooth", "core", {}),
+        ("MaxPool", "core", "near_core", {"kernel_shape": [1, 2 * BESIDE + 1], "pads": [0, BESIDE] * 2}),
+        ("MaxPool", "near_core", "by_core", {"kernel_shape": [2 * BESIDE + 1, 1], "pads": [BESIDE, 0] * 2}),
+        ("Neg", "beyond_near", "in_band", {}),
+        ("Min", "in_band by_core", "within", {}),
         ("Sigmoid", "within", "part", {}),
         ("ReduceMean", "part", "bare_area", whole),
         ("Add", "bare_area tiny", "area", {}),

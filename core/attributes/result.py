@@ -65,6 +65,7 @@ class AttributeResult:
         levels = list(itertools.accumulate((row.value for row in shown.contributions), initial=shown.before))
         low, span = min(levels), max(max(levels) - min(levels), scale.least_span(shown.before)) or 1
         rows = []
+        cells: tuple[str, ...]
         for row, start in zip(shown.contributions, levels, strict=False):
             effects = "" if row.already_present or not row.credited else wording.also_moved(shown, row.side_effects)
             value = scale.change(row.value, row.standard_error)

@@ -113,7 +113,7 @@ class JobRunner:
         parts = usable_parts(plan)
         if not (question := plan.attributes):
             return cls(plan, classifier, None, parts)
-        question = replace(question, parts=question.parts or (plan.parts and str(plan.parts)))
+        question = replace(question, parts=question.parts or (str(plan.parts) if plan.parts else None))
         if question.attributes == BORROWED and not (question.examples or examples):
             own = replace(plan, parts=Path(question.parts) if question.parts else None)
             examples = yield from examples_of(own, classifier, question)

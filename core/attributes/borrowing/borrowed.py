@@ -4,7 +4,7 @@ Colour moves a part's mean and leaves its detail; texture swaps the detail and l
 mean; size moves the edges and leaves the detail unstretched. So no player does another's work.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache
 from typing import NamedTuple
 
@@ -44,7 +44,7 @@ class Shaped(NamedTuple):
     labels: Labels
     weights: dict[int, Floats]
     cores: dict[int, Floats]
-    details: dict[int, Floats]
+    details: Mapping[int, Floats]
 
 
 class Recipient:
@@ -131,13 +131,13 @@ class Borrowed:
             return _rounded(_times(shaped.weights[part], self._donor.looks[part].colour - self._own.looks[part].colour))
         core = shaped.cores[part]
         change = self._woven(part) * rgb(core) - shaped.details[part]
-        return _rounded(change - _times(core, np.float32(cv2.sumElems(change)[:3]) / max(core.sum(), 1)))
+        return _rounded(change - _times(core, np.array(cv2.sumElems(change)[:3], np.float32) / max(core.sum(), 1)))
 
 
 def _where(parts: list[int], before: Labels, after: Labels) -> Mask:
     is_asked = np.zeros(256, np.uint8)
     is_asked[parts] = 1
-    return np.asarray(cv2.LUT(before, is_asked) | cv2.LUT(after, is_asked)) > 0
+    return np.logical_or(cv2.LUT(before, is_asked), cv2.LUT(after, is_asked))
 
 
 def _times(weight: Floats, colour: Floats) -> Floats:

@@ -158,7 +158,7 @@ class Examples:
         for value, about in outlines.mask.drawn.items():
             table[value] = places.get(part_key(about.name), background)
         labels = table[outlines.mask.layer.sample(view.crop, view.size)]
-        return Specimen(view.pixels, labels, background).snapped(), outlines.is_doubtful
+        return Specimen(view.pixels, labels, background).without_specks().snapped(), outlines.is_doubtful
 
     def read(self, file: str) -> tuple[Picture, Box | None]:
         return read_part(self.shelf.folder / file, 0, self.shelf.region)
@@ -190,7 +190,7 @@ class Examples:
                 self.known[index, file] = None
                 return None
             scale = min(1, THUMBNAIL / max(specimen.labels.shape))
-            small = np.asarray(cv2.resize(specimen.pixels, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA))
+            small = cv2.resize(specimen.pixels, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA).astype(np.uint8)
             donor = Donor(picture.name, digest_of(picture), self.classifier.labels.names[index], small)
             self.known[index, file] = None if is_doubtful else Lender(file, donor, specimen)
         return self.known[index, file]

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from counterlens.core.arrays import Floats, Indices, Mask
-from counterlens.core.attributes.borrowing.specimen import Labels, Specimen
+from counterlens.core.attributes.borrowing.specimen import Labels, Specimen, places_in
 from counterlens.core.attributes.planes import depth, grown, mixed, ramp, rgb
 
 LEAST_FACTOR, MOST_FACTOR = 0.3, 3
@@ -64,11 +64,11 @@ class Resizer:
     def scaled(self, part: int, factor: float) -> Layer:
         """With `factor` times the area."""
         middles, pieces, free, border = self._frames[part]
-        places = np.dstack(np.indices(pieces.shape, np.float32)[::-1])
+        places = places_in(pieces.shape)
         sources = middles + (places - middles) / np.float32(np.clip(factor, LEAST_FACTOR, MOST_FACTOR) ** 0.5)
 
         def moved(values: Floats, border: int, interpolation: int = cv2.INTER_LINEAR) -> Floats:
-            return cv2.remap(values, sources, None, interpolation, borderMode=border)  # type: ignore[call-overload]
+            return np.asarray(cv2.remap(values, sources, None, interpolation, borderMode=border), np.float32)
 
         old, free = self._layers[part], free * (moved(pieces, cv2.BORDER_REPLICATE, cv2.INTER_NEAREST) == pieces)
         wash = moved(old.wash, cv2.BORDER_REPLICATE)
@@ -92,8 +92,8 @@ class Resizer:
 
     def _stack(self, layers: Mapping[int, Layer]) -> Stack:
         own = self._own
-        picture, shares = self._ground, {own.background: np.ones(own.labels.shape, np.float32)}
-        labels = np.full_like(own.labels, own.background)
+        picture, labels = self._ground, np.full_like(own.labels, own.background)
+        shares: dict[int, Floats] = {own.background: np.ones(own.labels.shape, np.float32)}
         for part, layer in layers.items():
             picture = mixed(picture, layer.wash, layer.cover) + layer.edge
             shares = {each: share * (1 - layer.cover) for each, share in shares.items()} | {part: layer.cover}
@@ -106,7 +106,7 @@ class Resizer:
         for part, held in self.bodies.items():
             body = self._body(part)
             apart = ~grown(body, APART * own.unit)
-            pieces = cv2.distanceTransformWithLabels(apart.view(np.uint8), cv2.DIST_L2, 5)[1]
+            pieces = cv2.distanceTransformWithLabels(apart.view(np.uint8), cv2.DIST_L2, 5)[1].astype(np.intp)
             rows, columns = np.nonzero(body)
             weights = np.where(own.labels[body] == part, 1e-4, 1)  # Around what it holds, which then stays inside.
             total, x, y = (np.bincount(pieces[body], weights * each) for each in (1, columns, rows))

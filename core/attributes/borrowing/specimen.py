@@ -1,7 +1,7 @@
 """A picture with its parts, taken apart into what can be lent and what must stay."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -15,10 +15,10 @@ from counterlens.core.attributes.planes import depth, grown, ramp, rgb, scale_of
 Labels = NDArray[np.uint8]
 
 # Lengths are in a specimen's `unit`, and differences of colour in CIELAB.
-FEATHER, RIM, GRAIN, SNAP = 0.8, 0.8, 4.0, 3.0
-FEWEST_PIXELS = 12
+FEATHER, RIM, GRAIN, SNAP = 0.8, 0.8, 4.0, 4.0
+FEWEST_PIXELS, SPECK = 12, 0.1
 STRANGE, STRANGE_SPREADS = 32, 4
-PLAIN, PLAIN_SPREADS = 6, 6
+PLAIN, PLAIN_SPREADS = 6, 8
 
 
 class Look(NamedTuple):
@@ -57,7 +57,7 @@ class Specimen:
         outside = self.labels == self.background
         found = outside & (self._from_ground > 1) & grown(~outside, 6 * self.unit)
         for part in self.parts:
-            colours = self._lab[inside := self.labels == part] * np.float32([0.4, 1, 1])  # Grain is mostly lightness.
+            colours = self._lab[inside := self.labels == part] * np.array([0.4, 1, 1])  # Grain is mostly lightness.
             distances = np.linalg.norm(colours - np.median(colours[::3], axis=0), axis=1)
             found[inside] = distances > max(STRANGE, STRANGE_SPREADS * float(np.median(distances)))
         if not found.any():
@@ -104,6 +104,14 @@ class Specimen:
     def soft(self, mask: Mask) -> Floats:
         return softened(mask, FEATHER * self.unit)
 
+    def without_specks(self) -> "Specimen":
+        """A speck beside an object of several parts, and taken for one of those, is likely a thing of its own."""
+        objects = cv2.connectedComponents((self.labels != self.background).view(np.uint8))[1]
+        areas = np.bincount(objects.ravel(), minlength=2)
+        own = np.unique(self.labels[objects == (largest := areas[1:].argmax() + 1)])
+        is_speck = (areas < SPECK * areas[largest])[objects] & np.isin(self.labels, own) & (len(own) > 1)
+        return replace(self, labels=np.where(is_speck, np.uint8(self.background), self.labels))
+
     def snapped(self) -> "Specimen":
         """With the edges between parts moved a little, to where the colours clearly change.
 
@@ -115,6 +123,8 @@ class Specimen:
         colours = self._lab[inside]
         for part in self.parts:
             own = colours[self.labels[inside] == part]
+            from_middle = np.linalg.norm(own - np.median(own, axis=0), axis=1)
+            own = own[from_middle <= np.quantile(from_middle, 0.85)]  # Or the slips would vouch for themselves.
             spread = np.cov(own.T) + 4 * np.eye(3)
             away = colours - np.median(own, axis=0)
             unlike = ((away @ np.linalg.inv(spread)) * away).sum(axis=1)
@@ -143,8 +153,13 @@ class Specimen:
         colours = self._lab[self.labels == self.background]
         if not len(colours):
             return np.full(self.labels.shape, np.inf, np.float32)
-        sample = colours[:: math.ceil(len(colours) / 100)]
+        sample = colours[:: math.ceil(len(colours) / 160)]
         between = np.linalg.norm(sample[:, None] - sample, axis=2)
-        spreads = np.sort(between, axis=1)[:, len(sample) // 4]
+        spreads = np.sort(between, axis=1)[:, len(sample) // 8]
         away = self._lab - sample[between[spreads.argmin()] <= 2 * spreads.min()].mean(axis=0)
         return np.sqrt(np.einsum("ijk,ijk->ij", away, away)) / np.float32(max(PLAIN, PLAIN_SPREADS * spreads.min()))
+
+
+def places_in(shape: tuple[int, ...]) -> Floats:
+    """Each pixel's (x, y)."""
+    return np.dstack(list(np.indices(shape, np.float32)[::-1]))

@@ -38,9 +38,7 @@ def sentence(result: AttributeExplanation, borrowing: Borrowing) -> Sentence:
         change = change_of_class(ClassChange(result.model, before, target, target, traces))
         return ["Giving ", *_given(rows), " of ", *_example(donor), *change, f"; {_shares(result, rows)}."]
     if result.class_changed:
-        outside = ", but only with changes outside the parts" * (
-            result.uncredited is not None and not donor.class_changed
-        )
+        outside = ", but only with changes outside the parts" * bool(result.uncredited and not donor.class_changed)
         return ["Borrowing from ", *_example(donor), *change_of_class(verdict), outside, "."]
     start, end = result.scored
     moves = f" at {end.text}" if start.text == end.text else f" from {start.text} to {end.text}"
@@ -63,11 +61,11 @@ def notes(result: AttributeExplanation, borrowing: Borrowing) -> list[Note]:
 
 
 def is_control_alike(result: AttributeExplanation, row: Contribution) -> bool:
-    return bool(row.loan) and _is_noticeable(result, row.value) and is_shared(row.value, row.loan and row.loan.control)
+    return row.loan is not None and _is_noticeable(result, row.value) and is_shared(row.value, row.loan.control)
 
 
 def is_no_finding(result: AttributeExplanation) -> bool:
-    """Whether the control does much the same as the donor, in all or in the leading change."""
+    """Whether the control does much the same as the donor."""
     if not result.borrowing:
         return False
     control, effect = result.borrowing.control, result.after - result.before
