@@ -16,10 +16,16 @@ TRACES = (BLUE, ORANGE, GREEN, PURPLE)
 """For the first class, its rival, and any others, in every chart."""
 
 
-
 def segment_colour(segment_id: int, chosen: str) -> str:
-    """The colour that the user chose for a drawn segment, if it is one, or else one of ours."""
-    return chosen if re.fullmatch("#[0-9a-fA-F]{6}", chosen) else COLOURS[segment_id % len(COLOURS)]
+    """The colour that the user chose for a drawn segment, if it is one, or else one of ours.
+
+    The usual values of a label map, 0, 128 and 255, get different ones.
+    """
+    return (
+        chosen
+        if re.fullmatch("#[0-9a-fA-F]{6}", chosen)
+        else COLOURS[(segment_id + segment_id // 8 + segment_id // 64) % len(COLOURS)]
+    )
 
 
 def cell_colour(is_right: bool, strength: float) -> str:

@@ -17,12 +17,14 @@ class FileNames:
 
     def __init__(self, *, numbered: bool = False) -> None:
         self.numbered = numbered
+        self.from_studies: dict[str, int] = {}
+        """By digest: a picture that was opened from a study goes by its number there."""
 
     def of(self, picture: Picture) -> str:
         return self.of_digest(picture.name, digest_of(picture)) if self.numbered else picture.name
 
     def of_digest(self, name: str, digest: str) -> str:
-        return numbered_name(name, _number_of(digest)) if self.numbered else name
+        return numbered_name(name, self.from_studies.get(digest) or _number_of(digest)) if self.numbered else name
 
 
 def export_name(picture: str, ending: str) -> str:

@@ -8,6 +8,7 @@ from pathlib import Path
 from counterlens.core.attributes.collection import AttributeTables
 from counterlens.core.attributes.explanation import AttributeExplanation
 from counterlens.core.models.classifier import Prediction
+from counterlens.core.project.correcting import before_outlining
 from counterlens.core.project.history import History, State
 from counterlens.core.project.palette import Palette
 from counterlens.core.project.question import Question
@@ -18,6 +19,8 @@ from counterlens.core.search.explanation import Explanation, WhatIf
 from counterlens.core.search.memory import ScoreMemory
 from counterlens.core.search.settings import SearchSettings
 from counterlens.core.segments.edits import Edit
+from counterlens.core.segments.masks.mask_file import MaskFile
+from counterlens.core.segments.runs import Runs
 from counterlens.core.segments.scene import Scene
 from counterlens.core.segments.segment_map import SegmentMap
 from counterlens.core.shapley.values import ShapleyValues
@@ -39,12 +42,15 @@ class Change(Flag):
     QUESTION = auto()
     FILE = auto()
     PALETTE = auto()
+    EDITED = auto()
+    """The user has changed the segments, by an edit, undo or redo."""
 
 
 class Document:
     """`revision` counts the changes that are worth saving. `missing_model` is a project's, while it is not found.
 
     `kept` are segments that can be had again without saving a project, as those that teach parts can.
+    `proposed` are the parts shown beneath the drawn segments, while they are being taught.
     """
 
     def __init__(self) -> None:
@@ -54,6 +60,7 @@ class Document:
         self.history = History()
         self.palette = Palette()
         self.kept: SegmentMap | None = None
+        self.proposed: MaskFile | None = None
         self.question = Question()
         self.explainer: Explainer | None = None
         self.what_if: WhatIf | None = None
@@ -138,6 +145,18 @@ class Document:
             self.history.record(title, State(self.subject, old), State(self.subject, new), gesture)
             self.selection = frozenset(edit.selection or self.selection)
             self._show(self.subject, new)
+            self._announce(Change.EDITED)
+
+    def lay(self, segments: SegmentMap) -> None:
+        """Segments that were kept elsewhere. They are where the history starts, so that no undo takes them away."""
+        self.history = History()
+        self._show(self.subject, segments)
+        self.kept = self.segments
+        self._announce(Change.FILE)
+
+    def before_outlining(self, segments: SegmentMap, shape: Runs, name: str | None) -> SegmentMap:
+        """The map on which to outline the part `name`."""
+        return before_outlining(segments, shape, name, self.proposed) if name else segments
 
     def set_palette(self, palette: Palette) -> None:
         old, self.palette = self.segments, palette
@@ -158,10 +177,12 @@ class Document:
     def undo(self) -> None:
         if self.segments and self.history.undos:
             self._show(*self.history.undo(State(self.subject, self.segments)))
+            self._announce(Change.EDITED)
 
     def redo(self) -> None:
         if self.segments and self.history.redos:
             self._show(*self.history.redo(State(self.subject, self.segments)))
+            self._announce(Change.EDITED)
 
     def select(self, segments: Collection[int]) -> None:
         if self.segments and (selection := frozenset(self.segments.ids.areas.keys() & segments)) != self.selection:

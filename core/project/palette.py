@@ -33,6 +33,12 @@ class Palette:
     def recolouring(self, name: str, colour: str) -> "Palette":
         return replace(self, colours=self.colours | {own: colour}) if (own := self.find(name)) else self
 
+    def renaming(self, name: str, new: str) -> "Palette":
+        """To a name that is there already, the two become one."""
+        if self.find(new) not in (None, name):
+            return self.without(name)
+        return Palette({plain_name(new) if each == name else each: colour for each, colour in self.colours.items()})
+
     def without(self, name: str) -> "Palette":
         colours = {each: colour for each, colour in self.colours.items() if each != name or each == BACKGROUND}
         return Palette(colours, self.active if self.active in colours else None)
@@ -67,8 +73,8 @@ class Palette:
     def naming(self, old: SegmentMap, edit: Edit) -> Edit:
         """If the edit has drawn one new segment, that is the active part."""
         new = edit.segments
-        fresh = new.drawn.keys() - old.ids.areas.keys() - new.names.keys()
-        if not (self.active and len(fresh) == 1 and fresh == set(edit.selection)):
+        fresh = new.drawn.keys() - (old.ids.areas.keys() - old.names.keys()) - new.names.keys()
+        if not (self.active and len(fresh) == 1 and fresh == set(edit.selection) and not new.ids.equals(old.ids)):
             return edit
         named = {each: replace(new.drawn[each], name=self.active) for each in fresh}
         return Edit(replace(new, drawn={**new.drawn, **named}), edit.selection)

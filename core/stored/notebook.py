@@ -25,6 +25,8 @@ class Marked(Struct):
 class Cover(Struct):
     colours: dict[str, str]
     pictures: Path | None
+    values: dict[int, str] = {}
+    opened: str = ""
 
 
 MARKED_FORMAT, COVER_FORMAT = Format(Marked), Format(Cover)

@@ -30,10 +30,15 @@ class Marked:
 
 @dataclass(frozen=True)
 class Cover:
-    """The palette's colours, and the folder of `pictures` that is being gone through."""
+    """The palette's colours, and the folder of `pictures` that is being gone through.
+
+    `values` are the names given to a label map's values. `opened` names the .parts file in use, if it is not our own.
+    """
 
     colours: dict[str, str] = field(default_factory=lambda: Palette().colours)
     pictures: Path | None = None
+    values: dict[int, str] = field(default_factory=dict)
+    opened: str = ""
 
 
 class Notebook:

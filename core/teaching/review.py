@@ -70,13 +70,17 @@ def review(
 
 
 def _candidate(file: Path, picture: Picture, proposal: Proposal | None, palette: Palette) -> Candidate:
-    size = picture.box.scaled_size(SIDE / max(picture.size))
-    pixels = picture_view(picture, picture.box, size)
     if proposal is None:
-        return Candidate(file, 0, False, pixels)
-    shown = Image.fromarray(pixels).convert("RGBA")
-    shown.alpha_composite(Image.fromarray(drawn_parts(proposal.mask, palette, picture.box, size)))
-    return Candidate(file, proposal.doubt, proposal.is_doubtful, np.asarray(shown.convert("RGB")))
+        return Candidate(file, 0, False, thumbnail(picture, None, palette))
+    return Candidate(file, proposal.doubt, proposal.is_doubtful, thumbnail(picture, proposal.mask, palette))
+
+
+def thumbnail(picture: Picture, parts: MaskFile | None, palette: Palette) -> Pixels:
+    size = picture.box.scaled_size(SIDE / max(picture.size))
+    shown = Image.fromarray(picture_view(picture, picture.box, size)).convert("RGBA")
+    if parts:
+        shown.alpha_composite(Image.fromarray(drawn_parts(parts, palette, picture.box, size)))
+    return np.asarray(shown.convert("RGB"))
 
 
 def drawn_parts(mask: MaskFile, palette: Palette, box: Box, size: Size, beneath: SegmentMap | None = None) -> Pixels:

@@ -8,7 +8,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPen, QTransform
 from PySide6.QtWidgets import QSlider, QSpinBox
 
-from counterlens.core import Picture, Size
+from counterlens.core import Picture, SegmentMap, Size
 from counterlens.core.presentation.colours import YELLOW
 from counterlens.core.project.document import Change
 from counterlens.core.segments import cutting, edits, shapes, tracing
@@ -34,7 +34,12 @@ class DrawingTool(Tool):
         picture = self.document.subject.picture
         assert picture
         into = self.selected if self.keys & Keys.ShiftModifier else None
-        apply = edits.erase if self.keys & Keys.ControlModifier else partial(edits.outline, into=into)
+        name = None if into is not None else self.document.palette.active
+
+        def outline(segments: SegmentMap, shape: Runs) -> edits.Edit:
+            return edits.outline(self.document.before_outlining(segments, shape, name), shape, into)
+
+        apply = edits.erase if self.keys & Keys.ControlModifier else outline
         edit = self.workbench.edit_slowly if slow else self.workbench.edit
         edit(self.title, lambda segments: apply(segments, shape(picture)))
 

@@ -8,7 +8,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QAction, QColor, QGuiApplication, QPainter, QPainterPath
 from PySide6.QtWidgets import QToolButton
 
-from counterlens.core.networks import OUTLINER
+from counterlens.core.networks.catalog import OUTLINER
 from counterlens.core.project.document import Change
 from counterlens.core.segments import edits, shapes, tracing
 from counterlens.core.segments.objects import Outline, Outliner, Preparation
@@ -171,7 +171,8 @@ class SmartOutline(DrawingTool):
         elif keys & Keys.ShiftModifier and self.selected is not None:
             self.workbench.edit(self.title, partial(edits.outline, shape=outline.shape, into=self.selected))
         else:
-            self._commit(Taken.new(segments, outline, at), object(), name)
+            base = self.document.before_outlining(segments, outline.shape, name)
+            self._commit(Taken.new(base, outline, at), object(), name)
 
     def _step(self) -> None:
         if last := self._last:

@@ -17,6 +17,7 @@ KIND = "Taught parts"
 FORGET = (
     "Forget the parts' names, what was taught, and the outlines that taught it? Saved projects and .parts files stay."
 )
+ADD = "Add to what you have taught on other pictures? Otherwise those names and outlines are discarded."
 
 
 class PartActions(QObject):
@@ -32,6 +33,7 @@ class PartActions(QObject):
         self.teach = add_action(menu, "&Teach on a Folder…", self._ask_for_folder, "Ctrl+T")
         self.resume = add_action(menu, "Go On Teachin&g", self._resume)
         self.accept = add_action(menu, "&Accept and Go On", lambda: workbench.then(self._accept))
+        self.unmark = add_action(menu, "Remove This Picture's &Marks", controller.unmark)
         self.skip = add_action(menu, "S&kip the Picture", course.go_on, "PgDown")
         self.back = add_action(menu, "&Back", course.go_back, "PgUp")
         menu.addSeparator()
@@ -43,20 +45,25 @@ class PartActions(QObject):
         add_action(menu, "Start O&ver…", self._start_over)
         for changed in (controller.changed, course.changed):
             changed.connect(self._enable)
-        workbench.document.listen(Change.SCORES, self._enable)
+        workbench.document.listen(Change.SCORES | Change.SEGMENTS, self._enable)
 
     def _ask_for_folder(self) -> None:
-        if folder := self._dialogs.ask_for_folder("Pictures to teach the parts on"):
-            self.course.start(folder)
+        if not (folder := self._dialogs.ask_for_folder("Pictures to teach the parts on")):
+            return
+        if self.controller.has_marks and folder != self.controller.cover.pictures:
+            answer = confirm(self._workbench.window, "Another folder", ADD, Button.Yes | Button.Discard | Button.Cancel)
+            if answer == Button.Cancel:
+                return
+            if answer == Button.Discard:
+                self.controller.forget()
+        self.course.start(folder)
 
     def _resume(self) -> None:
         if folder := self.controller.cover.pictures:
             self.course.start(folder)
 
     def _accept(self) -> None:
-        self._workbench.finish_changes()
-        self.controller.accept()
-        self.course.go_on()
+        self.controller.accept(self.course.go_on)
 
     def _study(self) -> None:
         self.course.reviewing.drop()
@@ -80,6 +87,8 @@ class PartActions(QObject):
         is_taught, is_teaching = controller.learnt.parts is not None, controller.is_teaching
         self.resume.setVisible(controller.cover.pictures is not None and not course.files)
         self.accept.setEnabled(is_teaching and subject.picture is not None)
+        segments = self._workbench.document.segments
+        self.unmark.setEnabled(is_teaching and bool(segments and segments.names))
         self.skip.setEnabled(is_teaching and bool(course.files))
         self.back.setEnabled(is_teaching and len(course.trail) > 1)
         self.explain.setEnabled(is_taught and subject.view is not None)

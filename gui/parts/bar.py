@@ -5,10 +5,11 @@ from dataclasses import replace
 from functools import partial
 
 from PIL import ImageColor
-from PySide6.QtCore import QPoint, QSize, Qt
+from PySide6.QtCore import QPoint, QSize, Qt, Signal
 from PySide6.QtGui import QAction, QColor
-from PySide6.QtWidgets import QColorDialog, QLineEdit, QMenu, QToolBar, QWidget
+from PySide6.QtWidgets import QColorDialog, QInputDialog, QLineEdit, QMenu, QToolBar, QWidget
 
+from counterlens.core.names import plain_name
 from counterlens.core.presentation.colours import segment_colour
 from counterlens.core.project.document import Change
 from counterlens.core.project.palette import MOST_PARTS
@@ -24,6 +25,8 @@ TIP = "Name the selected segments “{}”, or else all that you draw next. Righ
 
 class PartBar(QToolBar):
     """`renames` says whether a part is also given to selected segments that have a name already."""
+
+    renaming_wanted = Signal(str, str)
 
     def __init__(self, workbench: Workbench, renames: Callable[[], bool], canvas: QWidget, menu: QMenu) -> None:
         super().__init__("Parts")
@@ -90,8 +93,14 @@ class PartBar(QToolBar):
             remove = add_action(
                 menu, "&Remove", lambda: self._document.set_palette(self._document.palette.without(name))
             )
-            remove.setEnabled(name != BACKGROUND)
+            for action in (add_action(menu, "Re&name…", partial(self._ask_name, name)), remove):
+                action.setEnabled(name != BACKGROUND)
             menu.popup(self.mapToGlobal(at))
+
+    def _ask_name(self, name: str) -> None:
+        new, is_given = QInputDialog.getText(self, "Rename the part", "Its name on every picture:", text=name)
+        if is_given and (new := plain_name(new)) and new != name:
+            self.renaming_wanted.emit(name, new)
 
     def _ask_colour(self, name: str) -> None:
         palette = self._document.palette

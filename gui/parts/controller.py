@@ -4,27 +4,37 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QMessageBox
 
 from counterlens.core import Picture, SegmentMap
 from counterlens.core.images.mapping import DeepMapping
 from counterlens.core.parts.storage import read_parts
-from counterlens.core.parts.taught import Proposal, TaughtParts
+from counterlens.core.parts.taught import TaughtParts
 from counterlens.core.project.document import Change
 from counterlens.core.project.palette import Palette
+from counterlens.core.search.taught_scenes import Outlines
 from counterlens.core.segments.edits import Edit, dissolve
 from counterlens.core.segments.masks import MaskFile
-from counterlens.core.tasks import as_task
-from counterlens.core.teaching.marks import marks_of, with_proposal
+from counterlens.core.segments.named import divide_named
+from counterlens.core.tasks import Task, as_task
+from counterlens.core.teaching.marks import accepted, marks_of, renamed, unnamed_values, with_names
 from counterlens.core.teaching.notebook import Cover, Marked
 from counterlens.core.teaching.teacher import Learnt, Teacher
 from counterlens.gui.session.workbench import Workbench
 from counterlens.gui.tasks.lanes import Lane
+from counterlens.gui.widgets.controls import confirm
+
+Button = QMessageBox.StandardButton
+TEACH_ANEW = (
+    "{} cannot be taught further. Teach new parts from your own pictures in its place? The file stays as it is."
+)
 
 
 class PartsController(QObject):
-    """Named segments teach only while `is_teaching`, so that a name given in passing changes nothing."""
+    """A picture teaches only once the user edits or accepts it while `is_teaching`. Looking at it changes nothing."""
 
     changed = Signal()
     taught = Signal()
@@ -35,12 +45,11 @@ class PartsController(QObject):
         self.workbench, self._document, self._teacher = workbench, workbench.document, Teacher()
         self.learning, self._proposing = Lane(self), Lane(self)
         self.learnt, self.is_teaching = Learnt(), False
-        self.proposal: Proposal | None = None
+        self.proposal: Outlines | None = None
         self.cover = self._teacher.notebook.cover()
-        self._ready: Picture | None = None
-        """The picture whose kept marks are back, so that a lack of marks means that they were erased."""
-        self._seen: SegmentMap | None = None
-        self._unlearnt = 0
+        self._picture: Picture | None = None
+        self._unnamed: set[int] = set()
+        self._saves: list[Callable[[], object]] = []
         self._document.set_palette(Palette(self.cover.colours))
         for lane in (self.learning, self._proposing):
             lane.failed.connect(workbench.failed)
@@ -48,7 +57,7 @@ class PartsController(QObject):
         self._document.listen(Change.PALETTE, self._follow_palette)
         self._document.listen(Change.PICTURE, self._bring_marks_back)
         self._document.listen(Change.SCORES, self._propose)
-        self._document.listen(Change.SEGMENTS, self._keep_marks)
+        self._document.listen(Change.EDITED, self._keep_marks)
         if self._teacher.notebook.taught_file.exists():
             self.learning.start(self._teacher.recall(), self._show_learnt)
 
@@ -58,149 +67,188 @@ class PartsController(QObject):
         return classifier.profile.deep if classifier else DeepMapping()
 
     @property
-    def is_busy(self) -> bool:
-        """Whether the proposal is about to change."""
-        return bool(self._unlearnt) or self.learning.busy or self._proposing.busy
+    def has_marks(self) -> bool:
+        return bool(self._teacher.notebook.digests())
 
     def set_teaching(self, teaching: bool) -> None:
         self.is_teaching = teaching
-        if teaching:
-            self._keep_marks()
-            self._propose()
-        else:
+        if not teaching:
             self._document.set_palette(replace(self._document.palette, active=None))
-        self.changed.emit()
+        elif self.has_marks and not self.learnt.pictures:  # The last marks may have come too late to be learnt.
+            self._learn()
+        self._propose()
 
     def set_folder(self, folder: Path | None) -> None:
-        self._keep_cover(replace(self.cover, pictures=folder))
+        self._keep_cover(pictures=folder)
 
-    def accept(self) -> None:
-        """What is shown becomes this picture's outlines. A proposal that lags behind the marks is left out."""
-        if self.proposal and not self.is_busy:
-            self.workbench.edit("Accept the Parts", partial(with_proposal, proposed=self.proposal.mask, divided=False))
+    def accept(self, then: Callable[[], object]) -> None:
+        """The marks, and the proposal around them, become this picture's outlines."""
+
+        def take(shown: Outlines | None) -> None:
+            before = self._document.segments
+            if shown:
+                self.workbench.edit("Accept the Parts", partial(accepted, shown=shown.mask))
+            if self._document.segments is before:
+                self._keep_marks()
+            then()
+
+        self.workbench.preview.queue(self._outlines(), take)
+
+    def unmark(self) -> None:
+        self.workbench.edit("Remove the Marks", lambda old: dissolve(old, old.names))
 
     def find_parts(self) -> None:
         """Lay the taught parts on the open picture, in pieces, to explain with."""
-        parts, subject = self.learnt.parts, self._document.subject
-        if parts and subject.picture:
-            task = as_task("Finding the parts", partial(parts.apply, subject.picture, subject.region))
-            self.workbench.preview.queue(task, partial(self._lay_parts, subject.picture))
+        self.workbench.preview.queue(self._outlines(), self._lay_parts)
 
     def save(self, path: Path | None, then: Callable[[Path], object]) -> None:
         """Once what was marked so far has been learnt. With no `path`, to the notebook."""
-        self.workbench.finish_changes()
 
-        def write(_: None) -> None:
+        def write(done: Callable[[Path], object]) -> None:
             if parts := self.learnt.parts:
-                self.workbench.background.queue(self._teacher.write(parts, self._document.palette, path), then)
+                self.workbench.background.queue(self._teacher.write(parts, self._document.palette, path), done)
 
-        self.learning.queue(as_task("Learning the parts", lambda: None), write)
+        self.workbench.finish_changes()
+        if self.learning.busy:
+            write(lambda _: None)  # The window may be closed before the learning ends.
+            self._saves.append(partial(write, then))
+        else:
+            write(then)
 
     def load(self, path: Path) -> None:
-        self.learning.start(as_task("Opening the parts", partial(read_parts, path)), self._take)
+        task = as_task("Opening the parts", partial(read_parts, path))
+        self.workbench.background.queue(task, partial(self._take, path.name))
+
+    def rename(self, name: str, new: str) -> None:
+        """On every marked picture too."""
+        self.workbench.finish_changes()
+        self._keep_cover(values={value: new if each == name else each for value, each in self.cover.values.items()})
+        self.workbench.background.queue(self._teacher.rename(name, new), lambda _: self._learn())
+        self._document.set_palette(self._document.palette.renaming(name, new))
+        if old := self._document.segments:
+            is_kept = old is self._document.kept
+            self._document.edit("Rename", Edit(replace(old, drawn=renamed(old.drawn, name, new))))
+            if is_kept and self._document.segments:
+                self._document.mark_kept(self._document.segments)
 
     def forget(self) -> None:
         self.workbench.finish_changes()
         self.learning.drop()
-        self.workbench.background.queue(self._teacher.forget(), lambda _: self._show_learnt(Learnt()))
+        self.workbench.background.queue(self._teacher.forget(), lambda _: None)
+        self.workbench.background.finish()
         self.cover = Cover()
+        self._show_learnt(Learnt())
         self._document.set_palette(Palette())
-        if self._document.segments is self._document.kept:
-            self.workbench.edit("Start Over", lambda old: dissolve(old, old.drawn))
+        if (segments := self._document.segments) and segments is self._document.kept:
+            self._document.lay(dissolve(segments, segments.drawn).segments)
 
-    def _take(self, parts: TaughtParts) -> None:
+    def _outlines(self) -> Task[Outlines | None]:
+        """The taught parts on the open picture, giving way to its marks."""
+        subject, segments, parts = self._document.subject, self._document.segments, self.learnt.parts
+
+        def find() -> Outlines | None:
+            if parts and segments and subject.picture:
+                return Outlines.of(parts, subject.picture, subject.region, marks_of(segments))
+            return None
+
+        return as_task("Finding the parts", find)
+
+    def _take(self, name: str, parts: TaughtParts) -> None:
         palette = self._document.palette
         for each in parts.parts:
             palette = palette.adding(each.name, each.colour)
+        self.learning.drop()
+        self._keep_cover(opened=name)
         self._document.set_palette(palette)
         self._store(Learnt(parts))
 
     def _follow_palette(self) -> None:
         old, new = self.cover.colours, self._document.palette.colours
         if new != old:
-            self._keep_cover(replace(self.cover, colours=new))
-        if old.keys() - new.keys() and self.learnt.files:
+            self._keep_cover(colours=new)
+        if old.keys() - new.keys() and self.has_marks:
             self._learn()
 
-    def _keep_cover(self, cover: Cover) -> None:
-        self.cover = cover
-        write = partial(self._teacher.notebook.keep_cover, cover)
+    def _keep_cover(self, **changes: Any) -> None:
+        self.cover = replace(self.cover, **changes)
+        write = partial(self._teacher.notebook.keep_cover, self.cover)
         self.workbench.background.queue(as_task("Keeping the names", write), lambda _: None)
 
     def _bring_marks_back(self) -> None:
-        subject, segments = self._document.subject, self._document.segments
-        if not (picture := subject.picture) or picture.is_same_as(self._ready):
-            return
-        self._ready = self.proposal = None
-        if segments and segments.drawn:  # A project has its own.
-            self._lay(picture, None)
-        else:
-            find = partial(self._teacher.marks_for, picture, subject.file, beside=self.is_teaching)
-            self.workbench.preview.queue(as_task("Opening", find), partial(self._lay, picture))
+        subject, palette = self._document.subject, self._document.palette
+        if (picture := subject.picture) and not picture.is_same_as(self._picture):
+            self._picture, self._unnamed = picture, set()
+            self._show_proposal(None)
+            find = partial(self._teacher.marks_for, picture, subject.file, palette, beside=self.is_teaching)
+            self.workbench.preview.queue(as_task("Opening", find), partial(self._lay_marks, picture))
 
-    def _lay(self, picture: Picture, marks: MaskFile | None) -> None:
-        document = self._document
-        if picture.is_same_as(document.subject.picture) and document.segments:
-            if marks and not document.segments.drawn:
-                document.edit("Your Outlines", Edit(marks.over(document.segments)))
-                document.mark_kept(document.segments)
-            self._ready, self._seen = picture, None if document.segments.names else document.segments
-            self._keep_marks()
+    def _lay_marks(self, picture: Picture, marks: MaskFile | None) -> None:
+        if picture.is_same_as(self._document.subject.picture) and (segments := self._document.segments):
+            if marks and not segments.drawn:  # A project has its own.
+                self._document.lay(laid := with_names(marks.over(segments), self.cover.values))
+                self._unnamed = unnamed_values(laid)
             self._propose()
             self.picture_ready.emit()
 
-    def _lay_parts(self, picture: Picture, proposal: Proposal) -> None:
+    def _lay_parts(self, found: Outlines | None) -> None:
         document = self._document
-        if picture is document.subject.picture and (before := document.segments):
+        if found and (before := document.segments) and before.size == found.mask.layer.size:
             is_kept = not before.drawn or before is document.kept
-            document.edit("Find the Parts", with_proposal(before, proposal.mask, divided=True))
-            if proposal.is_doubtful and not before.names:
+            document.edit("Find the Parts", divide_named(accepted(before, found.mask).segments))
+            if found.is_doubtful:
                 document.mark_doubtful()
             if is_kept and document.segments:
-                self._seen = document.segments
                 document.mark_kept(document.segments)
 
     def _keep_marks(self) -> None:
-        subject, segments, seen = self._document.subject, self._document.segments, self._seen
-        if not (self.is_teaching and segments and subject.picture and subject.picture.is_same_as(self._ready)):
+        subject, segments = self._document.subject, self._document.segments
+        if not (self.is_teaching and segments and subject.picture):
             return
-        marks, old, self._seen = marks_of(segments), seen and marks_of(seen), segments
-        is_new = not (old and old.drawn == marks.drawn and old.layer.equals(marks.layer))
-        marked = Marked(subject.file, subject.picture.part, subject.region, marks)
-        if is_new:
-            self._unlearnt += 1
-            self.workbench.background.queue(self._teacher.keep(subject.picture, marked), partial(self._kept, segments))
-        elif seen is self._document.kept and len(segments.names) == len(segments.drawn):
-            self._document.mark_kept(segments)
+        if named := {each: segments.names[each] for each in self._unnamed & segments.names.keys()}:
+            self._keep_cover(values=self.cover.values | named)
+        self._unnamed = unnamed_values(segments)
+        if (completed := with_names(segments, self.cover.values)) is not segments:  # A label map was just imported.
+            self._document.lay(completed)
+            self._keep_marks()
+            return
+        marked = Marked(subject.file, subject.picture.part, subject.region, marks_of(segments))
+        self.workbench.background.queue(self._teacher.keep(subject.picture, marked), partial(self._kept, segments))
+        self._propose()
 
     def _kept(self, segments: SegmentMap, _: None) -> None:
-        self._unlearnt -= 1
         if len(segments.names) == len(segments.drawn):
             self._document.mark_kept(segments)
+        if opened := self.cover.opened:
+            question = TEACH_ANEW.format(opened)
+            if confirm(self.workbench.window, "Teach anew", question, Button.Yes | Button.No) == Button.Yes:
+                self._keep_cover(opened="")
         self._learn()
 
     def _learn(self) -> None:
-        self.learning.start(self._teacher.learn(self._document.palette, self.mapping), self._store)
+        if not self.cover.opened:
+            self.learning.start(self._teacher.learn(self._document.palette, self.mapping), self._store)
 
     def _store(self, learnt: Learnt) -> None:
-        if learnt.parts:
-            self.workbench.background.queue(self._teacher.write(learnt.parts, self._document.palette), lambda _: None)
+        task: Task[object] = (
+            self._teacher.write(learnt.parts, self._document.palette) if learnt.parts else self._teacher.unlearn()
+        )
+        self.workbench.background.queue(task, lambda _: None)
         self._show_learnt(learnt)
 
     def _show_learnt(self, learnt: Learnt) -> None:
-        self.learnt = learnt
+        self.learnt, saves, self._saves = learnt, self._saves, []
         self._propose()
         self.taught.emit()
+        for save in saves:
+            save()
 
     def _propose(self) -> None:
-        subject, parts = self._document.subject, self.learnt.parts
-        if self.is_teaching and parts and subject.picture:
-            task = as_task("Finding the parts", partial(parts.apply, subject.picture, subject.region))
-            self._proposing.start(task, self._show_proposal)
+        if self.is_teaching and self.learnt.parts:
+            self._proposing.start(self._outlines(), self._show_proposal)
         else:
             self._proposing.drop()
             self._show_proposal(None)
 
-    def _show_proposal(self, proposal: Proposal | None) -> None:
-        self.proposal = proposal
+    def _show_proposal(self, proposal: Outlines | None) -> None:
+        self.proposal, self._document.proposed = proposal, proposal.mask if proposal else None
         self.changed.emit()

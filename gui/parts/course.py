@@ -66,7 +66,7 @@ class Course(QObject):
         self.reviewing.start(task, self._show, self._show)
 
     def _waiting(self) -> list[Path]:
-        done = self._passed | self._controller.learnt.files
+        done = self._passed | {each.file for each in self._controller.learnt.pictures}
         return [file for file in self.files if file not in done]
 
     def _begin(self, folder: Path, files: list[Path]) -> None:

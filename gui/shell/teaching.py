@@ -3,12 +3,14 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QKeySequence, QShortcut
 
 from counterlens.core.networks.catalog import FEATURES, OUTLINER
+from counterlens.core.teaching.marks import unnamed_values
 from counterlens.gui.editor import drawing
 from counterlens.gui.editor.outlining import SmartOutline
+from counterlens.gui.editor.pointing import Select
 from counterlens.gui.parts.preview import Preview
 from counterlens.gui.session.networks import with_networks
 from counterlens.gui.shell.modes import PARTS
@@ -31,7 +33,8 @@ class Teaching:
         self._return.setKeys(keys)
         self._return.activated.connect(self._finish)
         window.modes.currentChanged.connect(self._follow_tab)
-        window.toolbox.group.triggered.connect(self._remember_tool)
+        window.toolbox.group.triggered.connect(lambda: QTimer.singleShot(0, window, self._remember_tool))
+        window.part_bar.renaming_wanted.connect(self._controller.rename)
         window.welcome.teaching_wanted.connect(actions.teach.trigger)
         window.opener.parts_dropped.connect(self._controller.load)
         actions.course.started.connect(lambda: window.modes.setCurrentIndex(PARTS))
@@ -78,7 +81,8 @@ class Teaching:
             first = next(iter(list(palette.colours)[1:]), None)
             self._document.set_palette(replace(palette, active=first))
             self._document.select(())
-            self._window.toolbox.pick(self._tool or (SmartOutline if OUTLINER.is_ready else drawing.Brush))
+            tool = self._tool or (SmartOutline if OUTLINER.is_ready else drawing.Brush)
+            self._window.toolbox.pick(Select if unnamed_values(self._document.segments) else tool)
             if first is None:
                 self._window.part_bar.new.setFocus()
 

@@ -75,7 +75,7 @@ class MainWindow(QMainWindow):
         )
         self.modes = Modes(workbench.document, self.segments, (self.question, self.results), attributes, self.parts)
         self.exporter = Exporter(workbench, lambda: self.modes.view)
-        self.studies = StudyActions(workbench, self.projects, self.explain, self.opener.ask_for_model)
+        self.studies = StudyActions(workbench, self.projects, self._explain_segments, self.opener.ask_for_model)
         self.attribute_actions = AttributeActions(tables, *attributes, self.projects, menus["Attributes"])
         self.comparisons = ComparisonWindow(workbench)
         self._side_lanes = (self.toolbox.tiles.lane, tables.preview, tables.proposal, tables.listing, tables.lane)
@@ -211,6 +211,10 @@ class MainWindow(QMainWindow):
     def _open_page(self, page: int) -> None:
         if not self.opener.open_page(page):
             self.source.parts.refresh()
+
+    def _explain_segments(self) -> None:
+        self.modes.setCurrentIndex(0)
+        self.explain()
 
     def _ask_why(self) -> None:
         self.modes.setCurrentIndex(0)

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QWidget
 
 from counterlens.core import InputError
 from counterlens.core.project.storage import OpenedProject
+from counterlens.core.results.identity import digest_of
 from counterlens.core.studies.plan import StudyManifest
 from counterlens.core.studies.reopening import reopen
 from counterlens.core.studies.rows import Row
@@ -77,18 +78,20 @@ class StudyActions:
         out = out.resolve()
         if out not in self.windows:
             made = self.windows[out] = StudyWindow(out, self._workbench.preferences, self._workbench.file_names)
-            made.picture_wanted.connect(self._open_picture)
+            made.picture_wanted.connect(partial(self._open_picture, out))
             made.closed.connect(partial(self.windows.pop, out))
         _bring_forward(self.windows[out])
         return self.windows[out]
 
-    def _open_picture(self, manifest: StudyManifest, row: Row) -> None:
+    def _open_picture(self, out: Path, manifest: StudyManifest, row: Row) -> None:
         _bring_forward(self._workbench.window)
         if self._projects.may_discard():
-            self._workbench.open_instead(reopen(manifest, row), partial(self._load, manifest, row))
+            self._workbench.open_instead(reopen(manifest, row), partial(self._load, out, manifest, row))
 
-    def _load(self, manifest: StudyManifest, row: Row, opened: OpenedProject) -> None:
+    def _load(self, out: Path, manifest: StudyManifest, row: Row, opened: OpenedProject) -> None:
         document, truth = self._document, row.truth
+        if number := Store(out).numbers().get(row.file):
+            self._workbench.file_names.from_studies[digest_of(opened.project.picture)] = number
         document.load(opened, None, lent=True)
         document.mark_saved(None, document.revision)  # It is all still in the study's files.
         question = replace(

@@ -4,11 +4,13 @@ from PIL import Image, ImageDraw
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QMessageBox
 
+from counterlens.core import Project, edits, read_picture, run, save_project
 from counterlens.core.parts.storage import read_parts
 from counterlens.core.segments.named import by_part
+from counterlens.core.teaching.notebook import Notebook
 from counterlens.gui.session.networks import NetworksDialog
 from counterlens.gui.studies.dialog import StudyDialog
-from driver import Driver
+from driver import Driver, until_cancelled
 
 CENTRES = {f"{number}.png": (44 + 5 * number, 80 - 4 * number) for number in range(8)}
 
@@ -144,3 +146,92 @@ def test_the_parts_go_to_a_study(app, eggs):
     assert dialog.start_button.isEnabled() and dialog.plan().folder == eggs
     assert {each.name for each in read_parts(dialog.plan().parts).parts} == {"background", "yolk", "white"}
     dialog.reject()
+
+
+def kept_marks():
+    return {path.name: path.read_bytes() for path in Notebook().folder.glob("*.marks")}
+
+
+def test_looking_and_undoing_lose_no_marks(app, eggs):
+    teach_one(app, eggs)
+    first = app.document.subject.file
+    app.key("Return")
+    before = kept_marks()
+    app.key("PgUp")
+    app.key("Ctrl+Z")
+    app.key("PgDown")
+    picture, segments = read_picture(first), app.document.segments
+    other = edits.describe(segments, [min(segments.ids.areas)], name="yolk").segments
+    run(save_project(Project(picture, other), eggs / "other.counterlens"))
+    app.drop(eggs / "other.counterlens")
+    assert kept_marks() == before
+    app.drop(first)
+    app.click(app.window.parts.unmark_button)
+    app.settle()
+    assert not kept_marks() and not Notebook().taught_file.exists()
+
+
+def test_accepting_and_saving_do_not_wait_for_the_learning(app, eggs, tmp_path):
+    teach_one(app, eggs)
+    app.key("Return")
+    actions = app.window.part_actions
+    actions.controller.learning.start(until_cancelled(), print)
+    actions.controller.save(tmp_path / "egg.parts", lambda _: None)
+    app.window.workbench.background.finish()
+    actions.controller.learning.start(until_cancelled(), print)
+    app.key("Return")
+    assert len(kept_marks()) == read_parts(tmp_path / "egg.parts").pictures == 2
+
+
+def test_correcting_one_part_keeps_the_other(app, eggs):
+    teach_one(app, eggs)
+    app.key("Return")
+    app.key("2")
+    for radius in (34, 30.5):
+        app.drag(*ring(app, radius))
+    whole = np.pi * 30.5**2
+    assert areas(app.document) == pytest.approx({"yolk": 0.168 * whole, "white": 0.832 * whole}, rel=0.12)
+
+
+def test_a_label_maps_values_are_named_once(app, eggs):
+    for name, centre in CENTRES.items():
+        mask = Image.new("L", (128, 128))
+        for radius, value in ((30, 128), (12, 255)):
+            ImageDraw.Draw(mask).circle(centre, radius, value)
+        mask.save(eggs / name.replace(".", "_mask."))
+    app.menu_with_file("Teach on a Folder", eggs)
+    decline_networks(app)
+    type_parts(app, "yolk, white")
+    for key, radius in (("1", 0), ("2", 20)):
+        app.drag(ring(app, radius)[0])
+        app.key(key)
+    app.key("Return")
+    assert app.document.segments.names == {0: "background", 128: "white", 255: "yolk"}
+    app.key("Return")
+    assert app.window.parts.state.text() == "Taught on 2 pictures"
+
+
+def test_a_part_is_renamed_or_removed_on_every_picture(app, eggs):
+    teach_one(app, eggs)
+    app.key("Return")
+    app.window.part_bar.renaming_wanted.emit("white", "albumen")
+    app.settle()
+    assert {each.name for each in read_parts(Notebook().taught_file).parts} == {"yolk", "albumen", "background"}
+    app.document.set_palette(app.document.palette.without("yolk"))
+    app.key("PgUp")
+    assert areas(app.document).keys() == {"albumen", "background"}
+
+
+def test_opened_parts_give_way_only_when_the_user_says_so(app, eggs, tmp_path):
+    teach_one(app, eggs)
+    app.menu_with_file("Save Parts As", tmp_path / "theirs.parts")
+    app.drop(tmp_path / "theirs.parts")
+    app.key("PgDown")
+    for answer, state in (
+        (QMessageBox.StandardButton.No, "Using theirs.parts"),
+        (QMessageBox.StandardButton.Yes, "Taught on 3 pictures"),
+    ):
+        app.answer(answer)
+        app.key("Return")
+        app.activate()
+        assert app.window.parts.state.text() == state

@@ -251,3 +251,11 @@ def test_a_report_is_offered_under_its_studys_name(app, plan, tmp_path, numbered
     app.when_modal(look)
     next(each for each in window.export_button.menu().actions() if "PDF" in each.text()).trigger()
     assert offered[0].endswith(f"/{name}")
+
+
+def test_a_studys_picture_keeps_its_number_in_the_editor(app, plan, tmp_path):
+    window = open_study(app, plan, tmp_path / "out")
+    app.window.workbench.number_pictures(True)
+    window.picture_wanted.emit(window.findings.manifest, window.findings.rows[6])
+    app.settle()
+    assert app.window.workbench.file_names.of(app.document.subject.picture) == "picture-0007.png"
