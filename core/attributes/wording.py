@@ -188,7 +188,9 @@ def brief_caution(outcome: ChangedPicture) -> str:
         return "⚠ Shows nothing real"
     if outcome.missed:
         return f"⚠ {len(outcome.missed)} not reached"
-    return f"⚠ {count(stray, 'other')} moved" if stray else ""
+    if stray:
+        return f"⚠ {count(stray, 'other')} moved"
+    return f"⚠ {percent(outcome.outside)} outside its parts" if outcome.outside and outcome.outside >= SLIGHT else ""
 
 
 def course(result: AttributeExplanation) -> str:
@@ -216,7 +218,7 @@ def _changes(result: AttributeExplanation) -> Sentence:
     failed = sum(not row.reached and row.strength is None for row in result.applied)
     where = [] if result.region is None else [f" in {percent(float(result.region.mean()))} of the image"]
     if not rows:
-        return ["an attempt that reached none of the requested changes", *where]
+        return ["an attempt in which no request was reached", *where]
     besides = f"with {count(failed, 'attempt')} that failed"
     if len(rows) > MOST_NAMED:
         lead = result.applied[0]

@@ -85,7 +85,7 @@ def test_a_headline_names_only_what_was_reached(cells, blood):
     alone, both = table(cells, CELL, blood, missed), table(cells, CELL, blood, missed, ("Red granules", "up"))
     assert alone.outcome.missed == both.outcome.missed == missed[:1]
     alone, both = ("".join(wording.sentence(each)) for each in (alone, both))
-    assert "reached none of the requested changes" in alone and "Red granules up, with 1 attempt that failed" in both
+    assert "no request was reached" in alone and "Red granules up, with 1 attempt that failed" in both
     assert missed[0] not in alone + both
 
 

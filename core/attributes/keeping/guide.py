@@ -44,10 +44,11 @@ class Guide:
         """The first step in which the attribute classifier clearly sees these flips alone, or else the closest."""
         tried: list[tuple[float, T]] = []
         asked = np.isin(np.arange(len(self.present)), flips)
+        held = ~(asked | asked @ self.manifest.effects())
         for model in self._models(asked):
             for step in steps(model):
                 turned = -self.present * self._pack.networks.read(apply(step)[None])[0]
-                margin, strays = float(turned[asked].min()), int((turned[~asked] > CLEARLY).sum())
+                margin, strays = float(turned[asked].min()), int((turned[held] > CLEARLY).sum())
                 if margin >= CLEARLY and not strays:
                     return step
                 tried.append((min(margin, CLEARLY) + (margin > 0) * REACHED - STRAY * strays, step))
