@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from counterlens.core.project.palette import Palette
 from counterlens.core.segments import edits
 from counterlens.core.segments.masks import MaskFile
 from counterlens.core.segments.named import BACKGROUND, part_key
@@ -30,3 +31,13 @@ def before_outlining(segments: SegmentMap, shape: Runs, name: str, proposed: Mas
     )
     redrawn = [each for each in own if covered.get(each, 0) >= ENCLOSED_SHARE * segments.ids.areas[each]]
     return edits.dissolve(segments, redrawn).segments
+
+
+def with_inner_parts(segments: SegmentMap, palette: Palette, name: str | None, proposed: MaskFile | None) -> SegmentMap:
+    """As if the proposed parts that come before `name` were drawn, so that a click beside them gives the whole."""
+    order = list(palette.colours)
+    inner = set(order[1 : order.index(name)] if name in order else ()) - set(map(palette.find, segments.names.values()))
+    for each, about in proposed.drawn.items() if proposed else ():
+        if proposed and palette.find(about.name) in inner:
+            segments = edits.paint(segments, proposed.layer.shape_of([each])).segments
+    return segments

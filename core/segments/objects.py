@@ -80,8 +80,9 @@ class Outliner:
         if segments and (inner := self._nearest_drawn(segments, row, column)) is not None:
             both = [click, (*deepest(inner), Mark.INSIDE)]
             (field, *_), (score, *_) = self._sam(both)
-            if score > SURE and field[row, column] > 0 and _surrounds(solid(field > 0), inner):
-                return self._outline(both, field, others)
+            whole = solid(field > 0)  # Between the lobes of a nucleus, the click itself may lie in a hole.
+            if score > SURE and whole[row, column] and _surrounds(whole, inner):
+                return self._outline(both, np.where(whole & (field <= 0), 1, field), others)
         wholes = [(score, mask) for score, mask in zip(scores, masks, strict=True)]
         if beside := self._beside(solid(masks[0] > 0)):
             around, its_scores = self._sam([click, (*beside, Mark.INSIDE)])

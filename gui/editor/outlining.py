@@ -9,6 +9,7 @@ from PySide6.QtGui import QAction, QColor, QGuiApplication, QPainter, QPainterPa
 from PySide6.QtWidgets import QToolButton
 
 from counterlens.core.networks.catalog import OUTLINER
+from counterlens.core.project.correcting import with_inner_parts
 from counterlens.core.project.document import Change
 from counterlens.core.segments import edits, shapes, tracing
 from counterlens.core.segments.objects import Outline, Outliner, Preparation
@@ -69,7 +70,7 @@ class SmartOutline(DrawingTool):
         self.step.setShortcut("S")
         self.step.triggered.connect(lambda: workbench.then(self._step))
         button.setDefaultAction(self.step)
-        self.document.listen(Change.SEGMENTS, self._forget)
+        self.document.listen(Change.SEGMENTS | Change.PALETTE, self._forget)
 
     def activate(self) -> None:
         if self.canvas.tool is self and OUTLINER.is_ready:
@@ -137,8 +138,12 @@ class SmartOutline(DrawingTool):
         if not outliner.region.contains(*point):
             self.preview = None
         elif not (self.preview and self.preview.point == point):
-            task = as_task(self.title, lambda: _Preview(point, outliner.at(point, segments)))
+            known = self._known(segments, self.document.palette.active)
+            task = as_task(self.title, lambda: _Preview(point, outliner.at(point, known())))
             self._following.start(task, self._show_preview)
+
+    def _known(self, segments: SegmentMap, name: str | None) -> Callable[[], SegmentMap]:
+        return partial(with_inner_parts, segments, self.document.palette, name, self.document.proposed)
 
     def _show_preview(self, preview: _Preview) -> None:
         self.preview = preview
@@ -156,7 +161,8 @@ class SmartOutline(DrawingTool):
         elif keys & AMENDING:
             self._take(segments, outliner.at(point), keys, name)
         else:
-            outline = shown.outline if shown and self.is_near(shown.point, point, 1) else outliner.at(point, segments)
+            is_shown = shown and self.is_near(shown.point, point, 1)
+            outline = shown.outline if shown and is_shown else outliner.at(point, self._known(segments, name)())
             self._take(segments, outline, keys, name, point)
 
     def _box(self, outliner: Outliner, segments: SegmentMap, keys: Keys, name: str | None, a: Point, b: Point) -> None:
