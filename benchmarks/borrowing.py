@@ -102,7 +102,8 @@ def save_sheet(pairs: Sequence[tuple[Pixels, Pixels]], path: Path | None) -> Non
         Image.fromarray(np.vstack(rows)).save(path)
 
 
-def report_turning(bench: Bench, neutrophils: Sequence[Picture], sheet: Path | None) -> None:
+def turning(options: argparse.Namespace, folder: Path) -> None:
+    bench, neutrophils = cell_bench(options, folder), cells(options, "Neutrophil")
     asked = [(each, "Eosinophil") for each in neutrophils if bench.said(each) == "Neutrophil"]
     print(f"The model calls {len(asked)} of {len(neutrophils)} neutrophils so.")
     tables = list(bench.tables(asked))
@@ -116,11 +117,7 @@ def report_turning(bench: Bench, neutrophils: Sequence[Picture], sheet: Path | N
     share("Control keeps", [each.borrowing and not each.borrowing.control.class_changed for each in tables], len(asked))
     share("Doubtful outlines", [each.borrowing and each.borrowing.doubtful for each in tables], len(asked))
     print("First:", dict(Counter(leads)))
-    save_sheet([(each.pictures[0], each.outcome.picture) for each in tables[:30]], sheet)
-
-
-def turning(options: argparse.Namespace, folder: Path) -> None:
-    report_turning(cell_bench(options, folder), cells(options, "Neutrophil"), options.sheet)
+    save_sheet([(each.pictures[0], each.outcome.picture) for each in tables[:30]], options.sheet)
 
 
 def control(options: argparse.Namespace, folder: Path) -> None:
@@ -192,29 +189,24 @@ def metal(options: argparse.Namespace, folder: Path) -> None:
 
 
 def stain(options: argparse.Namespace, folder: Path) -> None:
-    """Cells of another laboratory, with outlines and `classes.csv`. The first two of each class teach the parts."""
-    source, taught = options.source, Counter[str]()
-    with (source / "classes.csv").open() as file:
-        classes = {row["file"]: row["class"] for row in csv.DictReader(file)}
-    lessons, rest = [], []
-    for name, label in classes.items():
-        taught[label] += 1
-        picture = read_picture(source / name)
-        if taught[label] <= 2:
-            layer = read_segments(source / f"{Path(name).stem}_mask.png", picture).layer
-            _, outer, inner = sorted(layer.areas)
-            lessons.append(Lesson.of(picture, MaskFile(layer, {outer: Drawn("cytoplasm"), inner: Drawn("nucleus")})))
-        elif label == "Neutrophil":
-            rest.append(name)
-    write_parts(run(teach_parts(lessons)), parts := folder / "stain.parts")
-    model = run(load_model(ModelChoice("blood-cells")))
-    pixels = np.stack([model.profile.model_input(read_picture(source / name)) for name in classes])
-    bench = Bench(model, planted.file_by_class(folder / "examples", pixels, list(classes.values())), parts)
-    said = Counter((label, bench.said(Picture(each))) for each, label in zip(pixels, classes.values(), strict=True))
-    print("True class and the model's:", dict(said))
-    report_turning(bench, [Picture(pixels[list(classes).index(name)]) for name in rest], options.sheet)
-    options.parts, options.sheet = parts, None
-    report_planted(planted.STAIN_PLANTS, pixels[::2], pixels[1::2], options, folder)
+    """Cells of another laboratory, with outlines and `classes.csv`. The first two of each class teach the parts.
+
+    `blood-cells` gets most of them wrong, so planted models are asked.
+    """
+    source, taught, lessons, rest = options.source, Counter[str](), [], []
+    profile = run(load_model(ModelChoice("blood-cells"))).profile
+    for row in csv.DictReader((source / "classes.csv").read_text().splitlines()):
+        taught[row["class"]] += 1
+        picture = read_picture(path := source / row["file"])
+        if taught[row["class"]] > 2:
+            rest.append(profile.model_input(picture))
+            continue
+        layer = read_segments(path.with_name(f"{path.stem}_mask.png"), picture).layer
+        _, outer, inner = sorted(layer.areas)
+        lessons.append(Lesson.of(picture, MaskFile(layer, {outer: Drawn("cytoplasm"), inner: Drawn("nucleus")})))
+    options.parts = folder / "stain.parts"
+    write_parts(run(teach_parts(lessons)), options.parts)
+    report_planted(planted.STAIN_PLANTS, np.stack(rest), np.stack(rest), options, folder)
 
 
 def sheet(options: argparse.Namespace, folder: Path) -> None:

@@ -50,7 +50,7 @@ class AttributeResult:
             ("Control", borrowing.controls, borrowing.control),
         ):
             for each in donors:
-                outcome = score_caption(each.outcome) if each.outcome else ""
+                outcome = f"→ {score_caption(each.outcome)}" if each.outcome else ""
                 stills.append(Still(each.thumbnail, (role + ", shown" * (each is shown), each.name, outcome)))
         return [*stills, Still(borrowing.control_picture, ("The control's picture",))]
 

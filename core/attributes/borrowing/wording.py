@@ -11,6 +11,7 @@ from counterlens.core.results.phrases import (
     Sentence,
     change_of_class,
     count,
+    is_unrecognised,
     listed,
     scored,
     thresholds,
@@ -35,7 +36,12 @@ def sentence(result: AttributeExplanation, borrowing: Borrowing) -> Sentence:
         rows = [row for row in result.applied[:steps] if row.reached]
         traces = tuple(replace(each, probabilities=each.probabilities[: steps + 1]) for each in result.traces)
         target = next(each.at(-1) for each in traces if each.index == result.target.index)
-        change = change_of_class(ClassChange(result.model, before, target, target, traces))
+        change, rule = (
+            change_of_class(ClassChange(result.model, before, target, target, traces)),
+            result.model.profile.rule,
+        )
+        if not (rule.is_multi_label or is_unrecognised(target, rule)):  # Its score is not that of the last picture.
+            change = [" changes ", Name(before.label), " to ", Name(target.label), *thresholds(verdict)]
         return ["Giving ", *_given(rows), " of ", *_example(donor), *change, f"; {_shares(result, rows)}."]
     if result.class_changed:
         outside = ", but only with changes outside the parts" * bool(result.uncredited and not donor.class_changed)
