@@ -1,6 +1,6 @@
-"""Our Shapley values against the `shap` package's, on real games of 12 or 13 segments. Needs `pip install shap`.
+"""Our Shapley values against the `shap` package's, on real games of 11 to 13 segments. Needs `pip install shap`.
 
-python benchmarks/estimator.py PICTURES --model blood-cells --count 12
+python benchmarks/estimator.py PICTURES --model blood-cells --count 14
 """
 
 import argparse
@@ -82,9 +82,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("source", type=Path)
     parser.add_argument("--model", default="blood-cells")
-    parser.add_argument("--count", type=int, default=12)
+    parser.add_argument("--count", type=int, default=14)
     parser.add_argument("--half", choices=["tuned", "reported"], default="reported")
-    parser.add_argument("--players", type=int, nargs="+", default=[12, 13])
+    parser.add_argument("--players", type=int, nargs="+", default=[13, 12])
     parser.add_argument("--cache", type=Path, default=Path("build/games"), help="keeps the scored games")
     options = parser.parse_args()
     classifier = run(load_model(options.model))

@@ -59,7 +59,7 @@ class EditProposer:
 
     def _all_help(self, request: Floats) -> Task[bool]:
         """Works out the very table that would follow, on both of its scales."""
-        cube = Cube(np.count_nonzero(request))
+        cube = Cube(int(np.count_nonzero(request)))
         requests = np.tile(request, (cube.size, 1))
         requests[:, request != 0] *= cube.coalitions
         return bool((cube.shapley((yield from self._scores(requests))) > 0).all())

@@ -25,8 +25,6 @@ MOST_MODELLED = 16
 LEAST_GAIN = 0.5
 """The share of its variance that a round is taken to remove, at the least."""
 FEWEST_PAIRS = 4
-STUDENT = 1.2
-"""A few samples understate their spread: with f degrees of freedom Student's t for 95% is about 2 / (1 − 1.2 / f)."""
 
 
 @dataclass(frozen=True)
@@ -62,7 +60,8 @@ def _in_rounds(value: ValueFunction, cube: Cube, budget: int, seed: int) -> Live
     total = min(cube.size, max(budget, first))
     exact = total == cube.size
     scored, worth = np.empty(0, int), np.empty(0)
-    urgency, estimate, modelled = cube.influence, None, None
+    urgency, estimate = cube.influence, None
+    modelled: ShapleyValues | None = None
     while len(scored) < total:
         count = min(max(first, len(scored) * 2 if exact else len(scored) // 2), total - len(scored))
         waiting = np.setdiff1d(np.arange(cube.size), scored)
@@ -95,7 +94,12 @@ def _checked(estimate: ShapleyValues, earlier: ShapleyValues | None) -> ShapleyV
     before, now = np.square(earlier.errors), np.square(estimate.errors)
     allowed = np.maximum(before - now, LEAST_GAIN * before) + 1e-30
     surprise = np.mean(np.subtract(estimate.values, earlier.values) ** 2 / allowed)
-    return replace(estimate, errors=tuple(np.sqrt(now * max(surprise, 1)).tolist()))
+    return replace(estimate, errors=tuple((np.sqrt(now * max(surprise, 1)) * _student(len(now))).tolist()))
+
+
+def _student(count: int) -> float:
+    """A spread judged from `count` numbers is itself unsure. This is Student's t for 95% over the normal's, nearly."""
+    return 1 / (1 - 1.2 / max(count - 1, 3))
 
 
 def _sampled(value: ValueFunction, players: int, budget: int, seed: int) -> LiveTask[ShapleyValues, ShapleyValues]:
@@ -114,7 +118,7 @@ def _sampled(value: ValueFunction, players: int, budget: int, seed: int) -> Live
         samples.append(np.mean(gains, axis=0))
         if len(samples) >= FEWEST_PAIRS:
             means, errors = np.mean(samples, axis=0), np.std(samples, axis=0, ddof=1) / math.sqrt(len(samples))
-            errors /= 1 - STUDENT / (len(samples) - 1)
+            errors *= _student(len(samples))
             estimate = ShapleyValues(tuple(means.tolist()), tuple(errors.tolist()), float(worth[0]), float(worth[-1]))
     assert estimate is not None
     return estimate

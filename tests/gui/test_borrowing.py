@@ -7,7 +7,8 @@ from PySide6.QtGui import QTextDocumentFragment
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QPushButton
 
-from counterlens.core import read_project
+import folders
+from counterlens.core import SearchSettings, StudyPlan, read_project
 from counterlens.gui.studies.dialog import StudyDialog
 from driver import LEFT
 
@@ -116,6 +117,14 @@ def test_several_pictures_the_glance_and_a_study(app, panel, cells):
     (window,) = app.window.studies.windows.values()
     app.qtbot.waitUntil(lambda: bool(window.findings and window.findings.is_finished), timeout=60_000)
     assert "Nucleus size" in window.findings.shares[0][1]
+
+
+def test_a_study_lends_with_its_own_parts(app, panel, cells, tmp_path):
+    plan = StudyPlan(cells, app.document.subject.model, SearchSettings(max_calls=4), parts=cells.with_suffix(".parts"))
+    folders.study(plan, tmp_path / "study")
+    app.give_file(tmp_path / "study", lambda: app.click(panel.changes.borrowing.examples_button))
+    choose(app, panel.changes.towards, LARGE)
+    assert explain(app).contributions[0].name == "Nucleus size"
 
 
 def test_examples_without_classes_are_refused_and_other_sources_still_work(app, panel, cells, tmp_path):
