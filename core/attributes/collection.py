@@ -61,7 +61,7 @@ class AttributeTables:
         """What the types alone do not guarantee of tables from a file."""
         yield self.glance is None or bool(self.glance.explanations)
         for result in self.results:
-            picture, steps = result.outcome.picture, len(result.applied) + 1
+            picture, steps = result.outcome.picture, len(result.applied) + 1 + bool(result.uncredited)
             yield picture.ndim == 3 and picture.shape[2] == 3 and picture.size > 0
             yield (
                 result.pictures.shape == (steps, *picture.shape) and picture.dtype == result.pictures.dtype == np.uint8

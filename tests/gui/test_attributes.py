@@ -308,3 +308,14 @@ def test_a_number_counts_as_it_is_typed_and_looking_numbers_no_picture(app, pane
     turn(app, "Red granules", "up")
     assert explain(app).settings.budget == 64
     assert app.window.workbench.file_names.of(read_picture(CAT)) == "picture-0001.png"
+
+
+def test_a_change_outside_the_parts_has_its_own_row_which_a_project_keeps(app, panel, tmp_path):
+    app.window.attribute_actions._open_sample(7)
+    app.settle()
+    turn(app, "Red granules", "up")
+    explain(app)
+    assert app.window.attribute_results.table.rows[-2][::2] == ("Outside their parts", "not credited")
+    assert "of Cytoplasm" in panel.changes.switches.rows["Red granules"].title.toolTip()
+    app.menu_with_file("Save", tmp_path / "sample.counterlens")
+    assert read_project(tmp_path / "sample.counterlens").tables.rows[0].uncredited
