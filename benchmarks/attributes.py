@@ -209,14 +209,15 @@ def speed(census: ClassifiedPack, options: argparse.Namespace) -> None:
             settings = AttributeSettings(options.pack, changes)
             calls.clear()
             with patch.object(Network, "__call__", recorded):
-                started = time.perf_counter()
+                started, busy = time.perf_counter(), time.process_time()
                 run(explain_attributes(census.classifier, source, settings, census=census))
-            between = time.perf_counter()
+            between, busy = time.perf_counter(), time.process_time() - busy
             for again in calls:
                 again()
-            seconds.append((between - started, time.perf_counter() - between))
-        whole, bare = np.mean(seconds, axis=0)
+            seconds.append((between - started, time.perf_counter() - between, busy))
+        whole, bare, busy = np.mean(seconds, axis=0)
         print(f"{kind}: {whole:.3f} s a table, {bare:.3f} s of bare calls, ratio {whole / bare:.2f}")
+        print(f"  {busy:.3f} s of processor time a table")
 
 
 def main() -> None:

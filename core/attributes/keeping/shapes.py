@@ -12,7 +12,7 @@ from counterlens.core.attributes.packs.anatomy import Layout
 from counterlens.core.attributes.planes import depth, mixed, ramp, softened
 
 RAYS = 96
-SHAPE_STEPS, SIZE_STEPS = (0.6, 1), (0.6, 1, 1.4)
+SHAPE_STEPS, SIZE_STEPS = (0.6, 1), (0.3, 0.5, 0.7, 1, 1.4)
 """From mild to strong: how much of the way to the generated parts."""
 MOST_ZOOM, MOST_GROWTH, MOST_BULGE = 0.4, 1.0, 0.35
 """Limits, as logarithms: on the subject's width, on an inner part's area, and on the length of one ray."""
