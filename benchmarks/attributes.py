@@ -233,7 +233,7 @@ def main() -> None:
     parser.add_argument("--paper-loss", action="store_true", help="for kept and dotted")
     options = parser.parse_args()
     census = run(open_attributes(run(load_model(options.model)), options.pack))
-    assert census
+    assert isinstance(census, ClassifiedPack)
     measures[options.measure](census, options)
 
 

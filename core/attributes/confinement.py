@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from counterlens.core.arrays import Mask, Pixels
-from counterlens.core.attributes.planes import mixed, scale_of, softened
+from counterlens.core.attributes.planes import mixed, ramp, scale_of, softened
 from counterlens.core.attributes.variations import Request, Variations
 
 
@@ -31,7 +31,7 @@ def confined(variations: Variations, request: Request) -> Pixels:
     changed, original = variations.render(request), variations.original
     if (extent := _extent(variations, request)) is None:
         return changed
-    weight = extent * np.maximum(0, 2 * softened(extent, scale_of(extent)) - 1)
+    weight = np.where(extent, ramp(softened(extent, scale_of(extent)), 0.5, 1), 0)
     return np.rint(mixed(original.astype(np.float32), changed.astype(np.float32), weight)).astype(np.uint8)
 
 

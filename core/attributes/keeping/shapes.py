@@ -75,7 +75,7 @@ class Shaper:
         return [way * step for step in SIZE_STEPS]
 
     def warp(self, deformation: Deformation) -> "Warp":
-        own, wholes, outlines = self._own, [], []
+        own, wholes, outlines = self._own, [], list[tuple[int, Floats, Floats]]()
         room = own.depths[-1]
         for part in reversed(range(self._inner)):
             whole = own.layout.wholes[part]

@@ -58,7 +58,7 @@ def train_predictors(networks: Networks, folder: Path, settings: TrainingSetting
     encoded = examples.latents[examples.generated :][: settings.scaled(RECONSTRUCTED)]
     yield from _teach(stand_in, sketcher, networks, space, encoded, "Rendering encoded examples")
     gamma = settings.gamma * space.unit / math.sqrt(networks.layers)  # The paper measures a shift of one `w`.
-    looks = networks.manifest.concerned()[LOOK].any(axis=1)
+    looks = np.asarray(networks.manifest.concerned()[LOOK].any(axis=1))
     shifters = {
         name: Shifter(codes, examples, effects, looks, gamma, random)
         for name, effects in ((SHIFT, networks.manifest.effects()), (PLAIN_SHIFT, None))

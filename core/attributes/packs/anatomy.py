@@ -93,7 +93,7 @@ def uncovered(layout: Layout, picture: Pixels) -> Layout:
 
 def extent_of(manifest: PackManifest, flips: Sequence[int], before: Layout, after: Layout) -> Mask:
     """Where changing these attributes may show: in their parts, and for a shape also where those parts went."""
-    changes = {respect: each[list(flips)].any(axis=0) for respect, each in manifest.concerned().items()}
+    changes = {respect: np.asarray(each[list(flips)].any(axis=0)) for respect, each in manifest.concerned().items()}
     scale, extent = scale_of(before.marks), np.zeros_like(before.marks)
     reshaped = changes[SHAPE] | changes[SIZE]
     for part in range(len(before.wholes)):
@@ -124,7 +124,7 @@ def _with_grainy(subject: Mask, picture: Pixels) -> Mask:
     """A part that is as pale as the surroundings may still be told by its grain."""
     if subject.all():
         return subject
-    grey, scale = cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY), scale_of(picture)
+    grey, scale = np.asarray(cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY), np.uint8), scale_of(picture)
     detail = np.clip(40 * abs(softened(grey, 0.6) - cv2.medianBlur(grey, 5)), 0, 255).astype(np.uint8)
     grain = cv2.medianBlur(detail, 2 * round(4 * scale) + 1) / 40
     grainy = grown(grain > max(GRAINY * np.median(grain[~subject]), LEAST_GRAIN), -1.5 * scale)
@@ -147,7 +147,7 @@ def _body(subject: Mask, dark: Mask, scale: float) -> Mask:
     beyond = subject & ~grown(cores == central, neck + 3 * scale)
     count, pieces = cv2.connectedComponents(beyond.view(np.uint8))
     is_other = np.bincount(pieces[dark & beyond], minlength=count) > PINHOLE * scale**2 / 2
-    body = grown(grown(subject & ~is_other[pieces], -4 * scale), 4.5 * scale) & subject  # Without spurs.
+    body = grown(grown(subject & ~is_other[pieces.astype(int)], -4 * scale), 4.5 * scale) & subject  # Without spurs.
     return _patches(softened(body, 1.5 * scale) > 0.5, 1)
 
 
@@ -155,7 +155,7 @@ def _solid(mask: Mask, scale: float) -> Mask:
     """Without specks, and without the pinholes that pale grains leave."""
     patches = _patches(softened(mask, 1.3 * scale) > 0.5, SPECK)
     _, labels, stats, _ = cv2.connectedComponentsWithStats((~patches).view(np.uint8), connectivity=4)
-    return np.asarray(patches | (stats[:, cv2.CC_STAT_AREA] < PINHOLE * scale**2)[labels])
+    return np.asarray(patches | (stats[:, cv2.CC_STAT_AREA] < PINHOLE * scale**2)[labels.astype(int)])
 
 
 def _patches(mask: Mask, share: float) -> Mask:
