@@ -41,4 +41,4 @@ def _places(source: Mask, wanted: Mask) -> Indices:
         places = np.where(places < 0, np.roll(stocks[piece % 2], (down * step, across * step), (0, 1)), places)
     bare = places < 0
     _, nearest = cv2.distanceTransformWithLabels(bare.view(np.uint8), cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL)
-    return np.asarray(places[~bare][nearest - 1])
+    return np.asarray(places[~bare][nearest.astype(int) - 1])
