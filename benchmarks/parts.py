@@ -18,7 +18,6 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from material import pictures
 from counterlens.core import Picture, read_picture, run
 from counterlens.core.arrays import Ids, Mask
 from counterlens.core.images.geometry import Size
@@ -33,6 +32,7 @@ from counterlens.core.segments.masks import MaskFile, read_mask
 from counterlens.core.segments.runs import NOTHING, Runs
 from counterlens.core.segments.segment_map import Drawn
 from counterlens.core.tables.writing import aligned
+from material import pictures
 
 NAMES = {255: "nucleus", 128: "cytoplasm", 0: "background"}
 DRAWS, TAUGHT = 5, 5

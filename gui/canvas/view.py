@@ -268,5 +268,7 @@ class Canvas(pg.GraphicsView):
         if self._overlay:
             styles = [*drawn_styles(self._document)] if self._show_outlines else []
             styles += marked_styles(self._document, self._provisional, self.highlighted)
-            pixels = self._overlay.coloured(OUTLINED if self._show_outlines and self._show_automatic else Style(), styles)
+            pixels = self._overlay.coloured(
+                OUTLINED if self._show_outlines and self._show_automatic else Style(), styles
+            )
             self.overlay_item.setImage(pixels, autoLevels=False, rect=self._overlay_rect)

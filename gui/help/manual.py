@@ -24,7 +24,17 @@ FIRST_PAGES = (
     "studies",
 )
 DIVIDER = "For programmers"
-LAST_PAGES = ("LICENCES", DIVIDER, "command-line", "python", "methods", "teaching", "networks", "figures", "architecture")
+LAST_PAGES = (
+    "LICENCES",
+    DIVIDER,
+    "command-line",
+    "python",
+    "methods",
+    "teaching",
+    "networks",
+    "figures",
+    "architecture",
+)
 
 
 class Manual(QDialog):

@@ -4,10 +4,10 @@ import json
 
 import numpy as np
 import pytest
-from marked import MARKER, leaks, marked, text_of
 from PIL import Image
 
 from counterlens.cli import main
+from marked import MARKER, leaks, marked, text_of
 from toys import DOTTED, EOSINOPHIL, NEUTROPHIL
 
 EDITS = ["--model", "blood-cells", "--attributes", "edits", "--change", "zoom=up"]
