@@ -3,7 +3,7 @@
 import os
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 
@@ -38,20 +38,22 @@ class MaskFinder:
     def __init__(self, is_class: Callable[[str], object] = lambda name: False) -> None:
         self._is_class = is_class
         self._contents, self._by_stem = cache(_contents), cache(self._index)
-        self._branches = cache(self._mask_folders)
+        self._branches, self._called_masks = cache(self._mask_folders), cache(self._folders_of_masks)
+        self._stems = cache(self._stems_in)
         self._passed, self._doubted = Counter[Kind](), set[Kind]()
 
     def __call__(self, picture: Path) -> list[list[Path]]:
         """All that could outline `picture`, the first choice first. The files of one choice belong together."""
         stem, name = picture.stem.casefold(), picture.name.casefold()
-        folders = [picture.parent, *(each for each, rivals in self._branches(picture.parent) if stem not in rivals)]
         choices: dict[Kind, list[Path]] = defaultdict(list)
-        for folder in folders:
+        for folder, rivals in [(picture.parent, []), *self._branches(picture.parent)]:
             index, keys = self._by_stem(folder), {stem, name, f"{PREFIXED}{PICTURE_FIRST.sub('', stem)}"}
             found = {each for key in keys for each in index.get(key, ())}
             if not found and folder != picture.parent:  # Unless those are the masks of pictures that are numbered so.
                 own = self._by_stem(picture.parent)
                 found = {each for each in index.get(f"{PIECE}{stem}", ()) if Path(each[1]).stem.casefold() not in own}
+            if found and any(stem in self._stems(each) for each in rivals):
+                continue
             for word, file in sorted(found, key=_rank):
                 kind = folder, word, (path := folder / file).suffix.lower()
                 if path != picture and self._is_mask(path, kind) and not self._is_twin(picture, kind):
@@ -101,32 +103,34 @@ class MaskFinder:
                     index[PIECE + found["stem"]].append(("", name))
         return index
 
-    def _mask_folders(self, folder: Path) -> list[tuple[Path, set[str]]]:
-        """Each with the stems that pictures in other folders have too, so that its masks could be theirs."""
-        found = [(folder / name, set[str]()) for name in self._contents(folder)[0] if self._holds_masks(name)]
+    def _mask_folders(self, folder: Path) -> list[tuple[Path, list[Path]]]:
+        """Each with the other folders of pictures whose masks it could hold."""
+        found = [(each, list[Path]()) for each in self._called_masks(folder)]
         for branch in [folder, *folder.parents][:LEVELS]:
             if self._holds_masks(branch.name):
                 break
             rest = folder.relative_to(branch)
-            for chosen in filter(lambda each: self._holds_masks(each.name), self._siblings(branch)):
-                if clash(split_of([branch.name]), split_of([chosen.name])):
-                    continue
-                rivals = self._rivals(branch, chosen, rest)
-                inner = [chosen / name for name in self._contents(chosen)[0] if self._holds_masks(name)]
-                found += [(each / rest, rivals) for each in (chosen, *inner) if self._contents(each / rest)[1]]
-                if len(rest.parts) == 1 and self._contents(chosen)[1]:  # One flat folder for those of all classes.
-                    found.append((chosen, rivals | self._stems(self._siblings(folder))))
+            for chosen in self._called_masks(branch.parent):
+                places = [each / rest for each in (chosen, *self._called_masks(chosen))]
+                places += [chosen] * (len(rest.parts) == 1)  # One flat folder for the masks of all classes.
+                for place in filter(self._by_stem, places):
+                    if not clash(split_of([branch.name]), split_of([chosen.name])):
+                        classes = self._siblings(folder) if rest.parts and place == chosen else []
+                        found.append((place, self._rivals(branch, chosen, rest) + classes))
         return found
 
-    def _rivals(self, branch: Path, chosen: Path, rest: Path) -> set[str]:
+    def _folders_of_masks(self, folder: Path) -> list[Path]:
+        return [folder / name for name in self._contents(folder)[0] if self._holds_masks(name)]
+
+    def _rivals(self, branch: Path, chosen: Path, rest: Path) -> list[Path]:
         """Beside a plain `images`, other folders hold versions of the same pictures."""
         if not split_of([branch.name]) and PICTURES_FOLDER.fullmatch(plain(branch.name)):
-            return set()
-        others = (each for each in self._siblings(branch) if not self._holds_masks(each.name))
-        return self._stems(each / rest for each in others if not clash(split_of([chosen.name]), split_of([each.name])))
+            return []
+        others, split = set(self._siblings(branch)) - set(self._called_masks(branch.parent)), split_of([chosen.name])
+        return [each / rest for each in others if not clash(split, split_of([each.name]))]
 
-    def _stems(self, folders: Iterable[Path]) -> set[str]:
-        return {Path(name).stem.casefold() for each in folders for name in self._contents(each)[1]}
+    def _stems_in(self, folder: Path) -> set[str]:
+        return {Path(name).stem.casefold() for name in self._contents(folder)[1]}
 
     def _siblings(self, folder: Path) -> list[Path]:
         return [folder.parent / name for name in self._contents(folder.parent)[0] if name != folder.name]

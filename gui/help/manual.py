@@ -20,6 +20,7 @@ FIRST_PAGES = (
     "parts",
     "reliance",
     "attributes",
+    "borrowing",
     "packs",
     "studies",
 )

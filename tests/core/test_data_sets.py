@@ -384,3 +384,14 @@ def test_results_stay_while_their_folder_of_masks_is_away(plan, out, tmp_path):
     assert folders.study(plan, out).rows[0].mask == "masks/001.png"
     masks.rename(tmp_path / "disk")
     assert folders.study(plan, out).rows[0].mask == "masks/001.png"
+
+
+def test_unrelated_folders_nearby_are_not_read(tmp_path, monkeypatch):
+    lay_out(tmp_path, ["job/set/cat/a.png", "job/set/dog/b.png"], [])
+    for number in range(50):
+        for name in (f"masks {number}", f"other {number}"):
+            (tmp_path / name).mkdir()
+    opened, real = [], os.scandir
+    monkeypatch.setattr(os, "scandir", lambda path: opened.append(str(path)) or real(path))
+    assert len(list_pictures(tmp_path / "job" / "set").masks) == 2
+    assert not [path for path in opened if "other" in path]
