@@ -77,7 +77,7 @@ def test_edits_stay_within_a_masks_segments(call, tmp_path):
         ([NEUTROPHIL, *EDITS, "--change", "Hue=up"], "the attributes are Brightness, Contrast"),
         ([NEUTROPHIL, *EDITS, "--change", "Zoom=sideways"], "write NAME=up or NAME=down"),
         ([NEUTROPHIL, *EDITS, "--change", "Zoom=up:7"], "at most 1"),
-        (["--sample", 1, *EDITS, "--change", "Zoom=up"], "Photo edits have no samples"),
+        (["--sample", 1, *EDITS, "--change", "Zoom=up"], "Only a pack has samples"),
         (["--sample", -1, *BLOOD, "--towards", 0], "0 or more"),
         ([*BLOOD, "--towards", 0], "Give an IMAGE"),
         ([*EDITS, "--glance"], "needs generated samples"),
