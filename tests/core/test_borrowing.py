@@ -283,6 +283,45 @@ def test_a_speck_that_was_taken_for_a_part_stays_as_it_is():
     assert np.array_equal(borrowed.render(only("Shell size", "Shell colour"))[:20, :20], own.pixels[:20, :20])
 
 
+@pytest.mark.parametrize(("place", "kernel"), [((92, 92), 0), ((92, 92), 8), ((15, 15), 5)])
+def test_a_neighbouring_specimen_neither_changes_nor_lends(place, kernel):
+    def beside(specimen):
+        for part, radius, colour in ((0, 13, (120, 150, 190)), (1, kernel, (70, 40, 110)))[: 1 + bool(kernel)]:
+            cv2.circle(specimen.pixels, place, radius, colour, -1)
+            cv2.circle(specimen.labels, place, radius, (part,), -1)
+        return specimen.without_neighbours()
+
+    own, donor, request = nut(22, 9), nut(16, 6, (200, 90, 110)), only("Shell colour", "Shell size", "Kernel size")
+    neighbour = cv2.circle(np.zeros((96, 96), np.uint8), place, 13, (1,), -1) > 0
+    alone = Borrowed(Recipient(own, PLAYERS, 0), donor).render(request)
+    own, donor = beside(nut(22, 9)), beside(nut(16, 6, (200, 90, 110)))
+    picture = Borrowed(Recipient(own, PLAYERS, 0), donor).render(request)
+    assert np.array_equal(picture[neighbour], own.pixels[neighbour])
+    assert np.abs(picture.astype(int) - alone)[~neighbour].mean() < 0.5
+
+
+def test_scattered_objects_all_stay_parts():
+    scratches, pits = np.ones((2, 96, 96), np.uint8)
+    for y in (10, 48, 85):
+        cv2.line(scratches, (20, y), (95, y + 4), (0,), 3)
+        for x in (2, 48, 93):
+            cv2.circle(pits, (x, y), 5, (0,), -1)
+    for labels in (scratches, pits):
+        assert np.array_equal(Specimen(nut(9, 3).pixels, labels, 1).without_neighbours().labels, labels)
+
+
+def test_the_sentence_has_its_unit_once_and_says_first_that_a_class_is_not_reached(field):
+    result = explained(field())
+    sentence = "".join(AttributeResult(result).sentence)
+    assert f"; colour {result.scale.change(result.contributions[0].value)} points" in sentence
+    assert sentence.count("points") == 1
+    other = replace(result.outcome, prediction=replace(result.outcome.prediction, label="third"))
+    sentence = "".join(AttributeResult(replace(result, target_reached=False, outcome=other)).sentence)
+    start, end = result.scored
+    assert sentence.startswith(f"high is not reached ({start.text} → {end.text}): instead, borrowing from")
+    assert "to third" in sentence and "colour" not in sentence
+
+
 def test_woven_texture_is_equally_strong_everywhere():
     donor, random = nut(34, 9, grain=10), np.random.default_rng(0)
     strength = np.std([woven(donor, 0, random)[..., 0] for _ in range(60)], axis=0)

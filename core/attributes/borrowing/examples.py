@@ -158,7 +158,8 @@ class Examples:
         for value, about in outlines.mask.drawn.items():
             table[value] = places.get(part_key(about.name), background)
         labels = table[outlines.mask.layer.sample(view.crop, view.size)]
-        return Specimen(view.pixels, labels, background).without_specks().snapped(), outlines.is_doubtful
+        specimen = Specimen(view.pixels, labels, background).without_neighbours().without_specks()
+        return specimen.snapped(), outlines.is_doubtful
 
     def read(self, file: str) -> tuple[Picture, Box | None]:
         return read_part(self.shelf.folder / file, 0, self.shelf.region)

@@ -17,6 +17,7 @@ Labels = NDArray[np.uint8]
 # Lengths are in a specimen's `unit`, and differences of colour in CIELAB.
 FEATHER, RIM, GRAIN, SNAP = 0.8, 0.8, 4.0, 4.0
 FEWEST_PIXELS, SPECK = 12, 0.1
+MOST_NEIGHBOURS, ALONE, THIN = 4, 0.8, 16
 STRANGE, STRANGE_SPREADS = 32, 4
 PLAIN, PLAIN_SPREADS = 6, 8
 
@@ -103,6 +104,28 @@ class Specimen:
 
     def soft(self, mask: Mask) -> Floats:
         return softened(mask, FEATHER * self.unit)
+
+    def without_neighbours(self) -> "Specimen":
+        """Beside one specimen in the middle, others that are cut off or have several parts are things of their own.
+
+        Scattered objects have no such specimen: they are many, or thin, or share the middle.
+        """
+        objects = cv2.connectedComponents((self.labels != self.background).view(np.uint8))[1]
+        areas, (height, width) = np.bincount(objects.ravel()), objects.shape
+        middle = objects[height // 3 : height - height // 3, width // 3 : width - width // 3]
+        if len(areas) < 3 or not middle.any():
+            return self
+        shares = np.bincount(middle[middle > 0]) / np.count_nonzero(middle)
+        own = objects == (main := shares.argmax())
+        is_crowded = np.count_nonzero(areas[1:] >= SPECK * areas[main]) > MOST_NEIGHBOURS + 1
+        if shares[main] < ALONE or is_crowded or areas[main] > THIN * depth(own).max() ** 2:
+            return self
+        has = np.zeros((len(areas), self.background + 1), bool)
+        has[objects, self.labels] = True
+        is_neighbour = has.sum(axis=1) > 1
+        is_neighbour[np.concatenate([objects[0], objects[-1], objects[:, 0], objects[:, -1]])] = True
+        is_neighbour &= (has & has[main]).any(axis=1)  # An object of other parts alone is no second specimen.
+        return replace(self, labels=np.where(is_neighbour[objects] & ~own, np.uint8(self.background), self.labels))
 
     def without_specks(self) -> "Specimen":
         """A speck beside an object of several parts, and taken for one of those, is likely a thing of its own."""

@@ -45,7 +45,12 @@ def sentence(result: AttributeExplanation, borrowing: Borrowing) -> Sentence:
         return ["Giving ", *_given(rows), " of ", *_example(donor), *change, f"; {_shares(result, rows)}."]
     if result.class_changed:
         outside = ", but only with changes outside the parts" * bool(result.uncredited and not donor.class_changed)
-        return ["Borrowing from ", *_example(donor), *change_of_class(verdict), outside, "."]
+        lead = ["Borrowing from ", *_example(donor)]
+        if result.target and not result.target_reached:
+            trace = next(each for each in result.traces if each.index == result.target.index)
+            scores = f"{trace.at(0).text} → {trace.at(-1).text}"
+            lead = [Name(result.target.label), f" is not reached ({scores}): instead, ", *whole]
+        return [*lead, *change_of_class(verdict), outside, "."]
     start, end = result.scored
     moves = f" at {end.text}" if start.text == end.text else f" from {start.text} to {end.text}"
     whole += [" leaves " if start.text == end.text else " takes ", Name(start.label), moves]
@@ -142,10 +147,14 @@ def _shares(result: AttributeExplanation, named: list[Contribution]) -> str:
         if not row.loan or is_control_alike(result, row):
             continue
         if row in named:
-            shares.append(f"{f'{row.loan.part} ' * (len(parts) > 1)}{row.loan.respect} {change(row.value)}")
+            shares.append((f"{row.loan.part} " * (len(parts) > 1) + row.loan.respect, row.value))
         elif row.loan.part not in parts:
             others[row.loan.part] = others.get(row.loan.part, 0) + row.value
-    return ", ".join([*shares, *(f"{part} {change(value)}" for part, value in others.items())]) or "see the control"
+    figures = [f"{name} {change(value)}" for name, value in (*shares, *others.items())]
+    if not figures:
+        return "see the control"
+    unit = f" in {result.scale.unit.lower()}" if result.scale.prefix else f" {result.scale.unit.lower()}"
+    return ", ".join([figures[0] + unit, *figures[1:]])
 
 
 def _example(donor: Donor) -> Sentence:
