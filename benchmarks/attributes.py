@@ -123,7 +123,8 @@ def kept(census: ClassifiedPack, options: argparse.Namespace) -> None:
                 [each.reshape(len(each), -1).sum(axis=1).argmin() == 0 for each in (squares, squares[:, middle])]
             )
         reached = np.mean([not each.missed for each in outcomes])
-        moved = np.mean([len(each.side_effects) / (len(names) - 1) for each in outcomes])
+        readings = [reading for each in outcomes for reading in each.readings if reading.name != name]
+        moved = np.mean([(each.before > 0.5) != (each.after > 0.5) for each in readings])
         shares = (
             reached,
             moved,

@@ -5,9 +5,9 @@ from functools import cache
 import numpy as np
 
 from counterlens.core.arrays import Floats
-from counterlens.core.attributes.photo_edits import STAIN_EDITS, looks_stained
+from counterlens.core.attributes.photo_edits import STAIN_EDITS, Edited, looks_stained
 from counterlens.core.attributes.settings import DEFAULT_STRENGTH
-from counterlens.core.attributes.variations import Request, Variations
+from counterlens.core.attributes.variations import Request
 from counterlens.core.errors import InputError
 from counterlens.core.models.classifier import Classifier
 from counterlens.core.results.goals import goal_for
@@ -24,9 +24,10 @@ TINY = 1e-300
 class EditProposer:
     """`logits` are those of the unedited picture."""
 
-    def __init__(self, classifier: Classifier, edited: Variations, logits: Floats, target: int) -> None:
+    def __init__(self, classifier: Classifier, edited: Edited, logits: Floats, target: int) -> None:
         self._classifier, self._target, self._goal = classifier, target, goal_for(classifier.rule, logits, target)
         self._logits = cache(lambda request: classifier(edited.render(request)[None])[0] if any(request) else logits)
+        self._edited = edited
         left_out = () if looks_stained(edited.original) else STAIN_EDITS
         singles = np.eye(len(edited.names))[[name not in left_out for name in edited.names]]
         self._moves = np.vstack([singles, -singles])
@@ -50,12 +51,20 @@ class EditProposer:
             gains = (yield from self._scores(tries))[:, 0] - (yield from self._scores(request[None]))[0, 0]
             least = LEAST_GAIN if request.any() and not self._classifier.rule.is_raw else 0
             for tried in tries[np.argsort(-gains, kind="stable")[: np.count_nonzero(gains > least)]]:
-                if (yield from self._all_help(tried)):
+                if not self._only_cuts_off(tried) and (yield from self._all_help(tried)):
                     request = tried
                     break
             else:
                 break
         return request
+
+    def _only_cuts_off(self, request: Floats) -> bool:
+        """Pushing a mark out of the frame says nothing about zoom or rotation."""
+        if (cut := self._edited.cut_off(asked := tuple(request.tolist()))) is None:
+            return False
+        rows = self._logits((0.0,) * len(asked)), self._classifier(cut[None])[0], self._logits(asked)
+        start, without, end = self._goal.odds(np.array(rows)).tolist()
+        return bool(without - start > (end - start) / 2)
 
     def _all_help(self, request: Floats) -> Task[bool]:
         """Works out the very table that would follow, on both of its scales."""

@@ -138,6 +138,7 @@ class AttributeExplainer:
             request = yield from self._classified.propose(present, target)
             request = tuple(DEFAULT_STRENGTH * amount for amount in request)
         else:
+            assert isinstance(self.variations, Edited)
             proposer = EditProposer(self.classifier, self.variations, self.logits, target)
             request = yield from proposer.propose(strengthen=strengthen)
         named = zip(self.variations.names, request, strict=True)

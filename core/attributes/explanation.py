@@ -65,6 +65,8 @@ class ChangedPicture:
     side_effects: tuple[SideEffect, ...]
     out_of_range: bool
     outside: float | None = None
+    by_cutting_off: bool = False
+    """Whether losing what a zoom or rotation pushes out of the frame has most of the effect by itself."""
 
 
 @dataclass(frozen=True, eq=False)

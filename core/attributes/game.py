@@ -1,5 +1,6 @@
 """The game behind an attribute table. Its players are the requested changes that are not already present."""
 
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -8,6 +9,7 @@ from counterlens.core.arrays import Coalitions, Floats, Pixels, sigmoid
 from counterlens.core.attributes.confinement import confined, share_outside
 from counterlens.core.attributes.explanation import ChangedPicture, Contribution, Reading, SideEffect
 from counterlens.core.attributes.packs.predictor import signs
+from counterlens.core.attributes.photo_edits import Edited
 from counterlens.core.attributes.settings import LOG_ODDS, PROBABILITY, direction_of
 from counterlens.core.attributes.variations import Inspection, Request, Variations
 from counterlens.core.game import Game
@@ -61,7 +63,13 @@ class AttributeGame:
 
     @cached_property
     def outcome(self) -> ChangedPicture:
-        return outcome_of(self._variations, self._whole, self._classifier.prediction(self._outcome_logits))
+        outcome = outcome_of(self._variations, self._whole, self._classifier.prediction(self._outcome_logits))
+        if not isinstance(self._variations, Edited) or (cut := self._variations.cut_off(self._whole)) is None:
+            return outcome
+        rows = self.game(~self._everyone)[0], self._classifier(cut[None])[0], self._outcome_logits
+        start, without, end = self._value(np.stack(rows)).tolist()
+        is_marked = abs(end - start) >= self._scale.least_span(start) / 2
+        return replace(outcome, by_cutting_off=is_marked and (without - start) / (end - start) > 0.5)
 
     def contributions(self, shares: ShapleyValues) -> tuple[Contribution, ...]:
         """Those that do most for the overall change come first, and those already present last."""

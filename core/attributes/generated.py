@@ -14,6 +14,7 @@ from counterlens.core.attributes.grafting import Graft, Grafter
 from counterlens.core.attributes.keeping.guide import Guide
 from counterlens.core.attributes.keeping.keeper import Keeper
 from counterlens.core.attributes.packs.anatomy import Layout, extent_of
+from counterlens.core.attributes.packs.manifest import LOOK, SHAPE, SIZE
 from counterlens.core.attributes.packs.pack import Pack, Sample
 from counterlens.core.attributes.packs.predictor import signs
 from counterlens.core.attributes.packs.survey import misfit
@@ -61,6 +62,8 @@ class Generated:
         _, own, remoteness = self._rendering(request)
         logits = self._logits if own is self._own else self._networks.read(own[None])[0]
         moved = (signs(logits) != signs(self._logits)) & (np.array(request) == 0)
+        if self._keeper:
+            moved &= self._within_reach(self._flips(request))
         out_of_range = remoteness > max(1, FURTHER_OUT * self._networks.remoteness(self._latent)[0])
         declared = (request == -signs(self._logits)) @ self._networks.manifest.effects()
         return Inspection(signs(logits) == request, moved, logits, declared, bool(out_of_range))
@@ -79,6 +82,13 @@ class Generated:
     def _layout(self) -> Layout:
         assert self._anatomy
         return self._anatomy.find(self._own)
+
+    def _within_reach(self, flips: tuple[int, ...]) -> Mask:
+        """A new look changes no outline and no other part, whatever the attribute classifier then makes of them."""
+        concerned, rows = self._networks.manifest.concerned(), list(flips)
+        if (concerned[SHAPE] | concerned[SIZE])[rows].any():
+            return np.ones(len(self.names), bool)
+        return np.asarray(concerned[LOOK] @ concerned[LOOK][rows].any(axis=0))
 
     def _flips(self, request: Request) -> tuple[int, ...]:
         return tuple(np.flatnonzero(request == -signs(self._logits)).tolist())

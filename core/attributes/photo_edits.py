@@ -174,6 +174,19 @@ class Edited:
         reached = np.array([not np.array_equal(each, self.original) for each in alone])
         return Inspection(reached, np.zeros_like(reached))
 
+    def cut_off(self, request: Request) -> Pixels | None:
+        """The original, less only what zooming or rotating would push out of the frame. None if nothing is."""
+        amounts = dict(zip(PHOTO_EDITS, request, strict=True))
+        degrees, scale = -QUARTER_TURN * amounts["Rotation"], MOST_ZOOM ** amounts["Zoom"]
+        if not degrees and scale <= 1:
+            return None
+        region, motion = self._area.region, cv2.getRotationMatrix2D(self._area.centre, degrees, scale)
+        flags = cv2.WARP_INVERSE_MAP | cv2.INTER_NEAREST
+        lost = region & (cv2.warpAffine(region.view(np.uint8), motion, region.shape[::-1], flags=flags) == 0)
+        if not lost.any():
+            return None
+        return np.where(lost[..., None], np.median(self.original[lost], axis=0).astype(np.uint8), self.original)
+
     def _render(self, request: Request) -> Pixels:
         asked = [(edit, amount) for edit, amount in zip(PHOTO_EDITS.values(), request, strict=True) if amount]
         if not asked:

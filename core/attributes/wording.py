@@ -35,11 +35,13 @@ GLANCE_KEY = (
     "“more: −29” means that more of it lowers the score by 29. Blue lowers, orange raises, and a blank was not tried."
 )
 GENERATED = "The changed picture is generated, and may differ in ways that no attribute names."
-KEPT = "Only the parts that these attributes concern were changed, after generated pictures; the rest is your own."
+KEPT = "This is your own picture. Only the parts that these attributes concern were changed."
 NO_LEAD = "These changes hardly move the score; try others, or ask about segments."
 SLIGHT = 0.01
 COMPARISON = "Each change's share of the change in the score, with a row for each picture."
 MOST_NAMED = 3
+IDLE = 0.02
+"""A change with less of the effect than this is not named as a cause."""
 
 
 def sentence(result: AttributeExplanation) -> Sentence:
@@ -52,6 +54,14 @@ def sentence(result: AttributeExplanation) -> Sentence:
         return ["Everything asked for is already present, so the picture stays ", *scored(before), "."]
     if result.outcome.out_of_range:
         return ["No believable picture: ", *_changes(result), " leaves the range that the generator knows."]
+    if result.class_changed and result.target and not result.target_reached:
+        after = scored(result.outcome.prediction)
+        return [
+            Name(result.target.label),
+            f" is not reached ({result.target.text}): the picture becomes ",
+            *after,
+            " instead.",
+        ]
     if result.class_changed:
         first, *rest = _changes(result)
         return [first.capitalize(), *rest, *change_of_class(verdict), _elsewhere(result), "."]
@@ -79,7 +89,9 @@ def notes(result: AttributeExplanation) -> list[Note]:
         found.append(Note(UNCONFIRMED, True))
     if result.target and not result.target_reached:
         found.append(Note(f"The model still does not say “{result.target.label}”.", True))
-    if not (result.pack or borrowing or result.class_changed) and not result.settings.strengthen:
+    if not (result.pack or borrowing or result.class_changed) and any(
+        (row.strength or 1) < 1 for row in result.applied
+    ):
         found.append(Note("The edits may be too mild; try strengthening them until the class changes."))
     if result.pack and result.applied and not result.outcome.out_of_range:
         is_slight = result.scale is PERCENT and abs(result.after - result.before) < SLIGHT
@@ -215,21 +227,29 @@ QUALITY_HEADER = ["Predictor", "Request", "Samples", "Reached", "Others moved", 
 def _changes(result: AttributeExplanation) -> Sentence:
     """Only what was reached is named. A failed attempt changes the picture too, so it is counted."""
     rows = [row for row in result.applied if row.reached]
+    total = result.after - result.before
+    idle = [row for row in rows if result.class_changed and result.settled and total and row.value / total < IDLE]
+    rows = [row for row in rows if row not in idle] or rows
+    idle = [row for row in idle if row not in rows]
     failed = sum(not row.reached and row.strength is None for row in result.applied)
     where = [] if result.region is None else [f" in {percent(float(result.region.mean()))} of the image"]
     if not rows:
         return ["an attempt in which no request was reached", *where]
-    besides = f"with {count(failed, 'attempt')} that failed"
+    rest = [f"{count(failed, 'attempt')} that failed"] * bool(failed)
+    rest += [f"{count(len(idle), 'change')} that did not help"] * bool(idle)
+    besides = f"with {' and '.join(rest)}"
     if len(rows) > MOST_NAMED:
         lead = result.applied[0]
         above = [", above all ", Name(lead.name), f"{_how(result, lead)},"] if lead.reached else []
-        return [f"making {len(rows)} changes", *where, *[f" {besides}"] * bool(failed), *above]
+        return [f"making {len(rows)} changes", *where, *[f" {besides}"] * bool(rest), *above]
     named = listed([Name(row.name), _how(result, row)] for row in rows)
-    return ["turning ", *named, *where, *[f", {besides},"] * bool(failed)]
+    return ["turning ", *named, *where, *[f", {besides},"] * bool(rest)]
 
 
 def _elsewhere(result: AttributeExplanation) -> str:
     """Says so where the changes that the sentence names did less than half of the work."""
+    if result.outcome.by_cutting_off:
+        return ", but mostly by pushing something out of the frame"
     total, named = result.after - result.before, sum(row.value for row in result.applied if row.reached)
     outside = result.uncredited.value if result.uncredited else 0
     if abs(total) < SLIGHT or named / total >= 0.5 or not any(row.reached for row in result.applied):

@@ -42,7 +42,7 @@ def parts_bytes(parts: TaughtParts) -> bytes:
 
 def parts_from_bytes(content: bytes, name: str) -> TaughtParts:
     """Raises `InputError`, which calls the file `name`."""
-    if not content.startswith(b"\x1f\x8b"):
+    if len(content) <= _MOST_BYTES and not content.startswith(b"\x1f\x8b"):
         raise InputError(f"{name} is damaged, or is not a file of taught parts.")
     try:
         text = (

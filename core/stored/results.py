@@ -178,6 +178,7 @@ class ChangedPicture(Struct):
     side_effects: list[SideEffect]
     out_of_range: bool
     outside: float | None = None
+    by_cutting_off: bool = False
 
 
 class AttributeExplanation(Struct):

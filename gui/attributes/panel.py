@@ -77,6 +77,12 @@ class AttributePanel(QWidget):
         def start() -> None:
             if self.changes.take_typed_class():
                 settings = self._document.question.attribute_settings
+                is_emptied = self._document.question.proposed and not (
+                    settings.changes or self._controller.proposal.busy
+                )
+                if settings.attributes == BORROWED and is_emptied:
+                    self._controller.workbench.failed.emit("Tick something to borrow.")
+                    return
                 self._controller.explain(replace(settings, changes=()) if self._controller.proposal.busy else settings)
 
         self._controller.workbench.then(lambda: self._once_prepared(start))

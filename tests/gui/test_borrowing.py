@@ -138,3 +138,10 @@ def test_examples_without_classes_are_refused_and_other_sources_still_work(app, 
     app.settle()
     result = explain(app)
     assert result.borrowing is None and result.settings.examples is None
+
+
+def test_with_nothing_ticked_nothing_is_borrowed(app, panel, cells):
+    get_ready(app, panel, cells)
+    app.document.ask(app.document.question.changing(changes=()))
+    app.settle()
+    assert explain(app) is None and "Tick something" in app.window.banner.message.text()
