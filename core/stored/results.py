@@ -136,6 +136,7 @@ class Loan(Struct):
     control: float | None
     wanted: float | None
     got: float | None
+    holds: tuple[str, ...] = ()
 
 
 class Borrowing(Struct):

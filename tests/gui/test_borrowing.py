@@ -68,6 +68,8 @@ def test_from_no_parts_to_a_chosen_donors_table_and_its_files(app, panel, cells,
     assert (form.donors.count(), form.donors.currentRow()) == (4, 0)
     result = explain(app)
     assert result.contributions[0].name == "Nucleus size" and result.target_reached
+    holds = {row.name: row.loan.holds for row in result.contributions if row.loan.holds}
+    assert holds == {"Cytoplasm size": ("nucleus",)}
     assert "the nucleus the size" in QTextDocumentFragment.fromHtml(results.sentence.text()).toPlainText()
     assert [tile.captions[0] for tile in results.tiles] == ["0.png", "Donor", "Counterfactual"]
     assert app.window.minimumSizeHint().width() <= 1366 and app.window.minimumSizeHint().height() <= 700

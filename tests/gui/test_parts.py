@@ -5,6 +5,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QMessageBox
 
 from counterlens.core import Project, edits, read_picture, run, save_project
+from counterlens.core.parts import teaching
 from counterlens.core.parts.storage import read_parts
 from counterlens.core.segments.named import by_part
 from counterlens.core.teaching.notebook import Notebook
@@ -13,6 +14,13 @@ from counterlens.gui.studies.dialog import StudyDialog
 from driver import Driver, until_cancelled
 
 CENTRES = {f"{number}.png": (44 + 5 * number, 80 - 4 * number) for number in range(8)}
+
+
+@pytest.fixture(autouse=True)
+def short_lessons(monkeypatch):
+    """Eggs are easy, and every edit teaches anew."""
+    for name, value in {"STEPS": 200, "VARIANTS": 12, "LEAST_VARIANTS": 8, "EXAMPLES": 12_000}.items():
+        monkeypatch.setattr(teaching, name, value)
 
 
 @pytest.fixture

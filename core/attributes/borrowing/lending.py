@@ -167,7 +167,8 @@ class Lending:
         if player.respect != SIZE or not reached:
             return loan
         wanted, got = self.variations.factors(player.part, self._request)
-        return replace(loan, wanted=wanted, got=got)
+        held = self._borrower.recipient.resizer.bodies[player.part][1:]
+        return replace(loan, wanted=wanted, got=got, holds=tuple(self._examples.parts.parts[p].name for p in held))
 
     def _values(self, table: AttributeGame) -> Task[list[float]]:
         players, budget = table.game.players, max(self._settings.budget // FURTHER_BUDGET, 2)

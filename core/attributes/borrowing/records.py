@@ -34,7 +34,8 @@ class Donor:
 class Loan:
     """One player. Its values run from `low` to `high` over the donors; those and `control` are None while rough.
 
-    For a size, `wanted` is the donor's area over the picture's own, and `got` what there was room for.
+    For a size, `wanted` is the donor's area over the picture's own, and `got` what there was room for. Both
+    count the parts that this one `holds`.
     """
 
     part: str
@@ -44,6 +45,7 @@ class Loan:
     control: float | None = None
     wanted: float | None = None
     got: float | None = None
+    holds: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)

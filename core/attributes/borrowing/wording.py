@@ -85,7 +85,10 @@ def is_no_finding(result: AttributeExplanation) -> bool:
 
 
 def label(row: Contribution) -> str:
-    return f"{row.name} {_area(row.loan.got)}" if row.loan and row.loan.got else row.name
+    if not (row.loan and row.loan.got):
+        return row.name
+    held = "".join(listed([f"the {part}"] for part in row.loan.holds)) if row.loan.holds else ""
+    return f"{row.name} {_area(row.loan.got)}" + f" with {held}" * bool(held)
 
 
 def spread(result: AttributeExplanation, low: float | None, high: float | None) -> str:
