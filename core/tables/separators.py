@@ -8,7 +8,8 @@ SEPARATORS = "\t;,|"
 WHOLE = r"(?:[.,]0+)?(?:[eE]\+?0+)?"
 INDEX = re.compile(rf"\s*'?(\d{{1,9}}){WHOLE}\s*")
 """A cell with a whole number, as spreadsheets and NumPy save one."""
-FLAG = re.compile(rf"(?i)'?(?:(?P<yes>1{WHOLE}|true|yes|[yx✓✔])|(?P<no>0{WHOLE}|false|no|n)|-1{WHOLE}|n/?a|nan|[?-]|)")
+ZERO = r"0(?:[.,]0+)?(?:e[+-]?[0-9]+)?"
+FLAG = re.compile(rf"(?i)'?(?:(?P<yes>1{WHOLE}|true|yes|[yx✓✔])|(?P<no>{ZERO}|false|no|n)|-1{WHOLE}|n/?a|nan|[?-]|)")
 """A cell that says yes or no, or leaves that open."""
 
 

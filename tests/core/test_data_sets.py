@@ -41,6 +41,7 @@ def read(folder, text, labels=LABELS, meanings=(), files=FILES, within="", multi
         "filename, Dog, Unlabeled, Cat, Red-Fox / a.png, 1, 0, 0, 0 / b.png, 0, 0, 1, 0 / c.png, 0, 0, 0, 1",
         "image;age;cat;red_fox;dog;UNK;score_weight / a;1;0,0;0,0;1,0;0;0,5 / b;2;1,0;0;0;0;1 / c;0;0;1;0;0;1",
         "Our pets / id,is_cat,is_red fox,is_dog / a,FALSE,FALSE,TRUE / b,TRUE,FALSE,FALSE / c,FALSE,TRUE,FALSE",
+        "image,cat,red fox,dog / a,0E-01,0e+00,1E+00 / b,1.0e+00,0,0 / c,0,1,0",
         "image,cat,red fox,dog / a,,,x / b,x,, / c,,x,",
         "image,dog,red fox / gone,0,1 / a,1,0 / b,0,0 / c,0,1",
         "image,cat,red fox,dog,predicted / a,0,0,1,cat / b,1,0,0,cat / c,0,1,0,cat",
