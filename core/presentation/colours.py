@@ -1,12 +1,11 @@
 """Colours that stay apart for colour-blind readers, from Okabe and Ito's palette."""
 
-import re
-
+from counterlens.core.parts.part import COLOUR
 from counterlens.core.results.result import ShareRow
 from counterlens.core.segments.named import COLOURS
 
 BLUE, ORANGE, GREEN, PURPLE = "#0072b2", "#e69f00", "#009e73", "#cc79a7"
-SKY, VERMILION, YELLOW, GREY = "#56b4e9", "#d55e00", "#f0e442", "#8b9097"
+SKY, YELLOW, GREY = "#56b4e9", "#f0e442", "#8b9097"
 
 INK = "#1c1c1c"
 CYAN = "#00e0ff"
@@ -23,7 +22,7 @@ def segment_colour(segment_id: int, chosen: str) -> str:
     """
     return (
         chosen
-        if re.fullmatch("#[0-9a-fA-F]{6}", chosen)
+        if COLOUR.fullmatch(chosen)
         else COLOURS[(segment_id + segment_id // 8 + segment_id // 64) % len(COLOURS)]
     )
 

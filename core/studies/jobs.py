@@ -1,7 +1,6 @@
 """The work on one picture. Local threads and a cluster's workers run the same."""
 
 import os
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -21,6 +20,7 @@ from counterlens.core.images.geometry import Box
 from counterlens.core.images.picture import Picture
 from counterlens.core.models.classifier import Classifier
 from counterlens.core.models.profile import ModelView
+from counterlens.core.parts.part import COLOUR
 from counterlens.core.parts.taught import Proposal, TaughtParts
 from counterlens.core.project.storage import PROJECT_SUFFIX, read_project, read_segments, segments_of
 from counterlens.core.results.result import score_data
@@ -223,9 +223,7 @@ def class_data(index: int, classes: Sequence[str]) -> dict[str, Any]:
 def _outlines(scene: Scene, segments: SegmentMap) -> tuple[dict[str, Any], bytes]:
     parts = {name: members for name, members in parts_of(scene).items() if members[0] in scene.names}
     chosen = {name: segments.drawn[members[0]].colour for name, members in parts.items()}
-    colours = {
-        name: each if re.fullmatch("#[0-9a-fA-F]{6}", each) else part_colour(name) for name, each in chosen.items()
-    }
+    colours = {name: each if COLOUR.fullmatch(each) else part_colour(name) for name, each in chosen.items()}
     picture = thumbnails.outlined(scene.pixels, [(scene.mask(parts[name]), colours[name]) for name in parts])
     return {"doubtful": scene.doubtful, "colours": colours}, picture
 

@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path, PurePosixPath
 
 from counterlens.core.errors import InputError
@@ -29,11 +30,11 @@ class Standing:
 
 def compare(store: Store, manifest: StudyManifest, items: Sequence[Item]) -> Task[Standing]:
     """Goes by what the files hold. Raises `InputError` if the results so far are of another study."""
-    done, masks_away = {}, set()
+    done, masks_away, is_away = {}, set(), cache(_is_away)
     for entry in store.read(Entry):
         if entry.status != "error":
             done[entry.file] = entry.stamp
-            if entry.mask and _is_away((manifest.plan.folder / entry.file).parent.joinpath(entry.mask).parent):
+            if entry.mask and is_away((manifest.plan.folder / entry.file).parent.joinpath(entry.mask).parent):
                 masks_away.add(entry.file)
     files = [readable(item.file) for item in items]
     gone = done.keys() - set(files)

@@ -1,7 +1,6 @@
 """Segments from and for other programs: label maps, labelme, COCO and QuPath."""
 
 import json
-import os
 import re
 from pathlib import Path
 from typing import Any, Literal
@@ -9,7 +8,7 @@ from typing import Any, Literal
 import msgspec
 
 from counterlens.core.errors import InputError, first_line
-from counterlens.core.files import read_text
+from counterlens.core.files import is_file, read_text
 from counterlens.core.images.geometry import Size
 from counterlens.core.segments.masks import coco, geojson, label_maps, labelme
 from counterlens.core.segments.masks.geojson import Placement, Plane, Stack
@@ -74,7 +73,7 @@ def is_mask_file(path: Path) -> bool:
     A damaged file that was meant as a mask counts, so that reading it tells the user what is wrong.
     """
     suffix = path.suffix.lower()
-    if suffix not in SUFFIXES or not os.path.isfile(path):  # noqa: PTH113, since `Path.is_file` may raise.
+    if suffix not in SUFFIXES or not is_file(path):
         return False
     try:
         if suffix not in JSON_SUFFIXES:
