@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from counterlens.core.arrays import Pixels
+from counterlens.core.presentation.plots import Plot
 from counterlens.core.results.phrases import Sentence
 
 Tone = Literal["plain", "lead", "faint", "warning"]
@@ -61,7 +62,28 @@ class Gallery:
     introduces: bool = False
 
 
-Block = Heading | Paragraph | Table | Gallery
+@dataclass(frozen=True)
+class Plots:
+    """Side by side, three to a row."""
+
+    plots: Sequence[Plot]
+
+
+@dataclass(frozen=True)
+class Signature:
+    """Lines to write on, side by side: each a title, and any text that already stands on it."""
+
+    lines: Sequence[tuple[str, str]]
+
+
+@dataclass(frozen=True)
+class FirstPage:
+    """In print, its `blocks` share one page with the report's title, and nothing else does."""
+
+    blocks: Sequence["Block"]
+
+
+Block = Heading | Paragraph | Table | Gallery | Plots | Signature | FirstPage
 
 
 @dataclass(frozen=True)
