@@ -7,8 +7,22 @@ from string import Template
 from counterlens.core.arrays import Pixels
 from counterlens.core.images.formats import jpeg
 from counterlens.core.presentation.colours import INK
+from counterlens.core.presentation.plots import Plot
 from counterlens.core.presentation.seals import sealed
-from counterlens.core.reports.blocks import Block, Cell, Gallery, Heading, Paragraph, Report, Table
+from counterlens.core.reports import plot_shapes
+from counterlens.core.reports.blocks import (
+    Block,
+    Cell,
+    FirstPage,
+    Gallery,
+    Heading,
+    Paragraph,
+    Plots,
+    Report,
+    Signature,
+    Table,
+)
+from counterlens.core.reports.plot_shapes import Disc, Label, Shape, Stroke
 from counterlens.core.results.phrases import Name
 from counterlens.resources import RESOURCES
 
@@ -32,7 +46,11 @@ def _block(block: Block) -> str:
                 f"<tr>{''.join(_cell(cell, at, numbers_from) for at, cell in enumerate(row))}</tr>" for row in rows
             ]
             head = "".join(_cell(cell, at, numbers_from, "th") for at, cell in enumerate(header))
-            start = f"<table><thead><tr>{head}</tr></thead>" if header else '<table class="facts">'
+            start = (
+                f"<table{' class=wide' * (len(header) >= 8)}><thead><tr>{head}</tr></thead>"
+                if header
+                else '<table class="facts">'
+            )
             return f'<div class="scroll">{start}<tbody>{"".join(lines)}</tbody></table></div>'
         case Gallery(figures, columns):
             items = (
@@ -41,11 +59,42 @@ def _block(block: Block) -> str:
                 for each in figures
             )
             return f'<div class="gallery" style="--columns: {columns}">{"".join(items)}</div>'
+        case Plots(plots):
+            return f'<div class="plots">{"".join(map(_plot, plots))}</div>'
+        case Signature(titled):
+            spaces = (f"<div><p>{escape(text)}</p><span>{escape(title)}</span></div>" for title, text in titled)
+            return f'<div class="signature">{"".join(spaces)}</div>'
+        case FirstPage(blocks):
+            return "\n".join(['<section class="first">', *map(_block, blocks), "</section>"])
+
+
+def _plot(plot: Plot) -> str:
+    box = f"0 0 {plot_shapes.WIDTH} {plot_shapes.HEIGHT}"
+    drawing = "".join(map(_shape, plot_shapes.shapes(plot)))
+    return (
+        f'<figure><b>{escape(plot.title)}</b><svg viewBox="{box}" role="img" aria-label="{escape(plot.title)}">'
+        f'{drawing}</svg><figcaption class="faint">{escape(plot.caption)}</figcaption></figure>'
+    )
+
+
+def _shape(shape: Shape) -> str:
+    match shape:
+        case Stroke(points, colour, width, dashed):
+            look = f'fill="none" stroke="{colour}" stroke-width="{width}"' + ' stroke-dasharray="3 2"' * dashed
+            return f'<polyline points="{" ".join(f"{x:g},{y:g}" for x, y in points)}" {look}/>'
+        case Disc((x, y), radius, colour):
+            return f'<circle cx="{x:g}" cy="{y:g}" r="{radius}" fill="{colour}"/>'
+        case Label((x, y), text, size, anchor, colour, upright, room):
+            size = min(size, 1.9 * room / max(len(text), 1))  # Only the browser knows the text's true width.
+            place = f'transform="translate({x:g} {y:g}) rotate({-90 * upright})"'
+            look = f'font-size="{size:.1f}" text-anchor="{("start", "middle", "end")[int(2 * anchor)]}" fill="{colour}"'
+            return f"<text {place} {look}>{escape(text)}</text>"
 
 
 def _cell(cell: str | Cell, column: int, numbers_from: int | None, tag: str = "td") -> str:
     cell = Cell(cell) if isinstance(cell, str) else cell
-    kind = ' class="number"' if numbers_from is not None and column >= numbers_from else ""
+    kinds = {"number": numbers_from is not None and column >= numbers_from, "bold": cell.bold, "warning": cell.warning}
+    kind = f' class="{" ".join(name for name in kinds if kinds[name])}"' if any(kinds.values()) else ""
     style = f' style="background: {cell.colour}"' if cell.colour else ""
     content = escape(cell.text) if cell.picture is None else _image(cell.picture, cell.text)
     if cell.bars:

@@ -30,7 +30,7 @@ class Cell:
     """A table's cell with a background colour, or a small picture that `text` describes.
 
     `bars` stand in for the text: each a start and a length, as shares of the width, and a colour. An `interval` is
-    drawn over them.
+    drawn over them. A `warning` has its text in the warning colour.
     """
 
     text: str
@@ -38,6 +38,8 @@ class Cell:
     picture: Pixels | None = None
     bars: Sequence[tuple[float, float, str]] = ()
     interval: tuple[float, float] | None = None
+    bold: bool = False
+    warning: bool = False
 
 
 @dataclass(frozen=True)
