@@ -78,7 +78,7 @@ def data() -> list[tuple[str, str]]:
         (str(path), "counterlens/resources/networks") for each in NETWORKS if each.is_ready for path in each.paths
     ]
     pictures = [(str(each.picture), str(each.picture.parent.relative_to(PACKAGE.parent))) for each in EXAMPLES]
-    fonts = collect_data_files("reportlab", includes=["fonts/Vera*.ttf"])  # Another of its fonts is under the GPL.
+    fonts = collect_data_files("noto_cjk_sans_otc")
     return [*collect_data_files("counterlens"), *fonts, *models, *pictures, *copy_metadata("counterlens")]
 
 

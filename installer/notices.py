@@ -25,7 +25,7 @@ def gather(sources: Iterable[Path]) -> str:
     sections = [
         ("Counterlens", _read(ROOT / "LICENSE")),
         ("Notes on the parts", _read(TEXTS / "NOTES.md")),
-        *((f"Models and pictures: {path.relative_to(ROOT).as_posix()}", _read(path)) for path in credits),
+        *((f"Models, pictures and fonts: {path.relative_to(ROOT).as_posix()}", _read(path)) for path in credits),
         (f"Python {sys.version.split()[0]}", _python_licence()),
         *_libraries(bundled),
         *_debian_packages(bundled),

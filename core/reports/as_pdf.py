@@ -1,169 +1,162 @@
-"""A report as A4 pages, by ReportLab, which needs no display."""
+"""A report as A4 pages. It needs no display, and no font of the system."""
 
-import io
-from collections.abc import Iterator, Sequence
-from functools import cache
-from html import escape
-from pathlib import Path
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
 
-from PIL import ImageFont
-from reportlab import platypus
-from reportlab.graphics.shapes import Drawing, Rect
-from reportlab.lib.colors import HexColor
-from reportlab.lib.enums import TA_CENTER
-from reportlab.lib.pagesizes import A4
-from reportlab.lib.styles import ParagraphStyle
-from reportlab.pdfbase import pdfmetrics
-from reportlab.pdfbase.ttfonts import TTFError, TTFont
-
-from counterlens.core.arrays import Pixels
-from counterlens.core.images.formats import jpeg
 from counterlens.core.presentation.colours import BLUE
+from counterlens.core.presentation.plots import Plot
 from counterlens.core.presentation.seals import sealed
-from counterlens.core.reports.blocks import Block, Cell, Gallery, Heading, Paragraph, Report, Table
-from counterlens.core.results.phrases import Name, Sentence, unbroken
+from counterlens.core.reports import plot_shapes
+from counterlens.core.reports.blocks import (
+    Block,
+    Figure,
+    FirstPage,
+    Gallery,
+    Heading,
+    Paragraph,
+    Plots,
+    Report,
+    Signature,
+    Table,
+)
+from counterlens.core.reports.pdf_file import A4, PdfFile
+from counterlens.core.reports.pdf_tables import PrintedTable, fitted
+from counterlens.core.reports.plot_shapes import Label, Stroke
+from counterlens.core.reports.strips import (
+    FAINT,
+    INK,
+    WARNING,
+    Mark,
+    Moved,
+    Patch,
+    Strip,
+    Words,
+    held,
+    paged,
+    piled,
+    side_by_side,
+    written,
+)
+from counterlens.core.reports.typesetting import Text
+from counterlens.core.results.phrases import Name, unbroken
 from counterlens.core.tasks import check_cancelled
 
-MARGIN, PADDING, CELL_PICTURE, BAR_HEIGHT = 48, 4, 36, 9
-WIDTH = A4[0] - 2 * MARGIN - 12
-INK, FAINT, WARNING, RULE, SHADE = map(HexColor, ("#1c1e21", "#5f656d", "#a84300", "#dfe2e6", "#f4f5f7"))
-FAMILIES = (("DejaVuSans.ttf", "DejaVuSans-Bold.ttf"), ("segoeui.ttf", "segoeuib.ttf"), ("Arial.ttf", "Arial Bold.ttf"))
-"""Regular and bold, as on Linux, Windows and macOS. ReportLab's own font has only basic Latin."""
-REGULAR, BOLD = "report", "report-bold"
-LINE_LENGTH = 100
-"""The characters that fit across the page in a table's usual type."""
-LONGEST_TEXT = 600
-"""A cell cannot break across pages."""
-
-
-def _style(size: float, **options: Any) -> ParagraphStyle:
-    return ParagraphStyle("", **{"fontSize": size, "leading": 1.35 * size, "textColor": INK, **options})
-
-
-TONES: dict[str, dict[str, Any]] = {
-    "plain": {"size": 9},
-    "lead": {"size": 11.5, "spaceBefore": 6},
-    "faint": {"size": 8.5, "textColor": FAINT},
-    "warning": {"size": 9, "textColor": WARNING},
-}
+MARGIN, GUTTER, HANDWRITING = 50, 8, 26
+WIDTH, HEIGHT = A4[0] - 2 * MARGIN, A4[1] - 2 * MARGIN
+TONES = {"plain": (9.5, INK), "lead": (12, INK), "faint": (8.5, FAINT), "warning": (9.5, WARNING)}
+PLOTS_IN_A_ROW = 3
 
 
 def render(report: Report) -> bytes:
-    _font()
-    content = io.BytesIO()
-    margins: dict[str, Any] = dict.fromkeys(("leftMargin", "rightMargin", "topMargin", "bottomMargin"), MARGIN)
-    document = platypus.SimpleDocTemplate(content, pagesize=A4, title=report.title, author="Counterlens", **margins)
-    story: list[platypus.Flowable] = [
-        _text([Name(report.title)], 17),
-        _text([report.subtitle], 9, textColor=FAINT, spaceBefore=3, spaceAfter=10),
-        *(each for block in report.blocks for each in _flowables(block)),
-    ]
-    document.build(story, onFirstPage=_number_page, onLaterPages=_number_page)
-    return sealed(content.getvalue())
+    match report.blocks:
+        case [FirstPage(blocks), *rest]:
+            pages = [_first_page(report, blocks), *paged(_blocks(rest, WIDTH), HEIGHT)]
+        case blocks:
+            pages = list(paged([*_title(report, WIDTH), *_blocks(blocks, WIDTH)], HEIGHT))
+    file = PdfFile(report.title)
+    title = _running_title(report.title)
+    for number, page in enumerate(pages, 1):
+        check_cancelled()
+        count = _label(Label((WIDTH, HEIGHT + 24), f"Page {number} of {len(pages)}", 8, 1, FAINT))
+        file.add_page([Moved((MARGIN, MARGIN), [*page.marks, *[title] * (number > 1), count])])
+    return sealed(file.finish())
 
 
-def _number_page(canvas: Any, document: Any) -> None:
-    check_cancelled()
-    canvas.setFont(REGULAR, 8)
-    canvas.setFillColor(FAINT)
-    canvas.drawCentredString(A4[0] / 2, MARGIN / 2, str(document.page))
+def _first_page(report: Report, blocks: Sequence[Block]) -> Strip:
+    """Smaller type has longer lines, so the page keeps its width as it shrinks."""
+    scale = 1.0
+    while (page := piled([*_title(report, WIDTH / scale), *_blocks(blocks, WIDTH / scale)])).height * scale > HEIGHT:
+        scale *= min(0.98, (HEIGHT / (page.height * scale)) ** 0.5)
+    return Strip(HEIGHT, [Moved((0, 0), page.marks, scale)])
 
 
-def _flowables(block: Block) -> Iterator[platypus.Flowable]:
+def _title(report: Report, width: float) -> list[Strip]:
+    title = written(Text([report.title], bold=True), width, 17)
+    return [*title, Strip(2), *written(Text([report.subtitle]), width, 9, FAINT), Strip(8)]
+
+
+def _running_title(title: str) -> Mark:
+    return _label(Label((0, HEIGHT + 24), title, 8, 0, FAINT, room=WIDTH - 90))
+
+
+def _blocks(blocks: Iterable[Block], width: float) -> Iterator[Strip]:
+    for block in blocks:
+        check_cancelled()
+        yield from _block(block, width)
+
+
+def _block(block: Block, width: float) -> Iterator[Strip]:
     match block:
         case Heading(text):
-            rule = platypus.HRFlowable(width="100%", thickness=1, color=HexColor(BLUE), spaceAfter=5)
-            rule.keepWithNext = True
-            yield from (_text([Name(text)], 12, spaceBefore=16, spaceAfter=2, keepWithNext=True), rule)
+            rule = Strip(7, [Stroke([(0, 1.5), (width, 1.5)], BLUE, 1)])
+            yield from held([Strip(10), *written(Text([text], bold=True), width, 12), rule])
         case Paragraph(pieces, tone, introduces):
-            whole = [each if isinstance(each, Name) else unbroken(each) for each in pieces]
-            yield _text(whole, **TONES[tone], spaceAfter=4, keepWithNext=introduces)
+            text_ = Text([each if isinstance(each, Name) else unbroken(each) for each in pieces])
+            lines = [Strip(4 * (tone == "lead")), *written(text_, width, *TONES[tone])]
+            for at, line in enumerate(lines):  # No line is left alone at a page's foot or head.
+                yield from held([line]) if introduces or at < 2 or at >= len(lines) - 2 else [line]
+            yield Strip(4, holds=introduces)
         case Table():
-            yield _table(block)
+            yield from PrintedTable(block).strips(width)
         case Gallery(figures, columns, introduces):
-            width = WIDTH / columns
             for start in range(0, len(figures), columns):
-                cells: list[Any] = [
-                    [_image(each.picture, width - 6), platypus.Spacer(1, 2), *_caption(each.caption, columns)]
-                    for each in figures[start : start + columns]
-                ]
-                style: list[Any] = [("VALIGN", (0, 0), (-1, -1), "TOP"), ("ALIGN", (0, 0), (-1, -1), "CENTER")]
-                style += [(side, (0, 0), (-1, -1), 3) for side in ("LEFTPADDING", "RIGHTPADDING")]
-                line = platypus.Table([cells], width, style=style, hAlign="LEFT", spaceAfter=4)
-                line.keepWithNext = introduces
-                yield line
+                row = _figures(figures[start : start + columns], _columns(columns, width))
+                yield from held(row) if introduces else row
+        case Plots(plots):
+            for start in range(0, len(plots), PLOTS_IN_A_ROW):
+                yield from _plots(plots[start : start + PLOTS_IN_A_ROW], _columns(PLOTS_IN_A_ROW, width))
+        case Signature(titled) if titled:
+            yield from _signature(titled, _columns(len(titled), width, 2 * GUTTER))
+        case FirstPage(blocks):
+            yield from _blocks(blocks, width)
 
 
-def _caption(lines: Sequence[str], columns: int) -> list[platypus.Flowable]:
-    size = 6.5 if columns > 4 else 8.5
-    return [_text([line], size, alignment=TA_CENTER, textColor=FAINT if at else INK) for at, line in enumerate(lines)]
+def _columns(count: int, width: float, gutter: float = GUTTER) -> tuple[list[float], float]:
+    """Their left edges, and the width of each."""
+    step = (width + gutter) / count
+    return [at * step for at in range(count)], step - gutter
 
 
-def _table(table: Table) -> platypus.Table:
-    header = [[Name(each) for each in table.header]] if table.header else []
-    rows = [[Cell(cell) if isinstance(cell, str) else cell for cell in row] for row in (*header, *table.rows)]
-    style: list[Any] = [("LINEBELOW", (0, 0), (-1, -1), 0.5, RULE), ("VALIGN", (0, 0), (-1, -1), "MIDDLE")]
-    style += [("ALIGN", (0, 0), (-1, -1), "CENTER"), *([("BACKGROUND", (0, 0), (-1, 0), SHADE)] if header else [])]
-    style += [(side, (0, 0), (-1, -1), PADDING) for side in ("LEFTPADDING", "RIGHTPADDING")]
-    wishes = [
-        max(min(max(24 if cell.bars else len(cell.text) for cell in column if cell.picture is None), 70), 6) + 3
-        for column in zip(*rows, strict=True)
-    ]
-    is_crowded = len(wishes) >= 8 and sum(wishes) > LINE_LENGTH
-    size, first_number = 6 if is_crowded else 8, table.numbers_from or len(wishes)
-    widths = [WIDTH * each / sum(wishes) for each in wishes]
-    cells: list[list[Any]] = [[] for _ in rows]
-    for y, row in enumerate(rows):
-        for x, cell in enumerate(row):
-            text = _text([cell.text], size, alignment=TA_CENTER * (x >= first_number))
-            shown = text if cell.picture is None else _image(cell.picture, CELL_PICTURE)
-            cells[y].append(_bars(cell, widths[x] - 2 * PADDING) if cell.bars else shown)
-            if cell.colour:
-                style.append(("BACKGROUND", (x, y), (x, y), HexColor(cell.colour)))
-    return platypus.Table(cells, widths, style=style, repeatRows=len(header), spaceBefore=4, spaceAfter=8)
+def _figures(figures: Sequence[Figure], columns: tuple[list[float], float]) -> list[Strip]:
+    lefts, width = columns[0][: len(figures)], columns[1]
+    size = 8.5 if width > 105 else 7
+    pictures, captions = [], []
+    for figure in figures:
+        across, down = fitted(figure.picture, min(width, HEIGHT / 2.5))
+        pictures.append([Strip(down + 2, [Patch(((width - across) / 2, 0), (across, down), figure.picture)])])
+        lines = (
+            written(Text([text]), width, size, FAINT if at else INK, centred=True)
+            for at, text in enumerate(figure.caption)
+        )
+        captions.append([line for each in lines for line in each])
+    return [*held([Strip(3), *side_by_side(lefts, pictures, 1)]), *_ended(side_by_side(lefts, captions))]
 
 
-def _bars(cell: Cell, width: float) -> Drawing:
-    shapes = [(Rect(start * width, 0, size * width, BAR_HEIGHT), HexColor(colour)) for start, size, colour in cell.bars]
-    if cell.interval:
-        low, high = (end * width for end in cell.interval)
-        shapes.append((Rect(low, BAR_HEIGHT / 2 - 0.5, high - low, 1), INK))
-        shapes += [(Rect(end - 0.35, 2, 0.7, BAR_HEIGHT - 4), INK) for end in (low, high)]
-    for shape, colour in shapes:
-        shape.setProperties({"fillColor": colour, "strokeColor": None})
-    return Drawing(width, BAR_HEIGHT, *(shape for shape, _ in shapes))
+def _plots(plots: Sequence[Plot], columns: tuple[list[float], float]) -> list[Strip]:
+    lefts, width = columns[0][: len(plots)], columns[1]
+    scale = width / plot_shapes.WIDTH
+    titles = [written(Text([plot.title], bold=True), width, 9, centred=True) for plot in plots]
+    marks = ([_label(each) if isinstance(each, Label) else each for each in plot_shapes.shapes(plot)] for plot in plots)
+    drawings = Strip(
+        scale * plot_shapes.HEIGHT, [Moved((x, 0), each, scale) for x, each in zip(lefts, marks, strict=True)]
+    )
+    captions = [written(Text([plot.caption]), width, 8, FAINT, centred=True) for plot in plots]
+    return [*held([Strip(4), *side_by_side(lefts, titles, 1), drawings]), *_ended(side_by_side(lefts, captions))]
 
 
-def _image(pixels: Pixels, side: float) -> platypus.Image:
-    height, width = pixels.shape[:2]
-    scale = side / max(height / 2.1, width)  # A pair, one above the other, still fills its column.
-    return platypus.Image(io.BytesIO(jpeg(pixels)), width * scale, height * scale)
+def _ended(captions: Sequence[Strip]) -> list[Strip]:
+    return [*captions[:-1], piled([captions[-1], Strip(7)])]
 
 
-def _text(pieces: Sentence, size: float, **options: Any) -> platypus.Paragraph:
-    markup = "".join(f"<b>{_printable(p)}</b>" if isinstance(p, Name) else _printable(p) for p in pieces)
-    return platypus.Paragraph(markup, _style(size, fontName=REGULAR, **options))
+def _label(label: Label) -> Words:
+    line = next(Text([" ".join(label.text.splitlines())]).lines(float("inf")))
+    size = round(min(label.size, label.room / max(line.width, 1)), 2)
+    (x, y), back = label.at, label.anchor * line.width * size
+    return Words((x, y + back) if label.upright else (x - back, y), line, size, label.colour, label.upright)
 
 
-def _printable(text: str) -> str:
-    """A character that the font lacks is spelled out, since empty boxes would make different names look alike."""
-    known = _font().face.charToGlyph
-    text = text if len(text) <= LONGEST_TEXT else f"{text[:LONGEST_TEXT]}…"
-    return escape("".join(each if ord(each) in known or each.isspace() else f"[U+{ord(each):04X}]" for each in text))
-
-
-@cache
-def _font() -> TTFont:
-    regular, bold = TTFont(REGULAR, "Vera.ttf"), TTFont(BOLD, "VeraBd.ttf")
-    for family in FAMILIES:
-        try:  # Pillow knows where each system keeps its fonts.
-            paths = [Path(str(ImageFont.truetype(name).path)) for name in family]
-            regular, bold = TTFont(REGULAR, paths[0]), TTFont(BOLD, paths[1])
-            break
-        except (OSError, TTFError):
-            continue
-    pdfmetrics.registerFont(regular)
-    pdfmetrics.registerFont(bold)
-    pdfmetrics.registerFontFamily(REGULAR, REGULAR, BOLD, REGULAR, BOLD)
-    return regular
+def _signature(titled: Sequence[tuple[str, str]], columns: tuple[list[float], float]) -> list[Strip]:
+    lefts, width = columns
+    texts = side_by_side(lefts, [written(Text([text]), width, 10.5) for _, text in titled], 1)
+    rules = Strip(4, [Stroke([(x, 2), (x + width, 2)], INK, 0.6) for x in lefts])
+    titles = side_by_side(lefts, [written(Text([title]), width, 8, FAINT) for title, _ in titled])
+    return [*held([Strip(HANDWRITING), *texts, rules]), *_ended(titles)]
