@@ -26,6 +26,12 @@ from counterlens.core.parts.lessons import Lesson
 from counterlens.core.parts.storage import read_parts, write_parts
 from counterlens.core.parts.taught import TaughtParts
 from counterlens.core.parts.teaching import teach_parts
+from counterlens.core.probes.cutouts import read_mark
+from counterlens.core.probes.kinds import PhotoEdits, RemovePart, Stamp, StandardSet
+from counterlens.core.probes.lifting import lift_mark
+from counterlens.core.probes.running import run_probe
+from counterlens.core.probes.storage import read_probes, remove_probe
+from counterlens.core.probes.wording import probe_summary
 from counterlens.core.project.storage import Project, StoredModel, read_project, read_segments, save_project
 from counterlens.core.reports.picture import write_picture_report
 from counterlens.core.reports.study_files import export_study, finish_study
@@ -44,3 +50,4 @@ from counterlens.core.studies.sources import open_attributes
 from counterlens.core.studies.teaching_files import lessons_in
 from counterlens.core.studies.workers import Workers
 from counterlens.core.tasks import Cancelled, Progress, Stop, run
+from counterlens.core.versus.comparison import Versus, compare_studies

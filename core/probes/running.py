@@ -1,0 +1,238 @@
+"""Runs a probe on every picture of a folder or a study."""
+
+import os
+import random
+import time
+import zlib
+from collections import Counter, deque
+from collections.abc import Generator, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+
+from counterlens.core.arrays import Floats, Pixels
+from counterlens.core.errors import InputError, first_line
+from counterlens.core.images.formats import jpeg
+from counterlens.core.models.classifier import Classifier
+from counterlens.core.parts.taught import TaughtParts
+from counterlens.core.probes.kinds import PART, STANDARD, Probe, Specimen, Stamp
+from counterlens.core.probes.results import ProbeResult
+from counterlens.core.probes.storage import keep_probe
+from counterlens.core.probes.subjects import Subjects, subjects_of
+from counterlens.core.project.storage import PROJECT_SUFFIX
+from counterlens.core.results.phrases import is_unrecognised
+from counterlens.core.search.taught_scenes import Outlines
+from counterlens.core.segments.masks import MaskFile
+from counterlens.core.segments.named import part_key
+from counterlens.core.stored.probe import NOT_TRIED, Example, ModelAnswers, ProbeRecord
+from counterlens.core.studies import thumbnails
+from counterlens.core.studies.findings import Findings
+from counterlens.core.studies.inventory import Item, usable_parts
+from counterlens.core.studies.jobs import read_inputs
+from counterlens.core.studies.plan import StudyPlan
+from counterlens.core.studies.store import readable
+from counterlens.core.studies.workers import HEARTBEAT_SECONDS, MOST_USUAL_THREADS
+from counterlens.core.tasks import Cancelled, Progress, Stop, Task, check_cancelled, run
+from counterlens.core.threads import one_thread
+
+PIXELS_PER_BATCH = 16 * 128**2
+KEPT_EXAMPLES, EXAMPLE_SIDE = 8, 256
+
+Answer = tuple[int, ...]
+
+
+@dataclass
+class Tried:
+    """One picture with its variants, for each model: the original, each step and the control. Or its `error`."""
+
+    item: Item
+    pictures: list[list[Pixels]]
+    answers: list[list[Answer]]
+    error: str = ""
+
+
+def run_probe(source: Findings | StudyPlan, probe: Probe, *, seed: int | None = None) -> Task[ProbeResult]:
+    """Probe the pictures that a study counts, and keep the result there; or those of a plan's folder, with its model.
+
+    A study that is compared with another is probed with both models. `seed` is by default that of the study or plan.
+    Pictures that cannot be read are counted. Raises `InputError`, also if no picture could be probed.
+    """
+    mark = probe.mark if isinstance(probe, Stamp) else None
+    subjects = yield from subjects_of(source, Path(mark.source) if mark and not mark.is_lifted else None)
+    if (seed := subjects.plan.search.seed if seed is None else seed) < 0:
+        raise InputError(f"The seed must be 0 or more, not {seed}.")
+    size = subjects.classifiers[0].profile.size
+    log = Log(subjects.classifiers, len(steps := probe.steps(size)))
+    batches = Bench(subjects, probe, seed, _parts_for(probe, subjects)).batches(len(steps) + 2)
+    try:
+        for batch in batches:
+            for tried in batch:
+                log.add(tried)
+            yield Progress("Probing", len(log.files) + len(log.errors), len(subjects.items), "pictures")
+    finally:
+        batches.close()
+    if not log.files:
+        raise InputError(f"No picture could be probed. {next(iter(log.errors.values()))}")
+    if not any(row[0] != NOT_TRIED for row in log.chosen[0]):
+        raise InputError(f"No picture shows a part called “{probe.subject}”; give taught parts, or masks with names.")
+    record = ProbeRecord(
+        probe.kind,
+        probe.subject,
+        steps,
+        probe.method(size),
+        seed,
+        time.time(),
+        [readable(file) for file in log.files],
+        [subjects.contents.get(file, "") for file in log.files],
+        [readable(file) for file in log.errors],
+        log.models(),
+        log.examples(),
+    )
+    if mark:
+        record.mark, record.suspected, record.source = mark.png, mark.suspected, mark.source * mark.is_lifted
+    if isinstance(source, Findings):
+        return keep_probe(source, record)
+    return ProbeResult(record, range(len(log.files)), len(subjects.items), len(log.errors))
+
+
+def _parts_for(probe: Probe, subjects: Subjects) -> TaughtParts | None:
+    parts = usable_parts(subjects.plan) if probe.kind == PART else None
+    is_drawn = subjects.plan.segments or any(item.masks for item in subjects.items)
+    if parts and not is_drawn and part_key(probe.subject) not in (each.key for each in parts.parts):
+        names = ", ".join(each.name for each in parts.parts)
+        raise InputError(f"There is no part “{probe.subject}”; the taught parts are {names}.")
+    return parts
+
+
+@dataclass(frozen=True)
+class Bench:
+    """While one thread waits for the model, the others read and alter their pictures."""
+
+    subjects: Subjects
+    probe: Probe
+    seed: int
+    parts: TaughtParts | None
+
+    def batches(self, calls_each: int) -> Generator[list[Tried], None, None]:
+        """In a seeded order, so that examples come from the whole folder. An empty one now and then, to report."""
+        items, size = list(self.subjects.items), self.subjects.classifiers[0].profile.size
+        random.Random(self.seed).shuffle(items)
+        count = max(PIXELS_PER_BATCH // (size.width * size.height * calls_each), 1)
+        waiting: Iterator[list[Item]] = (items[start : start + count] for start in range(0, len(items), count))
+        threads = min(os.cpu_count() or 1, MOST_USUAL_THREADS)
+        under_way: deque[tuple[Future[list[Tried]], Stop]] = deque()
+        with one_thread(), ThreadPoolExecutor(threads, "probe") as pool:
+            try:
+                while True:
+                    for batch in islice(waiting, 2 * threads - len(under_way)):
+                        stop = Stop()
+                        under_way.append((pool.submit(run, self._work_on(batch), stop=stop), stop))
+                    if not under_way:
+                        return
+                    is_done = wait([under_way[0][0]], HEARTBEAT_SECONDS).done
+                    yield under_way.popleft()[0].result() if is_done else []
+            finally:
+                for _, stop in under_way:
+                    stop.request()
+
+    def _work_on(self, items: Sequence[Item]) -> Task[list[Tried]]:
+        yield Progress("Probing")
+        batch = list(map(self._altered, items))
+        for at, classifier in enumerate(self.subjects.classifiers):
+            readable_ones = [each for each in batch if not each.error]
+            pictures = [picture for each in readable_ones for picture in each.pictures[at]]
+            rows = iter(classifier(np.stack(pictures)) if pictures else ())
+            for each in readable_ones:
+                each.answers.append(self._answers(classifier, np.array(list(islice(rows, len(each.pictures[at]))))))
+        return batch
+
+    def _altered(self, item: Item) -> Tried:
+        """Whatever goes wrong with a picture is its outcome, and never ends the probe."""
+        check_cancelled()
+        plan = self.subjects.plan
+        try:
+            path, masks = item.paths(plan)
+            self.subjects.check_unchanged(item, path)
+            picture, crop, drawn = read_inputs(plan, path, masks if self._needs(masks) else ())
+            views = [each.profile.view(picture, crop) for each in self.subjects.classifiers]
+
+            def outlines() -> MaskFile | None:
+                return Outlines.of(self.parts, picture, crop, drawn).mask if self.parts else drawn
+
+            chance = np.random.default_rng([self.seed, zlib.crc32(readable(item.file).encode())])
+            variants = self.probe.variants(Specimen(views, outlines, chance))
+        except Cancelled:
+            raise
+        except Exception as error:
+            reason = str(error) if isinstance(error, InputError) else f"Something went wrong: {first_line(error)}."
+            return Tried(item, [], [], reason)
+        return Tried(item, [own and [view.pixels, *own] for view, own in zip(views, variants, strict=True)], [])
+
+    def _needs(self, masks: Sequence[Path]) -> bool:
+        """A project beside a picture may also hold the region that the model sees."""
+        return self.probe.kind == PART or any(each.suffix.lower() == PROJECT_SUFFIX for each in masks)
+
+    def _answers(self, classifier: Classifier, logits: Floats) -> list[Answer]:
+        if not len(logits):
+            return []
+        rule = classifier.rule
+        standing = rule.standing(logits)
+        answers: list[Answer] = [(index,) for index in standing.argmax(axis=1).tolist()]
+        if rule.is_multi_label:
+            answers = [tuple(np.flatnonzero(row[:-1] > 0).tolist()) or (len(row) - 1,) for row in standing]
+        if self.probe.kind == STANDARD and is_unrecognised(classifier.prediction(logits[1]), rule):
+            answers[1] = ()  # A blank field is not named after a class that is on top only because none is likely.
+        return answers
+
+
+class Log:
+    """Keeps a few numbers of each picture, and a few pictures of each step."""
+
+    def __init__(self, classifiers: Sequence[Classifier], steps: int) -> None:
+        self.files: list[str] = []
+        self.errors: dict[str, str] = {}
+        self.chosen: list[list[list[int]]] = [[] for _ in classifiers]
+        self._classifiers, self._steps = classifiers, steps
+        self._answers: list[dict[Answer, int]] = [{} for _ in classifiers]
+        self._examples: list[tuple[bool, Example]] = []
+        self._kept = Counter[tuple[int, bool]]()
+
+    def add(self, tried: Tried) -> None:
+        if tried.error:
+            self.errors[tried.item.file] = tried.error
+            return
+        for known, chosen, answers in zip(self._answers, self.chosen, tried.answers, strict=True):
+            chosen.append([known.setdefault(each, len(known)) for each in answers] or [NOT_TRIED] * (self._steps + 2))
+        if tried.answers[0]:
+            self._keep_example(tried)
+        self.files.append(tried.item.file)
+
+    def models(self) -> list[ModelAnswers]:
+        return [
+            ModelAnswers(
+                each.record.name,
+                each.record.sha256,
+                list(each.labels.names),
+                each.rule.is_multi_label,
+                list(map(list, answers)),
+                chosen,
+            )
+            for each, answers, chosen in zip(self._classifiers, self._answers, self.chosen, strict=True)
+        ]
+
+    def examples(self) -> list[Example]:
+        """Those whose answer changed come first."""
+        return [each for _, each in sorted(self._examples, key=lambda pair: not pair[0])]
+
+    def _keep_example(self, tried: Tried) -> None:
+        """Of the weakest step that changes the answer and still lacks examples, or else of the last."""
+        changed = [at for at in range(self._steps) if any(own and own[at + 1] != own[0] for own in tried.answers)]
+        most = max(KEPT_EXAMPLES // self._steps, 2)
+        step = next((at for at in changed if self._kept[at, True] < most), self._steps - 1)
+        if self._kept[kind := (step, step in changed)] < most:
+            self._kept[kind] += 1
+            shown = (thumbnails.reduced(tried.pictures[0][at], EXAMPLE_SIDE) for at in (0, step + 1, -1))
+            self._examples.append((step in changed, Example(len(self.files), step, *map(jpeg, shown))))

@@ -1,0 +1,53 @@
+"""A probe's file in a study's `probes/`. docs/probes.md describes the format."""
+
+from msgspec import Struct
+
+from counterlens.core.stored.formats import Format
+
+NOT_TRIED = -1
+
+
+class ModelAnswers(Struct):
+    """`chosen` has a row per picture, with an index into `answers` as it is, after each step, and after the control.
+
+    An answer lists the classes that the model gives. A picture that the probe does not apply to has `NOT_TRIED`.
+    """
+
+    name: str
+    sha256: str
+    classes: list[str]
+    is_multi_label: bool
+    answers: list[list[int]]
+    chosen: list[list[int]]
+
+
+class Example(Struct):
+    """JPEGs of what the first model saw of the picture in row `picture`."""
+
+    picture: int
+    step: int
+    before: bytes
+    after: bytes
+    control: bytes
+
+
+class ProbeRecord(Struct):
+    """`contents` stamp the `files`. `mark` is a PNG, and `suspected` the class that it was evidence for."""
+
+    kind: str
+    subject: str
+    steps: list[str]
+    method: str
+    seed: int
+    made: float
+    files: list[str]
+    contents: list[str]
+    unreadable: list[str]
+    models: list[ModelAnswers]
+    examples: list[Example]
+    mark: bytes = b""
+    suspected: str = ""
+    source: str = ""
+
+
+PROBE_FORMAT = Format(ProbeRecord)
