@@ -6,7 +6,7 @@ import sys
 from importlib.metadata import version
 from pathlib import Path
 
-from counterlens.cli import compare, explain, inspect, networks, pack, parts, probe, profile, shapley, study, versus
+from counterlens.cli import compare, explain, inspect, networks, pack, parts, probe, profile, review, shapley, study, versus
 from counterlens.cli.parsing import Parser
 from counterlens.core import Cancelled, InputError
 from counterlens.core.files import clear_leftovers
@@ -16,6 +16,7 @@ COMMANDS = {
     "shapley": shapley,
     "compare": compare,
     "study": study,
+    "review": review,
     "versus": versus,
     "probe": probe,
     "parts": parts,

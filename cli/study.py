@@ -5,17 +5,26 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from counterlens.cli import parsing
+from counterlens.cli import parsing, versus
 from counterlens.cli.model_options import add_model_options, model_choice
 from counterlens.cli.progress import run_with_bar
-from counterlens.core import AttributeSettings, Cancelled, InputError, StudyPlan, Workers, export_study, finish_study
+from counterlens.core import (
+    AttributeSettings,
+    Cancelled,
+    InputError,
+    ModelChoice,
+    StudyPlan,
+    Workers,
+    export_study,
+    finish_study,
+)
 from counterlens.core.attributes.settings import BORROWED
 from counterlens.core.presentation.seals import check_replaceable
 from counterlens.core.reports.common import check_format
 from counterlens.core.reports.study_files import json_pieces
 from counterlens.core.studies import reliance_wording, store, understood, wording
 from counterlens.core.studies.reliance import StudyReliance
-from counterlens.core.studies.running import prepare_study, with_kept_parts
+from counterlens.core.studies.running import as_kept, prepare_study
 from counterlens.core.tables.writing import aligned
 
 MOST_GROUPS, MOST_CLASSES = 3, 12
@@ -49,6 +58,9 @@ def add_arguments(parser: parsing.Parser) -> None:
     add("--workers", type=int, metavar="N", help="pictures at a time (default: one per core, up to 8)")
     add("--scheduler", metavar="ADDRESS", help="send the model and pictures to this Dask cluster")
     add_model_options(parser)
+    add = parser.add_argument_group("an earlier model to compare with").add_argument
+    add("--against", metavar="MODEL", help="an ONNX file or a built-in model; the options above do not set it up")
+    add("--against-profile", type=Path, metavar="FILE", help="its set-up (default: as remembered, or as its files say)")
     parsing.add_search_options(parser, targets="a label, an index, runner-up, or true for mistakes alone")
     parsing.add_segment_options(parser)
     add = parser.add_argument_group("an attribute table for each picture searched").add_argument
@@ -78,6 +90,9 @@ def execute(options: argparse.Namespace) -> int:
         raise InputError("--change needs --attributes.")
     if options.examples and options.attributes != BORROWED:
         raise InputError(f"--examples needs --attributes {BORROWED}.")
+    if options.against_profile and not options.against:
+        raise InputError("--against-profile needs --against.")
+    profile = options.against_profile and str(options.against_profile.absolute())
     changes = parsing.read_changes(options.change, model_choice(options))
     plan = StudyPlan(
         options.folder,
@@ -98,9 +113,10 @@ def execute(options: argparse.Namespace) -> int:
         column=options.column,
         parts=options.parts,
         whole_parts=parsing.whole_parts(options),
+        against=ModelChoice(options.against, profile) if options.against else None,
     )
     workers = Workers(options.workers, options.scheduler)
-    prepared = run_with_bar(prepare_study(with_kept_parts(plan, options.out)))
+    prepared = run_with_bar(prepare_study(as_kept(plan, options.out) if options.out else plan))
     print(*understood.as_lines(prepared.inventory), sep="\n", file=sys.stderr if options.json else None, flush=True)
     if problem := prepared.inventory.problem:
         raise InputError(f"{problem} {MAP_NAMES if prepared.inventory.truth.names else CHOOSE * bool(options.truth)}")
@@ -123,6 +139,8 @@ def execute(options: argparse.Namespace) -> int:
             print(f"{number}. {''.join(wording.group_sentence(group, findings.manifest))}", wording.group_remark(group))
         if findings.reliance:
             print(_reliance_text(findings.reliance, findings.manifest.classes))
+        if findings.baseline:
+            print(versus.summary(findings.baseline, findings))
         print(f"The report is {findings.written[store.REPORT]}.")
     if all(row.error for row in findings.rows):
         raise InputError(f"No picture could be studied. {findings.rows[0].error}")

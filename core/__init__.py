@@ -45,6 +45,7 @@ from counterlens.core.segments.scene import Scene, find_segments, make_scene
 from counterlens.core.segments.segment_map import SegmentMap
 from counterlens.core.studies.findings import read_findings
 from counterlens.core.studies.plan import StudyPlan
+from counterlens.core.studies.review import Review
 from counterlens.core.studies.running import prepare_study, run_study
 from counterlens.core.studies.sources import open_attributes
 from counterlens.core.studies.teaching_files import lessons_in

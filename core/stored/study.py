@@ -32,6 +32,7 @@ class StudyPlan(Struct):
     column: str | None = None
     parts: Path | None = None
     whole_parts: bool = False
+    against: ModelChoice | None = None
 
 
 class StudyManifest(Struct):

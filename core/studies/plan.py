@@ -30,6 +30,7 @@ class StudyPlan:
     `column` is the table's column of classes, by its title or number, where it is not to be found by what it holds.
     `parts` is a file of taught parts, for the pictures whose own masks name none. The search gets each part in pieces,
     unless `whole_parts`.
+    `against` is an earlier model to compare with, which is studied too.
     """
 
     folder: Path
@@ -48,6 +49,7 @@ class StudyPlan:
     column: str | None = None
     parts: Path | None = None
     whole_parts: bool = False
+    against: ModelChoice | None = None
 
     def settled(self, classifier: Classifier) -> "StudyPlan":
         """With whole paths and one spelling of the target, so that equal plans compare equal. Raises `InputError`."""

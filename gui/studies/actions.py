@@ -21,6 +21,7 @@ from counterlens.gui.session.workbench import Workbench
 from counterlens.gui.tasks.lanes import Lane
 
 if TYPE_CHECKING:
+    from counterlens.gui.studies.versus_choice import AskForSetUp
     from counterlens.gui.studies.window import StudyWindow
 
 
@@ -31,11 +32,12 @@ class StudyActions:
         projects: Projects,
         explain: Callable[[], object],
         ask_for_model: Callable[[], object],
+        ask_for_set_up: "AskForSetUp | None" = None,
     ) -> None:
         self._workbench, self._document, self._projects = workbench, workbench.document, projects
-        self._explain, self._ask_for_model = explain, ask_for_model
+        self._explain, self._ask_for_model, self._ask_for_set_up = explain, ask_for_model, ask_for_set_up
         self.windows: dict[Path, StudyWindow] = {}
-        self._counting = Lane(workbench)
+        self._counting, self._loading = Lane(workbench), Lane(workbench)
 
     def ask(self, folder: Path | None = None, parts: Path | None = None) -> None:
         self._workbench.then(partial(self._ask, folder, parts))
@@ -57,8 +59,11 @@ class StudyActions:
 
     def _ask(self, folder: Path | None, parts: Path | None) -> None:
         from counterlens.gui.studies.dialog import StudyDialog
+        from counterlens.gui.studies.versus_choice import BaselineChoice
 
-        dialog = StudyDialog(self._workbench, self._counting, self._ask_for_model)
+        against = BaselineChoice(self._workbench, self._loading, self._ask_for_set_up)
+        dialog = StudyDialog(self._workbench, self._counting, self._ask_for_model, against)
+        dialog.finished.connect(self._loading.drop)
         dialog.parts.edit.setText(str(parts or ""))
         dialog.folder.edit.setText(str(folder or ""))
         dialog.accepted.connect(lambda: self._show(dialog.results_folder()).run(dialog.plan()))

@@ -14,6 +14,7 @@ from counterlens.core.parts.storage import PARTS_SUFFIX
 from counterlens.core.project.storage import PROJECT_SUFFIX
 from counterlens.core.segments import masks
 from counterlens.core.segments.automatic import PAPER_METHOD, USUAL_METHOD, Segmentation
+from counterlens.core.studies.baseline import why_not_compared
 from counterlens.core.studies.inventory import Inventory, take_inventory
 from counterlens.core.studies.plan import PARTS_OR_SEGMENTS, TRUE_CLASS, StudyPlan
 from counterlens.core.studies.wording import TARGETS
@@ -21,6 +22,7 @@ from counterlens.gui.session.model_list import ModelList
 from counterlens.gui.session.search_form import SearchForm
 from counterlens.gui.session.workbench import Workbench
 from counterlens.gui.studies.inventory_view import InventoryView
+from counterlens.gui.studies.versus_choice import BaselineChoice
 from counterlens.gui.tasks.lanes import Lane
 from counterlens.gui.widgets.controls import (
     STRETCH,
@@ -64,7 +66,9 @@ class PathField(QWidget):
 class StudyDialog(QDialog):
     """The model and the automatic segments are those of the main window, where they can be tried out first."""
 
-    def __init__(self, workbench: Workbench, counting: Lane, ask_for_model: Callable[[], object]) -> None:
+    def __init__(
+        self, workbench: Workbench, counting: Lane, ask_for_model: Callable[[], object], against: BaselineChoice
+    ) -> None:
         super().__init__(workbench.window)
         self._workbench, self._counting, dialogs, document = workbench, counting, workbench.dialogs, workbench.document
         seed = document.subject.segmentation.seed
@@ -73,7 +77,7 @@ class StudyDialog(QDialog):
         self._classifier = self._workbench.document.subject.classifier
         self._lack = ""
         self.inventory = InventoryView()
-        self.model = ModelList(workbench)
+        self.model, self.against = ModelList(workbench), against
         self.folder = PathField("Pictures", "A folder, with its subfolders", lambda: dialogs.ask_for_folder("Pictures"))
         self.truth = PathField(
             "True classes", "From the names of the folders", lambda: dialogs.ask_to_open("True classes", TABLES)
@@ -97,6 +101,7 @@ class StudyDialog(QDialog):
         models.setStretch(0, 1)
         fields.addRow("Model", models)
         for name, field in (
+            ("Compare &with", self.against),
             ("&Pictures", self.folder),
             ("&True classes", self.truth),
             ("&Question", self.target),
@@ -118,7 +123,7 @@ class StudyDialog(QDialog):
         self.truth.edit.textChanged.connect(lambda: self.target.setCurrentIndex(self.target.findData(TRUE_CLASS)))
         for field in (self.folder, self.truth):
             field.edit.textChanged.connect(self._start_over)
-        others = self.masks_beside.toggled, self.target.currentIndexChanged, self.inventory.changed
+        others = self.masks_beside.toggled, self.target.currentIndexChanged, self.inventory.changed, against.changed
         for edited in (self.segments.edit.textChanged, self.parts.edit.textChanged, *others):
             edited.connect(self._take_inventory)
         self._offer_questions()
@@ -148,6 +153,7 @@ class StudyDialog(QDialog):
             meanings=self.inventory.meanings,
             column=self.inventory.column,
             parts=self.parts.path,
+            against=self.against.model,
         )
 
     def _edit(self, **change: Any) -> None:
@@ -201,6 +207,9 @@ class StudyDialog(QDialog):
     def _show_inventory(self, inventory: Inventory) -> None:
         self.inventory.show_inventory(inventory)
         self._check(inventory.problem and f"{inventory.problem} Choose above.")
+        if not inventory.problem and (main := self._classifier) and (other := self.against.classifier):
+            self._check("Matching the two models…")
+            self._counting.start(why_not_compared(self.plan(), inventory, main, other), self._check)
 
     def _show_failure(self, reason: str) -> None:
         self.inventory.show_text("")
@@ -209,6 +218,7 @@ class StudyDialog(QDialog):
     def _check(self, lack: str) -> None:
         """`lack` is what keeps the folder from being studied."""
         self._lack, is_loading = lack, self._workbench.preview.busy
+        lack = self.against.lack or lack
         lack = "Loading the model…" if is_loading else lack if self._classifier else "Choose the model to study."
         self.start_button.setEnabled(not lack)
         self.remark.setText(lack or SAVED)

@@ -1,0 +1,83 @@
+"""A study's report on how its model compares with an earlier one."""
+
+from collections.abc import Iterator, Sequence
+
+from counterlens.core.errors import InputError
+from counterlens.core.reports import common
+from counterlens.core.reports.blocks import Block, Figure, Gallery, Heading, Paragraph, Table
+from counterlens.core.reports.study_names import StudyNames
+from counterlens.core.results.phrases import Name, count
+from counterlens.core.studies.close_ups import close_up
+from counterlens.core.studies.findings import Findings
+from counterlens.core.versus import wording
+from counterlens.core.versus.comparison import Versus, compare_studies
+from counterlens.core.versus.pairs import Pair
+
+SHOWN = {"newly_wrong": 4, "fixed": 2, "wrong_in_both": 2, "differing": 2}
+"""How many pictures of each list stand side by side, two pairs to a row."""
+SIDE = 400
+
+
+def first_page(findings: Findings) -> list[Block]:
+    if not findings.baseline:
+        return []
+    try:
+        versus = compare_studies(findings.baseline, findings)
+    except InputError as error:
+        return [_refusal(findings.baseline, findings, error)]
+    left_out = sum(versus.left_out.values()) if versus.judged else 0
+    rest = f" {count(left_out, 'further picture')} could not be compared." * bool(left_out)
+    paragraphs = [*wording.headline(versus), rest], wording.verdict(versus)
+    return [Paragraph(each) for each in paragraphs if each]
+
+
+def section(findings: Findings, names: StudyNames) -> Iterator[Block]:
+    if not findings.baseline:
+        return
+    yield Heading(wording.TITLE)
+    try:
+        versus = compare_studies(findings.baseline, findings)
+    except InputError as error:
+        yield _refusal(findings.baseline, findings, error)
+        return
+    yield Paragraph(wording.headline(versus), "lead")
+    if verdict := wording.verdict(versus):
+        yield Paragraph(verdict)
+    yield from common.note_blocks(wording.notes(versus))
+    facts = common.model_facts(versus.earlier.manifest.model)
+    yield Table((), [("Compared with", facts[0][1]), *facts[1:]])
+    if versus.judged:
+        header, *rows = wording.sensitivity_rows(versus)
+        yield Paragraph([f"{wording.SENSITIVITY} Changes are in percentage points."], "faint", introduces=True)
+        yield Table(header, rows, 1)
+    if versus.reliance:
+        header, *rows = wording.reliance_rows(versus)
+        yield Paragraph(wording.reliance_sentence(versus), introduces=True)
+        yield from (Paragraph([wording.RELIANCE], "faint", introduces=True), Table(header, rows, 2))
+    for key in wording.LISTS:
+        if pairs := getattr(versus, key):
+            yield from _pictures(versus, key, pairs, names)
+
+
+def _refusal(earlier: Findings, later: Findings, error: InputError) -> Block:
+    old, new = wording.model_names(earlier, later)
+    return Paragraph([new, " could not be compared with ", old, f". {error}"], "warning")
+
+
+def _pictures(versus: Versus, key: str, pairs: Sequence[Pair], names: StudyNames) -> Iterator[Block]:
+    """The sample is spread over the list, so that it neither flatters nor shows one class alone."""
+    number, models = min(SHOWN[key], len(pairs)), wording.model_names(versus.earlier, versus.later)
+    figures = []
+    for pair in (pairs[(2 * at + 1) * len(pairs) // (2 * number)] for at in range(number)):
+        for model, findings, answer in zip(models, (versus.earlier, versus.later), pair[:2], strict=True):
+            lines = [model, *(each.text for each in wording.caption(pair, answer, versus)), names.name(pair.later.row)]
+            figures.append(Figure(close_up(findings, answer.row, SIDE).outlined, lines))
+    sample = f": {number} of {count(len(pairs), 'picture')}, each with the evidence of one model and then of the other."
+    yield from (Paragraph([Name(wording.LISTS[key]), sample], introduces=True), Gallery(figures, 4))
+    if key != "wrong_in_both":  # These are among the later model's own mistakes.
+        rows = [
+            [names.path(pair.later.row), wording.truth_text(pair, versus)]
+            + [wording.said_text(answer, versus) for answer in (pair.earlier, pair.later)]
+            for pair in pairs
+        ]
+        yield Table([f"{wording.LISTS[key]}: every picture", "True class", *models], rows)
