@@ -15,18 +15,18 @@ from counterlens.core.versus.pairs import Pair
 
 SHOWN = {"newly_wrong": 4, "fixed": 2, "wrong_in_both": 2, "differing": 2}
 """How many pictures of each list stand side by side, two pairs to a row."""
-SIDE = 400
+SIDE = 480
 
 
 def first_page(findings: Findings) -> list[Block]:
     if not findings.baseline:
-        return []
+        return [Paragraph([wording.GONE], "warning")] if findings.signoff.compared_with else []
     try:
         versus = compare_studies(findings.baseline, findings)
     except InputError as error:
         return [_refusal(findings.baseline, findings, error)]
     left_out = sum(versus.left_out.values()) if versus.judged else 0
-    rest = f" {count(left_out, 'further picture')} could not be compared." * bool(left_out)
+    rest = f" {count(left_out, 'further picture')} had to be left out." * bool(left_out)
     paragraphs = [*wording.headline(versus), rest], wording.verdict(versus)
     return [Paragraph(each) for each in paragraphs if each]
 
@@ -52,7 +52,8 @@ def section(findings: Findings, names: StudyNames) -> Iterator[Block]:
         yield Table(header, rows, 1)
     if versus.reliance:
         header, *rows = wording.reliance_rows(versus)
-        yield Paragraph(wording.reliance_sentence(versus), introduces=True)
+        if sentence := wording.reliance_sentence(versus):
+            yield Paragraph(sentence, introduces=True)
         yield from (Paragraph([wording.RELIANCE], "faint", introduces=True), Table(header, rows, 2))
     for key in wording.LISTS:
         if pairs := getattr(versus, key):
@@ -69,15 +70,15 @@ def _pictures(versus: Versus, key: str, pairs: Sequence[Pair], names: StudyNames
     number, models = min(SHOWN[key], len(pairs)), wording.model_names(versus.earlier, versus.later)
     figures = []
     for pair in (pairs[(2 * at + 1) * len(pairs) // (2 * number)] for at in range(number)):
-        for model, findings, answer in zip(models, (versus.earlier, versus.later), pair[:2], strict=True):
+        for model, findings, answer in zip(models, (versus.earlier, versus.later), pair.answers, strict=True):
             lines = [model, *(each.text for each in wording.caption(pair, answer, versus)), names.name(pair.later.row)]
             figures.append(Figure(close_up(findings, answer.row, SIDE).outlined, lines))
     sample = f": {number} of {count(len(pairs), 'picture')}, each with the evidence of one model and then of the other."
     yield from (Paragraph([Name(wording.LISTS[key]), sample], introduces=True), Gallery(figures, 4))
-    if key != "wrong_in_both":  # These are among the later model's own mistakes.
+    if key in ("newly_wrong", "fixed") or not versus.judged:
         rows = [
             [names.path(pair.later.row), wording.truth_text(pair, versus)]
-            + [wording.said_text(answer, versus) for answer in (pair.earlier, pair.later)]
+            + [wording.said_text(answer, versus) for answer in pair.answers]
             for pair in pairs
         ]
         yield Table([f"{wording.LISTS[key]}: every picture", "True class", *models], rows)

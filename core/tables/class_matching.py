@@ -18,7 +18,7 @@ def match_classes(
         return {index: index for index in range(len(ours.names)) if index not in ours.unused}
     here, there = ClassNames(ours, _known(our_meanings, ours)), ClassNames(theirs, _known(their_meanings, theirs))
     told = [name for name, _ in (*our_meanings, *their_meanings) if name != ANY_OTHER]
-    by_name = [(index, there.named(name)) for index, name in enumerate(ours.names)]
+    by_name: list[tuple[int | None, int | None]] = [(index, there.named(name)) for index, name in enumerate(ours.names)]
     by_name += [(here.named(name), index) for index, name in enumerate(theirs.names)]
     alike = [
         (a, b) for a, b in by_name if a is not None and b is not None and key(ours.names[a]) == key(theirs.names[b])

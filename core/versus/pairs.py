@@ -3,7 +3,10 @@
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal, NamedTuple
+
+import msgspec
 
 from counterlens.core.studies.findings import Findings
 from counterlens.core.studies.rows import Row
@@ -12,7 +15,7 @@ Reason = Literal["alone", "changed", "bad", "excluded", "unknown", "foreign", "d
 """Why a picture does not count. Those from "unknown" on still have both models' answers."""
 
 
-class Answer(NamedTuple):
+class Answer(msgspec.Struct, frozen=True, gc=False):
     """One model's word on a picture. `said` are numbers in `Classes.names`."""
 
     row: Row
@@ -20,7 +23,7 @@ class Answer(NamedTuple):
     is_right: bool | None
 
 
-class Pair(NamedTuple):
+class Pair(msgspec.Struct, frozen=True, gc=False):
     """`truth` is None where the pair is not judged, and empty for a picture with no finding."""
 
     earlier: Answer
@@ -30,6 +33,10 @@ class Pair(NamedTuple):
     @property
     def file(self) -> str:
         return self.later.row.file
+
+    @property
+    def answers(self) -> tuple[Answer, Answer]:
+        return self.earlier, self.later
 
 
 class Known(NamedTuple):
@@ -78,7 +85,7 @@ def pair_up(earlier: Findings, later: Findings, classes: Classes) -> tuple[list[
                 left_out[known] += 1
             truth = None if isinstance(known, str) else known
             first, second = (_answer(row, numbers, truth, classes) for row, numbers in sides)
-            pairs.append(Pair(first, second, truth.present if truth else None))
+            pairs.append(Pair(first, second, _one_of(truth.present) if truth else None))
     return sorted(pairs, key=lambda pair: pair.file), left_out
 
 
@@ -134,7 +141,13 @@ def _known(row: Row, numbers: Mapping[int, int], classes: Classes) -> Known:
 def _answer(row: Row, numbers: Mapping[int, int], truth: Known | None, classes: Classes) -> Answer:
     assert row.predicted
     said = _renumbered(row.said if classes.is_multi_label else [row.predicted.index], numbers)
-    return Answer(row, said, truth.present <= said and not truth.absent & said if truth else None)
+    return Answer(row, _one_of(said), truth.present <= said and not truth.absent & said if truth else None)
+
+
+@lru_cache(maxsize=4096)
+def _one_of(classes: frozenset[int]) -> frozenset[int]:
+    """Equal sets as one object, or collecting a large study's garbage would hold the window up."""
+    return classes
 
 
 def _renumbered(indices: Iterable[int], numbers: Mapping[int, int]) -> frozenset[int]:

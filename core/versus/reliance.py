@@ -31,13 +31,14 @@ class RelianceChange:
 
 
 def reliance_changes(pairs: Sequence[Pair], classes: Classes) -> list[RelianceChange]:
-    """Over the pictures of both studies, for the classes that both models could be judged in."""
+    """Over the pictures of both studies, for the classes of both models. Empty unless both studies have parts."""
     earlier = _shares([pair.earlier.row for pair in pairs], classes.of_earlier)
     later = _shares([pair.later.row for pair in pairs], classes.of_later)
     return [
-        RelianceChange(index, part.name, earlier[index].get(key), later[index].get(key))
-        for index in sorted(earlier.keys() & later.keys())
-        for key, part in (later[index] | earlier[index]).items()
+        RelianceChange(index, part.name, earlier.get(index, {}).get(key), later.get(index, {}).get(key))
+        for index in sorted((earlier.keys() | later.keys()) & classes.shared)
+        if earlier and later
+        for key, part in (later.get(index, {}) | earlier.get(index, {})).items()
     ]
 
 

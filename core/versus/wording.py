@@ -1,7 +1,8 @@
 """Two models compared, in plain words. The window, the command line and the report all say the same."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
+from typing import TypeVar
 
 import msgspec
 
@@ -10,9 +11,12 @@ from counterlens.core.results.phrases import Name, Note, Sentence, count, listed
 from counterlens.core.studies import wording as study_wording
 from counterlens.core.studies.findings import Findings
 from counterlens.core.studies.reliance import PartFigures
+from counterlens.core.tables.labels import Labels
+from counterlens.core.validation.rates import Rate
 from counterlens.core.versus.comparison import Versus
 from counterlens.core.versus.pairs import Answer, Pair, Reason
 
+T = TypeVar("T")
 TITLE = "Two models compared"
 LISTS = {
     "newly_wrong": "Newly wrong",
@@ -34,11 +38,12 @@ LEFT_OUT: dict[Reason, str] = {
 SENSITIVITY = "Sensitivity is the share of each true class that a model finds, here with its 95% interval."
 RELIANCE = (
     "Each part's share of the evidence, in the pictures that a model puts in the class. "
-    "A change is clear where the two 95% intervals lie apart."
+    "A change is clear where the two 95% intervals lie apart, and a dash marks a share that could not be measured."
 )
 OWN_CLASS = "Pictures of such a class are left out, and for the others it is a wrong answer."
 UNJUDGED_LABEL = "Such a label is not judged."
-MOST_NAMED = 5
+GONE = "The study that was chosen for comparison is no longer where it was."
+MOST_NAMED, MOST_ROWS = 5, 60
 
 
 def model_names(earlier: Findings, later: Findings) -> tuple[Name, Name]:
@@ -54,7 +59,7 @@ def headline(versus: Versus) -> Sentence:
     if not versus.judged:
         differing = f"{len(versus.differing):,} of {count(len(versus.pairs), 'picture')}{so_far}"
         return [new, " and ", old, f" disagree about {differing}. No true class says which of them is right."]
-    before, after = (percent(each.hits / each.total) for each in versus.accuracy)
+    before, after = (_accuracy_text(each) for each in versus.accuracy)
     fixed, broken, both = map(len, (versus.fixed, versus.newly_wrong, versus.wrong_in_both))
     return [
         *("Compared with ", old, f" on the same {count(versus.judged, 'picture')}{so_far}, ", new),
@@ -90,7 +95,7 @@ def verdict(versus: Versus) -> Sentence:
 
 def reliance_sentence(versus: Versus) -> Sentence:
     """On the largest clear rise, since the shares that fall only make room for it."""
-    if not versus.reliance:
+    if all(each.change is None for each in versus.reliance):
         return []
     clear = [each for each in versus.reliance if each.is_clear]
     if not clear:
@@ -121,6 +126,8 @@ def _warnings(versus: Versus) -> Iterator[str]:
         if own := [number for index, number in numbers.items() if number not in classes.shared and index not in unused]:
             yield f"Only {name} has {_named(own, versus)}. {UNJUDGED_LABEL if classes.is_multi_label else OWN_CLASS}"
     old, new = versus.earlier.manifest, versus.later.manifest
+    if all(each.model.labels == Labels.numbered(len(each.model.labels.names)) for each in (old, new)):
+        yield "Neither model names its classes, so they are taken to be in the same order."
     if old.plan.region != new.plan.region:
         yield "The two studies look at different regions of the pictures."
     if not old.model.profile.confirmed:
@@ -136,13 +143,16 @@ def _remarks(versus: Versus) -> Iterator[str]:
         yield f"Paired by name alone, since an earlier version kept no record of the content: {unchecked:,}."
     if study_wording.question(old).casefold() != study_wording.question(new).casefold():
         yield "The studies ask different questions, so their evidence may differ for that reason too."
+    if max(len(versus.sensitivity), len(versus.reliance)) > MOST_ROWS:
+        yield f"A table shows at most the {MOST_ROWS} lines that changed most."
     if versus.reliance and old.parts_sha256 != new.parts_sha256:
         yield "The studies outline the parts differently, which may change the reliance too."
 
 
 def sensitivity_rows(versus: Versus) -> list[list[str]]:
     """With a header, and all pictures last."""
-    rates = [(versus.classes.names[index], each) for index, each in versus.sensitivity.items()]
+    shown = _most_changed(list(versus.sensitivity.items()), lambda each: each[1][1].hits - each[1][0].hits)
+    rates = [(versus.classes.names[index], each) for index, each in shown]
     return [
         ["True class", "Pictures", *model_names(versus.earlier, versus.later), "Change"],
         *(
@@ -156,7 +166,7 @@ def sensitivity_rows(versus: Versus) -> list[list[str]]:
 def reliance_rows(versus: Versus) -> list[list[str]]:
     """With a header."""
     rows = [["Class", "Part", *model_names(versus.earlier, versus.later), "Change"]]
-    for each in versus.reliance:
+    for each in _most_changed(versus.reliance, lambda each: each.change or 0):
         change = "–" if each.change is None else points(each.change) + ", clear" * each.is_clear
         rows.append([versus.classes.names[each.index], each.part, _share(each.earlier), _share(each.later), change])
     return rows
@@ -179,11 +189,23 @@ def caption(pair: Pair, answer: Answer, versus: Versus) -> list[Note]:
         verb = "has" if versus.classes.is_multi_label else "is"
         text += ", and is right" if answer.is_right else f", but it {verb} {truth_text(pair, versus)}"
     evidence = Note(" ".join(each.text for each in found), any(each.warning for each in found))
-    return [Note(text, answer.is_right is False), evidence]
+    return [Note(text, answer.is_right is False), evidence if answer.row.searched else Note(answer.row.sentence)]
 
 
 def points(share: float) -> str:
     return f"{100 * share:+.1f}".replace("-", "−") if round(share, 3) else "0"
+
+
+def _most_changed(lines: Sequence[T], change: Callable[[T], float]) -> list[T]:
+    """In their own order."""
+    places = sorted(range(len(lines)), key=lambda at: -abs(change(lines[at])))[:MOST_ROWS]
+    return [lines[at] for at in sorted(places)]
+
+
+def _accuracy_text(rate: Rate) -> str:
+    """With the digit that the difference has, so that the figures add up."""
+    share = rate.hits / rate.total
+    return f"{share:.1%}" if 0.001 <= share <= 0.999 else percent(share)
 
 
 def _p_text(p: float) -> str:
@@ -192,7 +214,7 @@ def _p_text(p: float) -> str:
 
 
 def _share(part: PartFigures | None) -> str:
-    return f"{percent(part.share or 0)} ({percent(part.low or 0)} to {percent(part.high or 0)})" if part else "–"
+    return f"{part.share or 0:.0%} ({part.low or 0:.0%} to {part.high or 0:.0%})" if part else "–"
 
 
 def _named(numbers: Collection[int], versus: Versus) -> str:

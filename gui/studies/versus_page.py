@@ -1,6 +1,7 @@
 """A study's model against an earlier one: what changed, and each picture as both models saw it."""
 
 from PySide6.QtCore import QStringListModel, Qt, Signal
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QListView, QTabBar, QTabWidget, QWidget
 
 from counterlens.core import InputError
@@ -95,13 +96,22 @@ class VersusPage(QWidget):
         self._show_text(INVITATION)
 
     def show_findings(self, findings: Findings) -> None:
-        self._findings, baseline = findings, findings.baseline
-        self.stop_button.setVisible(bool(baseline and baseline.store.folder.parent != findings.store.folder))
-        if baseline:
+        """Nothing is compared while the page is hidden, since every step of a review comes by here."""
+        self._findings = findings
+        self.stop_button.setVisible(bool(findings.signoff.compared_with))
+        if self.isVisible():
+            self._compare(findings)
+
+    def showEvent(self, _event: QShowEvent) -> None:
+        if self._findings:
+            self._compare(self._findings)
+
+    def _compare(self, findings: Findings) -> None:
+        if baseline := findings.baseline:
             self._comparing.start(as_task("Comparing", lambda: compare_studies(baseline, findings)), self._show_versus)
         else:
             self._comparing.drop()
-            self._show_text(INVITATION)
+            self._show_text(f"{wording.GONE} " * bool(findings.signoff.compared_with) + INVITATION)
 
     def _lay_out(self) -> QWidget:
         self.stop_button.hide()
@@ -110,6 +120,7 @@ class VersusPage(QWidget):
         for at, (table, tip) in enumerate(
             {self.sensitivity: wording.SENSITIVITY, self.reliance: wording.RELIANCE}.items()
         ):
+            table.header().setStretchLastSection(False)
             self.tables.addTab(table, table.accessibleName())
             self.tables.setTabToolTip(at, f"<qt>{tip} Changes are in percentage points.</qt>")
         listing, pictures = QWidget(), QWidget()
@@ -198,7 +209,7 @@ class VersusPage(QWidget):
 
     def _show_pair(self, versus: Versus, pair: Pair, pictures: list[Pixels]) -> None:
         models = wording.model_names(versus.earlier, versus.later)
-        for side, model, answer, pixels in zip(self.sides, models, pair[:2], pictures, strict=True):
+        for side, model, answer, pixels in zip(self.sides, models, pair.answers, pictures, strict=True):
             side.show_answer(model, wording.caption(pair, answer, versus), pixels)
 
 

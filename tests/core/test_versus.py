@@ -196,11 +196,10 @@ def test_multi_label_models_are_judged_on_the_labels_that_they_share(tmp_path):
 
 def test_a_released_study_compares_with_a_new_one(tmp_path):
     earlier = run(read_findings(shutil.copytree(RELEASED / "study", tmp_path / "old")))
-    always_red = rivals.model(tmp_path / "red.onnx", {"blue": (0, 0, 0), "green": (0, 0, 0), "red": (1, 1, 1)})
-    later = folders.study(rivals.plan(RELEASED / "pictures", always_red), tmp_path / "out")
+    always_blue = rivals.model(tmp_path / "blue.onnx", {"blue": (1, 1, 1), "green": (0, 0, 0), "red": (0, 0, 0)})
+    later = folders.study(rivals.plan(RELEASED / "pictures", always_blue), tmp_path / "out")
     versus = compare_studies(earlier, later)
-    expected = [row.file for row in earlier.rows if row.mistake is False and not row.file.startswith("red/")]
-    assert expected and versus.as_data()["newly_wrong"] == expected
+    assert lists(versus) == [["red/0.png", "red/3.png"], ["blue/2.png", "blue/5.png"], ["green/1.png", "green/4.png"]]
     assert "Paired by name alone" in notes(versus)
     assert any(
         isinstance(each, Gallery)
@@ -211,9 +210,9 @@ def test_a_released_study_compares_with_a_new_one(tmp_path):
 def test_the_change_in_reliance_names_the_part_that_took_over(tmp_path):
     (tmp_path / "earlier").mkdir()
     earlier = parted.model(tmp_path / "earlier", ("Pink", "Blue"), dark=(100, 0), offsets=(-5, 0))
-    plan = parted.plan(tmp_path, parted.tint_model(tmp_path), 16)
-    for blue in list(plan.folder.glob("Pink/*[13579].png"))[2:]:
-        blue.unlink()
+    plan = parted.plan(tmp_path, parted.tint_model(tmp_path), 12, with_parts=False)
+    for at, picture in enumerate(sorted(plan.folder.glob("Pink/*.png"), key=lambda path: int(path.stem))):
+        picture.unlink() if at % 2 else parted.outline(picture, background=40, cytoplasm=15, nucleus=8)
     versus = compared(replace(plan, against=earlier), tmp_path / "out")
     changes = {each.part: each for each in versus.reliance if versus.classes.names[each.index] == "Pink"}
     assert changes["background"].change > 0.8 and changes["nucleus"].change < -0.8
