@@ -176,11 +176,15 @@ class Soak:
 
     def _open_from_gallery(self, study: StudyWindow) -> None:
         deadline = time.monotonic() + GALLERY_SECONDS
-        gaps_until(lambda: bool(study.gallery.rows) or not study.findChildren(Worker) or time.monotonic() > deadline)
-        if rows := study.gallery.rows:
+        gaps_until(
+            lambda: bool(study.pictures.gallery.rows) or not study.findChildren(Worker) or time.monotonic() > deadline
+        )
+        if rows := study.pictures.gallery.rows:
             self.tally["(pictures opened from a gallery)"] += 1
-            study.gallery.setCurrentIndex(study.gallery.model().index(self.random.randrange(len(rows)), 0))
-            study.gallery.open_current()
+            study.pictures.gallery.setCurrentIndex(
+                study.pictures.gallery.model().index(self.random.randrange(len(rows)), 0)
+            )
+            study.pictures.gallery.open_current()
 
     def _drag(self) -> None:
         viewport, draw = self.window.canvas.viewport(), self.random.randrange

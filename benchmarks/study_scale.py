@@ -87,7 +87,7 @@ def gallery(study: Path) -> None:
     window = StudyWindow(study, Preferences(), FileNames())
     window.show()
     window.refresh()
-    bar, ticks = window.gallery.verticalScrollBar(), list[float]()
+    bar, ticks = window.pictures.gallery.verticalScrollBar(), list[float]()
 
     def scroll() -> None:
         if bar.maximum():
@@ -95,14 +95,14 @@ def gallery(study: Path) -> None:
             if bar.value() == bar.maximum():
                 application.exit()
             bar.setValue(bar.value() + bar.pageStep())
-            window.gallery.viewport().repaint()
+            window.pictures.gallery.viewport().repaint()
 
     timer = QTimer(interval=1)
     timer.timeout.connect(scroll)
     timer.start()
     application.exec()
     gaps = 1000 * np.diff(ticks)
-    print(f"{len(window.gallery.rows):,} pictures on {len(gaps)} pages:", end=" ")
+    print(f"{len(window.pictures.gallery.rows):,} pictures on {len(gaps)} pages:", end=" ")
     print(f"median {np.median(gaps):.0f} ms, at most {max(gaps):.0f} ms")
     window.close()
 

@@ -6,7 +6,20 @@ import sys
 from importlib.metadata import version
 from pathlib import Path
 
-from counterlens.cli import compare, explain, inspect, networks, pack, parts, probe, profile, review, shapley, study, versus
+from counterlens.cli import (
+    compare,
+    explain,
+    inspect,
+    networks,
+    pack,
+    parts,
+    probe,
+    profile,
+    review,
+    shapley,
+    study,
+    versus,
+)
 from counterlens.cli.parsing import Parser
 from counterlens.core import Cancelled, InputError
 from counterlens.core.files import clear_leftovers

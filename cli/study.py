@@ -135,6 +135,8 @@ def execute(options: argparse.Namespace) -> int:
         sys.stdout.writelines(json_pieces(findings, numbered=numbered))
     else:
         print(wording.headline(findings), *(f"- {note.text}" for note in wording.notes(findings)), sep="\n")
+        if findings.overall.judged:
+            print(*figure_lines(findings), sep="\n")
         for number, group in enumerate(findings.groups[:MOST_GROUPS], start=1):
             print(f"{number}. {''.join(wording.group_sentence(group, findings.manifest))}", wording.group_remark(group))
         if findings.reliance:

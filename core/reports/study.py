@@ -1,25 +1,27 @@
-"""The report on a study. It stays small enough to send, however large the study."""
+"""The report on a study. It shows a sample of the pictures, so that it stays small enough to send."""
 
+import textwrap
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import astuple
 from functools import partial
 from operator import attrgetter
 
 from counterlens.core.arrays import Pixels
 from counterlens.core.attributes.settings import BORROWED
-from counterlens.core.presentation.colours import cell_colour
-from counterlens.core.reports import common
+from counterlens.core.reports import common, probes, review, signoff, study_settings, validation, versus
 from counterlens.core.reports.blocks import Block, Cell, Figure, Gallery, Heading, Paragraph, Report, Table
 from counterlens.core.reports.study_names import StudyNames
 from counterlens.core.results.phrases import Name, count
 from counterlens.core.search.reliance_wording import MEANING
-from counterlens.core.search.settings import SEARCHES
-from counterlens.core.studies import attributes, reliance_wording, thumbnails, wording
+from counterlens.core.studies import attributes, reliance_wording, review_wording, thumbnails, wording
+from counterlens.core.studies.close_ups import CloseUp, close_up
 from counterlens.core.studies.findings import Findings
 from counterlens.core.studies.rows import Row, Selection
+from counterlens.core.tasks import check_cancelled
 
 COLUMNS, MOST_GROUPS, MOST_CLASSES, MOST_GALLERIES, MOST_PROBLEMS = 6, 6, 30, 10, 30
-MOST_MISTAKES, MOST_SHARES, MAP_SIDE = 12, 100, 112
+MOST_MISTAKES, MOST_SHARES, MAP_SIDE = 8, 100, 112
+LARGE_COLUMNS, LARGE_SIDE, LONGEST_CAPTION = 4, 360, 200
+PAIRS = "The evidence is outlined. Beside it is what the model saw without that."
 CLASS_ROW = "#f4f5f7"
 
 
@@ -27,26 +29,32 @@ class StudyReport:
     def __init__(self, findings: Findings, names: StudyNames) -> None:
         self._findings, self._manifest, self._names = findings, findings.manifest, names
         by_class = findings.by_class
+        self._shown: dict[str, bool | None] = {}
         self._classes = sorted(by_class, key=lambda index: (-by_class[index].mistakes, -by_class[index].pictures))
 
     def build(self) -> Report:
-        findings, manifest = self._findings, self._manifest
+        findings, manifest, names = self._findings, self._manifest, self._names
         blocks = [
-            Paragraph([wording.headline(findings)], "lead"),
-            *common.note_blocks(wording.notes(findings)),
+            signoff.first_page(findings, names),
+            *validation.section(findings),
+            *review.changes(findings, names),
+            *versus.section(findings, names),
             *self._reliance(),
-            *self._mistakes(),
+            *probes.section(findings, names),
+            *self._pinned(),
             *self._groups(),
-            *self._confusion(),
+            *self._mistakes(),
             *self._by_class(),
             *self._attributes(),
             *self._galleries(),
+            *review.remarks(findings, names),
+            *review.mistakes(findings, names),
             *self._problems(),
             *common.scope(segments=True, attributes=bool(findings.shares)),
-            *self._settings(),
+            *study_settings.section(findings),
         ]
-        title = "Study" if self._names.numbered else f"Study of {manifest.plan.folder.name}"
-        return Report(title, f"{wording.question(manifest)} · {common.byline(manifest.model)}", blocks)
+        title = "Study" if names.numbered else f"Study of {manifest.plan.folder.name}"
+        return Report(title, common.byline(manifest.model), blocks)
 
     def _reliance(self) -> Iterator[Block]:
         if not (reliance := self._findings.reliance):
@@ -67,49 +75,35 @@ class StudyReport:
             yield Paragraph([Name("Left out"), f": {sample} with doubtful outlines."], introduces=True)
             yield self._outlined(doubtful[:COLUMNS])
 
+    def _pinned(self) -> Iterator[Block]:
+        if rows := Selection(review="pinned").of(self._findings.rows):
+            yield from (Heading("Examples chosen by the reviewer"), Paragraph([PAIRS], "faint", introduces=True))
+            yield from self._close_ups(rows)
+
     def _mistakes(self) -> Iterator[Block]:
-        if rows := Selection(mistake=True).of(self._findings.rows):
-            yield Heading("Mistakes")
-            yield Paragraph(
-                ["Those that the model is surest of come first, with the evidence highlighted."], "faint", True
-            )
-            yield self._gallery(rows[:MOST_MISTAKES], "highlighted")
-            yield from _left_out(len(rows) - MOST_MISTAKES, "Further mistakes")
+        if rows := [row for row in Selection(mistake=True).of(self._findings.counted) if row.file not in self._shown]:
+            yield Heading("Further mistakes" if any(self._shown.values()) else "Mistakes")
+            yield Paragraph([f"Those that the model is surest of come first. {PAIRS}"], "faint", introduces=True)
+            yield from self._close_ups(rows[:MOST_MISTAKES])
 
     def _groups(self) -> Iterator[Block]:
-        groups = self._findings.groups[:MOST_GROUPS]
+        groups = [each for at, each in enumerate(self._findings.groups) if each.name or at < MOST_GROUPS]
         yield Heading("Recurring evidence")
         yield Paragraph([wording.recurring_remark(self._findings)], "faint", bool(groups))
         for number, group in enumerate(groups, start=1):
             sentence = wording.group_sentence(group, self._manifest)
             yield Paragraph([f"{number}. ", *sentence, " ", wording.group_remark(group)], introduces=True)
-            yield self._gallery(group.rows[:COLUMNS], "highlighted")
-
-    def _confusion(self) -> Iterator[Block]:
-        confusion, names = self._findings.confusion, self._manifest.classes
-
-        def cell(truth: int, said: int) -> Cell:
-            number = confusion.counts[truth, said]
-            return (
-                Cell(f"{number:,}", cell_colour(truth == said, confusion.strength(truth, said))) if number else Cell("")
-            )
-
-        if classes := confusion.classes:
-            yield Heading("Which classes are confused")
-            yield Paragraph([wording.confusion_remark(self._findings)], "faint", introduces=True)
-            rows: list[list[str | Cell]] = [[names[true], *(cell(true, said) for said in classes)] for true in classes]
-            yield Table(["True class", *(names[index] for index in classes)], rows, 1)
+            rows = sorted(group.rows, key=lambda row: row.file in self._shown)
+            yield self._evidence(rows[: LARGE_COLUMNS * (1 + bool(group.name))])
 
     def _by_class(self) -> Iterator[Block]:
-        rows: list[list[str | Cell]] = []
-        for index in sorted(self._classes[:MOST_CLASSES]):
-            figures, name = self._findings.by_class[index], self._manifest.classes[index]
-            where = Cell(f"Where the evidence for {name} lies", picture=thumbnails.heat_map(figures.coverage, MAP_SIDE))
-            rows.append([*wording.class_cells(self._findings, index), where if figures.has_evidence else "–"])
-        if rows:
-            yield from (Heading("By class"), Paragraph([wording.BY_CLASS], "faint", introduces=True))
-            yield Table(wording.class_header(self._findings), rows, 1)
-            yield from _left_out(len(self._classes) - len(rows), "Further classes")
+        findings, shown = self._findings, sorted(self._classes[:MOST_CLASSES])
+        yield Heading("What the searches found")
+        yield Paragraph([wording.question(self._manifest), " ", wording.headline(findings)])
+        yield from common.note_blocks(wording.evidence_notes(findings))
+        if shown:
+            yield from (Paragraph([wording.BY_CLASS], "faint", introduces=True), evidence_table(findings, shown))
+            yield from _left_out(len(self._classes) - len(shown), "Further classes")
 
     def _attributes(self) -> Iterator[Block]:
         if rows := self._findings.shares:
@@ -122,12 +116,12 @@ class StudyReport:
     def _galleries(self) -> Iterator[Block]:
         classes = [index for index in self._classes if self._findings.by_class[index].has_evidence]
         for index in classes[:MOST_GALLERIES]:
-            rows = [row for row in Selection(predicted=index).of(self._findings.rows) if row.is_evidence]
+            rows = [row for row in Selection(predicted=index).of(self._findings.counted) if row.is_evidence]
             yield from self._answers(f"Evidence for {self._manifest.classes[index]}", rows)
         yield from _left_out(len(classes) - MOST_GALLERIES, "Further classes")
-        if weak := Selection(status="weak").of(self._findings.rows):
+        if weak := Selection(status="weak").of(self._findings.counted):
             yield from self._answers("Weak answers", weak)
-        if rows := Selection(status="none").of(self._findings.rows):
+        if rows := Selection(status="none").of(self._findings.counted):
             yield Heading("No answer")
             yield Paragraph([f"{min(COLUMNS, len(rows))} of {count(len(rows), 'picture')}."], "faint", introduces=True)
             yield self._gallery(rows[:COLUMNS], "original")
@@ -149,52 +143,25 @@ class StudyReport:
             yield Table(("File", "Reason"), cells)
             yield from _left_out(len(rows) - MOST_PROBLEMS, "Further files")
 
-    def _settings(self) -> Iterator[Block]:
-        manifest, plan = self._manifest, self._manifest.plan
-        automatic, drawn = plan.segmentation, sum(bool(row.mask) for row in self._findings.rows)
-        source = "From a table" if plan.truth else "From the names of the folders"
-        parts = f"Searched {'whole' if plan.whole_parts else 'in pieces'}, SHA-256 {manifest.parts_sha256}"
-        facts = [
-            ("Question", wording.question(manifest)),
-            ("True classes", source if self._findings.overall.judged else "Not known"),
-            *common.model_facts(manifest.model),
-            common.region_fact(plan.region),
-            ("Automatic segments", f"{automatic.method}, detail {automatic.detail:g}, seed {automatic.seed}"),
-            (
-                "Drawn segments",
-                "The same for all pictures" if plan.segments else f"For {count(drawn, 'picture')}" if drawn else "None",
-            ),
-            *([("Map's SHA-256", manifest.segments_sha256)] if manifest.segments_sha256 else []),
-            *(
-                [("Offset on the slide", ", ".join(f"{each:g}" for each in astuple(plan.offset)))]
-                if plan.offset
-                else []
-            ),
-            *([("Taught parts", parts)] if manifest.parts_sha256 else []),
-            ("Locked by name", ", ".join(plan.locked) or "None"),
-            *common.search_facts(plan.search, self._search(), self._background()),
-            *(
-                common.attribute_facts(
-                    plan.attributes, manifest.pack_sha256, manifest.classes, manifest.model.profile.size
-                )
-                if plan.attributes
-                else []
-            ),
-            ("Counterlens", manifest.app_version),
-        ]
-        yield from (Heading("Settings"), Table((), facts))
+    def _evidence(self, rows: Sequence[Row]) -> Gallery:
+        return Gallery([Figure(self._close_up(row).outlined, self._caption(row)) for row in rows], LARGE_COLUMNS)
 
-    def _search(self) -> str:
-        whole = sum(row.all_listed or row.exhausted for row in self._findings.rows)
-        if whole and whole == self._findings.overall.searched:
-            return common.EVERY_SET
-        search = SEARCHES[self._manifest.plan.search.search or "fast"]
-        return f"{search}; {common.EVERY_SET.lower()} for {count(whole, 'picture')}" if whole else search
+    def _close_ups(self, rows: Sequence[Row]) -> Iterator[Block]:
+        """A picture with an answer shares its line with what the model saw without the evidence."""
+        figures: list[Figure] = []
+        for row in sorted(rows, key=lambda row: not row.found):
+            shown, lines = self._close_up(row), [line.text for line in wording.caption(row, self._manifest)]
+            said = 1 + bool(row.truth) if row.found else len(lines)
+            own = [each for each in (*review_wording.badges(row), row.mark.comment) if each not in ("", "Pinned")]
+            own = [textwrap.shorten(". ".join(own), LONGEST_CAPTION, placeholder=" …")] * bool(own)
+            figures.append(Figure(shown.outlined, [" ".join(lines[:said]), self._names.name(row), *own]))
+            figures += [] if shown.replaced is None else [Figure(shown.replaced, [" ".join(lines[said:])])]
+        yield Gallery(figures, LARGE_COLUMNS)
 
-    def _background(self) -> str:
-        if chosen := self._manifest.plan.search.background:
-            return f"{common.hex_colour(chosen)}, chosen"
-        return "Found in each picture" if self._findings.blanks else ""
+    def _close_up(self, row: Row) -> CloseUp:
+        check_cancelled()
+        self._shown[row.file] = row.mistake
+        return close_up(self._findings, row, LARGE_SIDE)
 
     def _gallery(self, rows: Sequence[Row], view: str) -> Gallery:
         return Gallery([Figure(self._picture(row, view), self._caption(row)) for row in rows], COLUMNS)
@@ -210,6 +177,15 @@ class StudyReport:
 
     def _caption(self, row: Row) -> list[str]:
         return [*(line.text for line in wording.caption(row, self._manifest)), self._names.name(row)]
+
+
+def evidence_table(findings: Findings, classes: Sequence[int], map_side: int = MAP_SIDE) -> Table:
+    rows: list[list[str | Cell]] = []
+    for index in classes:
+        figures, where = findings.by_class[index], f"Where the evidence for {findings.manifest.classes[index]} lies"
+        shown = Cell(where, picture=thumbnails.heat_map(figures.coverage, map_side)) if figures.has_evidence else "–"
+        rows.append([*wording.class_cells(findings, index), shown])
+    return Table(wording.class_header(findings), rows, 1)
 
 
 def _chart_row(line: reliance_wording.ChartLine) -> list[str | Cell]:

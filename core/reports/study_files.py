@@ -10,7 +10,7 @@ from typing import Any
 from counterlens.core.errors import InputError
 from counterlens.core.files import writing
 from counterlens.core.presentation.own_files import check_own, drafting_own
-from counterlens.core.reports import common
+from counterlens.core.reports import common, review, validation
 from counterlens.core.reports.study import StudyReport
 from counterlens.core.reports.study_names import StudyNames
 from counterlens.core.studies import attributes, reliance_wording, store, wording
@@ -22,6 +22,7 @@ COLUMNS = (
     *("file", "status", "truth", "predicted", "predicted_score", "mistake", "counterfactual", "counterfactual_score"),
     *("segments", "area", "replacement", "irreducible", "group", "model_calls", "seconds"),
     *("sentence", "notes", "error", "firm", "finding"),
+    *("verdict", "verdict_outdated", "comment", "corrected_from", "exclusion", "group_name", "pinned"),
 )
 MOST_VERSIONS = 1000
 
@@ -73,15 +74,17 @@ def _lines(findings: Findings, names: StudyNames) -> Iterator[dict[str, Any]]:
     """One at a time, since all of them would fill the memory."""
     groups = {row.file: number for number, group in enumerate(findings.groups, start=1) for row in group.rows}
     rows = {row.file: row for row in findings.rows}  # A running study may have more by now.
+    given = {row.file: row for row in findings.uncorrected}
     for line in findings.store.read(dict[str, Any]):
         check_cancelled()
         if row := rows.get(line.get("file", "")):
             if row.searched:  # A line of version 1 lacks these.
                 line |= {"firm": row.firm, "finding": row.finding, "blank": line.get("blank")}
+            line |= review.as_data(row, given[row.file], findings.manifest.classes)
             line["group"] = groups.get(line["file"])
             line |= {"file": names.path(row)} | ({"error": names.error(row)} if row.error else {})
             line |= {"mask": bool(row.mask)} if names.numbered else {}
-            private = ("appearance", "stamp", *["masks"] * names.numbered)
+            private = ("appearance", "stamp", "scores", "lacks", "labels", *["masks"] * names.numbered)
             yield {key: value for key, value in line.items() if key not in private}
 
 
@@ -111,12 +114,15 @@ def json_pieces(findings: Findings, *, numbered: bool) -> Iterator[str]:
             {"class": None if each.index is None else each.low.label, "pictures": each.pictures}
             for each in findings.blanks
         ],
+        **validation.as_data(findings),
+        "review": {key: getattr(findings.signoff, key) for key in ("findings", "decision", "conclusion", "reviewer")}
+        | {"decision_outdated": findings.is_decision_outdated},
         "reliance": findings.reliance and reliance_wording.as_data(findings.reliance, manifest.classes),
         "model": {"name": manifest.model.name, "sha256": manifest.model.sha256},
         "version": manifest.app_version,
         "groups": [
             {"class": manifest.classes[g.predicted], "pictures": len(g.rows), "mistakes": g.mistakes}
-            | {"elsewhere": g.elsewhere}
+            | {"elsewhere": g.elsewhere, "name": g.name}
             for g in findings.groups
         ],
     }

@@ -1,9 +1,10 @@
-"""A study summed up: by class, as a confusion matrix, and as recurring evidence."""
+"""A study summed up, with its review: how often the model is right, and on what evidence."""
 
 import statistics
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from operator import attrgetter
 from pathlib import Path
 
@@ -12,14 +13,19 @@ from counterlens.core.models.classifier import Prediction
 from counterlens.core.results.phrases import is_unrecognised
 from counterlens.core.studies.appearance import coverage
 from counterlens.core.studies.attributes import mean_shares
+from counterlens.core.studies.journal import Journal
+from counterlens.core.studies.marking import is_replaced, mark_of, marked, moves
+from counterlens.core.studies.marks import Signoff
+from counterlens.core.studies.performance import Performance, validate
 from counterlens.core.studies.plan import StudyManifest
 from counterlens.core.studies.recurring import Group, recurring_evidence
 from counterlens.core.studies.reliance import StudyReliance
 from counterlens.core.studies.rows import GRADES, STATUSES, Class, Row
-from counterlens.core.studies.store import Store
+from counterlens.core.studies.splits import read_columns, split_rows
+from counterlens.core.studies.store import BASELINE, REVIEW, Store
 from counterlens.core.tasks import Progress, Task
-
-MOST_CONFUSED = 10
+from counterlens.core.validation.criteria import Assessment, basis_of
+from counterlens.core.validation.figures import Validation
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,27 +66,6 @@ class Figures:
 
 
 @dataclass(frozen=True)
-class Confusion:
-    """`counts` are by true and predicted class. `classes` are those to show: all, or those most often confused."""
-
-    counts: Counter[tuple[int, int]]
-    classes: tuple[int, ...]
-    is_complete: bool
-
-    @classmethod
-    def of(cls, rows: Sequence[Row]) -> "Confusion":
-        counts = Counter((row.truth.index, row.predicted.index) for row in rows if row.truth and row.predicted)
-        pairs = sorted(counts, key=lambda pair: (pair[0] == pair[1], -counts[pair], pair))
-        classes = list(dict.fromkeys(index for pair in pairs for index in pair))
-        return cls(counts, tuple(sorted(classes[:MOST_CONFUSED])), len(classes) <= MOST_CONFUSED)
-
-    def strength(self, truth: int, predicted: int) -> float:
-        """From 0 to 1, to shade a cell. Mistakes have a scale of their own, or the right answers would drown them."""
-        alike = [count for pair, count in self.counts.items() if (pair[0] == pair[1]) == (truth == predicted)]
-        return (self.counts[truth, predicted] / max(alike, default=1)) ** 0.5
-
-
-@dataclass(frozen=True)
 class Blank:
     """The class that the empty fields of so many searched `pictures` get, with its range of scores.
 
@@ -97,45 +82,98 @@ class Blank:
 
 @dataclass(frozen=True, eq=False)
 class Findings:
-    """`by_class` goes by the model's class, since that is what an EdC is evidence for. `shares` sum up attributes.
+    """`rows` bear the reviewer's marks and corrections, and `uncorrected` are the same without. All figures are of
+    the `counted` rows, which are not excluded. `lapsed` marks changed figures until their pictures were replaced.
 
+    `by_class` goes by the model's class, since that is what an EdC is evidence for. `shares` sum up attributes.
     Each picture has its own background, so there may be several `blanks`. The commonest comes first.
-    `written` says where `finish_study` put each of its files.
+    `columns` can split the figures. `baseline` is the study of another model, and `written` says where `finish_study`
+    put each of its files.
     """
 
     store: Store
     manifest: StudyManifest
     rows: list[Row]
+    uncorrected: list[Row]
+    counted: list[Row]
     overall: Figures
     by_class: dict[int, Figures]
-    confusion: Confusion
+    performance: Performance
     groups: list[Group]
     shares: list[list[str]]
     blanks: list[Blank]
-    reliance: StudyReliance | None = None
+    reliance: StudyReliance | None
+    columns: Mapping[str, Mapping[str, str]]
+    signoff: Signoff
+    lapsed: int
+    damaged_actions: int
+    baseline: "Findings | None" = None
     written: Mapping[str, Path] = field(default_factory=dict)
 
     @property
     def is_finished(self) -> bool:
         return len(self.rows) >= self.manifest.pictures
 
+    @property
+    def has_work_left(self) -> bool:
+        """For its own model, or the one that it was asked to compare with."""
+        is_own = self.manifest.plan.against and not self.signoff.compared_with
+        return not self.is_finished or bool(is_own and not (self.baseline and self.baseline.is_finished))
+
+    @cached_property
+    def assessments(self) -> list[Assessment]:
+        return [Assessment.of(each, self.performance.validation) for each in self.signoff.criteria]
+
+    @cached_property
+    def split(self) -> dict[str, Validation]:
+        """By the values of the chosen column."""
+        cells = self.columns.get(self.signoff.split)
+        groups = split_rows(self.counted, cells) if cells else {}
+        return {value: validate(rows, self.manifest) for value, rows in groups.items()}
+
+    @property
+    def is_decision_outdated(self) -> bool:
+        signoff = self.signoff
+        return bool(signoff.decision) and signoff.basis != basis_of(self.performance.validation, signoff.criteria)
+
 
 def read_findings(out: str | Path) -> Task[Findings]:
-    """All that the study in `out` has found so far. It may still be running. Raises `InputError`."""
+    """All that the study in `out` has found so far, with its review. It may still be running. Raises `InputError`."""
+    findings = yield from _read(Store(Path(out)))
+    other = Store(findings.store.folder / (findings.signoff.compared_with or BASELINE))
+    return replace(findings, baseline=(yield from _read(other))) if other.exists else findings
+
+
+def _read(store: Store) -> Task[Findings]:
     yield Progress("Reading the results")
-    store = Store(Path(out))
-    manifest = store.manifest()
-    rows = sorted((row for row in store.read(Row) if _is_consistent(row, manifest)), key=lambda row: row.file)
-    classes = defaultdict(list)
-    for row in rows:
+    manifest, journal = store.manifest(), Journal(store.folder / REVIEW)
+    read = sorted((row for row in store.read(Row) if _is_consistent(row, manifest)), key=lambda row: row.file)
+    moved = moves(read, journal.marks)
+    marks = [mark_of(row, journal.marks, moved) for row in read]
+    rows = [marked(row, mark, manifest) for row, mark in zip(read, marks, strict=True)]
+    counted, classes = [row for row in rows if not row.mark.exclusion], defaultdict(list)
+    for row in counted:
         if row.predicted:
             classes[row.predicted.index].append(row)
-    by_class = {index: Figures.of(classes[index]) for index in sorted(classes)}
     yield Progress("Grouping the evidence")
-    groups = recurring_evidence([row for row in rows if _likely_class(row.predicted, manifest) is not None])
-    figures = Figures.of(rows), by_class, Confusion.of(rows)
-    shares, blanks = mean_shares(rows), _blanks(rows, manifest)
-    return Findings(store, manifest, rows, *figures, groups, shares, blanks, StudyReliance.of(rows))
+    return Findings(
+        store,
+        manifest,
+        rows,
+        read,
+        counted,
+        overall=Figures.of(counted),
+        by_class={index: Figures.of(classes[index]) for index in sorted(classes)},
+        performance=Performance.of(counted, manifest),
+        groups=recurring_evidence(counted, lambda row: _likely_class(row.predicted, manifest) is not None),
+        shares=mean_shares(counted),
+        blanks=_blanks(counted, manifest),
+        reliance=StudyReliance.of(counted),
+        columns=read_columns(store, manifest, read),
+        signoff=journal.signoff,
+        lapsed=sum(bool(m and m.changes_figures and is_replaced(row, m)) for row, m in zip(read, marks, strict=True)),
+        damaged_actions=journal.damaged,
+    )
 
 
 def _likely_class(said: Class | None, manifest: StudyManifest) -> int | None:
@@ -161,9 +199,12 @@ def _blanks(rows: Sequence[Row], manifest: StudyManifest) -> list[Blank]:
 def _is_consistent(row: Row, manifest: StudyManifest) -> bool:
     classes = [each.index for each in (row.truth, row.predicted, row.counterfactual, row.blank) if each]
     classes += [each.index for each in (*row.findings, *row.missed, *row.spurious)]
+    classes += row.labels or ()
+    limited = len(manifest.model.profile.rule.limits(len(manifest.classes))) if row.scores else 0
     has_region = bool(row.appearance and row.appearance.region)
     return (
         row.status in STATUSES.keys() - GRADES.values()
         and row.found == has_region
+        and len(row.scores) == 8 * limited
         and all(0 <= index < len(manifest.classes) for index in classes)
     )

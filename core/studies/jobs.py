@@ -40,7 +40,9 @@ from counterlens.core.studies import appearance, thumbnails
 from counterlens.core.studies.inventory import Item, usable_parts
 from counterlens.core.studies.judging import Judgement, is_said, judge
 from counterlens.core.studies.plan import TRUE_CLASS, StudyPlan
+from counterlens.core.studies.rows import packed
 from counterlens.core.studies.sources import examples_of, open_attributes
+from counterlens.core.tables.truth import TrueClasses
 from counterlens.core.tasks import Cancelled, Task
 
 
@@ -52,12 +54,13 @@ class Job:
 
 @dataclass(frozen=True)
 class JobResult:
-    """`facts` become a line of results.jsonl, and `strip` and `outlines` its pictures."""
+    """`facts` become a line of results.jsonl, and `strip`, `outlines` and `evidence` its pictures."""
 
     job: Job
     facts: dict[str, Any]
     strip: bytes = b""
     outlines: bytes = b""
+    evidence: bytes = b""
 
     @classmethod
     def failure(cls, job: Job, reason: str, *folders: Path) -> "JobResult":
@@ -144,7 +147,7 @@ class JobRunner:
         view = classifier.look_at(picture, crop)
         logits = view.logits
         judgement = judge(classifier, logits, known) if known else None
-        facts = _judged(judgement, classifier)
+        facts = _judged(judgement, classifier) | _scores(classifier, logits, known)
         target, why_not = self._target(logits, judgement)
         settings, explanation = replace(plan.search, target=target), None
         outlines = b""
@@ -164,8 +167,8 @@ class JobRunner:
             facts |= SegmentResult(explanation, shares).summary()
             facts |= yield from self._attributes(view.picture, crop, mask, settings.target)
         facts["predicted"] = score_data(classifier.prediction(logits))
-        looks, strip = _pictures(view.pixels, explanation)
-        return JobResult(job, facts | {"appearance": looks}, strip, outlines)
+        looks, strip, evidence = _pictures(view.pixels, explanation)
+        return JobResult(job, facts | {"appearance": looks}, strip, outlines, evidence)
 
     def _target(self, logits: Floats, judgement: Judgement | None) -> tuple[str | int | None, str]:
         """What to search for, and why not if there is nothing."""
@@ -216,6 +219,19 @@ def _judged(judgement: Judgement | None, classifier: Classifier) -> dict[str, An
     return facts | several if classifier.rule.is_multi_label else facts
 
 
+def _scores(classifier: Classifier, logits: Floats, known: TrueClasses | None) -> dict[str, Any]:
+    """What the curves need, and a correction of the true classes."""
+    rule = classifier.rule
+    if not (limited := sorted(rule.limits(len(logits)))):
+        return {}
+    facts: dict[str, Any] = {"scores": classifier.probabilities(logits)[limited].astype("<f8").tobytes()}
+    if rule.is_multi_label:
+        standing = rule.standing(logits)
+        facts["labels"] = [each for each in limited if standing[each] > 0 and each not in classifier.unused]
+        facts["lacks"] = packed(known.absent if known else ())
+    return facts
+
+
 def class_data(index: int, classes: Sequence[str]) -> dict[str, Any]:
     return {"index": index, "label": classes[index]}
 
@@ -228,11 +244,12 @@ def _outlines(scene: Scene, segments: SegmentMap) -> tuple[dict[str, Any], bytes
     return {"doubtful": scene.doubtful, "colours": colours}, picture
 
 
-def _pictures(pixels: Pixels, explanation: Explanation | None) -> tuple[appearance.Appearance, bytes]:
+def _pictures(pixels: Pixels, explanation: Explanation | None) -> tuple[appearance.Appearance, bytes, bytes]:
     """A search that found nothing shows no region, lest its closest picture be taken for evidence."""
     original = replaced = thumbnails.reduced(pixels)
-    region = None
+    region, evidence = None, b""
     if explanation and explanation.found:
-        region = thumbnails.reduced(explanation.scene.mask(explanation.segments) * np.uint8(255)) > 64
+        mask = explanation.scene.mask(explanation.segments)
+        region, evidence = thumbnails.reduced(mask * np.uint8(255)) > 64, thumbnails.evidence(mask)
         replaced = thumbnails.reduced(explanation.pictures[-1])
-    return appearance.describe(original, region), thumbnails.strip(original, region, replaced)
+    return appearance.describe(original, region), thumbnails.strip(original, region, replaced), evidence

@@ -3,9 +3,11 @@
 A weak answer may only show what its fill added, so it joins no group. docs/studies.md describes the method.
 """
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
+from operator import attrgetter
 from typing import TypeVar
 
 import numpy as np
@@ -29,12 +31,14 @@ class Group:
     """Evidence for class `predicted`, the most typical of its `rows` first.
 
     `elsewhere` is the share of the pictures of other classes that show the same look, where there are any.
+    A group with a `name` is the reviewer's own.
     """
 
     predicted: int
     rows: tuple[Row, ...]
     mistakes: int
     elsewhere: float | None
+    name: str = ""
 
     @property
     def rank(self) -> tuple[float, float]:
@@ -43,27 +47,51 @@ class Group:
         return self.mistakes * own, len(self.rows) * own
 
 
-def recurring_evidence(rows: Sequence[Row]) -> list[Group]:
+def recurring_evidence(rows: Sequence[Row], is_recognised: Callable[[Row], bool] = bool) -> list[Group]:
+    """The reviewer's groups, and then those that the other pictures form, as far as their class `is_recognised`."""
     seen = [(row, row.predicted.index, row.appearance) for row in rows if row.predicted and row.appearance]
     if not seen:
         return []
-    reference = _spread(seen, MOST_REFERENCES)
+    reference = _spread([each for each in seen if is_recognised(each[0])] or seen, MOST_REFERENCES)
     present, classes = present_words([looks for *_, looks in reference]), np.array([each[1] for each in reference])
     found: dict[int, list[tuple[Row, Appearance]]] = defaultdict(list)
+    named: dict[str, list[tuple[Row, int, Appearance]]] = defaultdict(list)
     for row, predicted, looks in seen:
-        if row.is_evidence:
+        if row.mark.group:
+            named[row.mark.group].append((row, predicted, looks))
+        elif row.is_evidence and is_recognised(row):
             found[predicted].append((row, looks))
     groups = []
     for predicted, candidates in found.items():
-        # A shortcut may be on most pictures, but then not on those that the model puts in other classes.
         others = present[classes != predicted]
-        usual = others if len(others) >= FEWEST_MEMBERS else present
-        rarity = np.log((len(usual) + 2) / (usual.sum(axis=0) + 1)).astype(np.float32)
-        for members, centre in _clusters([looks for _, looks in candidates], rarity):
+        for members, centre in _clusters([looks for _, looks in candidates], _rarity(others, present)):
             chosen = tuple(candidates[at][0] for at in members)
-            mistakes = sum(bool(row.mistake) for row in chosen)
-            groups.append(Group(predicted, chosen, mistakes, _share_showing(others, centre)))
-    return sorted(groups, key=lambda group: group.rank, reverse=True)[:MOST_GROUPS]
+            groups.append(Group(predicted, chosen, _mistakes(chosen), _share_showing(others, centre)))
+    own = [_named_group(name, members, present, classes) for name, members in named.items()]
+    by_rank = partial(sorted, key=attrgetter("rank"), reverse=True)
+    return by_rank(own) + by_rank(groups)[:MOST_GROUPS]
+
+
+def _named_group(name: str, members: Sequence[tuple[Row, int, Appearance]], present: Mask, classes: Indices) -> Group:
+    predicted = Counter(index for _, index, _ in members).most_common(1)[0][0]
+    others, rows, elsewhere = present[classes != predicted], [row for row, *_ in members], None
+    if sample := _spread([each for each in members if each[0].is_evidence], MOST_COMPARED):
+        vectors = _vectors([looks for *_, looks in sample], _rarity(others, present))
+        centre = _unit(vectors.sum(axis=0))
+        likeness = {row.file: each for (row, *_), each in zip(sample, vectors @ centre, strict=True)}
+        rows.sort(key=lambda row: -likeness.get(row.file, 0))
+        elsewhere = _share_showing(others, centre) if min(likeness.values()) >= ALIKE else None
+    return Group(predicted, tuple(rows), _mistakes(rows), elsewhere, name)
+
+
+def _mistakes(rows: Sequence[Row]) -> int:
+    return sum(bool(row.mistake) for row in rows)
+
+
+def _rarity(others: Mask, present: Mask) -> Floats:
+    """A shortcut may be on most pictures, but then not on the `others`, which the model puts in other classes."""
+    usual = others if len(others) >= FEWEST_MEMBERS else present
+    return np.log((len(usual) + 2) / (usual.sum(axis=0) + 1)).astype(np.float32)
 
 
 def _clusters(looks: Sequence[Appearance], rarity: Floats) -> Iterator[tuple[Indices, Floats]]:

@@ -1,6 +1,5 @@
 """Reliance over a study: each part's mean share, class by class."""
 
-import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -14,8 +13,8 @@ from counterlens.core.search.reliance import Obstacle
 from counterlens.core.search.reliance_wording import NOTABLE
 from counterlens.core.segments.named import GREY, part_key
 from counterlens.core.studies.rows import Row
+from counterlens.core.validation.rates import wilson
 
-Z = 1.96
 UNSEEN_SPREAD = 1.0
 """A few pictures that agree do not rule out a rare one that differs. This much squared distance stands in for those."""
 NEARLY_ALL, RULING = 0.9, 0.75
@@ -101,9 +100,7 @@ def interval(shares: Floats) -> tuple[float, float]:
     mean, pictures = float(shares.mean()), len(shares)
     spread = float(((shares - mean) ** 2).sum())
     tosses = pictures * (pictures * mean * (1 - mean) + UNSEEN_SPREAD) / (spread + UNSEEN_SPREAD)
-    centre = (tosses * mean + Z**2 / 2) / (tosses + Z**2)
-    reach = Z * math.sqrt(max(tosses * mean * (1 - mean), 0) + Z**2 / 4) / (tosses + Z**2)
-    return max(min(centre - reach, mean), 0), min(max(centre + reach, mean), 1)
+    return wilson(mean, tosses)
 
 
 def _sum_up(index: int, rows: list[Row], spellings: dict[str, str], colours: dict[str, str]) -> ClassReliance:

@@ -8,10 +8,11 @@ from functools import cache
 from pathlib import Path, PurePosixPath
 
 from counterlens.core.errors import InputError
+from counterlens.core.files import is_file
 from counterlens.core.results.phrases import listed
 from counterlens.core.studies.inventory import Item
 from counterlens.core.studies.plan import StudyManifest
-from counterlens.core.studies.store import Entry, Store, readable
+from counterlens.core.studies.store import REVIEW, Entry, Store, readable
 from counterlens.core.tasks import Progress, Task
 
 
@@ -38,7 +39,7 @@ def compare(store: Store, manifest: StudyManifest, items: Sequence[Item]) -> Tas
                 masks_away.add(entry.file)
     files = [readable(item.file) for item in items]
     gone = done.keys() - set(files)
-    if done and store.exists:
+    if store.exists and (done or is_file(store.folder / REVIEW)):
         _check_same(store, manifest, has_the_same_pictures=not gone)
     folders = {PurePosixPath(file).parent for file in files}
     missing = {file: _picture(done[file]) for file in gone if PurePosixPath(file).parent not in folders}

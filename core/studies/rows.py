@@ -1,9 +1,12 @@
 """A study's results as views need them, and choosing among them."""
 
+import hashlib
 import math
 import sys
+import zlib
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache, partial
 from typing import Annotated, Any
 
 import msgspec
@@ -15,6 +18,7 @@ from counterlens.core.search.reliance import Obstacle
 from counterlens.core.segments.named import part_key
 from counterlens.core.stored.results import firm_by_old_checks
 from counterlens.core.studies.appearance import Appearance
+from counterlens.core.studies.marks import VERDICTS, Mark
 
 STATUSES = {
     "found": "Any answer",
@@ -26,6 +30,7 @@ STATUSES = {
     "error": "Bad file",
 }
 """What a row's `status` may be, with the two grades of an answer that can be asked for in its place."""
+UNMARKED, OUTDATED = Mark(), "outdated"
 GRADES = {True: "firm", False: "weak", None: "untested"}
 
 
@@ -87,7 +92,9 @@ class Outlined(msgspec.Struct, frozen=True, gc=False):
 class Row(msgspec.Struct, frozen=True, gc=False):
     """The little of a line of results.jsonl that stays in memory.
 
-    A line of version 1 has no `firm`, and is judged by its `checks`, which are then dropped.
+    A line of version 1 has no `firm`, and is judged by its `checks`, which are then dropped. `labels` are those that a
+    multi-label model gives, and `lacks` has a bit for each that the picture is known to lack. `scores` are those of
+    the classes with a threshold, as float64.
     """
 
     file: str
@@ -116,6 +123,11 @@ class Row(msgspec.Struct, frozen=True, gc=False):
     checks: dict[str, Any] | None = None
     reliance: PartShares | None = None
     outlines: Outlined | None = None
+    stamp: str = ""
+    labels: tuple[int, ...] | None = None
+    lacks: bytes = b""
+    scores: bytes = b""
+    mark: Mark = UNMARKED
 
     def __post_init__(self) -> None:
         if self.firm is None:
@@ -134,6 +146,44 @@ class Row(msgspec.Struct, frozen=True, gc=False):
     @property
     def true_classes(self) -> tuple[Class, ...]:
         return self.findings or ((self.truth,) if self.truth else ())
+
+    @property
+    def content(self) -> str:
+        """The start of the picture's SHA-256, which a line of version 1 lacks."""
+        return self.stamp[:32] if self.stamp[32:33] == " " else ""
+
+    @property
+    def present(self) -> frozenset[int]:
+        return frozenset(each.index for each in (self.true_classes if self.labels is None else self.findings))
+
+    @property
+    def absent(self) -> frozenset[int]:
+        """For a multi-label model."""
+        if not self.lacks:
+            return frozenset(each.index for each in self.spurious)
+        return _unpacked(self.lacks)
+
+    @property
+    def said(self) -> frozenset[int]:
+        """The classes that the model gives. Without `labels`, those that the line gives away."""
+        if self.labels is not None or self.predicted is None:
+            return frozenset(self.labels or ())
+        missed = {each.index for each in self.missed} if self.findings or not self.mistake else self.present
+        return self.present - missed | {self.predicted.index, *(each.index for each in self.spurious)}
+
+    @property
+    def result(self) -> str:
+        """Changes with the picture, the model's answer and its evidence."""
+        classes = [each and each.index for each in (self.predicted, self.counterfactual)]
+        place = zlib.decompress(self.appearance.place) if self.appearance and self.appearance.place else b""
+        return hashlib.sha256(f"{self.content} {self.status} {classes} {self.area:.5f}".encode() + place).hexdigest()[
+            :16
+        ]
+
+    @property
+    def verdict(self) -> str | None:
+        """The reviewer's, or `OUTDATED` if the result has changed since."""
+        return self.mark.verdict and (self.mark.verdict if self.mark.result == self.result else OUTDATED)
 
     @property
     def found(self) -> bool:
@@ -167,6 +217,16 @@ class Row(msgspec.Struct, frozen=True, gc=False):
         return sum(each.share or 0 for each in parts if part_key(each.name) == part_key(part))
 
 
+def packed(indices: Collection[int]) -> bytes:
+    return sum(1 << each for each in indices).to_bytes(max(indices, default=0) // 8 + 1, "little")
+
+
+@lru_cache(maxsize=4096)
+def _unpacked(bits: bytes) -> frozenset[int]:
+    number = int.from_bytes(bits, "little")
+    return frozenset(at for at in range(number.bit_length()) if number >> at & 1)
+
+
 def _index(of: Class | None) -> float:
     return of.index if of else math.inf
 
@@ -185,6 +245,14 @@ ORDERS: dict[str, tuple[str, Callable[[Row], tuple[float, ...]]]] = {
     "status": ("By status", lambda row: (list(STATUSES).index(row.status), not row.is_evidence)),
 }
 AS_LISTED = "listed"
+REVIEWS: dict[str, tuple[str, Callable[[Row], object]]] = {
+    "open": ("Not yet reviewed", lambda row: row.verdict in (None, OUTDATED) and not row.mark.exclusion),
+    **{key: (title, partial(lambda key, row: row.verdict == key, key)) for key, title in VERDICTS.items()},
+    OUTDATED: ("Verdict out of date", lambda row: row.verdict == OUTDATED),
+    "corrected": ("Class corrected", lambda row: row.mark.classes is not None),
+    "excluded": ("Excluded", lambda row: row.mark.exclusion),
+    "pinned": ("Pinned for the report", lambda row: row.mark.pinned),
+}
 SIZES = {"small": ("Under 10%", 0, 0.1), "medium": ("10% to 50%", 0.1, 0.5), "large": ("Over 50%", 0.5, math.inf)}
 
 
@@ -192,7 +260,8 @@ SIZES = {"small": ("Under 10%", 0, 0.1), "medium": ("10% to 50%", 0.1, 0.5), "la
 class Selection:
     """Which rows to show, and in which order. None allows any; `size` is a key of `SIZES`, and `order` of `ORDERS`.
 
-    `status` is a row's status or its grade. The order `AS_LISTED` is that of `files`.
+    `status` is a row's status or its grade, and `review` a key of `REVIEWS`.
+    The order `AS_LISTED` is that of `files`.
     """
 
     predicted: int | None = None
@@ -202,6 +271,7 @@ class Selection:
     size: str | None = None
     files: Collection[str] | None = None
     order: str = "mistakes"
+    review: str | None = None
 
     def of(self, rows: Iterable[Row]) -> list[Row]:
         """Rows that tie keep their order."""
@@ -217,5 +287,6 @@ class Selection:
             and (self.truth is None or any(self.truth == each.index for each in row.true_classes))
             and self.mistake in (None, row.mistake)
             and self.status in (None, row.status, row.grade)
+            and (self.review is None or bool(REVIEWS[self.review][1](row)))
             and (self.size is None or (row.found and SIZES[self.size][1] <= row.area < SIZES[self.size][2]))
         )

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path, PureWindowsPath
@@ -17,12 +17,13 @@ from counterlens.core.stored.formats import converted
 from counterlens.core.stored.study import STUDY_FORMAT
 from counterlens.core.studies.appearance import Appearance
 from counterlens.core.studies.plan import StudyManifest
-from counterlens.core.studies.thumbnails import outlines_path
+from counterlens.core.studies.thumbnails import evidence_path, outlines_path
 
 T = TypeVar("T")
 MANIFEST, RESULTS, PICTURES = "counterlens-study.json", "results.jsonl", "pictures"
 TABLE, REPORT, ATTRIBUTE_TABLE = "results.csv", "report.html", "attributes.csv"
 RELIANCE_TABLE, NUMBERS, PARTS = "reliance.csv", "numbers.json", "taught-parts"
+REVIEW, COLUMNS, BASELINE = "review.jsonl", "columns.json", "baseline"
 KIND = "Counterlens study"
 REPLACING_TRIES, SECONDS_BETWEEN_TRIES = 10, 0.5
 """Windows cannot replace a file while the study's window reads it."""
@@ -84,7 +85,7 @@ class Store:
         """Keep others from writing here. The system frees the lock of a process that dies."""
         import filelock
 
-        names = (RESULTS, NUMBERS, TABLE, REPORT, ATTRIBUTE_TABLE, PICTURES, PARTS)
+        names = (RESULTS, NUMBERS, TABLE, REPORT, ATTRIBUTE_TABLE, PICTURES, PARTS, REVIEW, COLUMNS)
         if not self.exists and (taken := [name for name in names if (self.folder / name).exists()]):
             raise InputError(f"{self.folder} already holds {taken[0]}, which is no study's; choose another folder.")
         make_folder(self.folder)
@@ -119,16 +120,21 @@ class Store:
         numbers |= {file: at for at, file in enumerate(new, start=max(numbers.values(), default=0) + 1)}
         write_bytes(self.folder / NUMBERS, msgspec.json.format(msgspec.json.encode(numbers), indent=1))
 
+    def write_columns(self, columns: Mapping[str, Mapping[str, str]]) -> None:
+        """The other columns of the table of true classes, each with its cells by file."""
+        if columns or is_file(self.folder / COLUMNS):
+            named = {title: {readable(file): cell for file, cell in cells.items()} for title, cells in columns.items()}
+            write_bytes(self.folder / COLUMNS, msgspec.json.encode(named))
+
     def picture(self, file: str) -> Path:
         return self.folder / PICTURES / f"{hashlib.sha256(file.encode()).hexdigest()[:20]}.jpg"
 
-    def add(self, line: dict[str, Any], strip: bytes, outlines: bytes = b"") -> None:
+    def add(self, line: dict[str, Any], strip: bytes, outlines: bytes = b"", evidence: bytes = b"") -> None:
         try:
-            if strip:
-                make_folder(self.folder / PICTURES)
-                self.picture(line["file"]).write_bytes(strip)
-            if outlines:
-                outlines_path(self.picture(line["file"])).write_bytes(outlines)
+            for path, content in zip(self._pictures(line["file"]), (strip, outlines, evidence), strict=True):
+                if content:
+                    make_folder(path.parent)
+                    path.write_bytes(content)
             with self.results.open("ab") as file:
                 file.write(msgspec.json.encode(line) + b"\n")
         except OSError as error:
@@ -157,8 +163,12 @@ class Store:
                         old.seek(starts.pop(name))
                         new.write(old.readline())
         for name in starts:
-            self.picture(name).unlink(missing_ok=True)
-            outlines_path(self.picture(name)).unlink(missing_ok=True)
+            for path in self._pictures(name):
+                path.unlink(missing_ok=True)
+
+    def _pictures(self, file: str) -> tuple[Path, Path, Path]:
+        strip = self.picture(file)
+        return strip, outlines_path(strip), evidence_path(strip)
 
     def _lines(self, kind: type[T]) -> Iterator[tuple[T, int]]:
         if not self.results.exists():

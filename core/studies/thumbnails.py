@@ -43,6 +43,23 @@ def outlined(pixels: Pixels, parts: Sequence[tuple[Mask, str]]) -> bytes:
     return jpeg(shown)
 
 
+def evidence(mask: Mask) -> bytes:
+    return cv2.imencode(".png", mask.view(np.uint8), [cv2.IMWRITE_PNG_BILEVEL, 1])[1].tobytes()
+
+
+def evidence_path(strip: Path) -> Path:
+    return strip.with_suffix(".evidence.png")
+
+
+def read_evidence(strip: Path) -> Mask | None:
+    """At the size of the model's input. A study of version 1 has none."""
+    try:
+        with Image.open(evidence_path(strip), formats=["PNG"]) as image:
+            return np.asarray(image.convert("L")) > 0
+    except OSError:
+        return None
+
+
 def outlines_path(strip: Path) -> Path:
     return strip.with_suffix(f".{OUTLINES}.jpg")
 

@@ -1,6 +1,5 @@
 """A study in plain words. The window, the command line and the reports all say the same."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from counterlens.core.models.classifier import RUNNER_UP
@@ -18,7 +17,7 @@ from counterlens.core.results.phrases import (
 from counterlens.core.search.caveats import HOLDS_FIRMLY
 from counterlens.core.search.reliance_wording import whole_percents
 from counterlens.core.segments.fills import FILLS
-from counterlens.core.studies import reliance_wording
+from counterlens.core.studies import reliance_wording, review_wording
 from counterlens.core.studies.findings import Blank, Findings
 from counterlens.core.studies.plan import TRUE_CLASS, StudyManifest
 from counterlens.core.studies.recurring import Group
@@ -31,10 +30,8 @@ TARGETS = {
 }
 WAITING = "Waiting for results."
 SHORTCUT = "A mark that has nothing to do with the subject is a shortcut that the model has learnt."
-CONFUSION = "Rows are the true classes, and columns what the model says."
-NO_TRUTH = "No true classes are known. Name the folders after the classes, or give a table."
 BY_CLASS = (
-    "By what the model says, with the answers that its searches gave. Size and time are medians. "
+    "The answers that the searches gave, by what the model says. Size is the median. "
     "The map is darker where more of the evidence lies, and leaves weak answers out."
 )
 ANSWERS = {"firm": "a firm answer", "weak": "a weak one", "untested": "an untested one", "none": "none"}
@@ -57,6 +54,8 @@ def headline(findings: Findings) -> str:
     text = f"The study has {count(figures.pictures, 'picture')}. "
     if figures.judged:
         text = f"The model is wrong about {figures.mistakes:,} of {count(figures.judged, 'picture')}. "
+    if changed := review_wording.changes(findings):
+        text = f"{text.removesuffix('. ')}, after {changed}. "
     if figures.area is None:
         kind = "firm answer" if findings.manifest.plan.search.seeks_firm else "answer"
         none = f"No {kind} was found for the {figures.searched:,} searched."
@@ -75,21 +74,31 @@ def _grades(findings: Findings) -> list[str]:
 
 
 def notes(findings: Findings, *, is_running: bool = False) -> list[Note]:
-    manifest, statuses = findings.manifest, Counter(row.status for row in findings.rows)
+    return [*data_notes(findings, is_running=is_running), *evidence_notes(findings)]
+
+
+def data_notes(findings: Findings, *, is_running: bool = False) -> list[Note]:
+    """Those that bear on how often the model is right."""
+    manifest = findings.manifest
     found = [Note(text, True) for text in manifest.notes]
-    if kept := [path.name for name, path in findings.written.items() if path.name != name]:
-        found.append(Note(f"Files that may be your own work stay as they are; see {' and '.join(kept)}.", True))
     if not findings.is_finished and not is_running:
         found.append(Note(f"Unfinished: {len(findings.rows):,} of {manifest.pictures:,} pictures are done.", True))
-    if statuses["error"]:
-        found.append(Note(f"{count(statuses['error'], 'file')} could not be studied.", True))
-    if refusals := [row.attribute_error for row in findings.rows if row.attribute_error]:
-        found.append(Note(f"No attribute table for {count(len(refusals), 'picture')}. {refusals[0]}", True))
-    if unreal := sum(row.attributes.out_of_range for row in findings.rows if row.attributes):
-        left_out = f"The attributes' means leave out {count(unreal, 'picture')} that the changes made unreal."
-        found.append(Note(left_out, True))
+    if bad := sum(row.status == "error" for row in findings.counted):
+        found.append(Note(f"{count(bad, 'file')} could not be studied.", True))
     if not manifest.model.profile.confirmed:
         found.append(Note(UNCONFIRMED, True))
+    return [*found, *review_wording.notes(findings)]
+
+
+def evidence_notes(findings: Findings) -> list[Note]:
+    found = []
+    if kept := [path.name for name, path in findings.written.items() if path.name != name]:
+        found.append(Note(f"Files that may be your own work stay as they are; see {' and '.join(kept)}.", True))
+    if refusals := [row.attribute_error for row in findings.counted if row.attribute_error]:
+        found.append(Note(f"No attribute table for {count(len(refusals), 'picture')}. {refusals[0]}", True))
+    if unreal := sum(row.attributes.out_of_range for row in findings.counted if row.attributes):
+        left_out = f"The attributes' means leave out {count(unreal, 'picture')} that the changes made unreal."
+        found.append(Note(left_out, True))
     if findings.reliance:
         found += reliance_wording.notes(findings.reliance)
     commonest = [_blank_note(each, findings.overall.searched) for each in findings.blanks[:1]]
@@ -98,7 +107,7 @@ def notes(findings: Findings, *, is_running: bool = False) -> list[Note]:
 
 def _answer_notes(findings: Findings) -> Iterator[Note]:
     grades, search = findings.overall.grades, findings.manifest.plan.search
-    if unmoved := sum(row.finding == "unmoved" and not row.is_weighed for row in findings.rows):
+    if unmoved := sum(row.finding == "unmoved" and not row.is_weighed for row in findings.counted):
         yield Note(f"The scores never moved for {count(unmoved, 'picture')}. Check the model's set-up.", True)
     if grades["weak"]:
         weak = "A weak answer holds only narrowly, or depends on the fill, which may itself have added evidence."
@@ -139,7 +148,12 @@ def group_sentence(group: Group, manifest: StudyManifest) -> Sentence:
         size = count(group.mistakes, "mistake") + ("" if group.mistakes == len(group.rows) else f" in {size}")
     elif all(row.truth for row in group.rows):
         size += ", none\N{NO-BREAK SPACE}wrong"
-    return ["Evidence for ", Name(manifest.classes[group.predicted]), f": {size}."]
+    said = Name(manifest.classes[group.predicted])
+    if not group.name:
+        return ["Evidence for ", said, f": {size}."]
+    called = sum(bool(row.predicted and row.predicted.index == group.predicted) for row in group.rows)
+    which = "it" if len(group.rows) == 1 else "them all" if called == len(group.rows) else f"{called:,} of them"
+    return [Name(f"“{group.name}”"), f": {size}. The model calls {which} ", said, "."]
 
 
 def group_remark(group: Group) -> str:
@@ -149,7 +163,7 @@ def group_remark(group: Group) -> str:
 
 
 def class_header(findings: Findings) -> list[str]:
-    return ["Class", "Pictures", "Wrong", *map(str.capitalize, _grades(findings)), "Size", "Time", "Where"]
+    return ["Model says", "Searched", *map(str.capitalize, _grades(findings)), "Size", "Where"]
 
 
 def class_cells(findings: Findings, index: int) -> list[str]:
@@ -157,19 +171,10 @@ def class_cells(findings: Findings, index: int) -> list[str]:
     figures = findings.by_class[index]
     return [
         findings.manifest.classes[index],
-        f"{figures.pictures:,}",
-        f"{figures.mistakes:,}" if figures.judged else "–",
+        f"{figures.searched:,}",
         *(f"{figures.grades[each]:,}" if figures.searched else "–" for each in _grades(findings)),
         "–" if figures.area is None else percent(figures.area),
-        "–" if figures.seconds is None else f"{figures.seconds:.2f} s",
     ]
-
-
-def confusion_remark(findings: Findings) -> str:
-    confusion = findings.confusion
-    if not confusion.classes:
-        return NO_TRUTH if findings.rows else WAITING
-    return CONFUSION + ("" if confusion.is_complete else f" These are the {len(confusion.classes)} most confused.")
 
 
 def caption(row: Row, manifest: StudyManifest) -> list[Note]:
@@ -208,13 +213,13 @@ def parts_caption(row: Row, manifest: StudyManifest) -> list[Note]:
 
 def _fault(row: Row, names: Sequence[str]) -> str:
     if row.missed:
-        return f"misses {_joined(row.missed, names)}"
-    return f"has no {_joined(row.spurious, names)}" if row.spurious else f"is {_joined(row.true_classes, names)}"
+        return f"misses {class_list(row.missed, names)}"
+    return f"has no {class_list(row.spurious, names)}" if row.spurious else f"is {class_list(row.true_classes, names)}"
 
 
-def _joined(classes: Sequence[Class], names: Sequence[str]) -> str:
+def class_list(classes: Sequence[Class], names: Sequence[str]) -> str:
     return "".join(listed([names[each.index]] for each in classes))
 
 
-def verdict(row: Row, manifest: StudyManifest) -> str:
-    return f"Truly {_joined(row.true_classes, manifest.classes)}" if row.truth and row.mistake else ""
+def true_text(row: Row, manifest: StudyManifest) -> str:
+    return f"Truly {class_list(row.true_classes, manifest.classes)}" if row.truth and row.mistake else ""

@@ -88,6 +88,12 @@ class Labels:
             return matches[0]
         return int(wanted) if wanted.isdecimal() and len(wanted) < 10 and int(wanted) < len(self.names) else None
 
+    def index_of(self, text: str) -> int:
+        """Like `find`, but raises `InputError` if `text` is no class."""
+        if (index := self.find(text)) is None or index in self.unused:
+            raise InputError(f"The model has no class “{text}”; {self.suggest(text)}.")
+        return index
+
     def suggest(self, text: str) -> str:
         """What to try instead of `text`, as the end of a sentence."""
         if len(self.names) <= 10:

@@ -4,8 +4,9 @@ import csv
 import io
 import itertools
 import re
+import sys
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -44,6 +45,15 @@ class Listing:
     def columns(self) -> list[str]:
         """Each one's title, or else its number in the file."""
         return [title or str(at + 1 + (at >= self.named)) for at, title in enumerate(self.titles)]
+
+    def cells_by_file(self, leaving_out: Collection[int] = ()) -> dict[str, dict[str, str]]:
+        """For each column with any, by its title. Of several lines about a picture, the first with a cell counts."""
+        found: dict[str, dict[str, str]] = {}
+        for at, title in enumerate(self.columns):
+            cells = {line.file: sys.intern(line.cells[at]) for line in self.lines[::-1] if line.file and line.cells[at]}
+            if cells and at not in leaving_out:
+                found[f"{title} ({at + 1 + (at >= self.named)})" if title in found else title] = cells
+        return found
 
     def column_name(self, at: int) -> str:
         """For messages: its title, or else its number in the file."""

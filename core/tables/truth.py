@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import NamedTuple
@@ -37,7 +37,8 @@ class NameInData(NamedTuple):
 class Truth:
     """`pictures` go by their path within the folder. `notes` say what did not match, and name no file or folder.
 
-    `doubt` is a question that must be answered before the classes are used. `read` are among a table's `columns`.
+    `doubt` is a question that must be answered before the classes are used. `read` are among a table's `columns`,
+    and `further` has the cells of the others, by their title and the picture.
     """
 
     pictures: dict[str, TrueClasses]
@@ -46,6 +47,7 @@ class Truth:
     doubt: str = ""
     columns: tuple[str, ...] = ()
     read: tuple[str, ...] = ()
+    further: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
 
     @property
     def classes(self) -> dict[str, int]:
@@ -137,7 +139,8 @@ def from_table(
     # A spare column is usual beside those of the classes, but an unknown name in a column may be a slip.
     is_settled = columns.titles and foreign <= len(pictures) and any(each.meaning is not None for each in listed)
     doubt, read = "" if is_settled else _doubt(path.name, lines, names), (listing.columns[at] for at in columns.at)
-    return Truth(pictures, listed, (*names.notes, *notes), doubt, tuple(listing.columns), tuple(read))
+    further = listing.cells_by_file(leaving_out=columns.at)
+    return Truth(pictures, listed, (*names.notes, *notes), doubt, tuple(listing.columns), tuple(read), further)
 
 
 def _class_names(classes: Labels | ClassNames) -> ClassNames:

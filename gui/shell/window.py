@@ -20,6 +20,7 @@ from counterlens.gui.editor.segment_panel import SegmentPanel
 from counterlens.gui.editor.toolbox import Toolbox
 from counterlens.gui.help.menu import Help
 from counterlens.gui.help.tour import Stops, Tour
+from counterlens.gui.model_setup.aside import ask_for_set_up
 from counterlens.gui.parts.actions import PartActions
 from counterlens.gui.parts.bar import PartBar
 from counterlens.gui.parts.panel import PartsPanel
@@ -75,7 +76,9 @@ class MainWindow(QMainWindow):
         )
         self.modes = Modes(workbench.document, self.segments, (self.question, self.results), attributes, self.parts)
         self.exporter = Exporter(workbench, lambda: self.modes.view)
-        self.studies = StudyActions(workbench, self.projects, self._explain_segments, self.opener.ask_for_model)
+        self.studies = StudyActions(
+            workbench, self.projects, self._explain_segments, self.opener.ask_for_model, ask_for_set_up
+        )
         self.attribute_actions = AttributeActions(tables, *attributes, self.projects, menus["Attributes"])
         self.comparisons = ComparisonWindow(workbench)
         self._side_lanes = (self.toolbox.tiles.lane, tables.preview, tables.proposal, tables.listing, tables.lane)

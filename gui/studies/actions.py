@@ -32,7 +32,7 @@ class StudyActions:
         projects: Projects,
         explain: Callable[[], object],
         ask_for_model: Callable[[], object],
-        ask_for_set_up: "AskForSetUp | None" = None,
+        ask_for_set_up: "AskForSetUp",
     ) -> None:
         self._workbench, self._document, self._projects = workbench, workbench.document, projects
         self._explain, self._ask_for_model, self._ask_for_set_up = explain, ask_for_model, ask_for_set_up

@@ -4,7 +4,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QGridLayout, QPushButton, QWidget
 
 from counterlens.core.studies.findings import Findings
-from counterlens.core.studies.rows import AS_LISTED, ORDERS, SIZES, STATUSES, Selection
+from counterlens.core.studies.rows import AS_LISTED, ORDERS, REVIEWS, SIZES, STATUSES, Selection
 from counterlens.core.studies.thumbnails import OUTLINES, VIEWS
 from counterlens.gui.widgets.controls import choice, configure
 
@@ -27,29 +27,31 @@ class Filters(QWidget):
         self.mistake = choice("Mistakes", MISTAKES)
         self.status = choice("Status", {ANY: "Any status", **STATUSES})
         self.area = choice("Size of the evidence", {ANY: "Any size", **{key: size[0] for key, size in SIZES.items()}})
+        self.review = choice("Review", {ANY: "Reviewed or not", **{key: each[0] for key, each in REVIEWS.items()}})
         self.order = choice("Order", {key: order[0] for key, order in ORDERS.items()})
         self.view = choice("Pictures", VIEWS)
         self.clear_button = configure(QPushButton("Show all"), enabled=False)
         self._files: Files = None
-        self._filters = (self.predicted, self.truth, self.mistake, self.status, self.area)
+        self._filters = (self.predicted, self.truth, self.mistake, self.status, self.area, self.review)
         grid = QGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)
         for at, control in enumerate((*self._filters, self.order, self.view, self.clear_button)):
-            grid.addWidget(control, *divmod(at, 4))
-            grid.setColumnStretch(at % 4, 1)
+            grid.addWidget(control, *divmod(at, 3))
+            grid.setColumnStretch(at % 3, 1)
         for box in (*self._filters, self.order):
             box.activated.connect(self._announce)
         self.clear_button.clicked.connect(lambda: self.show_only())
         self.clear_button.clicked.connect(self.cleared)
 
     def selection(self) -> Selection:
-        predicted, truth, mistake, status, size = (box.currentData() or None for box in self._filters)
+        predicted, truth, mistake, status, size, review = (box.currentData() or None for box in self._filters)
         return Selection(
             predicted=int(predicted) if predicted else None,
             truth=int(truth) if truth else None,
             mistake=mistake == "wrong" if mistake else None,
             status=status,
             size=size,
+            review=review,
             files=self._files,
             order=self.order.currentData(),
         )

@@ -8,7 +8,7 @@ from PySide6.QtCore import QAbstractListModel, QRect, QSize, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPixmap, QShortcut
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
-from counterlens.core.studies import thumbnails, wording
+from counterlens.core.studies import review_wording, thumbnails, wording
 from counterlens.core.studies.findings import Findings
 from counterlens.core.studies.rows import Row
 from counterlens.gui.widgets.controls import as_tooltip, configure
@@ -51,6 +51,7 @@ class Gallery(QListView):
         self.setFlow(QListView.Flow.LeftToRight)
         self.setResizeMode(QListView.ResizeMode.Adjust)
         self.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
+        self.setSelectionMode(QListView.SelectionMode.ExtendedSelection)
         self.findings: Findings | None = None
         self.view = next(iter(thumbnails.VIEWS))
         self.picture = lru_cache(KEPT_PICTURES)(load_picture)
@@ -68,6 +69,13 @@ class Gallery(QListView):
     @property
     def current(self) -> Row | None:
         return self.rows[self.currentIndex().row()] if self.currentIndex().isValid() else None
+
+    @property
+    def selected(self) -> list[Row]:
+        return [self.rows[index.row()] for index in self.selectedIndexes()]
+
+    def choose(self, file: str) -> None:
+        self.setCurrentIndex(self._rows.index(next((at for at, each in enumerate(self.rows) if each.file == file), -1)))
 
     def open_current(self) -> None:
         if self.current:
@@ -87,8 +95,7 @@ class Gallery(QListView):
         self.findings, self._rows.rows = findings, rows
         self._rows.endResetModel()
         if current:
-            at = next((at for at, row in enumerate(rows) if row.file == current.file), -1)
-            self.setCurrentIndex(self._rows.index(at))
+            self.choose(current.file)
         if position or current:
             self.executeDelayedItemsLayout()
             self.verticalScrollBar().setValue(position)
@@ -129,6 +136,13 @@ class CardDelegate(QStyledItemDelegate):
             picture = gallery.picture(findings.store.picture(row.file), gallery.view, round(SIDE * ratio))
             picture.setDevicePixelRatio(ratio)
             gallery.style().drawItemPixmap(painter, frame, Qt.AlignmentFlag.AlignCenter, picture)
+        if badges := " · ".join(review_wording.badges(row)):
+            band = QRect(frame.left(), frame.top(), SIDE, metrics.height() + 2)
+            painter.fillRect(band, colours.color(Role.Base))
+            painter.setPen(colours.color(Role.Link))
+            painter.drawText(
+                band, Qt.AlignmentFlag.AlignCenter, metrics.elidedText(badges, Qt.TextElideMode.ElideRight, SIDE)
+            )
         caption = wording.parts_caption if gallery.view == thumbnails.OUTLINES else wording.caption
         notes = caption(row, findings.manifest)
         lines = [(note.text, Role.BrightText if note.warning else Role.Text) for note in notes]

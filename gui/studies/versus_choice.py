@@ -25,7 +25,7 @@ class BaselineChoice(QWidget):
 
     changed = Signal()
 
-    def __init__(self, workbench: Workbench, loading: Lane, ask_for_set_up: AskForSetUp | None) -> None:
+    def __init__(self, workbench: Workbench, loading: Lane, ask_for_set_up: AskForSetUp) -> None:
         super().__init__()
         self._workbench, self._loading, self._ask_for_set_up = workbench, loading, ask_for_set_up
         self.classifier: Classifier | None = None
@@ -77,8 +77,7 @@ class BaselineChoice(QWidget):
             self._load(ModelChoice(self._source))
             return
         self._show_lack(f"{setup.name} is not set up yet; choose it again to do so, or compare with no other model.")
-        if self._ask_for_set_up:
-            self._ask_for_set_up(self._workbench, self, setup, self._load)
+        self._ask_for_set_up(self._workbench, self, setup, self._load)
 
     def _load(self, model: ModelChoice) -> None:
         self._begin(model.source)

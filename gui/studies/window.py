@@ -8,41 +8,34 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent
-from PySide6.QtWidgets import QMainWindow, QMenu, QPushButton, QWidget
+from PySide6.QtWidgets import QMainWindow, QMenu, QPushButton, QTabWidget, QWidget
 
 from counterlens.core.presentation.file_names import FileNames
 from counterlens.core.reports.study_files import export_study, finish_study
-from counterlens.core.results.phrases import count
-from counterlens.core.studies import reliance_wording, thumbnails, wording
+from counterlens.core.studies import wording
 from counterlens.core.studies.findings import Findings, read_findings
+from counterlens.core.studies.journal import Action
 from counterlens.core.studies.plan import StudyPlan
 from counterlens.core.studies.rows import Row
 from counterlens.core.studies.running import run_study
 from counterlens.core.studies.store import Store
 from counterlens.core.studies.workers import Workers
 from counterlens.core.tasks import Task
-from counterlens.gui.studies.filters import Filters
-from counterlens.gui.studies.gallery import Gallery
-from counterlens.gui.studies.overview import Overview
+from counterlens.gui.studies.figures_page import FiguresPage
+from counterlens.gui.studies.pictures_page import PicturesPage
+from counterlens.gui.studies.probes_page import ProbesPage
+from counterlens.gui.studies.review_page import ReviewPage
+from counterlens.gui.studies.reviewing import Reviewing
 from counterlens.gui.studies.run_bar import RunBar
+from counterlens.gui.studies.signoff_page import SignoffPage
+from counterlens.gui.studies.versus_page import VersusPage
 from counterlens.gui.tasks.lanes import Lane, end_lanes
 from counterlens.gui.widgets.banner import Banner
-from counterlens.gui.widgets.controls import (
-    Key,
-    OneLine,
-    add_action,
-    as_html,
-    column,
-    configure,
-    label,
-    notes_as_html,
-    rich_label,
-    row,
-)
+from counterlens.gui.widgets.controls import Key, OneLine, add_action, column, configure, row
 from counterlens.gui.widgets.file_dialogs import FileDialogs
 from counterlens.gui.widgets.preferences import Preferences
 from counterlens.gui.widgets.theme import Role, ThemeWatcher
-from counterlens.gui.widgets.window_frame import restore_size, show_saved, split
+from counterlens.gui.widgets.window_frame import STATUS_MILLISECONDS, restore_size, show_saved
 
 EXPORTS = {
     "Report as &HTML…": (".html", "Web page"),
@@ -51,7 +44,7 @@ EXPORTS = {
     "Results as &JSON…": (".json", "JSON"),
 }
 REFRESH_SECONDS, REST_PER_REFRESH = 1.5, 20
-HINT = "Double-click a picture to open it in the editor."
+FilledOnView = FiguresPage | ProbesPage | VersusPage | SignoffPage
 
 
 class StudyWindow(QMainWindow):
@@ -70,13 +63,18 @@ class StudyWindow(QMainWindow):
         self._dialogs = FileDialogs(self, preferences)
         self._timer = QTimer(self, singleShot=True)
         self.banner, self.run_bar = Banner(), RunBar()
-        self.question, self.headline = OneLine(Role.PlaceholderText), label(scale=1.15)
-        self.reliance = configure(rich_label(scale=1.15), visible=False)
-        self.notes = rich_label(role=Role.PlaceholderText)
+        self.question = OneLine(Role.PlaceholderText)
         self.resume_button = configure(QPushButton("Resume"), visible=False)
         self.export_button = configure(QPushButton("Export"), enabled=False)
-        self.overview, self.filters, self.gallery = Overview(), Filters(), Gallery()
-        self.counter, self.detail = OneLine(Role.PlaceholderText), label()
+        self.reviewing = reviewing = Reviewing(self)
+        self._is_behind, self._up_to_date = False, set[QWidget]()
+        self.pictures, self.figures, self.review = (
+            PicturesPage(reviewing),
+            FiguresPage(reviewing),
+            ReviewPage(reviewing),
+        )
+        self.probes, self.versus = ProbesPage(self._dialogs), VersusPage(self._dialogs)
+        self.signoff, self.pages = SignoffPage(reviewing), QTabWidget(documentMode=True)
         self._lay_out()
         self._connect()
         self._add_menus()
@@ -91,6 +89,7 @@ class StudyWindow(QMainWindow):
         self.run_bar.start(self._run(plan, workers), workers)
 
     def refresh(self) -> None:
+        self._is_behind = False
         if Store(self.out).exists:
             self._reading.start(read_findings(self.out), partial(self._show_findings, time.monotonic()))
         else:
@@ -98,6 +97,7 @@ class StudyWindow(QMainWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         """Every finished result is on disk already, so there is nothing to ask."""
+        self.reviewing.flushing.emit()
         self._preferences.set("study geometry", self.saveGeometry())
         self.run_bar.lane.busy_changed.disconnect(self._show_busy)
         self._timer.stop()
@@ -117,43 +117,54 @@ class StudyWindow(QMainWindow):
             self.run(plan)
 
     def _lay_out(self) -> None:
-        self.detail.setFixedHeight(3 * self.fontMetrics().lineSpacing())
-        self.detail.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.detail.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.detail.setSizePolicy(self.notes.sizePolicy())
-        right = QWidget()
-        right.setLayout(column(self.filters, self.gallery, self.detail, margin=4))
-        splitter = split(Qt.Orientation.Horizontal, {self.overview: 530, right: 770}, grows=1)
-        words = column(self.question, self.reliance, self.headline, self.notes, spacing=2)
-        top = row(words, self.resume_button, self.export_button)
-        top.setStretch(0, 1)
-        layout = column(self.banner, top, self.run_bar, splitter, margin=8)
-        layout.setStretchFactor(splitter, 1)
+        for title, page in (
+            ("Pictures", self.pictures),
+            ("Figures", self.figures),
+            ("Review", self.review),
+            ("Probes", self.probes),
+            ("Two Models", self.versus),
+            ("Sign-off", self.signoff),
+        ):
+            self.pages.addTab(page, title)
+        corner = QWidget()
+        corner.setLayout(row(self.resume_button, self.export_button))
+        self.pages.setCornerWidget(corner)
+        self.pages.tabBar().setEnabled(False)
+        layout = column(self.banner, self.run_bar, self.pages, margin=8)
+        layout.setStretchFactor(self.pages, 1)
         body = QWidget()
         body.setLayout(layout)
         self.setCentralWidget(body)
         self.statusBar().setContentsMargins(12, 0, 0, 0)
-        self.statusBar().addWidget(self.counter, 1)
+        self.statusBar().addWidget(self.question, 3)
+        self.statusBar().addWidget(self.pictures.counter, 1)
         restore_size(self, self._preferences.state("study geometry"))
 
     def _connect(self) -> None:
-        for lane in (self.run_bar.lane, self._reading, self._writing):
-            lane.failed.connect(self.banner.report)
+        reviewing = self.reviewing
+        for source in (self.run_bar.lane, self._reading, self._writing, reviewing, self.probes, self.versus):
+            source.failed.connect(self.banner.report)
+        self._writing.failed.connect(self.statusBar().clearMessage)
         self.run_bar.lane.busy_changed.connect(self._show_busy)
         self._timer.timeout.connect(self.refresh)
         self.resume_button.clicked.connect(self._resume)
-        self.overview.chosen.connect(self.filters.show_only)
-        self.filters.changed.connect(self._show_rows)
-        self.filters.cleared.connect(self.overview.clear_choice)
-        self.overview.outlines_wanted.connect(self._show_outlines)
-        self.filters.view.currentIndexChanged.connect(lambda: self.gallery.show_view(self.filters.view.currentData()))
-        self.gallery.chosen.connect(self._show_detail)
-        self.gallery.opened.connect(self._open)
+        self.pages.currentChanged.connect(self._turn_page)
+        reviewing.marked.connect(self._follow_marks)
+        reviewing.signed.connect(self._follow_signoff)
+        reviewing.stepped.connect(self._show_step)
+        self.pictures.gallery.opened.connect(self._open)
+        self.pictures.review_wanted.connect(partial(self.pages.setCurrentWidget, self.review))
+        self.pictures.overview.test_wanted.connect(lambda group: self._to_probes().test_group(group))
+        self.figures.chosen.connect(self._show_only)
+        self.review.editor_wanted.connect(self._open)
+        self.review.test_wanted.connect(lambda shown: self._to_probes().test_picture(shown))
+        self.versus.baseline_chosen.connect(lambda folder: reviewing.sign(compared_with=folder))
+        self.signoff.report_wanted.connect(partial(self._export, *EXPORTS["Report as &PDF…"]))
         ThemeWatcher(self, self._show_notes)
 
     def _add_menus(self) -> None:
         menu = self.menuBar().addMenu("&Study")
-        add_action(menu, "&Open the Picture in the Editor", self.gallery.open_current, Key.Open)
+        add_action(menu, "&Open the Picture in the Editor", self._open_current, Key.Open)
         add_action(menu, "&Resume, or Add New Pictures", self._resume, "F5")
         exports = QMenu("&Export", self)
         for title, (suffix, kind) in EXPORTS.items():
@@ -162,6 +173,17 @@ class StudyWindow(QMainWindow):
         menu.addMenu(exports)
         menu.addSeparator()
         add_action(menu, "&Close", self.close, Key.Close)
+        menu = self.menuBar().addMenu("&Edit")
+        self.undo_action = add_action(menu, "&Undo", self.reviewing.undo, Key.Undo)
+        self.redo_action = add_action(menu, "&Redo", self.reviewing.redo, Key.Redo)
+        self._name_the_undo()
+        menu = self.menuBar().addMenu("&Go")
+        for at in range(self.pages.count()):
+            add_action(menu, self.pages.tabText(at), partial(self.pages.setCurrentIndex, at), f"Ctrl+{at + 1}")
+
+    def _open_current(self) -> None:
+        if shown := self.review.current or self.pictures.gallery.current:
+            self._open(shown)
 
     def _open(self, row: Row) -> None:
         assert self.findings
@@ -169,9 +191,14 @@ class StudyWindow(QMainWindow):
 
     def _export(self, suffix: str, kind: str) -> None:
         name = ("study" if self._names.numbered else self.out.name) + suffix
+        self.reviewing.flushing.emit()
         if self.findings and (path := self._dialogs.ask_to_save(name, kind)):
-            task = export_study(self.findings, path, numbered=self._names.numbered)
-            self._writing.queue(task, lambda _: show_saved(self, path))
+            self.statusBar().showMessage(f"Writing {path.name}…")
+            self._writing.queue(self._write(path), lambda _: show_saved(self, path))
+
+    def _write(self, path: Path) -> Task[None]:
+        """The window's findings may be a verdict behind."""
+        yield from export_study((yield from read_findings(self.out)), path, numbered=self._names.numbered)
 
     def _show_busy(self, _busy: bool) -> None:
         self._show_notes()
@@ -183,38 +210,83 @@ class StudyWindow(QMainWindow):
             self._timer.start(round(1000 * max(REFRESH_SECONDS, REST_PER_REFRESH * seconds_to_read)))
 
     def _show_findings(self, started: float, findings: Findings) -> None:
-        self.findings, manifest = findings, findings.manifest
+        manifest = findings.manifest
+        self.reviewing.follow(findings)
+        self.findings = findings
         self.question.setText(f"{wording.question(manifest)} · {manifest.model.name} · {manifest.plan.folder}")
-        self.headline.setText(wording.headline(findings) if findings.rows else "No results yet.")
-        self.reliance.setVisible(bool(findings.reliance))
-        if findings.reliance:
-            self.reliance.setText(as_html(reliance_wording.headline(findings.reliance, manifest.classes)))
         self.export_button.setEnabled(bool(findings.rows))
-        self.filters.offer_classes(findings)
-        self.overview.show_findings(findings)
+        self.pages.tabBar().setEnabled(True)
+        self.pictures.show_findings(findings)
+        self.review.follow()
         self._show_notes()
-        self._show_rows()
+        self._up_to_date.clear()
+        self._follow_signoff()
         self._refresh_later(time.monotonic() - started)
 
-    def _show_outlines(self, wanted: bool) -> None:
-        """The other pages are about the evidence."""
-        if wanted or self.gallery.view == thumbnails.OUTLINES:
-            self.filters.show_view(thumbnails.OUTLINES if wanted else next(iter(thumbnails.VIEWS)))
+    def _follow_marks(self) -> None:
+        """Summing up a large study would hold up the stepping, so it waits until the review's page is left."""
+        self._name_the_undo()
+        self._is_behind = True
+        if self.pages.currentWidget() is not self.review:
+            self.refresh()
+
+    def _follow_signoff(self) -> None:
+        if not (self.findings and (review := self.reviewing.review)):
+            return
+        self._name_the_undo()
+        if review.signoff.compared_with != self.findings.signoff.compared_with:
+            self.refresh()
+        if review.signoff != self.findings.signoff:
+            self.findings = replace(self.findings, signoff=review.signoff)
+        self._up_to_date -= {self.figures, self.signoff}
+        self._fill_page()
+
+    def _turn_page(self) -> None:
+        self.reviewing.flushing.emit()
+        gallery, page = self.pictures.gallery, self.pages.currentWidget()
+        self.pictures.counter.setVisible(page is self.pictures)
+        if page is self.review:
+            self.review.go_through(
+                [each.file for each in gallery.rows], gallery.current.file if gallery.current else None
+            )
+            self.review.setFocus()
+            return
+        if shown := self.review.current:
+            gallery.choose(shown.file)
+            self.review.go_through([])
+        self._up_to_date.discard(self.signoff)  # A probe may have ended.
+        self._fill_page()
+        if self._is_behind:
+            self.refresh()
+
+    def _fill_page(self) -> None:
+        """Only the page in view, since a running study brings new findings all the time."""
+        page = self.pages.currentWidget()
+        if self.findings and page not in self._up_to_date and isinstance(page, FilledOnView):
+            self._up_to_date.add(page)
+            page.show_findings(self.findings)
+
+    def _to_probes(self) -> ProbesPage:
+        self.pages.setCurrentWidget(self.probes)
+        return self.probes
+
+    def _show_only(self, predicted: int | None, truth: int | None) -> None:
+        self.pages.setCurrentWidget(self.pictures)
+        self.pictures.show_only(predicted, truth)
+
+    def _show_step(self, action: Action) -> None:
+        self.statusBar().showMessage(
+            f"{'Undone' if action.kind == 'undo' else 'Redone'}: {action.title}", STATUS_MILLISECONDS
+        )
+
+    def _name_the_undo(self) -> None:
+        journal = self.reviewing.review and self.reviewing.review.journal
+        stacks = (journal.undos, journal.redos) if journal else ([], [])
+        for action, verb, stack in zip((self.undo_action, self.redo_action), ("&Undo", "&Redo"), stacks, strict=True):
+            configure(action, text=f"{verb} {stack[-1].title}" if stack else verb, enabled=bool(stack))
 
     def _show_notes(self) -> None:
         findings, is_running = self.findings, self.run_bar.lane.busy
         notes = wording.notes(replace(findings, written=self._written), is_running=is_running) if findings else []
-        self.notes.setText(notes_as_html(notes, self.palette()))
-        self.resume_button.setVisible(not is_running and not (findings.is_finished if findings else not self._plan))
-
-    def _show_rows(self) -> None:
-        if self.findings:
-            self.gallery.show_rows(self.findings, self.filters.selection().of(self.findings.rows))
-            self.counter.setText(f"Showing {len(self.gallery.rows):,} of {count(len(self.findings.rows), 'picture')}")
-
-    def _show_detail(self, row: Row | None) -> None:
-        if row and self.findings:
-            verdict = wording.verdict(row, self.findings.manifest)
-            self.detail.setText(f"{row.file}{verdict and ' · '}{verdict}\n{row.error or row.sentence}")
-        elif self.findings and self.findings.rows:
-            self.detail.setText(HINT if self.gallery.rows else "No picture fits these filters.")
+        self.pictures.show_notes(notes)
+        self.resume_button.setVisible(not is_running and (findings.has_work_left if findings else bool(self._plan)))

@@ -77,7 +77,7 @@ def test_a_study_report_says_it_all_and_names_stay_text(findings, tmp_path, suff
         "Found in each picture",
     ):
         assert wanted in text
-    assert text.index("Mistakes") < text.index("010.png") < text.index("Recurring evidence")
+    assert text.index("Signature") < text.index("Recurring evidence") < text.index("Every mistake (4)")
     assert str(tmp_path) not in text
 
 
@@ -112,7 +112,7 @@ def test_json_has_every_picture(findings, tmp_path):
     run(export_study(findings, tmp_path / "all.json"))
     data = json.loads((tmp_path / "all.json").read_text())
     assert [each["file"] for each in data["results"]] == [row.file for row in findings.rows]
-    assert data["groups"] == [{"class": CLASSES[1], "pictures": 4, "mistakes": 4, "elsewhere": 0}]
+    assert data["groups"] == [{"class": CLASSES[1], "pictures": 4, "mistakes": 4, "elsewhere": 0, "name": ""}]
     assert (data["replacement"], data["answers"]) == ("background", {"firm": 4, "weak": 0, "untested": 0, "none": 0})
     assert data["blank"] == [{"class": CLASSES[0], "pictures": 4}]
 

@@ -24,19 +24,23 @@ def test_start_is_the_only_click_to_the_chart_and_a_click_there_shows_the_pictur
     app.click(dialog.start_button)
     (window,) = app.window.studies.windows.values()
     app.qtbot.waitUntil(lambda: bool(window.findings and window.findings.is_finished), timeout=60_000)
-    chart = window.overview.reliance
-    assert chart.isVisible() and "relies most on the" in window.reliance.text() and window.gallery.view == "outlines"
-    assert "never moved" not in window.notes.text()
+    chart = window.pictures.overview.reliance
+    assert (
+        chart.isVisible()
+        and "relies most on the" in window.pictures.reliance.text()
+        and window.pictures.gallery.view == "outlines"
+    )
+    assert "never moved" not in window.pictures.notes.text()
     assert window.minimumSizeHint().width() <= 1366
     background = chart.topLevelItem(0).child(0)
     assert (background.text(0), background.text(2)) == ("background", "100%")
     click(chart, background)
-    assert {row.file for row in window.gallery.rows} == {"Pink/1.png", "Pink/3.png", "Pink/5.png"}
-    assert "the tint of the background" in window.overview.reliance_remark.text()
+    assert {row.file for row in window.pictures.gallery.rows} == {"Pink/1.png", "Pink/3.png", "Pink/5.png"}
+    assert "the tint of the background" in window.pictures.overview.reliance_remark.text()
     click(chart, chart.topLevelItem(2))
-    assert [row.file for row in window.gallery.rows] == ["Pink/noise.png"]
-    window.overview.setCurrentIndex(1)
-    assert window.gallery.view == "highlighted"
+    assert [row.file for row in window.pictures.gallery.rows] == ["Pink/noise.png"]
+    window.pictures.overview.setCurrentIndex(1)
+    assert window.pictures.gallery.view == "highlighted"
 
 
 def test_the_table_follows_the_names_and_is_saved(app, tmp_path):

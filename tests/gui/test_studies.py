@@ -58,9 +58,9 @@ def click(view, *cell, twice=False):
 def test_a_dropped_folder_is_studied_beside_itself(app, plan):
     start_study(app, plan)
     window = settled(app)
-    assert "wrong about 4 of 12" in window.headline.text()
+    assert "wrong about 4 of 12" in window.pictures.headline.text()
     assert (plan.folder.with_name("pictures study") / "report.html").exists()
-    assert [row.mistake for row in window.gallery.rows] == [True] * 4 + [False] * 8
+    assert [row.mistake for row in window.pictures.gallery.rows] == [True] * 4 + [False] * 8
     assert window.minimumSizeHint().width() <= 1366
     assert not window.resume_button.isVisible()
 
@@ -70,9 +70,9 @@ def test_pause_cancel_and_resume(app, tmp_path):
     app.click(window.run_bar.pause_button)
     app.qtbot.waitUntil(lambda: window.run_bar.text.text().startswith("Paused"), timeout=60_000)
     app.click(window.run_bar.cancel_button)
-    assert "Unfinished" in settled(app).notes.text()
+    assert "Unfinished" in settled(app).pictures.notes.text()
     app.click(window.resume_button)
-    assert len(settled(app).gallery.rows) == 45
+    assert len(settled(app).pictures.gallery.rows) == 45
 
 
 def test_what_was_understood_is_shown_first_and_names_can_be_mapped(app, plan):
@@ -90,9 +90,9 @@ def test_what_was_understood_is_shown_first_and_names_can_be_mapped(app, plan):
     assert dialog.inventory.summary.text() == "12 pictures: 12 with a true class, none with a mask."
     app.click(dialog.start_button)
     window = settled(app)
-    assert "wrong about 4 of 12" in window.headline.text()
+    assert "wrong about 4 of 12" in window.pictures.headline.text()
     window._resume()
-    assert "wrong about 4 of 12" in settled(app).headline.text()
+    assert "wrong about 4 of 12" in settled(app).pictures.headline.text()
 
 
 @pytest.mark.parametrize(
@@ -112,25 +112,26 @@ def test_published_data_sets(app, shared, tmp_path, case, table, pictures):
     dialog.out.edit.setText(str(tmp_path / "out"))
     app.settle()
     app.click(dialog.start_button)
-    assert f"wrong about 0 of {pictures}" in settled(app).headline.text()
+    assert f"wrong about 0 of {pictures}" in settled(app).pictures.headline.text()
 
 
 def test_groups_cells_and_classes_filter_the_gallery(app, plan, tmp_path):
     window = open_study(app, plan, tmp_path / "out")
-    overview, mistakes = window.overview, [f"clean/{n:03}.png" for n in (1, 4, 7, 10)]
+    overview, mistakes = window.pictures.overview, [f"clean/{n:03}.png" for n in (1, 4, 7, 10)]
 
     def shown():
-        return [row.file for row in window.gallery.rows]
+        return [row.file for row in window.pictures.gallery.rows]
 
     click(overview.groups, 0, 0)
     assert shown() == mistakes
-    app.click(window.filters.clear_button)
+    app.click(window.pictures.filters.clear_button)
     assert len(shown()) == 12
-    overview.setCurrentIndex(1)
-    click(overview.matrix, 0, 2)
-    assert shown() == mistakes
-    click(overview.matrix, 1, 1)
-    assert (shown(), window.detail.text()) == ([], "No picture fits these filters.")
+    window.pages.setCurrentWidget(window.figures)
+    click(window.figures.matrix, 0, 1, twice=True)
+    assert shown() == mistakes and window.pictures.isVisible()
+    window.pages.setCurrentWidget(window.figures)
+    click(window.figures.matrix, 1, 0, twice=True)
+    assert (shown(), window.pictures.detail.text()) == ([], "No picture fits these filters.")
     overview.setCurrentIndex(2)
     click(overview.classes, 1, 0)
     assert len(shown()) == 8
@@ -138,15 +139,15 @@ def test_groups_cells_and_classes_filter_the_gallery(app, plan, tmp_path):
 
 def test_weak_answers_are_marked_and_can_be_picked_out(app, plan, tmp_path):
     window = open_study(app, folders.narrowly(plan), tmp_path / "out")
-    assert "4 a weak one" in window.headline.text() and window.overview.groups.count() == 0
-    status, shown = window.filters.status, {}
+    assert "4 a weak one" in window.pictures.headline.text() and window.pictures.overview.groups.count() == 0
+    status, shown = window.pictures.filters.status, {}
     for title in ("Firm answer", "Weak answer"):
         status.setCurrentText(title)
         status.activated.emit(status.currentIndex())
-        shown[title] = len(window.gallery.rows)
+        shown[title] = len(window.pictures.gallery.rows)
     assert shown == {"Firm answer": 0, "Weak answer": 4}
-    click(window.gallery, 0, 0)
-    assert "Weak answer" in window.detail.text()
+    click(window.pictures.gallery, 0, 0)
+    assert "Weak answer" in window.pictures.detail.text()
 
 
 def test_the_papers_search_brings_its_segmentation(app, plan):
@@ -161,13 +162,13 @@ def test_the_papers_search_brings_its_segmentation(app, plan):
 
 def test_a_double_click_gives_the_same_answer_in_the_editor(app, plan, tmp_path):
     window = open_study(app, plan, tmp_path / "out")
-    click(window.gallery, 1, 0, twice=True)
+    click(window.pictures.gallery, 1, 0, twice=True)
     app.settle()
     assert app.document.subject.picture.name == "004.png"
-    assert app.sentence == window.gallery.rows[1].sentence
-    assert app.sentence in window.detail.text()
-    QTest.keyClick(window.gallery, Qt.Key.Key_Right)
-    assert window.gallery.current.file == "clean/007.png"
+    assert app.sentence == window.pictures.gallery.rows[1].sentence
+    assert app.sentence in window.pictures.detail.text()
+    QTest.keyClick(window.pictures.gallery, Qt.Key.Key_Right)
+    assert window.pictures.gallery.current.file == "clean/007.png"
 
 
 def test_the_report_on_the_open_picture(app, tmp_path):
@@ -184,7 +185,7 @@ def test_the_report_on_the_open_picture(app, tmp_path):
 
 def test_a_whole_slide_in_the_gallery_says_why_it_does_not_open(app, plan, tmp_path):
     write_slide(plan.folder / "clean" / "slide.svs")
-    gallery = open_study(app, plan, tmp_path / "out").gallery
+    gallery = open_study(app, plan, tmp_path / "out").pictures.gallery
     gallery.setCurrentIndex(gallery.model().index(next(at for at, row in enumerate(gallery.rows) if row.error)))
     gallery.open_current()
     app.settle()
@@ -208,7 +209,7 @@ def test_a_mistake_brings_its_true_class_and_the_studys_fill_only_while_it_is_op
     plan = StudyPlan(tmp_path / "cells", ModelChoice("blood-cells-flawed"), SearchSettings(fill="inpaint"))
     study, window = open_study(app, plan, tmp_path / "out"), app.window
     for _ in range(2):
-        click(study.gallery, 0, 0, twice=True)
+        click(study.pictures.gallery, 0, 0, twice=True)
         app.settle()
     assert app.document.search_settings.fill == "inpaint"
     assert window.source.truth.isVisible() and window.source.truth.text() == "True class: Monocyte"

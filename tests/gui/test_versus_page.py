@@ -6,7 +6,6 @@ from PySide6.QtTest import QTest
 
 import folders
 from counterlens.core import compare_studies, read_findings, run
-from counterlens.gui.model_setup.aside import ask_for_set_up
 from counterlens.gui.model_setup.dialog import ModelDialog
 from counterlens.gui.studies.dialog import StudyDialog
 from counterlens.gui.studies.versus_page import VersusPage
@@ -19,7 +18,6 @@ def wait(app, widget):
 
 def test_the_dialog_sets_a_second_model_up_and_leaves_the_editors_alone(app, tmp_path):
     plan = rivals.one_job(tmp_path)
-    app.window.studies._ask_for_set_up = ask_for_set_up
     app.window.opener.open_model(plan.model)
     app.window.opener.open_files([plan.folder])
     app.settle()

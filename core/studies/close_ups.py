@@ -1,0 +1,105 @@
+"""One picture of a study, large: from its own file while that is unchanged, and else from the study's small copy."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from PIL import ImageColor
+
+from counterlens.core.arrays import Mask, Pixels
+from counterlens.core.errors import InputError
+from counterlens.core.files import sha256_of
+from counterlens.core.images.geometry import Size
+from counterlens.core.models.profile import ModelView
+from counterlens.core.models.resizing import scale
+from counterlens.core.presentation.colours import CYAN, INK
+from counterlens.core.project.storage import PROJECT_SUFFIX
+from counterlens.core.studies import thumbnails
+from counterlens.core.studies.appearance import coverage
+from counterlens.core.studies.findings import Findings
+from counterlens.core.studies.inventory import Item
+from counterlens.core.studies.jobs import read_inputs
+from counterlens.core.studies.plan import StudyManifest
+from counterlens.core.studies.rows import Row
+
+SAME_LOOK = 8
+"""How far, on average, the levels of a small copy may be from those of its picture."""
+
+
+@dataclass(frozen=True, eq=False)
+class CloseUp:
+    """What lies in the model's view: plain, with any evidence `outlined`, and with that `replaced`."""
+
+    pixels: Pixels
+    outlined: Pixels
+    replaced: Pixels | None
+    is_original: bool
+
+
+def study_view(manifest: StudyManifest, row: Row) -> ModelView:
+    """The picture as the study's model saw it. Raises `InputError` if it is gone or has changed."""
+    path, masks = Item(row.file, row.all_masks).paths(manifest.plan)
+    if row.content and not sha256_of(path).startswith(row.content):
+        raise InputError(f"{path.name} has changed since it was studied; resume the study.")
+    projects = [each for each in masks[:1] if each.suffix.lower() == PROJECT_SUFFIX]  # Only these choose a region.
+    picture, region, _ = read_inputs(manifest.plan, path, projects)
+    return manifest.model.profile.view(picture, region)
+
+
+def evidence_mask(findings: Findings, row: Row) -> Mask | None:
+    """At the size of the model's input. For a study of version 1, it is the cells of a coarse grid that hold any."""
+    if not (row.found and row.appearance):
+        return None
+    if (mask := thumbnails.read_evidence(findings.store.picture(row.file))) is not None:
+        return mask
+    size = findings.manifest.model.profile.size
+    return cv2.resize(coverage([row.appearance]), size, interpolation=cv2.INTER_NEAREST_EXACT) > 0
+
+
+def close_up(findings: Findings, row: Row, side: int, *, from_original: bool = True) -> CloseUp:
+    """`side` pixels along the longer edge. Not `from_original`, it takes next to no time."""
+    strip = findings.store.picture(row.file)
+    small = thumbnails.read_view(strip, "original")
+    pixels = _original(findings.manifest, row, small, side) if from_original else None
+    is_original = pixels is not None
+    if pixels is None:
+        pixels = _resized(small, _fitted(small.shape[1], small.shape[0], side))
+    if not row.found:
+        return CloseUp(pixels, pixels, None, is_original)
+    size, mask = Size(pixels.shape[1], pixels.shape[0]), thumbnails.read_evidence(strip)
+    outlined = _resized(thumbnails.read_view(strip, "highlighted"), size) if mask is None else _outlined(pixels, mask)
+    return CloseUp(pixels, outlined, _resized(thumbnails.read_view(strip, "replaced"), size), is_original)
+
+
+def _original(manifest: StudyManifest, row: Row, small: Pixels, side: int) -> Pixels | None:
+    try:
+        view = study_view(manifest, row)
+    except InputError:
+        return None
+    own = thumbnails.reduced(view.pixels)
+    if not row.content and (own.shape != small.shape or cv2.absdiff(own, small).mean() > SAME_LOOK):
+        return None
+    size = _fitted(view.crop.width, view.crop.height, side)
+    return scale(*view.picture.reduced(view.crop, size), size, "bicubic")
+
+
+def _fitted(width: float, height: float, side: int) -> Size:
+    return Size(*(max(round(each * side / max(width, height)), 1) for each in (width, height)))
+
+
+def _resized(pixels: Pixels, size: Size) -> Pixels:
+    return np.asarray(cv2.resize(pixels, size, interpolation=cv2.INTER_CUBIC))
+
+
+def _outlined(pixels: Pixels, mask: Mask) -> Pixels:
+    """A line just outside the evidence, so that the specimen keeps its colours and no evidence is hidden."""
+    height, width = pixels.shape[:2]
+    line, shown = max(round(max(height, width) / 280), 1), pixels.copy()
+    smooth = cv2.resize(mask * np.uint8(255), (width, height), interpolation=cv2.INTER_LINEAR)
+    step = 2 * round(width / mask.shape[1] / 2) + 1
+    inside = (cv2.blur(smooth, (step, step)) > 100).view(np.uint8)
+    grown = cv2.dilate(inside, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * line + 1, 2 * line + 1)))
+    contours, _ = cv2.findContours(grown, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
+    for colour, thickness in ((INK, line + 2), (CYAN, line)):
+        cv2.polylines(shown, contours, True, ImageColor.getrgb(colour), thickness, cv2.LINE_AA)
+    return shown

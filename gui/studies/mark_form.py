@@ -1,0 +1,158 @@
+"""What the reviewer can say about one picture."""
+
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QListWidget, QListWidgetItem, QPushButton, QWidget
+
+from counterlens.core.studies import review_wording, wording
+from counterlens.core.studies.marks import VERDICTS, Verdict
+from counterlens.core.studies.performance import real_classes
+from counterlens.core.studies.plan import StudyManifest
+from counterlens.core.studies.rows import OUTDATED, Row
+from counterlens.gui.studies.reviewing import Reviewing
+from counterlens.gui.widgets.controls import STRETCH, class_choice, column, configure, heading, label
+from counterlens.gui.widgets.item_views import DATA
+from counterlens.gui.widgets.saved_text import SavedText, SuggestingLine
+from counterlens.gui.widgets.theme import Role
+
+REASONS = ("Out of focus", "Duplicate", "Not the right kind of picture", "True class cannot be told")
+
+
+class MarkForm(QWidget):
+    """`judged` follows a new verdict, and `done` anything after which the keys should step again."""
+
+    judged = Signal()
+    done = Signal()
+
+    def __init__(self, reviewing: Reviewing) -> None:
+        super().__init__()
+        self.setFixedWidth(290)
+        self._reviewing = reviewing
+        self._row: Row | None = None
+        self._classes: tuple[str, ...] = ()
+        self.verdicts = {key: self._verdict_button(at, key) for at, key in enumerate(VERDICTS, start=1)}
+        self.outdated = label(f"⚠ {review_wording.CHANGED}.", role=Role.BrightText)
+        self.true_class, self.labels = (
+            class_choice("True class"),
+            configure(QListWidget(), accessibleName="True labels"),
+        )
+        self.true_class.setToolTip("Type to search the classes")
+        self.given = label(role=Role.PlaceholderText)
+        self.comment = configure(QLineEdit(), accessibleName="Comment")
+        self.group = SuggestingLine("Group", "In no group of yours")
+        self.exclusion = SuggestingLine("Reason for excluding", "Give a reason to leave it out")
+        self.pin = configure(QCheckBox("Show it in the report (P)"), focusPolicy=Qt.FocusPolicy.TabFocus)
+        fields = {"comment": self.comment, "group": self.group, "exclusion": self.exclusion}
+        self._texts = {
+            key: SavedText(field, partial(self._save, key), on_pause=key == "comment") for key, field in fields.items()
+        }
+        self.setLayout(
+            column(
+                label(review_wording.QUESTION, bold=True),
+                *self.verdicts.values(),
+                self.outdated,
+                *(heading("Comment (C)"), self.comment),
+                *(heading("True class (T)"), self.true_class, self.labels, self.given),
+                *(heading("Group (G)"), self.group),
+                *(heading("Exclude (X)"), self.exclusion),
+                self.pin,
+                STRETCH,
+                spacing=5,
+            )
+        )
+        for field in fields.values():
+            field.returnPressed.connect(self.done)
+        self.true_class.activated.connect(self._correct)
+        self.labels.itemChanged.connect(self._correct_labels)
+        self.pin.clicked.connect(partial(self._save, "pinned"))
+        reviewing.flushing.connect(self.flush)
+
+    def show_row(self, shown: Row, *, insist: bool = False) -> None:
+        """`insist` replaces what is being typed, as another picture does."""
+        review, mark = self._reviewing.review, shown.mark
+        assert review
+        manifest, insist = review.findings.manifest, insist or not self._row or self._row.file != shown.file
+        self._row = shown
+        for key, each in self.verdicts.items():
+            each.setChecked(mark.verdict == key)
+            each.setEnabled(bool(shown.predicted))
+        self.outdated.setVisible(shown.verdict == OUTDATED)
+        for name, text in self._texts.items():
+            text.show_text(" ".join(getattr(mark, name).splitlines()), insist=insist)
+        self.pin.setChecked(mark.pinned)
+        self._show_classes(shown, review.uncorrected(shown.file), manifest)
+        if insist:
+            self.group.suggestions.setStringList(review.used("group"))
+            self.exclusion.suggestions.setStringList([*dict.fromkeys([*review.used("exclusion"), *REASONS])])
+
+    def flush(self) -> None:
+        for each in self._texts.values():
+            each.flush()
+
+    def judge(self, verdict: Verdict) -> None:
+        """The same verdict again takes it back."""
+        if shown := self._row:
+            self.flush()
+            is_new = shown.verdict != verdict
+            if self._save("verdict", verdict if is_new else None) and is_new:
+                self.judged.emit()
+
+    def edit(self, field: QLineEdit | None = None) -> None:
+        """By default, the true class."""
+        chosen = field or (self.labels if self.labels.isVisible() else self.true_class)
+        chosen.setFocus(Qt.FocusReason.ShortcutFocusReason)
+        if isinstance(field, SuggestingLine) and not field.text() and (completer := field.completer()):
+            completer.setCompletionPrefix("")
+            completer.complete()
+
+    def _verdict_button(self, number: int, verdict: Verdict) -> QPushButton:
+        made = QPushButton(f"{VERDICTS[verdict]} ({number})")
+        configure(made, checkable=True, minimumHeight=32, focusPolicy=Qt.FocusPolicy.TabFocus)
+        made.clicked.connect(lambda: self.judge(verdict))
+        return made
+
+    def _save(self, key: str, value: Any) -> bool:
+        is_saved = bool(self._row and self._reviewing.mark([self._row.file], **{key: value}))
+        if not is_saved and self._row:
+            self.show_row(self._row)
+        return is_saved
+
+    def _show_classes(self, shown: Row, given: Row, manifest: StudyManifest) -> None:
+        is_multi_label = manifest.model.profile.rule.is_multi_label
+        self.true_class.setVisible(not is_multi_label)
+        self.labels.setVisible(is_multi_label)
+        if self._classes != manifest.classes:
+            self._offer(manifest)
+        with QSignalBlocker(self.labels):
+            for item in map(self.labels.item, range(self.labels.count())):
+                item.setCheckState(
+                    Qt.CheckState.Checked if item.data(DATA) in shown.present else Qt.CheckState.Unchecked
+                )
+        self.true_class.setItemText(0, "As it was given" if given.truth else "Not known")
+        self.true_class.setCurrentIndex(max(self.true_class.findData(shown.truth.index), 0) if shown.truth else 0)
+        self.true_class.setEditText(self.true_class.itemText(self.true_class.currentIndex()))
+        was = wording.class_list(given.true_classes, manifest.classes) if given.truth else "not known"
+        configure(self.given, text=f"Corrected; it was {was}.", visible=shown.mark.classes is not None)
+
+    def _offer(self, manifest: StudyManifest) -> None:
+        self._classes = manifest.classes
+        self.true_class.clear()
+        self.labels.clear()
+        self.true_class.addItem("", None)
+        for index in real_classes(manifest):
+            if manifest.model.profile.rule.is_multi_label:
+                self.labels.addItem(item := QListWidgetItem(manifest.classes[index]))
+                with QSignalBlocker(self.labels):
+                    item.setData(DATA, index)
+            else:
+                self.true_class.addItem(manifest.classes[index], index)
+
+    def _correct(self, at: int) -> None:
+        self._save("classes", self.true_class.itemData(at))
+        self.done.emit()
+
+    def _correct_labels(self) -> None:
+        items = map(self.labels.item, range(self.labels.count()))
+        self._save("classes", [each.data(DATA) for each in items if each.checkState() == Qt.CheckState.Checked])
