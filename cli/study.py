@@ -8,6 +8,7 @@ from pathlib import Path
 from counterlens.cli import parsing, versus
 from counterlens.cli.model_options import add_model_options, model_choice
 from counterlens.cli.progress import run_with_bar
+from counterlens.cli.review import figure_lines
 from counterlens.core import (
     AttributeSettings,
     Cancelled,
