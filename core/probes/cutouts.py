@@ -8,7 +8,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageStat
 
 from counterlens.core.arrays import Floats, Pixels
 from counterlens.core.errors import InputError
@@ -18,7 +18,8 @@ from counterlens.core.images.geometry import Box, Size
 from counterlens.core.images.header import check_size, decoding
 from counterlens.core.models.profile import ModelView
 
-SHOWN_SIDE, CHEQUERS, CHEQUER_GREYS = 224, 14, (255, 226)
+SHOWN_SIDE, CHEQUERS = 224, 14
+LIGHT_GREYS, DARK_GREYS, PALE = (255, 226), (110, 135), 205
 MOST_SCALES = 64
 
 
@@ -66,7 +67,8 @@ class Cutout:
         for view in views[1:]:
             seen = seen.within(view.crop)
         whole = first.picture.box
-        if not self.is_lifted and self.sheet == first.picture.size:
+        is_overlay = not self.is_lifted and self.sheet == first.picture.size
+        if is_overlay:
             box = self._drawn_on(whole, random)
         elif self.is_lifted or self.sheet == first.size:
             box = self._drawn_on(first.crop, random)
@@ -75,9 +77,12 @@ class Cutout:
             box = Box.around(self.size).moved(round(seen.left + across), round(seen.top + down))
         if self.is_solid and box.width >= seen.width and box.height >= seen.height:
             raise InputError("The stamp has no transparent part and would hide the whole picture; cut the mark out.")
-        inside = box.within(seen)
-        is_sheet = box.area > whole.area / 2 and inside.area > seen.area / 2  # A watermark may run over the edge.
-        return box if is_sheet and self.sheet == first.picture.size else box.moved_inside(seen)
+        is_wide = is_overlay and box.area > whole.area / 2  # A watermark may run over the edge.
+        return (
+            box
+            if is_wide and self._share_in(seen.within(box).moved(-box.left, -box.top)) > 0.5
+            else box.moved_inside(seen)
+        )
 
     def stamped(self, view: ModelView, box: Box) -> tuple[Pixels, Pixels]:
         """The view with the mark in `box`, and with its outline there in the view's mean colour."""
@@ -94,6 +99,10 @@ class Cutout:
         marked[place] = np.minimum(ground + ink, 255)
         plain[place] = np.minimum(ground + alpha * cv2.mean(view.pixels)[:3], 255)
         return marked, plain
+
+    def _share_in(self, box: Box) -> float:
+        left, top, right, bottom = map(int, box)
+        return float(self.pixels[top:bottom, left:right, 3].sum() / self.pixels[..., 3].sum())
 
     def _drawn_on(self, frame: Box, random: np.random.Generator) -> Box:
         left, top = self.places[random.integers(len(self.places))]
@@ -129,10 +138,13 @@ def read_mark(path: str | Path) -> Cutout:
 def on_chequers(png: bytes) -> Pixels:
     """A mark enlarged, on a pattern that shows where it is clear."""
     squares = np.indices((SHOWN_SIDE, SHOWN_SIDE)) * CHEQUERS // SHOWN_SIDE
-    ground = Image.fromarray(np.array(CHEQUER_GREYS, np.uint8)[squares.sum(axis=0) % 2]).convert("RGB")
-    with Image.open(io.BytesIO(png), formats=["PNG"]) as image:
+    with Image.open(io.BytesIO(png), formats=["JPEG", "PNG"]) as image:
         scale = 0.7 * SHOWN_SIDE / max(image.size)
         how = Image.Resampling.NEAREST if scale > 1 else Image.Resampling.BILINEAR
         mark = image.convert("RGBA").resize(Box.around(Size(*image.size)).scaled_size(scale), how)
+    is_pale = ImageStat.Stat(mark.convert("L"), mark.getchannel("A")).median[0] > PALE
+    ground = Image.fromarray(
+        np.array(DARK_GREYS if is_pale else LIGHT_GREYS, np.uint8)[squares.sum(axis=0) % 2]
+    ).convert("RGB")
     ground.paste(mark, ((SHOWN_SIDE - mark.width) // 2, (SHOWN_SIDE - mark.height) // 2), mark)
     return np.asarray(ground)

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import ClassVar
 
 import cv2
@@ -18,12 +17,12 @@ from counterlens.core.images.formats import after_jpeg
 from counterlens.core.images.geometry import Size
 from counterlens.core.models.profile import ModelView
 from counterlens.core.probes.cutouts import Cutout
-from counterlens.core.segments.background import SAME_COLOUR, find_background
+from counterlens.core.segments.background import SAME_COLOUR, Colour, find_background
 from counterlens.core.segments.fills import flat
 from counterlens.core.segments.masks import MaskFile
 from counterlens.core.segments.named import part_key
 
-STAMP, PART, EDIT, STANDARD = "stamp", "part", "edit", "standard"
+KINDS = STAMP, PART, EDIT, STANDARD = "stamp", "part", "edit", "standard"
 RISING = (1 / 8, 1 / 4, 1 / 2, 1)
 NUDGE = 1 / 64
 """Of the picture's side."""
@@ -43,11 +42,18 @@ USUAL_EDITS = (
 
 @dataclass(frozen=True)
 class Specimen:
-    """One picture as each model sees it. `outlines` finds its named parts, which takes a while."""
+    """One picture as each model sees it. `outlines` finds its named parts, which takes a while.
+
+    With no `background`, it is found in the picture.
+    """
 
     views: Sequence[ModelView]
     outlines: Callable[[], MaskFile | None]
     random: np.random.Generator
+    background: Colour | None = None
+
+    def emptied(self, view: ModelView) -> Pixels:
+        return flat(view.pixels, self.background or find_background(view.pixels))
 
 
 class Probe:
@@ -86,7 +92,7 @@ class Stamp(Probe):
         return ["With the mark"]
 
     def method(self, size: Size) -> str:
-        where = "The mark lands where the study found it. " * self.mark.is_lifted
+        where = "It lands where the study found it. " * self.mark.is_lifted
         return f"{where}Control: the same outline at the same place, in the picture's mean colour."
 
     def variants(self, specimen: Specimen) -> list[list[Pixels]]:
@@ -124,7 +130,7 @@ class RemovePart(Probe):
             if part is None or not part.any():
                 made.append([])
                 continue
-            empty = flat(view.pixels, find_background(view.pixels))
+            empty = specimen.emptied(view)
             is_content = cv2.absdiff(view.pixels, empty).max(axis=2) > 2 * SAME_COLOUR
             masks = part, _as_much_elsewhere(part, is_content, chance)
             made.append([np.where(mask[..., None], empty, view.pixels) for mask in masks])
@@ -166,11 +172,11 @@ class StandardSet(Probe):
         return [BLANK, f"JPEG of quality {JPEG_QUALITY}", *edits, "Mirrored"]
 
     def variants(self, specimen: Specimen) -> list[list[Pixels]]:
-        made = []
+        made, requests = [], [_request([each], 1) for each in USUAL_EDITS]
         for view in specimen.views:
             pixels = view.pixels
-            blank, compressed = flat(pixels, find_background(pixels)), after_jpeg(pixels, JPEG_QUALITY)
-            edited = map(Edited(pixels).render, map(partial(_request, share=1), zip(USUAL_EDITS)))
+            blank, compressed = specimen.emptied(view), after_jpeg(pixels, JPEG_QUALITY)
+            edited = map(Edited(pixels).render, requests)
             made.append([blank, compressed, *edited, np.asarray(cv2.flip(pixels, 1)), _nudged(view)])
         return made
 

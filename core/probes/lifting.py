@@ -16,7 +16,7 @@ from counterlens.core.studies.recurring import Group
 from counterlens.core.studies.rows import Row
 from counterlens.core.tasks import Progress, Task
 
-MOST_LIFTED = 12
+MOST_LIFTED, MOST_TRIED, LARGEST = 12, 36, 0.5
 GREY_LEVELS = 60
 """A difference in colour that counts as much as being e times as large."""
 ALIKE = 1.0
@@ -24,7 +24,7 @@ ALIKE = 1.0
 
 def lift_mark(findings: Findings, source: Group | Row) -> Task[Cutout]:
     """The mark in the evidence of a study's group or picture, without the ground around it. Raises `InputError`."""
-    rows = [row for row in (source.rows if isinstance(source, Group) else [source]) if row.found]
+    rows = [row for row in (source.rows if isinstance(source, Group) else [source]) if row.found][:MOST_TRIED]
     marks: list[tuple[Cutout, Row]] = []
     problem = "There is no evidence to lift a mark from; choose a picture for which the search found an answer."
     for row in rows:
@@ -32,7 +32,10 @@ def lift_mark(findings: Findings, source: Group | Row) -> Task[Cutout]:
         try:
             if (evidence := evidence_mask(findings, row)) is not None and evidence.any():
                 sheet = matte(study_view(findings.manifest, row).pixels, evidence)
-                marks += [(Cutout.cut_from(sheet, row.file), row)] if sheet[..., 3].any() else []
+                if 0 < np.count_nonzero(sheet[..., 3]) <= LARGEST * evidence.size:
+                    marks.append((Cutout.cut_from(sheet, row.file), row))
+                else:
+                    problem = "This evidence is most of the picture, and no mark stands out in it."
         except InputError as error:
             problem = str(error)
         if len(marks) == MOST_LIFTED:
@@ -40,7 +43,7 @@ def lift_mark(findings: Findings, source: Group | Row) -> Task[Cutout]:
     if not marks:
         raise InputError(problem)
     apart = _differences([mark for mark, _ in marks])
-    chosen = int(apart.sum(axis=1).argmin())
+    chosen = int((np.median(apart, axis=1) + [_mottle(mark) for mark, _ in marks]).argmin())
     mark, row = marks[chosen]
     places = tuple(each.places[0] for (each, _), far in zip(marks, apart[chosen], strict=True) if far < ALIKE)
     suspected = source.predicted if isinstance(source, Group) else row.predicted and row.predicted.index
@@ -72,6 +75,11 @@ def find_row(findings: Findings, wanted: str) -> Row:
             f"The study has {count(len(found), 'picture')} called “{wanted}”; give a path within its folder."
         )
     return found[0]
+
+
+def _mottle(mark: Cutout) -> float:
+    """Of marks that are otherwise alike, the evenest has the least of its ground in it."""
+    return float(np.linalg.norm(mark.pixels[mark.pixels[..., 3] > 0, :3].std(axis=0))) / GREY_LEVELS
 
 
 def _differences(marks: Sequence[Cutout]) -> Floats:

@@ -1,7 +1,7 @@
 """A probe's figures, counted from its answers for the pictures that count."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,7 +10,6 @@ import numpy as np
 from counterlens.core.arrays import Indices
 from counterlens.core.probes.kinds import STAMP, STANDARD
 from counterlens.core.stored.probe import NOT_TRIED, Example, ModelAnswers, ProbeRecord
-from counterlens.core.tables.class_names import key
 from counterlens.core.validation.rates import Rate
 
 UNRECOGNISED = "no likely class"
@@ -55,13 +54,13 @@ class ModelEffects:
 class ProbeResult:
     """What a probe did to each model's answers. `rows` are those of the `record` that count.
 
-    `expected` pictures should have been probed, `unreadable` of them could not be, and `absent_model` was not.
+    `expected` pictures should have been probed, the `unreadable` ones could not be, and `absent_model` was not.
     """
 
     record: ProbeRecord
     rows: Sequence[int]
     expected: int
-    unreadable: int
+    unreadable: Mapping[str, str]
     name: str = ""
     absent_model: str = ""
 
@@ -111,21 +110,21 @@ class ProbeResult:
     def _effects(self, model: ModelAnswers, target: str) -> ModelEffects:
         table = np.array(model.chosen, np.intp)[list(self.rows)]
         before, *afters = table[table[:, 0] != NOT_TRIED].T
-        own = next((name for name in model.classes if target and key(name) == key(target)), None)
-        own = target if target in model.classes else own
+        own = target if target in model.classes else None
         *steps, control = (_effect(model, before, after, own) for after in afters)
         return ModelEffects(model.name, steps, control)
 
 
 def _effect(model: ModelAnswers, before: Indices, after: Indices, target: str | None) -> Effect:
-    to, lost, given, could = Counter[str](), Counter[str](), Counter[str](), 0
+    to, lost, given, could, did = Counter[str](), Counter[str](), Counter[str](), 0, 0
     for (old, new), number in Counter(zip(before.tolist(), after.tolist(), strict=True)).items():
         had, has = _names(model, old), _names(model, new)
         to.update({name: number for name in has if old != new and (name not in had or not model.is_multi_label)})
         lost.update({name: number for name in had if name not in has})
         given.update(dict.fromkeys(has, number))
         could += number * (target not in had)
-    turned = Rate(min(to[target], could), could) if target else None
+        did += number * (target not in had and target in has)
+    turned = Rate(did, could) if target else None
     return Effect(Rate(int((before != after).sum()), len(before)), to, lost, given, turned)
 
 

@@ -39,7 +39,7 @@ from counterlens.core.tasks import Cancelled, Progress, Stop, Task, check_cancel
 from counterlens.core.threads import one_thread
 
 PIXELS_PER_BATCH = 16 * 128**2
-KEPT_EXAMPLES, EXAMPLE_SIDE = 8, 256
+KEPT_EXAMPLES, EXAMPLE_SIDE, MEASURED = 8, 256, 25
 
 Answer = tuple[int, ...]
 
@@ -65,7 +65,7 @@ def run_probe(source: Findings | StudyPlan, probe: Probe, *, seed: int | None = 
     if (seed := subjects.plan.search.seed if seed is None else seed) < 0:
         raise InputError(f"The seed must be 0 or more, not {seed}.")
     size = subjects.classifiers[0].profile.size
-    log = Log(subjects.classifiers, len(steps := probe.steps(size)))
+    log = Log(subjects, len(steps := probe.steps(size)))
     batches = Bench(subjects, probe, seed, _parts_for(probe, subjects)).batches(len(steps) + 2)
     try:
         for batch in batches:
@@ -87,15 +87,16 @@ def run_probe(source: Findings | StudyPlan, probe: Probe, *, seed: int | None = 
         time.time(),
         [readable(file) for file in log.files],
         [subjects.contents.get(file, "") for file in log.files],
-        [readable(file) for file in log.errors],
+        log.errors,
         log.models(),
         log.examples(),
     )
     if mark:
         record.mark, record.suspected, record.source = mark.png, mark.suspected, mark.source * mark.is_lifted
+        record.altered, record.seen = int(np.median(log.altered)), size.width * size.height
     if isinstance(source, Findings):
         return keep_probe(source, record)
-    return ProbeResult(record, range(len(log.files)), len(subjects.items), len(log.errors))
+    return ProbeResult(record, range(len(log.files)), len(subjects.items), log.errors)
 
 
 def _parts_for(probe: Probe, subjects: Subjects) -> TaughtParts | None:
@@ -163,12 +164,12 @@ class Bench:
                 return Outlines.of(self.parts, picture, crop, drawn).mask if self.parts else drawn
 
             chance = np.random.default_rng([self.seed, zlib.crc32(readable(item.file).encode())])
-            variants = self.probe.variants(Specimen(views, outlines, chance))
+            variants = self.probe.variants(Specimen(views, outlines, chance, plan.search.background))
         except Cancelled:
             raise
         except Exception as error:
             reason = str(error) if isinstance(error, InputError) else f"Something went wrong: {first_line(error)}."
-            return Tried(item, [], [], reason)
+            return Tried(item, [], [], reason.replace(f"{plan.folder}{os.sep}", ""))
         return Tried(item, [own and [view.pixels, *own] for view, own in zip(views, variants, strict=True)], [])
 
     def _needs(self, masks: Sequence[Path]) -> bool:
@@ -191,23 +192,26 @@ class Bench:
 class Log:
     """Keeps a few numbers of each picture, and a few pictures of each step."""
 
-    def __init__(self, classifiers: Sequence[Classifier], steps: int) -> None:
+    def __init__(self, subjects: Subjects, steps: int) -> None:
         self.files: list[str] = []
         self.errors: dict[str, str] = {}
-        self.chosen: list[list[list[int]]] = [[] for _ in classifiers]
-        self._classifiers, self._steps = classifiers, steps
-        self._answers: list[dict[Answer, int]] = [{} for _ in classifiers]
+        self.altered: list[int] = []
+        self.chosen: list[list[list[int]]] = [[] for _ in subjects.classifiers]
+        self._subjects, self._steps = subjects, steps
+        self._answers: list[dict[Answer, int]] = [{} for _ in subjects.classifiers]
         self._examples: list[tuple[bool, Example]] = []
         self._kept = Counter[tuple[int, bool]]()
 
     def add(self, tried: Tried) -> None:
         if tried.error:
-            self.errors[tried.item.file] = tried.error
+            self.errors[readable(tried.item.file)] = readable(tried.error)
             return
         for known, chosen, answers in zip(self._answers, self.chosen, tried.answers, strict=True):
             chosen.append([known.setdefault(each, len(known)) for each in answers] or [NOT_TRIED] * (self._steps + 2))
         if tried.answers[0]:
             self._keep_example(tried)
+            if len(self.altered) < MEASURED:
+                self.altered.append(int(np.not_equal(*tried.pictures[0][:2]).any(axis=2).sum()))
         self.files.append(tried.item.file)
 
     def models(self) -> list[ModelAnswers]:
@@ -215,12 +219,14 @@ class Log:
             ModelAnswers(
                 each.record.name,
                 each.record.sha256,
-                list(each.labels.names),
+                classes,
                 each.rule.is_multi_label,
                 list(map(list, answers)),
                 chosen,
             )
-            for each, answers, chosen in zip(self._classifiers, self._answers, self.chosen, strict=True)
+            for each, classes, answers, chosen in zip(
+                self._subjects.classifiers, self._subjects.classes, self._answers, self.chosen, strict=True
+            )
         ]
 
     def examples(self) -> list[Example]:

@@ -44,7 +44,7 @@ class Showcase:
             content = (example.before, example.after, example.control)[column]
             title = ("Before", record.steps[example.step], "Control")[column]
             answers = wording.captions(result, result.said(example), column)
-            with Image.open(io.BytesIO(content), formats=["JPEG"]) as image:
+            with Image.open(io.BytesIO(content), formats=["JPEG", "PNG"]) as image:
                 return Shown(np.asarray(image.convert("RGB")), title, answers, record.files[example.picture])
 
         return cls(mark, shown(examples[0], 2) if examples else None, [(shown(e, 0), shown(e, 1)) for e in examples])

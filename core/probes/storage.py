@@ -1,14 +1,17 @@
 """The probes that a study keeps, each in a file of its own."""
 
 import hashlib
+import io
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
+from PIL import Image
 
 from counterlens.core.errors import InputError, first_line
 from counterlens.core.files import reading, write_bytes
+from counterlens.core.probes.kinds import KINDS
 from counterlens.core.probes.results import ProbeResult
 from counterlens.core.stored.probe import NOT_TRIED, PROBE_FORMAT, ProbeRecord
 from counterlens.core.studies.findings import Findings
@@ -63,7 +66,10 @@ def _read(path: Path) -> ProbeRecord:
         record: ProbeRecord = PROBE_FORMAT.load(msgspec.json.decode(content), f"The probe {path.name}")
         if not _is_consistent(record):
             raise ValueError("its parts do not fit together")
-    except (ValueError, LookupError, TypeError, msgspec.DecodeError) as error:
+        shown = (picture for each in record.examples for picture in (each.before, each.after, each.control))
+        for picture in (*shown, *[record.mark] * bool(record.mark)):
+            Image.open(io.BytesIO(picture), formats=["JPEG", "PNG"]).load()
+    except (ValueError, LookupError, TypeError, OSError, SyntaxError, msgspec.DecodeError) as error:
         raise InputError(f"The probe {path.name} is damaged ({first_line(error)}); run it again.") from error
     return record
 
@@ -71,7 +77,8 @@ def _read(path: Path) -> ProbeRecord:
 def _is_consistent(record: ProbeRecord) -> bool:
     pictures, steps = len(record.files), len(record.steps)
     return (
-        bool(steps and pictures and record.models)
+        bool(steps and pictures and record.models and record.seen > 0)
+        and record.kind in KINDS
         and len(record.contents) == pictures
         and all(0 <= each.picture < pictures and 0 <= each.step < steps for each in record.examples)
         and all(
@@ -91,5 +98,5 @@ def _as_counted(findings: Findings, record: ProbeRecord, name: str) -> ProbeResu
     other = findings.baseline and findings.baseline.manifest.model
     compared = [each for each in record.models[1:] if other and each.sha256 == other.sha256]
     record = msgspec.structs.replace(record, models=[record.models[0], *compared])
-    unreadable = sum(file in contents for file in record.unreadable)
+    unreadable = {file: reason for file, reason in record.unreadable.items() if file in contents}
     return ProbeResult(record, rows, len(contents), unreadable, name, other.name if other and not compared else "")

@@ -13,6 +13,7 @@ from counterlens.core.validation.rates import Rate
 
 CONTROLS = {STAMP: "A plain patch", PART: "As much area elsewhere", EDIT: "A slight shift", STANDARD: "A slight shift"}
 MOST_CLASSES, MOST_STEPS = 3, 3
+LARGE_MARK, FEWEST_PIXELS = 0.05, 4
 REMARK = (
     "A probe makes one change to every picture and counts the answers that change. Intervals are 95%. An effect is "
     "called clear only where its interval lies wholly above that of the control."
@@ -49,20 +50,29 @@ def sentence(result: ProbeResult) -> Sentence:
             pieces += [" ", *_removed(result, name, model)]
         else:
             pieces += [" ", *(_edited if kind == EDIT else _standard)(result, name, model)]
+    if result.record.mark and (area := result.record.altered / result.record.seen) > LARGE_MARK:
+        pieces.append(f" The mark covers {percent(area)} of the picture, so it may be part of the specimen itself.")
+    elif result.record.mark and result.record.altered < FEWEST_PIXELS:
+        pieces.append(f" At the model's size the mark alters only {count(result.record.altered, 'pixel')}.")
     return pieces[1:]
 
 
-def notes(result: ProbeResult) -> list[Note]:
+def notes(result: ProbeResult, *, may_name_files: bool = True) -> list[Note]:
     found, covered = [], len(result.rows)
-    if missing := result.expected - covered - result.unreadable:
+    if missing := result.expected - covered - len(result.unreadable):
         text = f"This probe covers {covered:,} of the study's {count(result.expected, 'picture')}; run it again"
         found.append(Note(f"{text} for the {missing:,} that came or changed since.", warning=True))
     if result.unreadable:
-        found.append(Note(f"{count(result.unreadable, 'picture')} could not be probed.", warning=True))
+        reason = f" {result.unreadable[min(result.unreadable)]}" * may_name_files
+        found.append(Note(f"{count(len(result.unreadable), 'picture')} could not be probed.{reason}", warning=True))
     if result.absent_model:
         found.append(Note(f"It was not run on {result.absent_model}; run it again for both models.", warning=True))
     if lacking := covered - result.pictures:
         found.append(Note(f"The part is not in {count(lacking, 'picture')}, which the figures leave out."))
+    if result.record.mark:
+        found.append(
+            Note(f"The mark covers {percent(result.record.altered / result.record.seen)} of what the model sees.")
+        )
     return [*found, Note(result.record.method)]
 
 
@@ -91,7 +101,8 @@ def captions(result: ProbeResult, said: Sequence[tuple[str, str, str]], column: 
 
 def suggestion(group: Group, classes: Sequence[str]) -> Sentence:
     what = ["“", Name(group.name), "”"] if group.name else ["The top group"]
-    mistakes = f", {group.mistakes:,} of them wrong" * bool(group.mistakes)
+    wrong = "all" if group.mistakes == len(group.rows) > 1 else f"{group.mistakes:,}"
+    mistakes = f", {wrong} of them wrong" * bool(group.mistakes)
     return [
         *what,
         " is evidence for ",
@@ -108,7 +119,7 @@ def probe_summary(result: ProbeResult) -> dict[str, Any]:
         "subject": record.subject or None,
         "target": result.target or None,
         **own,
-        "unreadable": result.unreadable,
+        "unreadable": len(result.unreadable),
         "baseline": next(iter(other), None),
         "seed": record.seed,
         "sentence": "".join(sentence(result)),
@@ -157,16 +168,21 @@ def _model_names(result: ProbeResult) -> list[Name]:
 def _stamped(result: ProbeResult, name: Name, model: ModelEffects, *, is_first: bool) -> Sentence:
     effect, control, target = model.steps[0], model.control, Name(result.target)
     start = ["For ", name, f", {title(result)[0].lower()}{title(result)[1:]}" if is_first else ", it"]
+    patch = "a plain patch of its shape" if is_first else "the patch"
     if not (effect.turned and control.turned and effect.turned.total) or (model.changes(0) and not model.turns):
-        end = "so the mark sways the model" if model.changes(0) else "so no effect of the mark is shown"
-        return [*start, *_changes(effect), f"; a plain patch changes {_share(control.changed)}, {end}."]
+        end = "so the mark sways the model" if model.changes(0) else _unshown(effect.changed)
+        return [*start, *_changes(effect), f"; {patch} changes {_share(control.changed)}, {end}."]
     turns = [
         f" turns {_share(effect.turned)} of the pictures of other classes to ",
         target,
         f" {_basis(effect.turned)}",
     ]
-    end = [", so this model takes the mark for ", target] if model.turns else [", so no effect of the mark is shown"]
-    return [*start, *turns, f"; a plain patch turns {_share(control.turned)}", *end, "."]
+    end = [", so this model takes the mark for ", target] if model.turns else [f", {_unshown(effect.turned)}"]
+    return [*start, *turns, f"; {patch} turns {_share(control.turned)}", *end, "."]
+
+
+def _unshown(rate: Rate) -> str:
+    return "so the mark is not shown to do more than that" if rate.hits else "so no effect of the mark is shown"
 
 
 def _removed(result: ProbeResult, name: Name, model: ModelEffects) -> Sentence:

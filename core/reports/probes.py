@@ -51,7 +51,7 @@ def section(findings: Findings, names: StudyNames) -> Iterator[Block]:
         yield Paragraph(wording.sentence(result), introduces=True)
         header, *cells = wording.table(result)
         yield Table(header, cells, numbers_from=header.index("Change") + 1)
-        notes = wording.notes(result)
+        notes = wording.notes(result, may_name_files=False)
         yield from (Paragraph([note.text], "warning") for note in notes if note.warning)
         yield Paragraph([" ".join(note.text for note in notes if not note.warning)], "faint")
         case = Showcase.of(result, PAIRS)

@@ -11,6 +11,7 @@ class ModelAnswers(Struct):
     """`chosen` has a row per picture, with an index into `answers` as it is, after each step, and after the control.
 
     An answer lists the classes that the model gives. A picture that the probe does not apply to has `NOT_TRIED`.
+    Classes that the first model has too go by its names.
     """
 
     name: str
@@ -32,7 +33,11 @@ class Example(Struct):
 
 
 class ProbeRecord(Struct):
-    """`contents` stamp the `files`. `mark` is a PNG, and `suspected` the class that it was evidence for."""
+    """`contents` stamp the `files`. `unreadable` gives the reason for each of the others.
+
+    `mark` is a PNG, lifted from `source` as evidence for the class `suspected`. It alters about `altered` of the
+    `seen` pixels of the first model's input.
+    """
 
     kind: str
     subject: str
@@ -42,12 +47,14 @@ class ProbeRecord(Struct):
     made: float
     files: list[str]
     contents: list[str]
-    unreadable: list[str]
+    unreadable: dict[str, str]
     models: list[ModelAnswers]
     examples: list[Example]
     mark: bytes = b""
     suspected: str = ""
     source: str = ""
+    altered: int = 0
+    seen: int = 1
 
 
 PROBE_FORMAT = Format(ProbeRecord)

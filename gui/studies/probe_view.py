@@ -10,7 +10,7 @@ from counterlens.gui.widgets.picture_tile import PictureTile
 from counterlens.gui.widgets.text_table import TextTable
 from counterlens.gui.widgets.theme import Role, ThemeWatcher
 
-PAIRS, CAPTION_LINES, LEAST_TILE, MOST_TILE = 2, 3, 170, 250
+PAIRS, CAPTION_LINES, TILE_HEIGHT = 2, 3, 195
 
 
 class ProbeView(QWidget):
@@ -21,8 +21,7 @@ class ProbeView(QWidget):
         self.table = TextTable("The probe's figures")
         self.tiles = [PictureTile(CAPTION_LINES) for _ in range(2 * PAIRS + 2)]
         for tile in self.tiles:
-            tile.setMinimumHeight(LEAST_TILE)
-            tile.setMaximumHeight(MOST_TILE)
+            tile.setFixedHeight(TILE_HEIGHT)
         layout = column(self.sentence, row(*self.tiles), self.table, self.notes, spacing=8)
         layout.setStretchFactor(self.table, 1)
         self.setLayout(layout)
@@ -37,7 +36,6 @@ class ProbeView(QWidget):
         case = Showcase.of(result, PAIRS)
         pictures = [each for pair in case.pairs for each in pair]
         self._show_tiles([each for each in (case.mark, *pictures[:2], case.control, *pictures[2:]) if each])
-        self.table.show()
 
     def show_mark(self, mark: Shown) -> None:
         """While it is being stamped."""

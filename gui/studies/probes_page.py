@@ -1,10 +1,11 @@
 """A study's probes: the controls that start one, those that were run, and the chosen one's result."""
 
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
-from PySide6.QtWidgets import QListWidget, QListWidgetItem, QMenu, QPushButton, QStackedWidget, QWidget
+from PySide6.QtWidgets import QLabel, QListWidget, QListWidgetItem, QMenu, QPushButton, QStackedWidget, QWidget
 
 from counterlens.core.attributes.photo_edits import PHOTO_EDITS
 from counterlens.core.attributes.settings import SIGNS, AttributeChange
@@ -22,6 +23,7 @@ from counterlens.core.studies.findings import Findings
 from counterlens.core.studies.recurring import Group
 from counterlens.core.studies.rows import Row
 from counterlens.core.tasks import LiveTask, Progress, as_task, relayed
+from counterlens.gui.studies.gallery import load_picture
 from counterlens.gui.studies.probe_view import ProbeView
 from counterlens.gui.tasks.lanes import Lane
 from counterlens.gui.tasks.progress_strip import ProgressStrip
@@ -41,8 +43,9 @@ from counterlens.gui.widgets.controls import (
 from counterlens.gui.widgets.file_dialogs import FileDialogs, name_filter
 from counterlens.gui.widgets.theme import Role
 
-SIDE_WIDTH = 300
+SIDE_WIDTH, EXAMPLES, EXAMPLE_SIDE = 300, 3, 96
 NAME = Qt.ItemDataRole.UserRole
+HINT = f"Test a suspicion on all the pictures. Your files stay as they are.\n\n{wording.REMARK}"
 NO_GROUP = "The study has found no recurring evidence to test."
 
 
@@ -56,14 +59,14 @@ class ProbesPage(QWidget):
         self._probes, self._wanted = StudyProbes([], {}), ""
         self.lane, self._reading = Lane(self, independent=True), Lane(self)
         self.strip = ProgressStrip(self.lane, stacked=True)
-        self.suggestion = rich_label()
+        self.suggestion, self._examples = rich_label(), [QLabel() for _ in range(EXAMPLES)]
         self.test_button = primary_button("Test This Mark", "Lift it, and stamp it on every picture", self._test_top)
         self.standard_button = button("Run the Standard Set", lambda: self._run(StandardSet()))
         self.stamp_button = button("Stamp a Mark from a File…", self._stamp_file)
-        self.edit_button, self.part_button = QPushButton("Edit All Pictures"), QPushButton("Remove a Part")
-        self.list = configure(QListWidget(), accessibleName="Probes that were run", wordWrap=True)
-        self.remove_button = configure(button("Remove This Probe", self._remove), enabled=False)
-        self.view, self.hint = ProbeView(), label(wording.REMARK, role=Role.PlaceholderText, scale=1.15)
+        self.edit_button, self.part_button = QPushButton("Try a Photo Edit"), QPushButton("Remove a Part")
+        self.list = configure(QListWidget(), accessibleName="Probes that were run", wordWrap=True, spacing=3)
+        self.remove_button = configure(button("Delete This Result", self._remove), enabled=False)
+        self.view, self.hint = ProbeView(), label(HINT, role=Role.PlaceholderText, scale=1.15)
         self._pages, self._controls = QStackedWidget(), configure(QWidget(), enabled=False)
         self._add_menus()
         self._lay_out()
@@ -77,6 +80,7 @@ class ProbesPage(QWidget):
         group = next(iter(findings.groups), None)
         self.suggestion.setText(as_html(wording.suggestion(group, findings.manifest.classes) if group else [NO_GROUP]))
         self.test_button.setEnabled(bool(group))
+        self._show_examples(findings, group.rows if group else ())
         self._controls.setEnabled(bool(findings.counted) and not self.lane.busy)
         if (parts := part_names(findings)) != self._parts:
             self._parts = parts
@@ -107,7 +111,9 @@ class ProbesPage(QWidget):
 
     def _lay_out(self) -> None:
         others = self.standard_button, self.stamp_button, row(self.edit_button, self.part_button)
-        self._controls.setLayout(column(self.suggestion, self.test_button, heading("Other probes"), *others))
+        self._controls.setLayout(
+            column(row(*self._examples), self.suggestion, self.test_button, heading("Other probes"), *others)
+        )
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         side = QWidget()
         side.setFixedWidth(SIDE_WIDTH)
@@ -127,7 +133,9 @@ class ProbesPage(QWidget):
             self._stamp(path)
 
     def _stamp(self, source: Group | Row | Path) -> None:
-        if self._findings:
+        if self._findings and self.lane.busy:  # It waits, so that the probe under way is not lost.
+            self.lane.queue(_stamping(self._findings, source), self._show_new)
+        elif self._findings:
             self.lane.start(_stamping(self._findings, source), self._show_new, self._show_mark)
 
     def _run(self, probe: Probe) -> None:
@@ -146,6 +154,17 @@ class ProbesPage(QWidget):
         if self._findings:
             self._reading.start(as_task("Reading the probes", partial(_counted, self._findings)), self._show_probes)
 
+    def _show_examples(self, findings: Findings, rows: Sequence[Row]) -> None:
+        ratio = self.devicePixelRatioF()
+        for at, example in enumerate(self._examples):
+            example.setVisible(at < len(rows))
+            if at < len(rows):
+                picture = load_picture(
+                    findings.store.picture(rows[at].file), "highlighted", round(EXAMPLE_SIDE * ratio)
+                )
+                (picture := picture.copy()).setDevicePixelRatio(ratio)
+                example.setPixmap(picture)
+
     def _show_mark(self, mark: Shown) -> None:
         self.list.setCurrentRow(-1)
         self.view.show_mark(mark)
@@ -153,9 +172,10 @@ class ProbesPage(QWidget):
 
     def _show_new(self, result: ProbeResult) -> None:
         self._wanted = result.name
+        self._read()
 
     def _show_busy(self, busy: bool) -> None:
-        self._controls.setEnabled(not busy)
+        self._controls.setEnabled(bool(self._findings and self._findings.counted) and not busy)
         if not busy:
             self._read()
 
@@ -179,7 +199,7 @@ class ProbesPage(QWidget):
             self.view.show_result(result)
             self._pages.setCurrentWidget(self.view)
         elif name or not self.lane.busy:
-            self.hint.setText(self._probes.damaged.get(name, wording.REMARK))
+            self.hint.setText(self._probes.damaged.get(name, HINT))
             self._pages.setCurrentWidget(self.hint)
 
 
