@@ -26,6 +26,7 @@ from counterlens.core.shapley.values import ShapleyValues
 TIFF_COMPRESSIONS = ("lzw", "deflate", "packbits", "zstd", "lzma", "jpeg", "jpeg2000", "jpegxl", "jpegxr", "webp")
 LOSSY_ERROR = 6
 DISC_CENTRE = (140, 70)
+SCRIPTS = {"NotoSansCJK": "细胞", "NotoSansArabic": "خلية", "NotoSansThai": "เซลล์"}
 
 
 class CheckFailed(Exception):
@@ -52,8 +53,10 @@ def check_attributes(result: AttributeExplanation, classifier: Classifier, folde
 
 def check_reports(result: Explanation, folder: Path) -> None:
     for name, mark in (("report.pdf", b"%%EOF"), ("report.html", result.outcome.label.encode())):
-        run(write_picture_report(folder / name, "Example", result))
+        run(write_picture_report(folder / name, " ".join(["Example", *SCRIPTS.values()]), result))
         require(mark in (folder / name).read_bytes(), f"{name} is not whole")
+    for font in SCRIPTS:
+        require(font.encode() in (folder / "report.pdf").read_bytes(), f"the PDF lacks the font {font}")
 
 
 def check_segmentations() -> None:

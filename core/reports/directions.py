@@ -1,7 +1,6 @@
 """Which way a line of text runs, where the report's English and a user's Arabic or Hebrew meet."""
 
 import re
-from collections import Counter
 from unicodedata import bidirectional
 
 RIGHT_TO_LEFT = "\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc"
@@ -10,11 +9,14 @@ END_OF_A_NAME = re.compile(rf"([{RIGHT_TO_LEFT}](?:[ _-]?\d+)?)(?=”?(?:[:;,]\s
 
 
 def runs_leftwards(text: str) -> bool:
-    """By most of its letters. An arrow is never mirrored, so what stands around one must not swap sides."""
+    """By most of its letters, or nearly all if it starts in English.
+
+    An arrow is never mirrored, so what stands around one must not swap sides.
+    """
     if not HAS_RIGHT_TO_LEFT.search(text) or "→" in text:
         return False
-    letters = Counter(map(bidirectional, text))
-    return letters["R"] + letters["AL"] > letters["L"]
+    leftwards = [kind != "L" for kind in map(bidirectional, text) if kind in ("L", "R", "AL")] or [False]
+    return sum(leftwards) / len(leftwards) > (0.5 if leftwards[0] else 0.8)
 
 
 def with_names_closed(text: str) -> str:

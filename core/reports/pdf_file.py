@@ -82,7 +82,8 @@ class PdfFile:
         for run in words.line.runs:
             font = run.style.font
             if font is not current:
-                self._fonts.setdefault(font.name, EmbeddedFont(font))
+                if font.name not in self._fonts:
+                    self._fonts[font.name] = EmbeddedFont(font)
                 yield f"/{font.name} 1 Tf"
                 current = font
             code = self._fonts[font.name].show(run)

@@ -1,13 +1,15 @@
 """A font within one PDF: the glyphs that it showed, and the text that each stands for, so that it can be searched."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import cache, lru_cache
 from itertools import groupby
+from typing import NamedTuple
 
 import uharfbuzz as hb
 from pydyf import Array, Dictionary, Object, Stream
 
-from counterlens.core.reports.fonts import EM, Cluster, Font
+from counterlens.core.reports.fonts import EM, Font, Glyph
 from counterlens.core.reports.typesetting import Run
 
 MOST_IN_A_SECTION = 100
@@ -23,40 +25,40 @@ def utf16(text: str) -> str:
     return text.encode("utf-16-be", "replace").hex()
 
 
+class Coded(NamedTuple):
+    code: str
+    up: int
+    reads: str
+
+
 class EmbeddedFont:
     def __init__(self, font: Font) -> None:
         self._font = font
         self._texts: dict[int, str] = {}
-        self._operators: dict[tuple[Cluster, bool], tuple[bool, str]] = {}
+        self.show, self._coded = lru_cache(4096)(self._show), cache(self._code)
 
-    def show(self, run: Run) -> str:
-        """The operators for a font of size 1."""
-        keys = [(cluster, run.style.level % 2 == 1) for cluster in run.clusters]
-        self._operators |= {key: self._cluster(*key) for key in keys if key not in self._operators}
-        parts = (
-            f"[{''.join(code for _, code in group)}]TJ" if is_plain else " ".join(code for _, code in group)
-            for is_plain, group in groupby((self._operators[key] for key in keys), lambda each: each[0])
-        )
-        return " ".join(parts).replace("><", "")
+    def _show(self, run: Run) -> str:
+        """The operators for a font of size 1. Where the glyphs alone would read wrongly, the text is stated too."""
+        step = -1 if run.style.level % 2 else 1  # Readers turn a leftward stretch round, letter by letter.
+        coded = [each for cluster in run.clusters for each in self._coded(cluster.text[::step], cluster.glyphs)]
+        stretches = [(up, "".join(each.code for each in group)) for up, group in groupby(coded, lambda each: each.up)]
+        shown = " ".join(f"{up / EM:g} Ts[{code}]TJ 0 Ts" if up else f"[{code}]TJ" for up, code in stretches)
+        shown, text = shown.replace("><", ""), "".join(cluster.text[::step] for cluster in run.clusters)
+        is_readable = text == "".join(each.reads for each in coded)
+        return shown if is_readable else f"/Span<</ActualText<feff{utf16(text)}> >>BDC {shown} EMC"
 
-    def _cluster(self, cluster: Cluster, leftwards: bool) -> tuple[bool, str]:
-        """Whether it can join others in one array, and its code."""
-        codes, text = [], cluster.text
-        own = {self._font.scaled.get_nominal_glyph(ord(each)): each for each in text}
-        shown = {glyph.id for glyph in cluster.glyphs}
-        rest = "".join(each for each in text if self._font.scaled.get_nominal_glyph(ord(each)) not in shown)
-        for glyph in cluster.glyphs:
-            self._texts.setdefault(glyph.id, own.get(glyph.id) or rest or text)
+    def _code(self, text: str, glyphs: Sequence[Glyph]) -> list[Coded]:
+        """A glyph reads as the character that it first stood for, or as those that had no glyph of their own."""
+        ids = [self._font.scaled.get_nominal_glyph(ord(each)) for each in text]
+        own, shown = dict(zip(ids, text, strict=True)), {glyph.id for glyph in glyphs}
+        rest = "".join(each for each, usual in zip(text, ids, strict=True) if usual not in shown)
+        coded = []
+        for glyph in glyphs:
+            reads = self._texts.setdefault(glyph.id, own.get(glyph.id) or rest or text)
             back = self._width(glyph.id) + glyph.right - glyph.advance
-            codes.append(f"{-glyph.right or ''}<{glyph.id:04x}>{back or ''} ".replace("> ", ">"))
-        is_readable = "".join(self._texts[glyph.id] for glyph in cluster.glyphs) == text
-        if is_readable and not any(glyph.up for glyph in cluster.glyphs):
-            return True, "".join(codes)
-        lifted = " ".join(f"{glyph.up / EM:g} Ts[{code}]TJ" for glyph, code in zip(cluster.glyphs, codes, strict=True))
-        return (
-            False,
-            f"{lifted} 0 Ts" if is_readable else f"/Span<</ActualText<feff{utf16(text)}> >>BDC {lifted} 0 Ts EMC",
-        )
+            before, after = (f" {each} " if each else "" for each in (-glyph.right, back))
+            coded.append(Coded(f"{before}<{glyph.id:04x}>{after}", glyph.up, reads))
+        return coded
 
     def _width(self, glyph: int) -> int:
         return self._font.scaled.get_glyph_h_advance(glyph)

@@ -91,7 +91,9 @@ class PrintedTable:
         check_cancelled()
         cells = [row[x] for row in self._rows]
         texts = [self._text(cell.text, cell.bold) for cell in cells if cell.picture is None and not cell.bars]
-        drawn = max((BAR_WIDTH if cell.bars else PICTURE * (cell.picture is not None) for cell in cells), default=0)
+        drawn: float = max(
+            (BAR_WIDTH if cell.bars else PICTURE * (cell.picture is not None) for cell in cells), default=0
+        )
         if self._header:
             title = self._text(self._header[x].text, True)
             if look.upright and x >= self._first_number:

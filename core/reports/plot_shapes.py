@@ -7,7 +7,7 @@ from counterlens.core.presentation.colours import BLUE, INK
 from counterlens.core.presentation.plots import Plot
 
 WIDTH, HEIGHT = 160, 152
-LEFT, TOP, SIDE = 32, 6, 118
+LEFT, TOP, SIDE = 32, 9, 116
 GRID, FAINT = "#dfe2e6", "#5f656d"
 TICKS = (0, 0.25, 0.5, 0.75, 1)
 LABEL_SIZE, GAP = 7, 4.5
@@ -70,18 +70,26 @@ def _at(x: float, y: float) -> Point:
 
 
 def _dot_labels(plot: Plot) -> Iterator[Label]:
-    """Each on the roomier side of its dot, and moved up or down where it would cover a dot or another label."""
-    centres = [_at(dot.x, dot.y) for dot in plot.dots]
-    taken: list[Area] = [(x - 2, y - 2, x + 2, y + 2) for x, y in centres]
-    for dot, (x, y) in zip(plot.dots, centres, strict=True):
-        if dot.label:
-            anchor, start, room = (1, x - GAP, x - GAP - LEFT) if dot.x > 0.6 else (0, x + GAP, WIDTH - x - GAP)
-            width = min(0.6 * LABEL_SIZE * len(dot.label), room)
-            left = start - anchor * width
-            baselines = [y + step for step in (9, 2.5, -4, 17, -12, 25, -20) if TOP + 6 < y + step < TOP + SIDE - 1]
-            areas = [(left, each - LABEL_SIZE, left + width, each) for each in baselines or [y]]
-            taken.append(min(areas, key=lambda area: sum(_overlap(area, other) for other in taken)))
-            yield Label((start, taken[-1][3]), dot.label, LABEL_SIZE, anchor, room=room)
+    """Each takes the first place beside its dot that covers the fewest dots, intervals and other labels."""
+    taken: list[Area] = []
+    for dot in plot.dots:
+        (x, bottom), (_, top) = (_at(dot.x, end) for end in dot.interval or (dot.y, dot.y))
+        taken.append((x - 2, top - 2, x + 2, bottom + 2))
+    for dot in (each for each in plot.dots if each.label):
+        x, y = _at(dot.x, dot.y)
+        sides = [(0, x + GAP, WIDTH - x - GAP), (1, x - GAP, x - GAP - LEFT)]
+        widest = max(room for *_, room in sides)
+        width = min(0.6 * LABEL_SIZE * len(dot.label), widest)
+        places = {
+            (start - anchor * width, y + step - LABEL_SIZE, start + (1 - anchor) * width, y + step): Label(
+                (start, y + step), dot.label, LABEL_SIZE, anchor, room=room
+            )
+            for step in (9, 2.5, -2, 17, -12, 25, -20)
+            for anchor, start, room in sides
+            if room >= width and LABEL_SIZE <= y + step < TOP + SIDE - 1
+        }
+        taken.append(min(places, key=lambda area: sum(_overlap(area, other) for other in taken)))
+        yield places[taken[-1]]
 
 
 def _overlap(a: Area, b: Area) -> bool:
