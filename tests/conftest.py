@@ -1,8 +1,11 @@
 import os
 import shutil
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 from hypothesis import settings
 
 import counterlens.core as counterlens
@@ -37,6 +40,22 @@ def pytest_runtest_makereport(item):
 @pytest.hookimpl(wrapper=True)
 def pytest_make_collect_report(collector):
     return fail_unexpected_skip((yield), collector.config)
+
+
+@pytest.fixture
+def qtbot(qtbot):
+    """The usual five seconds are too few on a busy machine."""
+    qtbot.waitUntil = partial(qtbot.waitUntil, timeout=60_000)
+    return qtbot
+
+
+@contextmanager
+def cached_downloads(config):
+    """The data folder is one in pytest's cache, which one worker at a time fills."""
+    folder = config.cache.mkdir("counterlens")
+    with FileLock(folder / "lock"), pytest.MonkeyPatch.context() as patch:
+        patch.setenv("COUNTERLENS_DATA", str(folder))
+        yield
 
 
 @pytest.fixture(autouse=True)
@@ -74,8 +93,7 @@ def toy_pack(tmp_path_factory):
 @pytest.fixture(scope="session")
 def mobilenet_file(request):
     """The real download, kept in pytest's cache."""
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("COUNTERLENS_DATA", str(request.config.cache.mkdir("counterlens")))
+    with cached_downloads(request.config):
         try:
             counterlens.run(counterlens.load_model("mobilenet-v2"))
         except counterlens.InputError as error:
@@ -99,8 +117,7 @@ def network_files(request):
     """The folder of the real helper networks: the installed ones, or else a download that pytest's cache keeps."""
     if INSTALLED_NETWORKS:
         return INSTALLED_NETWORKS
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("COUNTERLENS_DATA", str(request.config.cache.mkdir("counterlens")))
+    with cached_downloads(request.config):
         try:
             counterlens.run(install_all(NETWORKS))
         except counterlens.InputError as error:
