@@ -53,7 +53,7 @@ def write_report(report: Report, path: Path) -> None:
     """As HTML or PDF, by the suffix."""
     check_format(path)
     if path.suffix.lower() == ".pdf":
-        from counterlens.core.reports import as_pdf  # ReportLab is slow to import.
+        from counterlens.core.reports import as_pdf  # Its libraries are large, and most runs write no PDF.
 
         content = as_pdf.render(report)
     else:
