@@ -1,4 +1,4 @@
-"""A study's pace, its memory as it grows, and its gallery: python benchmarks/study_scale.py pace|memory|gallery ..."""
+"""A study's pace, memory, gallery and review: python benchmarks/study_scale.py pace|memory|gallery|review ..."""
 
 import argparse
 import itertools
@@ -6,7 +6,10 @@ import os
 import subprocess
 import sys
 import time
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -73,9 +76,7 @@ def memory(source: Path, work: Path) -> None:
         print(f"{count:,} pictures: {os.wait4(process.pid, 0)[2].ru_maxrss / 1024:.0f} MB")
 
 
-def gallery(study: Path) -> None:
-    """The longest gap between ticks of a 1 ms timer, while every page of the gallery is shown once."""
-    from PySide6.QtCore import QTimer
+def _opened(study: Path) -> tuple[Any, Any]:
     from PySide6.QtWidgets import QApplication
 
     from counterlens.gui.shell.app import prepare_process
@@ -87,6 +88,53 @@ def gallery(study: Path) -> None:
     window = StudyWindow(study, Preferences(), FileNames())
     window.show()
     window.refresh()
+    return application, window
+
+
+def review(study: Path, count: int) -> None:
+    """From a key to the next picture on the screen, and to its sharp copy. It gives verdicts, and undoes them."""
+    from PySide6.QtTest import QTest
+
+    application, window = _opened(study)
+    page, sharp = window.review, list[float]()
+    while not window.findings:
+        QTest.qWait(20)
+    window.pages.setCurrentWidget(page)
+    page._close_ups.ready.connect(lambda _, is_sharp: is_sharp and sharp.append(time.perf_counter()))
+
+    def wait(until: Callable[[], object]) -> None:
+        while not until():
+            application.processEvents()
+            time.sleep(0.001)
+
+    for name, press in (("Step", partial(page.step, 1)), ("Verdict and step", page.form.verdicts["unsure"].click)):
+        times = []
+        for _ in range(count):
+            QTest.qWait(300)
+            sharp.clear()
+            started = time.perf_counter()
+            press()
+            window.repaint()
+            shown = time.perf_counter()
+            wait(lambda: sharp)
+            times.append((shown - started, max(sharp[0], shown) - started))
+        (shown, ready), (worst, latest) = 1000 * np.median(times, axis=0), 1000 * np.max(times, axis=0)
+        print(f"{name} among {len(page.files):,}: median {shown:.0f} ms, at most {worst:.0f};", end=" ")
+        print(f"sharp after {ready:.0f} ms, at most {latest:.0f}")
+    for _ in range(count):
+        window.reviewing.undo()
+    started, before = time.perf_counter(), window.findings
+    window.pages.setCurrentWidget(window.figures)
+    wait(lambda: window.findings.rows is not before.rows)
+    print(f"The figures follow after {time.perf_counter() - started:.2f} s")
+    window.close()
+
+
+def gallery(study: Path) -> None:
+    """The longest gap between ticks of a 1 ms timer, while every page of the gallery is shown once."""
+    from PySide6.QtCore import QTimer
+
+    application, window = _opened(study)
     bar, ticks = window.pictures.gallery.verticalScrollBar(), list[float]()
 
     def scroll() -> None:
@@ -109,8 +157,8 @@ def gallery(study: Path) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("what", choices=["pace", "memory", "gallery"])
-    parser.add_argument("source", type=Path, help="pictures, or for the gallery a study")
+    parser.add_argument("what", choices=["pace", "memory", "gallery", "review"])
+    parser.add_argument("source", type=Path, help="pictures, or for the gallery and the review a study")
     parser.add_argument("work", type=Path, nargs="?", help="an empty folder")
     parser.add_argument("--count", type=int, default=40)
     parser.add_argument("--model", default=MODEL)
@@ -119,5 +167,7 @@ if __name__ == "__main__":
         pace(options.source, options.work, options.count, options.model)
     elif options.what == "memory":
         memory(options.source, options.work)
+    elif options.what == "review":
+        review(options.source, options.count)
     else:
         gallery(options.source)

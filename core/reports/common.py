@@ -61,8 +61,8 @@ def write_report(report: Report, path: Path) -> None:
     write_bytes(path, content)
 
 
-def byline(model: ModelRecord) -> str:
-    return f"Model {model.name} · Counterlens {version('counterlens')} · {date.today().isoformat()}"
+def byline() -> str:
+    return f"Counterlens {version('counterlens')} · {date.today().isoformat()}"
 
 
 def note_blocks(notes: Iterable[Note], *, introduces: bool = False) -> list[Block]:

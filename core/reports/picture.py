@@ -70,7 +70,7 @@ def write_picture_report(
         Heading("Settings"),
         Table((), [*facts, ("Counterlens", version("counterlens"))]),
     ]
-    common.write_report(Report(f"Explanation of {name}", common.byline(model), blocks), Path(path))
+    common.write_report(Report(f"Explanation of {name}", f"Model {model.name} · {common.byline()}", blocks), Path(path))
 
 
 def _lead(result: Result) -> Iterator[Block]:

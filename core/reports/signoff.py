@@ -28,7 +28,7 @@ def first_page(findings: Findings, names: StudyNames) -> FirstPage:
             Heading("Criteria"),
             *criteria(findings, MOST_CRITERIA),
             Heading("Findings"),
-            *_own_words(signoff.findings),
+            *_own_words(signoff.findings, "In the reviewer's words: "),
             *_findings(findings),
             Heading("Conclusion"),
             Paragraph(review_wording.decision(findings), "lead"),
@@ -74,9 +74,9 @@ def shortened(text: str) -> str:
     return start if len(start) <= LONGEST_TEXT else start[:LONGEST_TEXT].rsplit(" ", 1)[0]
 
 
-def _own_words(text: str) -> Iterator[Block]:
+def _own_words(text: str, lead: str = "") -> Iterator[Block]:
     if text:
-        yield Paragraph([text if shortened(text) == text else f"{shortened(text)} … ({CONTINUED})"])
+        yield Paragraph([Name(lead), text if shortened(text) == text else f"{shortened(text)} … ({CONTINUED})"])
 
 
 def _lead(findings: Findings) -> Iterator[Block]:

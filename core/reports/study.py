@@ -21,7 +21,7 @@ from counterlens.core.tasks import check_cancelled
 COLUMNS, MOST_GROUPS, MOST_CLASSES, MOST_GALLERIES, MOST_PROBLEMS = 6, 6, 30, 10, 30
 MOST_MISTAKES, MOST_SHARES, MAP_SIDE = 8, 100, 112
 LARGE_COLUMNS, LARGE_SIDE, LONGEST_CAPTION = 4, 360, 200
-PAIRS = "The evidence is outlined. Beside it is what the model saw without that."
+PAIRS = "The evidence is outlined. Beside it is the picture with that replaced."
 CLASS_ROW = "#f4f5f7"
 
 
@@ -53,8 +53,7 @@ class StudyReport:
             *common.scope(segments=True, attributes=bool(findings.shares)),
             *study_settings.section(findings),
         ]
-        title = "Study" if names.numbered else f"Study of {manifest.plan.folder.name}"
-        return Report(title, common.byline(manifest.model), blocks)
+        return Report(f"Report on the model {manifest.model.name}", common.byline(), blocks)
 
     def _reliance(self) -> Iterator[Block]:
         if not (reliance := self._findings.reliance):
@@ -97,13 +96,14 @@ class StudyReport:
             yield self._evidence(rows[: LARGE_COLUMNS * (1 + bool(group.name))])
 
     def _by_class(self) -> Iterator[Block]:
-        findings, shown = self._findings, sorted(self._classes[:MOST_CLASSES])
+        findings, searched = self._findings, [at for at in self._classes if self._findings.by_class[at].searched]
+        shown = sorted(searched[:MOST_CLASSES])
         yield Heading("What the searches found")
-        yield Paragraph([wording.question(self._manifest), " ", wording.headline(findings)])
+        yield Paragraph(["The question: ", Name(wording.question(self._manifest)), "\n", wording.headline(findings)])
         yield from common.note_blocks(wording.evidence_notes(findings))
         if shown:
             yield from (Paragraph([wording.BY_CLASS], "faint", introduces=True), evidence_table(findings, shown))
-            yield from _left_out(len(self._classes) - len(shown), "Further classes")
+            yield from _left_out(len(searched) - len(shown), "Further classes")
 
     def _attributes(self) -> Iterator[Block]:
         if rows := self._findings.shares:

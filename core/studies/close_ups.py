@@ -67,8 +67,12 @@ def close_up(findings: Findings, row: Row, side: int, *, from_original: bool = T
     if not row.found:
         return CloseUp(pixels, pixels, None, is_original)
     size, mask = Size(pixels.shape[1], pixels.shape[0]), thumbnails.read_evidence(strip)
-    outlined = _resized(thumbnails.read_view(strip, "highlighted"), size) if mask is None else _outlined(pixels, mask)
-    return CloseUp(pixels, outlined, _resized(thumbnails.read_view(strip, "replaced"), size), is_original)
+    replaced = _resized(thumbnails.read_view(strip, "replaced"), size)
+    if mask is None:
+        return CloseUp(pixels, _resized(thumbnails.read_view(strip, "highlighted"), size), replaced, is_original)
+    weight = cv2.resize(mask.astype(np.float32), size, interpolation=cv2.INTER_LINEAR)
+    replaced = np.asarray(cv2.blendLinear(replaced, pixels, weight, 1 - weight))
+    return CloseUp(pixels, _outlined(pixels, mask), replaced, is_original)
 
 
 def _original(manifest: StudyManifest, row: Row, small: Pixels, side: int) -> Pixels | None:
@@ -94,12 +98,12 @@ def _resized(pixels: Pixels, size: Size) -> Pixels:
 def _outlined(pixels: Pixels, mask: Mask) -> Pixels:
     """A line just outside the evidence, so that the specimen keeps its colours and no evidence is hidden."""
     height, width = pixels.shape[:2]
-    line, shown = max(round(max(height, width) / 280), 1), pixels.copy()
+    line, shown = max(round(max(height, width) / 280), 2), pixels.copy()
     smooth = cv2.resize(mask * np.uint8(255), (width, height), interpolation=cv2.INTER_LINEAR)
     step = 2 * round(width / mask.shape[1] / 2) + 1
     inside = (cv2.blur(smooth, (step, step)) > 100).view(np.uint8)
     grown = cv2.dilate(inside, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * line + 1, 2 * line + 1)))
     contours, _ = cv2.findContours(grown, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
-    for colour, thickness in ((INK, line + 2), (CYAN, line)):
+    for colour, thickness in ((INK, line + 1 + line // 3), (CYAN, line)):
         cv2.polylines(shown, contours, True, ImageColor.getrgb(colour), thickness, cv2.LINE_AA)
     return shown

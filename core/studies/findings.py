@@ -25,7 +25,7 @@ from counterlens.core.studies.splits import read_columns, split_rows
 from counterlens.core.studies.store import BASELINE, REVIEW, Store
 from counterlens.core.tasks import Progress, Task
 from counterlens.core.validation.criteria import Assessment, basis_of
-from counterlens.core.validation.figures import Validation
+from counterlens.core.validation.figures import Confusion, Validation
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,6 +113,10 @@ class Findings:
     @property
     def is_finished(self) -> bool:
         return len(self.rows) >= self.manifest.pictures
+
+    @property
+    def confusion(self) -> Confusion:
+        return self.performance.confusion
 
     @property
     def has_work_left(self) -> bool:

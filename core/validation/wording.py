@@ -61,25 +61,32 @@ def criterion_text(criterion: Criterion, names: Sequence[str]) -> str:
 
 
 def criteria_headline(assessments: Sequence[Assessment], names: Sequence[str]) -> Sentence:
-    """Names what is missed, and for which classes."""
-    if not assessments:
+    """Names what is missed and for which classes, and what falls short without being decided."""
+    outcomes, total = Counter(each.outcome for each in assessments), len(assessments)
+    if not total:
         return [NO_CRITERIA]
-    tally, total = Counter(each.outcome for each in assessments), len(assessments)
-    if tally["met"] == total:
+    if outcomes["met"] == total:
         return ["The model ", Name("meets"), " the criterion." if total == 1 else f" all {total} criteria."]
-    if not tally["missed"]:
-        which = (
-            "The criterion is" if total == 1 else f"Of the {total} criteria, none is missed, but {tally['undecided']} "
-        )
-        verb = "" if total == 1 else "is" if tally["undecided"] == 1 else "are"
-        return [f"{which}{verb} ", Name("undecided"), ": there are too few pictures to tell."]
     pieces: list[str] = []
     for each in (each for each in assessments if each.outcome == "missed"):
-        classes = [[Name(names[check.index])] for check in each.having("missed") if check.index is not None]
-        asked = f"{PERCENT.threshold(each.criterion.least)} {each.criterion.measure}"
-        pieces += [" It also " if pieces else "The model ", Name("misses"), f" the criterion of {asked}"]
-        pieces += [" for ", *_some(classes, "and", "other classes"), "."] if classes else ["."]
+        pieces += [" It also " if pieces else "The model ", Name("misses"), " the criterion of "]
+        pieces += [*_asked_for(each.criterion, each.having("missed"), names), "."]
+    if not pieces:
+        which = (
+            "The criterion" if total == 1 else f"Of the {total} criteria, none is missed, but {outcomes['undecided']}"
+        )
+        verb = " is " if outcomes["undecided"] == 1 else " are "
+        pieces = [which + verb, Name("undecided"), " for lack of pictures."]
+    short = [(each.criterion, [c for c in each.having("undecided") if c.is_below]) for each in assessments]
+    if below := [_asked_for(criterion, checks, names) for criterion, checks in short if checks]:
+        pieces += [" On too few pictures to be sure, the model falls short of ", *_some(below, "and of", "others"), "."]
     return pieces
+
+
+def _asked_for(criterion: Criterion, checks: Sequence[Check], names: Sequence[str]) -> Sentence:
+    classes = [[Name(names[each.index])] for each in checks if each.index is not None]
+    scope = [" for ", *_some(classes, "and", "other classes")] if classes else []
+    return [f"{PERCENT.threshold(criterion.least)} {criterion.measure}", *scope]
 
 
 def assessment_text(assessment: Assessment, names: Sequence[str]) -> str:

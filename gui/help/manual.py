@@ -23,6 +23,9 @@ FIRST_PAGES = (
     "borrowing",
     "packs",
     "studies",
+    "sign-off",
+    "probes",
+    "two-models",
 )
 DIVIDER = "For programmers"
 LAST_PAGES = (

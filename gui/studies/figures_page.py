@@ -150,5 +150,5 @@ class FiguresPage(QScrollArea):
 
     def _choose_cell(self, index: QModelIndex) -> None:
         assert self._findings
-        classes = self._findings.performance.confusion.classes
+        classes = self._findings.confusion.classes
         self.chosen.emit(classes[index.column()], classes[index.row()])

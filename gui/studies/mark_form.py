@@ -66,7 +66,7 @@ class MarkForm(QWidget):
             field.returnPressed.connect(self.done)
         self.true_class.activated.connect(self._correct)
         self.labels.itemChanged.connect(self._correct_labels)
-        self.pin.clicked.connect(partial(self._save, "pinned"))
+        self.pin.clicked.connect(lambda: self._save("pinned", self.pin.isChecked()))
         reviewing.flushing.connect(self.flush)
 
     def show_row(self, shown: Row, *, insist: bool = False) -> None:

@@ -38,7 +38,7 @@ def test_towards_the_true_class_only_mistakes_are_searched(plan, out):
     findings = study(plan, out)
     assert [row.file for row in findings.rows if row.found] == [f"clean/{n:03}.png" for n in (1, 4, 7, 10)]
     assert {row.status for row in findings.rows if not row.mistake} == {"skipped"}
-    assert findings.performance.confusion.counts == {(0, 0): 4, (0, 1): 4, (1, 1): 4}
+    assert findings.confusion.counts == {(0, 0): 4, (0, 1): 4, (1, 1): 4}
     figures = findings.by_class[1]
     assert (figures.pictures, figures.mistakes, figures.found) == (8, 4, 4)
     assert figures.coverage.mean() == pytest.approx(np.mean([row.area for row in findings.rows if row.found]), abs=0.01)
