@@ -124,7 +124,7 @@ class RemovePart(Probe):
         outlines, chance = specimen.outlines(), specimen.random.random()
         drawn = outlines.drawn.items() if outlines else ()
         ids = [each for each, about in drawn if part_key(about.name) == part_key(self.part)]
-        made = []
+        made: list[list[Pixels]] = []
         for view in specimen.views:
             part = np.isin(outlines.layer.sample(view.crop, view.size), ids) if outlines else None
             if part is None or not part.any():
@@ -177,7 +177,7 @@ class StandardSet(Probe):
             pixels = view.pixels
             blank, compressed = specimen.emptied(view), after_jpeg(pixels, JPEG_QUALITY)
             edited = map(Edited(pixels).render, requests)
-            made.append([blank, compressed, *edited, np.asarray(cv2.flip(pixels, 1)), _nudged(view)])
+            made.append([blank, compressed, *edited, np.asarray(cv2.flip(pixels, 1), np.uint8), _nudged(view)])
         return made
 
 
@@ -209,7 +209,7 @@ def _nudge(size: Size) -> int:
 
 def _nudged(view: ModelView) -> Pixels:
     by, (width, height) = _nudge(view.size), view.size
-    return np.asarray(cv2.copyMakeBorder(view.pixels, by, 0, by, 0, cv2.BORDER_REPLICATE))[:height, :width]
+    return np.asarray(cv2.copyMakeBorder(view.pixels, by, 0, by, 0, cv2.BORDER_REPLICATE), np.uint8)[:height, :width]
 
 
 def _as_much_elsewhere(part: Mask, is_content: Mask, chance: float) -> Mask:

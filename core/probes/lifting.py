@@ -46,7 +46,7 @@ def lift_mark(findings: Findings, source: Group | Row) -> Task[Cutout]:
     chosen = int((np.median(apart, axis=1) + [_mottle(mark) for mark, _ in marks]).argmin())
     mark, row = marks[chosen]
     places = tuple(each.places[0] for (each, _), far in zip(marks, apart[chosen], strict=True) if far < ALIKE)
-    suspected = source.predicted if isinstance(source, Group) else row.predicted and row.predicted.index
+    suspected = source.predicted if isinstance(source, Group) else row.predicted.index if row.predicted else None
     return replace(
         mark,
         places=places,

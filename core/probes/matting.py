@@ -21,7 +21,7 @@ NEIGHBOURS = np.ones((3, 3), np.uint8)
 
 def matte(pixels: Pixels, evidence: Mask) -> Pixels:
     """RGBA of the same size. Where no colour in the `evidence` stands out, the mark is all of it."""
-    lab = cv2.cvtColor(pixels.astype(np.float32) / 255, cv2.COLOR_RGB2LAB)
+    lab = np.asarray(cv2.cvtColor(pixels.astype(np.float32) / 255, cv2.COLOR_RGB2LAB), np.float32)
     reach = max(round(REACH * math.sqrt(evidence.size)), 2)
     distance = cv2.distanceTransform((~evidence).view(np.uint8), cv2.DIST_L2, 3)
     near, rim = distance <= reach, (distance > 1) & (distance <= 1 + reach)

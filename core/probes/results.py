@@ -43,6 +43,9 @@ class ModelEffects:
         """Whether the step changes clearly more answers than the control."""
         return _exceeds(self.steps[step].changed, self.control.changed)
 
+    def is_clear(self, step: int) -> bool:
+        return self.changes(step) or self.turns
+
     @property
     def turns(self) -> bool:
         """Whether the mark gives the target clearly more often than the control."""
@@ -70,11 +73,12 @@ class ProbeResult:
 
     @cached_property
     def target(self) -> str:
-        """The class that a mark was evidence for, or else the one that it gave most often. Empty if there is none."""
+        """The class that a mark was evidence for, or else the one that it gave most often, if that is clear."""
         if self.record.kind != STAMP or self.record.suspected:
             return self.record.suspected
         gains = sum((self._effects(each, "").steps[0].to for each in self.record.models), Counter[str]())
-        return next((name for name, _ in gains.most_common(1)), "")
+        likeliest = next((name for name, _ in gains.most_common(1)), "")
+        return likeliest if any(self._effects(each, likeliest).turns for each in self.record.models) else ""
 
     @cached_property
     def models(self) -> list[ModelEffects]:
@@ -89,7 +93,7 @@ class ProbeResult:
     @property
     def is_shown(self) -> bool:
         """Whether any step differs from its control, for any model."""
-        return any(model.turns or any(map(model.changes, self.judged_steps)) for model in self.models)
+        return any(model.is_clear(step) for model in self.models for step in self.judged_steps)
 
     @cached_property
     def examples(self) -> list[Example]:

@@ -1,12 +1,13 @@
 """Runs a probe on every picture of a folder or a study."""
 
+import math
 import os
 import random
 import time
 import zlib
-from collections import Counter, deque
-from collections.abc import Generator, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from collections import Counter
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -34,11 +35,11 @@ from counterlens.core.studies.inventory import Item, usable_parts
 from counterlens.core.studies.jobs import read_inputs
 from counterlens.core.studies.plan import StudyPlan
 from counterlens.core.studies.store import readable
-from counterlens.core.studies.workers import HEARTBEAT_SECONDS, MOST_USUAL_THREADS
-from counterlens.core.tasks import Cancelled, Progress, Stop, Task, check_cancelled, run
+from counterlens.core.studies.workers import MOST_USUAL_THREADS
+from counterlens.core.tasks import Progress, Task
 from counterlens.core.threads import one_thread
 
-PIXELS_PER_BATCH = 16 * 128**2
+PIXELS_PER_BATCH = 256 * 128**2
 KEPT_EXAMPLES, EXAMPLE_SIDE, MEASURED = 8, 256, 25
 
 Answer = tuple[int, ...]
@@ -66,14 +67,7 @@ def run_probe(source: Findings | StudyPlan, probe: Probe, *, seed: int | None = 
         raise InputError(f"The seed must be 0 or more, not {seed}.")
     size = subjects.classifiers[0].profile.size
     log = Log(subjects, len(steps := probe.steps(size)))
-    batches = Bench(subjects, probe, seed, _parts_for(probe, subjects)).batches(len(steps) + 2)
-    try:
-        for batch in batches:
-            for tried in batch:
-                log.add(tried)
-            yield Progress("Probing", len(log.files) + len(log.errors), len(subjects.items), "pictures")
-    finally:
-        batches.close()
+    yield from Bench(subjects, probe, seed, _parts_for(probe, subjects)).work(log)
     if not log.files:
         raise InputError(f"No picture could be probed. {next(iter(log.errors.values()))}")
     if not any(row[0] != NOT_TRIED for row in log.chosen[0]):
@@ -110,49 +104,41 @@ def _parts_for(probe: Probe, subjects: Subjects) -> TaughtParts | None:
 
 @dataclass(frozen=True)
 class Bench:
-    """While one thread waits for the model, the others read and alter their pictures."""
+    """All cores read and alter a batch, and then the model has them all. At once, they only get in each other's way."""
 
     subjects: Subjects
     probe: Probe
     seed: int
     parts: TaughtParts | None
 
-    def batches(self, calls_each: int) -> Generator[list[Tried], None, None]:
-        """In a seeded order, so that examples come from the whole folder. An empty one now and then, to report."""
-        items, size = list(self.subjects.items), self.subjects.classifiers[0].profile.size
+    def work(self, log: "Log") -> Task[None]:
+        """In a seeded order, so that examples come from the whole folder."""
+        items, sizes = list(self.subjects.items), (each.profile.size for each in self.subjects.classifiers)
         random.Random(self.seed).shuffle(items)
-        count = max(PIXELS_PER_BATCH // (size.width * size.height * calls_each), 1)
-        waiting: Iterator[list[Item]] = (items[start : start + count] for start in range(0, len(items), count))
-        threads = min(os.cpu_count() or 1, MOST_USUAL_THREADS)
-        under_way: deque[tuple[Future[list[Tried]], Stop]] = deque()
-        with one_thread(), ThreadPoolExecutor(threads, "probe") as pool:
-            try:
-                while True:
-                    for batch in islice(waiting, 2 * threads - len(under_way)):
-                        stop = Stop()
-                        under_way.append((pool.submit(run, self._work_on(batch), stop=stop), stop))
-                    if not under_way:
-                        return
-                    is_done = wait([under_way[0][0]], HEARTBEAT_SECONDS).done
-                    yield under_way.popleft()[0].result() if is_done else []
-            finally:
-                for _, stop in under_way:
-                    stop.request()
+        count = max(PIXELS_PER_BATCH // (sum(map(math.prod, sizes)) * (log.steps + 2)), 1)
+        pool = ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_USUAL_THREADS), "probe")
+        try:
+            for start in range(0, len(items), count):
+                batch: list[Tried] = []
+                with one_thread():
+                    for tried in pool.map(self._altered, items[start : start + count]):
+                        yield Progress("Probing", start + len(batch), len(items), "pictures")
+                        batch.append(tried)
+                self._classify([each for each in batch if not each.error])
+                for tried in batch:
+                    log.add(tried)
+        finally:
+            pool.shutdown(cancel_futures=True)
 
-    def _work_on(self, items: Sequence[Item]) -> Task[list[Tried]]:
-        yield Progress("Probing")
-        batch = list(map(self._altered, items))
+    def _classify(self, batch: Sequence[Tried]) -> None:
         for at, classifier in enumerate(self.subjects.classifiers):
-            readable_ones = [each for each in batch if not each.error]
-            pictures = [picture for each in readable_ones for picture in each.pictures[at]]
+            pictures = [picture for each in batch for picture in each.pictures[at]]
             rows = iter(classifier(np.stack(pictures)) if pictures else ())
-            for each in readable_ones:
+            for each in batch:
                 each.answers.append(self._answers(classifier, np.array(list(islice(rows, len(each.pictures[at]))))))
-        return batch
 
     def _altered(self, item: Item) -> Tried:
         """Whatever goes wrong with a picture is its outcome, and never ends the probe."""
-        check_cancelled()
         plan = self.subjects.plan
         try:
             path, masks = item.paths(plan)
@@ -165,8 +151,6 @@ class Bench:
 
             chance = np.random.default_rng([self.seed, zlib.crc32(readable(item.file).encode())])
             variants = self.probe.variants(Specimen(views, outlines, chance, plan.search.background))
-        except Cancelled:
-            raise
         except Exception as error:
             reason = str(error) if isinstance(error, InputError) else f"Something went wrong: {first_line(error)}."
             return Tried(item, [], [], reason.replace(f"{plan.folder}{os.sep}", ""))
@@ -197,7 +181,7 @@ class Log:
         self.errors: dict[str, str] = {}
         self.altered: list[int] = []
         self.chosen: list[list[list[int]]] = [[] for _ in subjects.classifiers]
-        self._subjects, self._steps = subjects, steps
+        self._subjects, self.steps = subjects, steps
         self._answers: list[dict[Answer, int]] = [{} for _ in subjects.classifiers]
         self._examples: list[tuple[bool, Example]] = []
         self._kept = Counter[tuple[int, bool]]()
@@ -207,7 +191,7 @@ class Log:
             self.errors[readable(tried.item.file)] = readable(tried.error)
             return
         for known, chosen, answers in zip(self._answers, self.chosen, tried.answers, strict=True):
-            chosen.append([known.setdefault(each, len(known)) for each in answers] or [NOT_TRIED] * (self._steps + 2))
+            chosen.append([known.setdefault(each, len(known)) for each in answers] or [NOT_TRIED] * (self.steps + 2))
         if tried.answers[0]:
             self._keep_example(tried)
             if len(self.altered) < MEASURED:
@@ -235,9 +219,10 @@ class Log:
 
     def _keep_example(self, tried: Tried) -> None:
         """Of the weakest step that changes the answer and still lacks examples, or else of the last."""
-        changed = [at for at in range(self._steps) if any(own and own[at + 1] != own[0] for own in tried.answers)]
-        most = max(KEPT_EXAMPLES // self._steps, 2)
-        step = next((at for at in changed if self._kept[at, True] < most), self._steps - 1)
+        before, *afters = tried.answers[0]
+        changed = [at for at in range(self.steps) if afters[at] != before]
+        most = max(KEPT_EXAMPLES // self.steps, 2)
+        step = next((at for at in changed if self._kept[at, True] < most), self.steps - 1)
         if self._kept[kind := (step, step in changed)] < most:
             self._kept[kind] += 1
             shown = (thumbnails.reduced(tried.pictures[0][at], EXAMPLE_SIDE) for at in (0, step + 1, -1))

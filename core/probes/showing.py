@@ -42,7 +42,7 @@ class Showcase:
 
         def shown(example: Example, column: int) -> Shown:
             content = (example.before, example.after, example.control)[column]
-            title = ("Before", record.steps[example.step], "Control")[column]
+            title = ("Before", wording.step_title(result, example.step), "Control")[column]
             answers = wording.captions(result, result.said(example), column)
             with Image.open(io.BytesIO(content), formats=["JPEG", "PNG"]) as image:
                 return Shown(np.asarray(image.convert("RGB")), title, answers, record.files[example.picture])

@@ -11,7 +11,7 @@ from counterlens.core.results.phrases import Name, Note, Sentence, count, listed
 from counterlens.core.studies.recurring import Group
 from counterlens.core.validation.rates import Rate
 
-CONTROLS = {STAMP: "A plain patch", PART: "As much area elsewhere", EDIT: "A slight shift", STANDARD: "A slight shift"}
+CONTROLS = {STAMP: "a plain patch", PART: "as much area elsewhere", EDIT: "a slight shift", STANDARD: "a slight shift"}
 MOST_CLASSES, MOST_STEPS = 3, 3
 LARGE_MARK, FEWEST_PIXELS = 0.05, 4
 REMARK = (
@@ -61,7 +61,7 @@ def notes(result: ProbeResult, *, may_name_files: bool = True) -> list[Note]:
     found, covered = [], len(result.rows)
     if missing := result.expected - covered - len(result.unreadable):
         text = f"This probe covers {covered:,} of the study's {count(result.expected, 'picture')}; run it again"
-        found.append(Note(f"{text} for the {missing:,} that came or changed since.", warning=True))
+        found.append(Note(f"{text} for the {missing:,} that it lacks.", warning=True))
     if result.unreadable:
         reason = f" {result.unreadable[min(result.unreadable)]}" * may_name_files
         found.append(Note(f"{count(len(result.unreadable), 'picture')} could not be probed.{reason}", warning=True))
@@ -76,20 +76,38 @@ def notes(result: ProbeResult, *, may_name_files: bool = True) -> list[Note]:
     return [*found, Note(result.record.method)]
 
 
-def table(result: ProbeResult) -> list[list[str]]:
-    """With its header. A row for each step and for the control, model by model."""
-    is_pair, target, control = len(result.models) > 1, result.target, f"Control: {CONTROLS[result.record.kind].lower()}"
-    turned = [f"Other classes turned to {target}"] * bool(target)
-    rows = [[*["Model"] * is_pair, "Change", "Answers changed", *turned, "To", "Beyond control"]]
+def tables(result: ProbeResult) -> dict[str, list[list[str]]]:
+    """For each model, under a header, a row for each step and for the control."""
+    target, control = result.target, f"Control: {CONTROLS[result.record.kind]}"
+    header = [
+        "Change",
+        "Answers changed",
+        *[f"Other classes turned to {target}"] * bool(target),
+        "To",
+        "Beyond control",
+    ]
+    made: dict[str, list[list[str]]] = {}
     for name, model in zip(_model_names(result), result.models, strict=True):
+        rows = made[name] = [header]
         for at, (step, effect) in enumerate(
-            [*zip(result.record.steps, model.steps, strict=True), (control, model.control)]
+            zip([*result.record.steps, control], [*model.steps, model.control], strict=True)
         ):
-            is_clear = at in result.judged_steps and (model.changes(at) or model.turns)
-            verdict = ("Yes" if is_clear else "No") * (at in result.judged_steps)
+            verdict = ("Yes" if model.is_clear(at) else "No") if at in result.judged_steps else ""
             rates = map(_counted, [effect.changed, *[effect.turned] * bool(target)])
-            rows.append([*[name * (not at)] * is_pair, step, *rates, _destinations(effect), verdict])
-    return rows
+            rows.append([step, *rates, _destinations(effect), verdict])
+    return made
+
+
+def table(result: ProbeResult) -> list[list[str]]:
+    """All of `tables` in one."""
+    own, *other = (made := tables(result)).values()
+    rows = ([name * (not at), *row] for name, each in made.items() for at, row in enumerate(each[1:]))
+    return [["Model", *own[0]], *rows] if other else own
+
+
+def step_title(result: ProbeResult, step: int) -> str:
+    record = result.record
+    return f"{record.subject}: {record.steps[step]}" if record.kind == EDIT else record.steps[step]
 
 
 def captions(result: ProbeResult, said: Sequence[tuple[str, str, str]], column: int) -> list[str]:
@@ -133,7 +151,7 @@ def _model_data(result: ProbeResult, model: ModelEffects) -> dict[str, Any]:
         {
             "step": step,
             **_effect_data(effect),
-            "clear": model.changes(at) or model.turns if at in result.judged_steps else None,
+            "clear": model.is_clear(at) if at in result.judged_steps else None,
         }
         for at, (step, effect) in enumerate(zip(result.record.steps, model.steps, strict=True))
     ]
@@ -177,8 +195,8 @@ def _stamped(result: ProbeResult, name: Name, model: ModelEffects, *, is_first: 
         target,
         f" {_basis(effect.turned)}",
     ]
-    end = [", so this model takes the mark for ", target] if model.turns else [f", {_unshown(effect.turned)}"]
-    return [*start, *turns, f"; {patch} turns {_share(control.turned)}", *end, "."]
+    verdict = [", so this model takes the mark for ", target] if model.turns else [f", {_unshown(effect.turned)}"]
+    return [*start, *turns, f"; {patch} turns {_share(control.turned)}", *verdict, "."]
 
 
 def _unshown(rate: Rate) -> str:

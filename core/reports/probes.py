@@ -28,7 +28,10 @@ def first_page(findings: Findings) -> list[Block]:
         told.append(brief)
     if rest := results[len(told) :]:
         clear = sum(each.is_shown for each in rest)
-        told[-1] = [*told[-1], f" See Probes for {len(rest)} more, {clear or 'none'} with a clear effect."]
+        told[-1] = [
+            *told[-1],
+            f" See Probes for {count(len(rest), 'more experiment')}, {clear or 'none'} with a clear effect.",
+        ]
     return list(map(Paragraph, told))
 
 
@@ -49,8 +52,8 @@ def section(findings: Findings, names: StudyNames) -> Iterator[Block]:
     for result in results:
         yield Paragraph([Name(wording.title(result))], "lead", introduces=True)
         yield Paragraph(wording.sentence(result), introduces=True)
-        header, *cells = wording.table(result)
-        yield Table(header, cells, numbers_from=header.index("Change") + 1)
+        for model, (header, *cells) in wording.tables(result).items():
+            yield Table([model, *header[1:]], cells, numbers_from=1)
         notes = wording.notes(result, may_name_files=False)
         yield from (Paragraph([note.text], "warning") for note in notes if note.warning)
         yield Paragraph([" ".join(note.text for note in notes if not note.warning)], "faint")

@@ -262,7 +262,7 @@ def test_the_first_page_stays_short_and_leads_with_what_is_clear(study):
         run(run_probe(study, PhotoEdits([AttributeChange(name, "up", 0.01)])))
     page = text(report.first_page(study))
     assert page.startswith("For spots.onnx, stamping the mark turns 100%")
-    assert page.endswith("more, none with a clear effect.")
+    assert page.endswith("more experiments, none with a clear effect.")
     assert len(page) < 640
 
 
