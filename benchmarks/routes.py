@@ -189,7 +189,7 @@ def by_window(feature: str, job: Job) -> str:
         clicked = time.perf_counter()
         step()
         gaps += [1000 * (time.perf_counter() - clicked)]
-        while any(each.findChildren(Worker) for each in (window, *window.studies.windows.values())):
+        while any(each.findChildren(Worker) for each in (window, *window.studies.views.values())):
             gaps += wait(0.02)  # Looking at every tick would itself slow the workers down.
     seconds = time.perf_counter() - started
     assert not window.banner.isVisible(), "the window reports an error"

@@ -30,7 +30,7 @@ from counterlens.gui.segments.comparisons import COMPARISONS
 from counterlens.gui.shell.app import prepare_process
 from counterlens.gui.shell.window import MainWindow
 from counterlens.gui.studies.dialog import StudyDialog
-from counterlens.gui.studies.window import StudyWindow
+from counterlens.gui.studies.view import StudyView
 from counterlens.gui.tasks.lanes import Worker
 
 LEFT = Qt.MouseButton.LeftButton
@@ -102,7 +102,7 @@ class Soak:
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
     def _windows(self) -> list[QWidget]:
-        return [self.window, *self.window.studies.windows.values()]
+        return [self.window]
 
     def _workers(self) -> list[Worker]:
         return [worker for window in self._windows() for worker in window.findChildren(Worker)]
@@ -132,7 +132,7 @@ class Soak:
             "cancel a study": (1, lambda: self._in_a_study(lambda study: study.run_bar.cancel_button.click())),
             "resume a study": (1, lambda: self._in_a_study(lambda study: study.resume_button.click())),
             "open from a gallery": (3, lambda: self._in_a_study(self._open_from_gallery)),
-            "close a study": (1, lambda: self._in_a_study(StudyWindow.close)),
+            "close a study": (1, lambda: self._in_a_study(StudyView.close)),
             "switch tabs": (2, lambda: window.modes.setCurrentIndex(pick([0, 0, 0, 1]))),
             "play": (2, window.modes.view.player.toggle),
             "zoom": (2, lambda: window.canvas.zoom(pick([0.7, 1.4]))),
@@ -169,12 +169,12 @@ class Soak:
         self.window.opener.open_files([self.pictures])
         self.window.workbench.preview.finish()  # The dialog comes once the model is there.
 
-    def _in_a_study(self, action: Callable[[StudyWindow], object]) -> None:
-        if studies := list(self.window.studies.windows.values()):
+    def _in_a_study(self, action: Callable[[StudyView], object]) -> None:
+        if studies := list(self.window.studies.views.values()):
             self.tally["(actions in a study)"] += 1
             action(self.random.choice(studies))
 
-    def _open_from_gallery(self, study: StudyWindow) -> None:
+    def _open_from_gallery(self, study: StudyView) -> None:
         deadline = time.monotonic() + GALLERY_SECONDS
         gaps_until(
             lambda: bool(study.pictures.gallery.rows) or not study.findChildren(Worker) or time.monotonic() > deadline

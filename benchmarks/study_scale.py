@@ -80,12 +80,13 @@ def _opened(study: Path) -> tuple[Any, Any]:
     from PySide6.QtWidgets import QApplication
 
     from counterlens.gui.shell.app import prepare_process
-    from counterlens.gui.studies.window import StudyWindow
+    from counterlens.gui.studies.view import StudyView
     from counterlens.gui.widgets.preferences import Preferences
 
     application = QApplication([])
     prepare_process(application)
-    window = StudyWindow(study, Preferences(), FileNames())
+    window = StudyView(study, Preferences(), FileNames())
+    window.resize(1366, 700)
     window.show()
     window.refresh()
     return application, window
@@ -100,7 +101,7 @@ def review(study: Path, count: int) -> None:
     while not window.findings:
         QTest.qWait(20)
     window.pages.setCurrentWidget(page)
-    page._close_ups.ready.connect(lambda _, is_sharp: is_sharp and sharp.append(time.perf_counter()))
+    page._close_ups.ready.connect(lambda _, is_sharp: sharp.append(time.perf_counter()) if is_sharp else None)
 
     def wait(until: Callable[[], object]) -> None:
         while not until():
@@ -127,7 +128,7 @@ def review(study: Path, count: int) -> None:
     window.pages.setCurrentWidget(window.figures)
     wait(lambda: window.findings.rows is not before.rows)
     print(f"The figures follow after {time.perf_counter() - started:.2f} s")
-    window.close()
+    window.shut_down()
 
 
 def gallery(study: Path) -> None:
@@ -152,7 +153,7 @@ def gallery(study: Path) -> None:
     gaps = 1000 * np.diff(ticks)
     print(f"{len(window.pictures.gallery.rows):,} pictures on {len(gaps)} pages:", end=" ")
     print(f"median {np.median(gaps):.0f} ms, at most {max(gaps):.0f} ms")
-    window.close()
+    window.shut_down()
 
 
 if __name__ == "__main__":

@@ -12,6 +12,7 @@ from counterlens.core.project.correcting import before_outlining
 from counterlens.core.project.history import History, State
 from counterlens.core.project.palette import Palette
 from counterlens.core.project.question import Question
+from counterlens.core.project.returning import Arrival
 from counterlens.core.project.storage import OpenedProject, Project, StoredModel, save_project
 from counterlens.core.project.subject import Prepared, Subject
 from counterlens.core.search.explainer import Explainer
@@ -60,7 +61,10 @@ class Document:
         self.history = History()
         self.palette = Palette()
         self.kept: SegmentMap | None = None
+        self.stored: SegmentMap | None = None
+        """The segments that were last kept with the picture."""
         self.proposed: MaskFile | None = None
+        self.is_teaching = False
         self.question = Question()
         self.explainer: Explainer | None = None
         self.what_if: WhatIf | None = None
@@ -93,10 +97,15 @@ class Document:
         """Whether closing would lose work. What one click makes again is none, unless it is part of a project."""
         return self.loses_work(keeping_rows=False)
 
+    @property
+    def is_outlined(self) -> bool:
+        """Whether the drawn segments are the user's work, and nothing else holds them."""
+        return bool(self.segments and self.segments.drawn and self.segments is not self.kept)
+
     def loses_work(self, *, keeping_rows: bool) -> bool:
         """`keeping_rows` is for a change of picture, which the rows outlast if the user has asked for that."""
         gathered = not (keeping_rows and self.tables.carried) and self.tables.is_gathered(self.subject.picture)
-        is_work = self.path or gathered or (self.segments and self.segments.drawn and self.segments is not self.kept)
+        is_work = self.path or gathered or (self.is_outlined and self.segments is not self.stored)
         return self.revision != self._saved_revision and bool(is_work)
 
     @property
@@ -136,6 +145,19 @@ class Document:
             self.history.record(title, State(old, self.segments), State(new, segments), gesture)
         self._show(new, segments)
 
+    def arrive(self, arrival: Arrival, gesture: object = None) -> None:
+        """While parts are taught, the marks must not be hidden under the parts that an answer was sought with."""
+        prepared, work, is_outlined, _ = arrival
+        is_new = prepared.subject.picture and not prepared.subject.picture.is_same_as(self.subject.picture)
+        if not (work and is_new) or (self.is_teaching and work.segments.drawn and not is_outlined):
+            self.set_subject(prepared, gesture)
+            return
+        self.set_subject(prepared._replace(automatic=work.segments))
+        self.kept = None if is_outlined else self.segments
+        self.set_explanation(work.explanation, work.contributions)
+        if rows := work.tables.rows_about(self.subject.picture):
+            self.set_tables(self.tables.with_rows(rows))
+
     def edit(self, title: str, edit: Edit, gesture: object = None) -> None:
         """One step of the history, unless it changes nothing."""
         if not (old := self.segments):
@@ -167,6 +189,10 @@ class Document:
 
     def mark_kept(self, segments: SegmentMap) -> None:
         self.kept = segments
+        self._announce(Change.FILE)
+
+    def mark_stored(self, segments: SegmentMap | None) -> None:
+        self.stored = segments
         self._announce(Change.FILE)
 
     def mark_doubtful(self) -> None:

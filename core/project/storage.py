@@ -75,9 +75,12 @@ class OpenedProject:
 def read_project(path: str | Path) -> Project:
     """All that a `.counterlens` file holds, without loading its model. Raises `InputError` for a bad file."""
     path = Path(path)
-    project = read_archive(path, Project, KIND, PROJECT_FORMAT)
+    return checked(read_archive(path, Project, KIND, PROJECT_FORMAT), path.name)
+
+
+def checked(project: Project, name: str) -> Project:
     if not all(_consistency(project)):
-        raise InputError(f"{path.name} is damaged: its parts do not fit each other.")
+        raise InputError(f"{name} is damaged: its parts do not fit each other.")
     return project
 
 
@@ -162,6 +165,8 @@ def attach_model(subject: Subject, stored: StoredModel, source: str) -> Task[Sub
     """The subject with the model at `source`, which must be the very one that the project was made with."""
     yield Progress("Loading the model")
     record, built_in = stored.record, BUILT_IN.get(source)
+    if subject.classifier and subject.classifier.record == record:
+        return replace(subject, model=replace(stored.choice, source=source)).classified()
     path = built_in.path if built_in else Path(source)
     if built_in and built_in.needs_download:
         raise InputError(f"This project's model, {source}, is not downloaded yet; choose it on the left to do so.")

@@ -10,6 +10,7 @@ from typing import Any
 from counterlens.core.errors import InputError
 from counterlens.core.files import writing
 from counterlens.core.presentation.own_files import check_own, drafting_own
+from counterlens.core.project.keeping import KEPT_SUFFIX
 from counterlens.core.reports import common, review, validation
 from counterlens.core.reports.study import StudyReport
 from counterlens.core.reports.study_names import StudyNames
@@ -83,6 +84,8 @@ def _lines(findings: Findings, names: StudyNames) -> Iterator[dict[str, Any]]:
             line |= review.as_data(row, given[row.file], findings.manifest.classes)
             line["group"] = groups.get(line["file"])
             line |= {"file": names.path(row)} | ({"error": names.error(row)} if row.error else {})
+            if row.mask and row.mask.endswith(KEPT_SUFFIX):  # Its path is one of this machine.
+                line = {key: value for key, value in line.items() if key != "masks"} | {"mask": "kept outlines"}
             line |= {"mask": bool(row.mask)} if names.numbered else {}
             private = ("appearance", "stamp", "scores", "lacks", "labels", *["masks"] * names.numbered)
             yield {key: value for key, value in line.items() if key not in private}

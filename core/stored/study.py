@@ -33,6 +33,7 @@ class StudyPlan(Struct):
     parts: Path | None = None
     whole_parts: bool = False
     against: ModelChoice | None = None
+    kept_outlines: bool = False
 
 
 class StudyManifest(Struct):

@@ -13,6 +13,7 @@ from counterlens.core.images.geometry import Size
 from counterlens.core.models.profile import ModelView
 from counterlens.core.models.resizing import scale
 from counterlens.core.presentation.colours import CYAN, INK
+from counterlens.core.project.keeping import KEPT_SUFFIX
 from counterlens.core.project.storage import PROJECT_SUFFIX
 from counterlens.core.studies import thumbnails
 from counterlens.core.studies.appearance import coverage
@@ -41,7 +42,9 @@ def study_view(manifest: StudyManifest, row: Row) -> ModelView:
     path, masks = Item(row.file, row.all_masks).paths(manifest.plan)
     if row.content and not sha256_of(path).startswith(row.content):
         raise InputError(f"{path.name} has changed since it was studied; resume the study.")
-    projects = [each for each in masks[:1] if each.suffix.lower() == PROJECT_SUFFIX]  # Only these choose a region.
+    projects = [
+        each for each in masks if each.suffix.lower() in (PROJECT_SUFFIX, KEPT_SUFFIX)
+    ]  # Only these choose a region.
     picture, region, _ = read_inputs(manifest.plan, path, projects)
     return manifest.model.profile.view(picture, region)
 

@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from counterlens.core.errors import InputError
@@ -10,6 +10,7 @@ from counterlens.core.files import sha256_of
 from counterlens.core.models.classifier import Classifier
 from counterlens.core.parts.storage import read_parts
 from counterlens.core.parts.taught import TaughtParts
+from counterlens.core.project.keeping import KEPT_SUFFIX, kept_outlines, work_folder
 from counterlens.core.studies.listing import FolderContents, list_pictures
 from counterlens.core.studies.plan import TRUE_CLASS, StudyPlan
 from counterlens.core.tables.class_names import ClassNames
@@ -30,6 +31,12 @@ class Item:
         picture = plan.folder / self.file
         own = [Path(os.path.normpath(picture.parent / each)) for each in self.masks]
         return picture, [plan.segments] if plan.segments else own
+
+    def with_kept_outlines(self, folder: Path) -> "Item":
+        """They come before its other masks, unless a project beside it is newer."""
+        masks = tuple(each for each in self.masks if not each.endswith(KEPT_SUFFIX))
+        kept = kept_outlines(folder / self.file)
+        return replace(self, masks=(kept.as_posix(), *masks) if kept else masks)
 
     def stamp(self, plan: StudyPlan) -> str:
         """Changes with the content of the picture, its masks or its true classes. Empty if a file cannot be read."""
@@ -87,6 +94,8 @@ def take_inventory(plan: StudyPlan, classifier: Classifier) -> Task[Inventory]:
     )
     has_own = plan.masks_beside and not plan.segments
     items = [Item(file, masks if has_own else (), truth.pictures.get(file)) for file, masks in contents.masks.items()]
+    if has_own and plan.kept_outlines and work_folder().exists():
+        items = [each.with_kept_outlines(folder) for each in items]
     problem = truth.doubt
     if plan.search.target == TRUE_CLASS and not truth.pictures and not problem:
         problem = "No picture has a true class; say which classes the folders' names mean, or give a table."

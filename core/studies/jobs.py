@@ -22,6 +22,7 @@ from counterlens.core.models.classifier import Classifier
 from counterlens.core.models.profile import ModelView
 from counterlens.core.parts.part import COLOUR
 from counterlens.core.parts.taught import Proposal, TaughtParts
+from counterlens.core.project.keeping import KEPT_SUFFIX, is_for, read_kept
 from counterlens.core.project.storage import PROJECT_SUFFIX, read_project, read_segments, segments_of
 from counterlens.core.results.result import score_data
 from counterlens.core.search import reliance_wording
@@ -73,8 +74,9 @@ class JobResult:
 def read_inputs(plan: StudyPlan, path: Path, masks: Sequence[Path]) -> tuple[Picture, Box | None, MaskFile | None]:
     """The picture, the part of it for the model if that is chosen, and its drawn segments."""
     picture, crop = read_part(path, 0, plan.region)
-    if masks and masks[0].suffix.lower() == PROJECT_SUFFIX:
-        saved = read_project(masks[0])
+    masks = [each for each in masks if each.suffix != KEPT_SUFFIX or is_for(each, picture)]
+    if masks and masks[0].suffix.lower() in (PROJECT_SUFFIX, KEPT_SUFFIX):
+        saved = read_kept(masks[0], picture) if masks[0].suffix == KEPT_SUFFIX else read_project(masks[0])
         return picture, crop or saved.region, segments_of(saved, masks[0].name, picture)
     return picture, crop, combined([read_segments(each, picture, plan.offset) for each in masks]) if masks else None
 

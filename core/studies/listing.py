@@ -32,12 +32,16 @@ class FolderContents:
 
 
 def list_pictures(
-    root: Path, left_out: Path | None = None, is_class: Callable[[str], object] = lambda name: False
+    root: Path,
+    left_out: Path | None = None,
+    is_class: Callable[[str], object] = lambda name: False,
+    *,
+    deep: bool = True,
 ) -> FolderContents:
     """Hidden files and the pictures that Counterlens wrote itself are passed over. Raises `InputError`."""
     contents, find_masks = FolderContents(), MaskFinder(is_class)
     pictures, others, taken = [], [], set[Path]()
-    for path in _walk(root, contents.unreadable):
+    for path in _walk(root, contents.unreadable, deep):
         if path.name.lower().endswith(PICTURE_SUFFIXES) or _is_bare_dicom(path):
             pictures.append(path)
         else:
@@ -70,7 +74,7 @@ def _too_many(root: Path) -> InputError:
     return InputError(f"{root} holds over {MOST_PICTURES:,} pictures; study its subfolders one by one.")
 
 
-def _walk(root: Path, unreadable: list[str]) -> Iterator[Path]:
+def _walk(root: Path, unreadable: list[str], deep: bool) -> Iterator[Path]:
     def note(error: OSError) -> None:
         if Path(error.filename) == root:
             raise InputError(f"Cannot open the folder {root}: {first_line(error)}.") from error
@@ -84,7 +88,7 @@ def _walk(root: Path, unreadable: list[str]) -> Iterator[Path]:
             continue
         seen.add(real)
         hidden = (".", "__MACOSX", "$RECYCLE")
-        folders[:] = sorted(each for each in folders if not each.startswith(hidden))
+        folders[:] = sorted(each for each in folders if deep and not each.startswith(hidden))
         if MANIFEST in files and PICTURES in folders:
             folders.remove(PICTURES)
         results = own_names(Path(name)) if LEDGER in files else ()

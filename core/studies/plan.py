@@ -24,6 +24,7 @@ class StudyPlan:
     """`truth` is a table of true classes; without one, they are read from the names of the folders.
 
     `segments` is one mask or project for all pictures. Otherwise each takes its own, if `masks_beside`.
+    With `kept_outlines`, those that the window has kept for a picture come first.
     `attributes` adds a table for each picture searched; if it names no change or class, towards the search's target.
     If it borrows and names no examples, the study's own pictures lend.
     `meanings` pairs names in the table or of folders with the model's classes, or with None; "*" is any other name.
@@ -50,6 +51,7 @@ class StudyPlan:
     parts: Path | None = None
     whole_parts: bool = False
     against: ModelChoice | None = None
+    kept_outlines: bool = False
 
     def settled(self, classifier: Classifier) -> "StudyPlan":
         """With whole paths and one spelling of the target, so that equal plans compare equal. Raises `InputError`."""

@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+from counterlens.core.models.classifier import Classifier
+from counterlens.core.project.keeping import OUTLINED, kept_work, state_of
 from counterlens.core.project.storage import OpenedProject, Project, StoredModel, attach_model
 from counterlens.core.project.subject import Subject
 from counterlens.core.studies.inventory import Item, usable_parts
@@ -12,11 +14,17 @@ from counterlens.core.studies.rows import Row
 from counterlens.core.tasks import Progress, Task
 
 
-def reopen(manifest: StudyManifest, row: Row) -> Task[OpenedProject]:
-    """With the study's model, segments and settings, so that a search gives the study's answer again."""
-    plan, item = manifest.plan, Item(row.file, row.all_masks)
+def reopen(manifest: StudyManifest, row: Row, loaded: Classifier | None = None) -> Task[OpenedProject]:
+    """With the study's model, segments and settings, so that a search gives the study's answer again.
+
+    Outlines that were drawn on it since take the place of the study's. A `loaded` model is used if it is the same.
+    """
+    plan = manifest.plan
+    item = Item(row.file, row.all_masks).with_kept_outlines(plan.folder)
     stored = StoredModel(manifest.model_choice, manifest.model)
-    subject = yield from attach_model(Subject(segmentation=plan.segmentation), stored, plan.model.source)
+    subject = yield from attach_model(
+        Subject(classifier=loaded, segmentation=plan.segmentation), stored, plan.model.source
+    )
     yield Progress("Opening")
     path, mask_paths = item.paths(plan)
     picture, region, mask = read_inputs(plan, path, mask_paths)
@@ -27,6 +35,9 @@ def reopen(manifest: StudyManifest, row: Row) -> Task[OpenedProject]:
     assert subject.classifier and view
     view.picture.pyramid  # noqa: B018 (made here, and not at the first redraw)
     segments, _ = segments_for(plan, usable_parts(plan), picture, view, region, mask, outside=True)
+    work, is_outlined = kept_work(picture, path) or (None, False)
+    if work and is_outlined and OUTLINED in state_of(picture):  # As they were drawn, and not as a mask of all segments.
+        segments = work.segments
     settings = plan.search
     if row.status == "skipped":
         settings = replace(settings, target=None)

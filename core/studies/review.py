@@ -66,6 +66,11 @@ class Review:
         row = self.uncorrected(file)
         return marked(row, mark_of(row, self.journal.marks, self._moved), self.findings.manifest)
 
+    def row_at(self, path: Path) -> Row | None:
+        folder = self.findings.manifest.plan.folder
+        file = path.relative_to(folder).as_posix() if path.is_relative_to(folder) else ""
+        return self.row(file) if file in self._rows else None
+
     def used(self, field: str) -> list[str]:
         """The names of groups, or the reasons for exclusions, with the commonest first."""
         uses = Counter(getattr(each, field) for each in self.journal.marks.values())

@@ -223,3 +223,10 @@ def class_list(classes: Sequence[Class], names: Sequence[str]) -> str:
 
 def true_text(row: Row, manifest: StudyManifest) -> str:
     return f"Truly {class_list(row.true_classes, manifest.classes)}" if row.truth and row.mistake else ""
+
+
+def remark(row: Row, manifest: StudyManifest) -> Note | None:
+    """One short line: the reviewer's word on the picture, or else that the model is wrong."""
+    if badges := review_wording.badges(row):
+        return Note(badges[0], row.verdict == "wrong")
+    return Note(f"but {_fault(row, manifest.classes)}", True) if row.mistake else None

@@ -71,7 +71,7 @@ class PartsController(QObject):
         return bool(self._teacher.notebook.digests())
 
     def set_teaching(self, teaching: bool) -> None:
-        self.is_teaching = teaching
+        self.is_teaching = self._document.is_teaching = teaching
         if not teaching:
             self._document.set_palette(replace(self._document.palette, active=None))
         elif self.has_marks and not self.learnt.pictures:  # The last marks may have come too late to be learnt.

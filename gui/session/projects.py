@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QMessageBox
 
 from counterlens.core import InputError, Picture
 from counterlens.core.files import unused_file
+from counterlens.core.project.keeping import forget_all
 from counterlens.core.project.storage import (
     PROJECT_SUFFIX,
     OpenedProject,
@@ -18,12 +19,18 @@ from counterlens.core.project.storage import (
     save_project,
 )
 from counterlens.core.project.subject import OpenRequest
-from counterlens.core.tasks import Task
+from counterlens.core.tasks import Task, as_task
+from counterlens.gui.session.keeper import Keeper
 from counterlens.gui.session.workbench import Workbench
 from counterlens.gui.widgets.controls import confirm
 from counterlens.gui.widgets.file_dialogs import name_filter
+from counterlens.resources import RESOURCES
 
 MODEL_FILTER = name_filter("ONNX models", [".onnx"])
+FORGET = (
+    "Delete the outlines and results that were kept for all your pictures? This cannot be undone. "
+    "Saved projects, studies and taught parts stay."
+)
 Button = QMessageBox.StandardButton
 
 
@@ -37,6 +44,7 @@ class Projects(QObject):
         super().__init__(workbench)
         self._workbench, self._document = workbench, workbench.document
         self._window, self._dialogs = workbench.window, workbench.dialogs
+        self.keeper = Keeper(workbench)
         workbench.background.takes_over = self._offer_another_name
 
     def open(self, path: Path, *, recovered: bool = False, then: Callable[[], object] = lambda: None) -> None:
@@ -58,11 +66,16 @@ class Projects(QObject):
         if document.path and not ask:
             self._write(document.save_again(document.to_project(), document.path), document.path)
         else:
-            self._save_as(Path((document.path or Path(picture.name)).stem + PROJECT_SUFFIX))
+            file = document.subject.file  # Beside it, studies and colleagues find the project.
+            is_own = file and RESOURCES not in file.parents and not document.path
+            name = Path((document.path or Path(picture.name)).stem + PROJECT_SUFFIX)
+            self._save_as(file.parent / name if file and is_own else name)
 
     def may_discard(self, *, keeping_rows: bool = False) -> bool:
         """Whether the open work is saved, or the user lets it go. A save that fails keeps it open."""
         self._commit_typing()
+        self._workbench.finish_changes()
+        self.keeper.flush()
         self._workbench.finish_changes()
         if not self._document.loses_work(keeping_rows=keeping_rows):
             return True
@@ -72,6 +85,11 @@ class Projects(QObject):
             self.save()
             self._workbench.background.finish()
         return answer == Button.Discard or not self._document.is_modified
+
+    def forget_kept_work(self) -> None:
+        if confirm(self._window, "Kept work", FORGET, Button.Yes | Button.Cancel) == Button.Yes:
+            self.keeper.flush()
+            self._workbench.background.queue(as_task("Deleting", forget_all), lambda _: self.keeper.forgotten())
 
     def locate_model(self) -> None:
         stored = self._document.missing_model

@@ -12,7 +12,9 @@ from counterlens.core import Explainer, InputError, ModelChoice
 from counterlens.core.images.header import RegionNeeded
 from counterlens.core.presentation.file_names import FileNames
 from counterlens.core.project.document import Document
-from counterlens.core.project.subject import OpenRequest, Prepared, prepare
+from counterlens.core.project.lookahead import Lookahead
+from counterlens.core.project.returning import Arrival
+from counterlens.core.project.subject import OpenRequest
 from counterlens.core.search.explanation import WhatIf
 from counterlens.core.segments.edits import Edit
 from counterlens.core.segments.segment_map import SegmentMap
@@ -33,6 +35,8 @@ class Workbench(QObject):
 
     failed = Signal(str)
 
+    leaving = Signal()
+    """The document is about to change to what was being opened."""
     opened = Signal(object)
     opening_ended = Signal()
     """Done, failed or cancelled. A control that asked for a change goes back to what is really open."""
@@ -45,7 +49,7 @@ class Workbench(QObject):
         self.window, self.preferences, self.dialogs = window, preferences, FileDialogs(window, preferences)
         self.file_names = FileNames(numbered=preferences.text("names") == "numbered")
         self.own_models: dict[str, ModelChoice] = {}
-        self.document = Document()
+        self.document, self.lookahead = Document(), Lookahead()
         self.preview = Lane(self)
         self.background = Lane(self, independent=True)
         self.is_replacing = False
@@ -69,7 +73,7 @@ class Workbench(QObject):
             return
         self._request = self._request.then(request) if self._request else request
         self._set_replacing(self._request.picture is not None)
-        task = prepare(self.document.subject, self._request)
+        task = self.lookahead.open(self.document.subject, self._request)
         self.preview.start(task, partial(self._show_subject, self._request, gesture))
 
     def open_instead(self, task: Task[T], on_done: Callable[[T], object]) -> None:
@@ -77,6 +81,7 @@ class Workbench(QObject):
 
         def arrive(result: T) -> None:
             self._set_replacing(False)
+            self.leaving.emit()
             on_done(result)
 
         self._request, self._edits_under_way = None, 0
@@ -141,11 +146,14 @@ class Workbench(QObject):
         self.background.finish()
         end_lanes(self)
 
-    def _show_subject(self, request: OpenRequest, gesture: object, prepared: Prepared) -> None:
+    def _show_subject(self, request: OpenRequest, gesture: object, arrival: Arrival) -> None:
         self._request = None
         self._set_replacing(False)
-        self.document.set_subject(prepared, gesture)
+        self.leaving.emit()
+        self.document.arrive(arrival, gesture)
         self.opened.emit(request)
+        if arrival.problem:
+            self.failed.emit(arrival.problem)
 
     def _ask_for_region(self, error: InputError) -> bool:
         """Only a picture that was opened by itself can be opened again in part, and not a study's or a mask."""

@@ -43,6 +43,7 @@ def _file(menu: QMenu, window: "MainWindow") -> None:
     examples.aboutToShow.connect(partial(_list_examples, examples, window))
     menu.addSeparator()
     add_action(menu, "Study a &Folder…", window.studies.ask, "Ctrl+Shift+F")
+    add_action(menu, "Compare T&wo Models…", partial(window.studies.ask, compare=True))
     add_action(menu, "Open a S&tudy…", window.studies.ask_to_open)
     menu.addSeparator()
     for action in (
@@ -57,6 +58,7 @@ def _file(menu: QMenu, window: "MainWindow") -> None:
         menu, "&Number Pictures in Exports", lambda: workbench.number_pictures(numbering.isChecked())
     )
     configure(numbering, checkable=True, checked=workbench.file_names.numbered)
+    add_action(menu, "Delete &Kept Work…", window.projects.forget_kept_work)
     menu.addSeparator()
     add_action(menu, "&Quit", window.close, "Ctrl+Q")
 

@@ -13,7 +13,6 @@ from PySide6.QtWidgets import QApplication
 from counterlens.core import InputError, ModelChoice, Part
 from counterlens.core.examples import EXAMPLES, Example
 from counterlens.core.images.formats import SUFFIXES, Slide, look_at_slide
-from counterlens.core.models.catalog import BUILT_IN
 from counterlens.core.parts.storage import PARTS_SUFFIX
 from counterlens.core.project.storage import PROJECT_SUFFIX
 from counterlens.core.project.subject import OpenRequest
@@ -53,12 +52,6 @@ class Opener(QObject):
         workbench.region_needed.connect(self._look_at_slide)
         workbench.opened.connect(self._remember)
         projects.used.connect(self._remember_file)
-
-    def restore_model(self) -> None:
-        """Go on with the last built-in model, unless that would mean a download."""
-        model = BUILT_IN.get(self._preferences.text("model"))
-        if model and not model.needs_download:
-            self.open_model(ModelChoice(model.name))
 
     def ask_for_picture(self) -> None:
         if path := self._dialogs.ask_to_open("Open a picture or a project", PICTURE_FILTER):
@@ -133,8 +126,6 @@ class Opener(QObject):
     def _remember(self, request: OpenRequest) -> None:
         if isinstance(request.picture, Path) and all(request.picture != example.picture for example in EXAMPLES):
             self._remember_file(request.picture)
-        if request.model:
-            self._preferences.set("model", request.model.source if request.model.source in BUILT_IN else "")
 
     def _remember_file(self, path: Path) -> None:
         self._preferences.set_recent_files([path, *self._preferences.recent_files])

@@ -1,51 +1,92 @@
-"""The first screen."""
+"""The first screen: the three jobs, recent work and examples."""
 
+from collections.abc import Callable, Collection, Sequence
 from functools import partial
+from pathlib import Path
 
 from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtGui import QIcon, QPixmap
-from PySide6.QtWidgets import QBoxLayout, QToolButton, QWidget
+from PySide6.QtGui import QIcon, QPixmap, QShortcut, QShowEvent
+from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem, QPushButton, QToolButton, QWidget
 
 from counterlens.core.examples import EXAMPLES, Example
+from counterlens.core.images.formats import SUFFIXES
 from counterlens.core.models.catalog import BUILT_IN
-from counterlens.gui.widgets.controls import STRETCH, Item, button, column, configure, heading, label, row
+from counterlens.core.project.storage import PROJECT_SUFFIX
+from counterlens.gui.widgets.controls import STRETCH, as_tooltip, button, column, configure, heading, label, row
+from counterlens.gui.widgets.item_views import DATA
 from counterlens.gui.widgets.theme import Role
 
-THUMBNAIL, TILE_WIDTH = 128, 170
+THUMBNAIL, TILE_WIDTH, MOST_RECENT = 96, 136, 5
+
+KINDS = {PROJECT_SUFFIX: "Project", **dict.fromkeys(SUFFIXES, "Picture")}
 
 
 def example_caption(example: Example) -> tuple[str, str]:
     model = BUILT_IN[example.model]
-    return example.title, f"needs a {model.download_megabytes} MB download" if model.needs_download else model.name
+    return example.title, f"{model.download_megabytes} MB download" if model.needs_download else model.name
 
 
 class Welcome(QWidget):
     example_chosen = Signal(object)
+    recent_chosen = Signal(object)
+    picture_wanted = Signal()
     study_wanted = Signal()
+    comparison_wanted = Signal()
+    shown = Signal()
     teaching_wanted = Signal()
 
     def __init__(self) -> None:
         super().__init__(autoFillBackground=True)
         self.setBackgroundRole(Role.Base)
         self.buttons = {example: self._make_button(example) for example in EXAMPLES}
-        self.study_button = button("Study a folder…", self.study_wanted.emit)
-        self.teach_button = button("Teach parts…", self.teaching_wanted.emit)
-        cells = [tile for example, tile in self.buttons.items() if not BUILT_IN[example.model].download_megabytes]
-        photos = [tile for tile in self.buttons.values() if tile not in cells]
-        promise = "Open, drop or paste a picture, or click an example. Your pictures never leave this computer."
-        mistakes = label(
-            "What does a model get wrong, and what does it rely on?", role=Role.PlaceholderText, scale=1.15
+        self.picture_button = _job("Explain a picture", "Why did the model say that?", self.picture_wanted.emit)
+        self.study_button = _job("Audit a model", "What does it get wrong, and may we use it?", self.study_wanted.emit)
+        self.compare_button = _job(
+            "Compare two models", "What did a new one fix or break?", self.comparison_wanted.emit
         )
+        self.teach_button = button("Teach Parts…", self.teaching_wanted.emit)
+        self.teach_button.setToolTip(
+            "Outline parts such as the nucleus on a few pictures, to get answers in those words"
+        )
+        self.recent = configure(QListWidget(), accessibleName="Recent work", frameShape=QFrame.Shape.NoFrame)
+        self.recent.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.recent.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.recent.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.recent.itemClicked.connect(self._choose)
+        QShortcut(Qt.Key.Key_Return, self.recent, self._choose, context=Qt.ShortcutContext.WidgetShortcut)
+        self._recent_box = QWidget()
+        self._recent_box.setLayout(column(heading("Recent work"), self.recent))
+        promise = "You can also drop a picture, a folder or a model here. Nothing leaves this computer."
         content = column(
-            _indented(label("Why did the model say that?", scale=2, bold=True)),
-            _indented(label(promise, role=Role.PlaceholderText, scale=1.15)),
-            _indented(configure(mistakes, wordWrap=False), self.study_button, self.teach_button, STRETCH),
-            column(_indented(heading("Generated blood cells")), row(*cells, STRETCH)),
-            column(_indented(heading("Photos")), row(*photos, STRETCH)),
+            label("What would you like to know?", scale=1.8, bold=True),
+            row(self.picture_button, self.study_button, self.compare_button, spacing=10),
+            row(configure(label(promise, role=Role.PlaceholderText), wordWrap=False), STRETCH, self.teach_button),
+            self._recent_box,
+            column(heading("Examples: generated blood cells, and photos"), row(*self.buttons.values(), spacing=0)),
             spacing=14,
         )
         self.setLayout(column(STRETCH, row(STRETCH, content, STRETCH), STRETCH, margin=12))
         self.update_captions()
+
+    def show_recent(self, paths: Sequence[Path], unfinished: Collection[Path]) -> None:
+        self.recent.clear()
+        for path in paths[:MOST_RECENT]:
+            kind = "Unfinished study" if path in unfinished else KINDS.get(path.suffix.lower(), "Study")
+            self.recent.addItem(item := QListWidgetItem(f"{path.name}  ·  {kind} in {path.parent.name}"))
+            item.setData(DATA, str(path))
+            item.setToolTip(as_tooltip(str(path)))
+            item.setForeground(self.palette().color(Role.BrightText if path in unfinished else Role.Link))
+            item.setSizeHint(QSize(0, self.fontMetrics().height() + 8))
+        self.recent.setFixedHeight(self.recent.count() * (self.fontMetrics().height() + 8) + 2)
+        self._recent_box.setVisible(bool(paths))
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self.shown.emit()
+
+    def _choose(self) -> None:
+        if item := self.recent.currentItem():
+            self.recent_chosen.emit(Path(item.data(DATA)))
 
     def update_captions(self) -> None:
         for example, tile in self.buttons.items():
@@ -68,8 +109,8 @@ class Welcome(QWidget):
         return tile
 
 
-def _indented(*items: Item) -> QBoxLayout:
-    """In line with the thumbnails, which stand in the middle of wider buttons."""
-    layout = row(*items, spacing=10)
-    layout.setContentsMargins((TILE_WIDTH - THUMBNAIL) // 2, 0, 0, 0)
-    return layout
+def _job(title: str, question: str, action: Callable[[], object]) -> QPushButton:
+    made = configure(button("", action), accessibleName=title, accessibleDescription=question, minimumHeight=76)
+    made.setLayout(column(STRETCH, label(title, scale=1.3, bold=True), label(question), STRETCH, margin=12, spacing=2))
+    made.setCursor(Qt.CursorShape.PointingHandCursor)
+    return made

@@ -38,6 +38,7 @@ from counterlens.gui.shell.opening import Opener, local_files
 from counterlens.gui.shell.source_panel import SourcePanel
 from counterlens.gui.shell.teaching import Teaching
 from counterlens.gui.shell.welcome import Welcome
+from counterlens.gui.shell.workspace import Workspace
 from counterlens.gui.studies.actions import StudyActions
 from counterlens.gui.tasks.progress_strip import ProgressStrip
 from counterlens.gui.widgets.banner import Banner
@@ -83,6 +84,7 @@ class MainWindow(QMainWindow):
         self.comparisons = ComparisonWindow(workbench)
         self._side_lanes = (self.toolbox.tiles.lane, tables.preview, tables.proposal, tables.listing, tables.lane)
 
+        self.workspace = Workspace(self)
         self._lay_out()
         self._connect()
         self._connect_editor()
@@ -90,14 +92,13 @@ class MainWindow(QMainWindow):
         stops = Stops(self.source, self.canvas, self.modes.results, self.toolbox, self.modes)
         self.help = Help(self, menus["Help"], Tour(self, workbench, stops, self.show_example))
         build_menus(self)
+        self.workspace.add_actions()
         workbench.document.listen(Change.PICTURE, self._show_picture)
         workbench.document.listen(Change.FILE, self._show_title)
 
     def start(self, file: Path | None) -> None:
         self.autosave.offer_recovery()
-        self.opener.restore_model()
-        if file:
-            self.opener.open_files([file])
+        self.workspace.carrying_on.start(file)
 
     def escape(self) -> None:
         """Back out of one thing: a gesture, or running work, or the selection."""
@@ -135,14 +136,14 @@ class MainWindow(QMainWindow):
         event.accept()
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if not (self.projects.may_discard() and self.attribute_actions.training.close()):
+        if not (self.workspace.may_close() and self.projects.may_discard() and self.attribute_actions.training.close()):
             event.ignore()
             return
         self.preferences.set("geometry", self.saveGeometry())
         for name, splitter in self._splitters.items():
             self.preferences.set(name, splitter.saveState())
         self.modes.pause()
-        self.studies.close()
+        self.workspace.shut_down()
         self.workbench.shut_down()
         self.autosave.close()
         event.accept()
@@ -150,15 +151,16 @@ class MainWindow(QMainWindow):
     def _lay_out(self) -> None:
         self._editor, centre = QWidget(), QWidget()
         self._editor.setLayout(column(self.toolbox, self.canvas, self.part_bar, spacing=0))
-        centre.setLayout(row(self.welcome, self._editor))
+        centre.setLayout(row(self._editor))
         widths = {self.source: 225, centre: 600, self.modes: 525}
         across = split(Qt.Orientation.Horizontal, widths, grows=1)
         down = split(Qt.Orientation.Vertical, {across: 380, self.modes.results: 270}, grows=0)
         self._splitters = {"across": across, "down": down}
         body = QWidget()
-        body.setLayout(column(self.recovery_banner, self.banner, down, spacing=0))
+        body.setLayout(column(self.recovery_banner, self.banner, self.workspace, spacing=0))
         self.setCentralWidget(body)
         self._hint = OneLine(Role.PlaceholderText)
+        self.workspace.set_picture_view(down, self._hint)
         self.statusBar().setContentsMargins(8, 0, 0, 0)
         self.statusBar().addWidget(self._hint, 1)
         for lane in (self.workbench.preview, self.workbench.background, *self._side_lanes):
@@ -181,7 +183,9 @@ class MainWindow(QMainWindow):
         source.class_clicked.connect(lambda rank: self.modes.question.ask_about(rank))
         self.opener.folder_dropped.connect(self.studies.open)
         self.welcome.example_chosen.connect(self.show_example)
+        self.welcome.picture_wanted.connect(self.opener.ask_for_picture)
         self.welcome.study_wanted.connect(self.studies.ask)
+        self.welcome.comparison_wanted.connect(lambda: self.studies.ask(compare=True))
         canvas.hovered.connect(results.highlight)
         results.step_wanted.connect(self._take_step)
         results.hovered.connect(canvas.highlight)
@@ -239,7 +243,6 @@ class MainWindow(QMainWindow):
 
     def _show_picture(self) -> None:
         is_open = self.workbench.document.subject.picture is not None
-        self.welcome.setVisible(not is_open)
         for panel in (self._editor, self.modes):
             panel.setVisible(is_open)
 

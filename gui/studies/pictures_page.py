@@ -31,7 +31,7 @@ from counterlens.gui.widgets.controls import (
 from counterlens.gui.widgets.theme import Role
 from counterlens.gui.widgets.window_frame import split
 
-HINT = "Double-click a picture to open it in the editor. Right-click to group, exclude or pin pictures."
+HINT = "Double-click a picture to open and explain it. Right-click to group, exclude or pin pictures."
 
 
 class PicturesPage(QWidget):

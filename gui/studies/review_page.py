@@ -45,7 +45,7 @@ class ReviewPage(QWidget):
         self.test_button.setToolTip("Lift the evidence off this picture, and stamp it on all the others")
         self.place.setWordWrap(False)
         steps = [icon_button(icon, name, partial(self.step, by)) for icon, name, by in STEPS]
-        top = row(steps[0], self.place, steps[1], self.name, self.test_button, button("Open in the Editor", self._open))
+        top = row(steps[0], self.place, steps[1], self.name, self.test_button, button("Open the Picture", self._open))
         top.setStretchFactor(self.name, 1)
         self._body = QWidget()
         left = column(top, self.answer, row(self.picture, self.replaced), self.sentence)

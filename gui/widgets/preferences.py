@@ -1,6 +1,7 @@
 """What the window remembers between starts."""
 
 import json
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -27,7 +28,14 @@ class Preferences:
 
     @property
     def recent_files(self) -> list[Path]:
-        return [Path(name) for name in json.loads(self.text("recent", "[]"))]
+        return self.paths("recent")
+
+    def paths(self, key: str) -> list[Path]:
+        return [Path(name) for name in json.loads(self.text(key, "[]"))]
+
+    def set_paths(self, key: str, paths: Iterable[Path]) -> None:
+        self.set(key, json.dumps([str(path) for path in dict.fromkeys(paths)]))
+        self._settings.sync()  # A restart after a kill should carry on too.
 
     def set_recent_files(self, paths: list[Path]) -> None:
-        self.set("recent", json.dumps([str(path) for path in dict.fromkeys(paths)][:RECENT_COUNT]))
+        self.set_paths("recent", list(dict.fromkeys(paths))[:RECENT_COUNT])

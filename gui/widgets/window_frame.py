@@ -1,4 +1,4 @@
-"""What the main window and a study's have in common."""
+"""The window's size, its splitters and its status line."""
 
 from pathlib import Path
 

@@ -116,7 +116,7 @@ def test_several_pictures_the_glance_and_a_study(app, panel, cells):
     dialog = app.window.findChild(StudyDialog)
     dialog.with_attributes.setChecked(True)
     app.click(dialog.start_button)
-    (window,) = app.window.studies.windows.values()
+    (window,) = app.window.studies.views.values()
     app.qtbot.waitUntil(lambda: bool(window.findings and window.findings.is_finished), timeout=60_000)
     assert "Nucleus size" in window.findings.shares[0][1]
 

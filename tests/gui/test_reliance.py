@@ -22,7 +22,7 @@ def test_start_is_the_only_click_to_the_chart_and_a_click_there_shows_the_pictur
     dialog = app.window.findChild(StudyDialog)
     assert "Taught parts: cytoplasm, nucleus, background" in dialog.inventory.remarks.text()
     app.click(dialog.start_button)
-    (window,) = app.window.studies.windows.values()
+    (window,) = app.window.studies.views.values()
     app.qtbot.waitUntil(lambda: bool(window.findings and window.findings.is_finished), timeout=60_000)
     chart = window.pictures.overview.reliance
     assert (

@@ -14,9 +14,8 @@ from counterlens.gui.tasks.lanes import Worker
 def window(app, tmp_path):
     run(run_study(folders.spotted(tmp_path, 12), tmp_path / "out"))
     app.window.studies.open(tmp_path / "out")
-    (window,) = app.window.studies.windows.values()
+    (window,) = app.window.studies.views.values()
     settle(app, window)
-    app.qtbot.waitUntil(window.isActiveWindow)
     return window
 
 
@@ -115,7 +114,7 @@ def test_criteria_a_decision_and_the_report(app, window, tmp_path):
 def test_closing_keeps_what_was_being_typed(app, window, tmp_path):
     turn_to(app, window, window.signoff).conclusion.setFocus()
     type_text("half a sent")
-    window.close()
+    app.window.close()
     assert run(read_findings(tmp_path / "out")).signoff.conclusion == "half a sent"
 
 

@@ -22,7 +22,7 @@ def plan(tmp_path):
 
 
 def settled(app):
-    (window,) = app.window.studies.windows.values()
+    (window,) = app.window.studies.views.values()
     app.qtbot.waitUntil(lambda: not window.findChildren(Worker), timeout=60_000)
     return window
 
@@ -39,7 +39,7 @@ def ask_for_study(app, plan):
 
 def start_study(app, plan):
     app.click(ask_for_study(app, plan).start_button)
-    return next(iter(app.window.studies.windows.values()))
+    return next(iter(app.window.studies.views.values()))
 
 
 def open_study(app, plan, out):

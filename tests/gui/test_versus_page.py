@@ -35,7 +35,7 @@ def test_the_dialog_sets_a_second_model_up_and_leaves_the_editors_alone(app, tmp
     app.settle()
     assert app.document.subject.model.source == plan.model.source
     app.click(dialog.start_button)
-    (window,) = app.window.studies.windows.values()
+    (window,) = app.window.studies.views.values()
     wait(app, window)
     findings = run(read_findings(window.out))
     assert compare_studies(findings.baseline, findings).as_data()["newly_wrong"] == rivals.NEWLY_WRONG

@@ -1,4 +1,4 @@
-"""A study's window. It shows the study's folder, which a run fills meanwhile."""
+"""A study's pages. They show the study's folder, which a run fills meanwhile."""
 
 import time
 from collections.abc import Mapping
@@ -6,9 +6,8 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtGui import QCloseEvent
-from PySide6.QtWidgets import QMainWindow, QMenu, QPushButton, QTabWidget, QWidget
+from PySide6.QtCore import QTimer, Signal
+from PySide6.QtWidgets import QMenu, QPushButton, QTabWidget, QWidget
 
 from counterlens.core.presentation.file_names import FileNames
 from counterlens.core.reports.study_files import export_study, finish_study
@@ -35,7 +34,6 @@ from counterlens.gui.widgets.controls import Key, OneLine, add_action, column, c
 from counterlens.gui.widgets.file_dialogs import FileDialogs
 from counterlens.gui.widgets.preferences import Preferences
 from counterlens.gui.widgets.theme import Role, ThemeWatcher
-from counterlens.gui.widgets.window_frame import STATUS_MILLISECONDS, restore_size, show_saved
 
 EXPORTS = {
     "Report as &HTML…": (".html", "Web page"),
@@ -47,15 +45,17 @@ REFRESH_SECONDS, REST_PER_REFRESH = 1.5, 20
 FilledOnView = FiguresPage | ProbesPage | VersusPage | SignoffPage
 
 
-class StudyWindow(QMainWindow):
+class StudyView(QWidget):
+    """The window shows its `menus` and its `status` while it is in view, and what it has `said` for a moment."""
+
     picture_wanted = Signal(object, object)
-    closed = Signal()
+    closing_wanted = Signal()
+    said = Signal(str)
+    changed = Signal()
 
     def __init__(self, out: Path, preferences: Preferences, names: FileNames) -> None:
         super().__init__()
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setWindowTitle(f"{out.name} – Counterlens")
-        self.out, self._preferences, self._names = out, preferences, names
+        self.out, self._names = out, names
         self.findings: Findings | None = None
         self._plan: StudyPlan | None = None
         self._written: Mapping[str, Path] = {}
@@ -63,7 +63,7 @@ class StudyWindow(QMainWindow):
         self._dialogs = FileDialogs(self, preferences)
         self._timer = QTimer(self, singleShot=True)
         self.banner, self.run_bar = Banner(), RunBar()
-        self.question = OneLine(Role.PlaceholderText)
+        self.question, self.status = OneLine(Role.PlaceholderText), QWidget()
         self.resume_button = configure(QPushButton("Resume"), visible=False)
         self.export_button = configure(QPushButton("Export"), enabled=False)
         self.reviewing = reviewing = Reviewing(self)
@@ -95,16 +95,17 @@ class StudyWindow(QMainWindow):
         else:
             self._refresh_later(0)
 
-    def closeEvent(self, event: QCloseEvent) -> None:
-        """Every finished result is on disk already, so there is nothing to ask."""
+    @property
+    def is_running(self) -> bool:
+        return self.run_bar.lane.busy
+
+    def shut_down(self) -> None:
+        """Every finished result is on disk already."""
         self.reviewing.flushing.emit()
-        self._preferences.set("study geometry", self.saveGeometry())
         self.run_bar.lane.busy_changed.disconnect(self._show_busy)
         self._timer.stop()
         self._writing.finish()
         end_lanes(self)
-        self.closed.emit()
-        event.accept()
 
     def _run(self, plan: StudyPlan, workers: Workers) -> Task[None]:
         yield from run_study(plan, self.out, workers)
@@ -130,21 +131,18 @@ class StudyWindow(QMainWindow):
         corner.setLayout(row(self.resume_button, self.export_button))
         self.pages.setCornerWidget(corner)
         self.pages.tabBar().setEnabled(False)
-        layout = column(self.banner, self.run_bar, self.pages, margin=8)
+        layout = column(self.banner, self.run_bar, self.pages, margin=4)
         layout.setStretchFactor(self.pages, 1)
-        body = QWidget()
-        body.setLayout(layout)
-        self.setCentralWidget(body)
-        self.statusBar().setContentsMargins(12, 0, 0, 0)
-        self.statusBar().addWidget(self.question, 3)
-        self.statusBar().addWidget(self.pictures.counter, 1)
-        restore_size(self, self._preferences.state("study geometry"))
+        self.setLayout(layout)
+        self.status.setLayout(status := row(self.question, self.pictures.counter))
+        status.setStretch(0, 3)
+        status.setStretch(1, 1)
 
     def _connect(self) -> None:
         reviewing = self.reviewing
         for source in (self.run_bar.lane, self._reading, self._writing, reviewing, self.probes, self.versus):
             source.failed.connect(self.banner.report)
-        self._writing.failed.connect(self.statusBar().clearMessage)
+        self._writing.failed.connect(lambda: self.said.emit(""))
         self.run_bar.lane.busy_changed.connect(self._show_busy)
         self._timer.timeout.connect(self.refresh)
         self.resume_button.clicked.connect(self._resume)
@@ -163,8 +161,11 @@ class StudyWindow(QMainWindow):
         ThemeWatcher(self, self._show_notes)
 
     def _add_menus(self) -> None:
-        menu = self.menuBar().addMenu("&Study")
-        add_action(menu, "&Open the Picture in the Editor", self._open_current, Key.Open)
+        edit, menu = self.menus = QMenu("&Edit", self), QMenu("&Study", self)
+        for at in range(self.pages.count()):
+            add_action(menu, self.pages.tabText(at), partial(self.pages.setCurrentIndex, at), f"Ctrl+{at + 1}")
+        menu.addSeparator()
+        add_action(menu, "&Explain the Picture", self._open_current, "Ctrl+E")
         add_action(menu, "&Resume, or Add New Pictures", self._resume, "F5")
         exports = QMenu("&Export", self)
         for title, (suffix, kind) in EXPORTS.items():
@@ -172,14 +173,10 @@ class StudyWindow(QMainWindow):
         self.export_button.setMenu(exports)
         menu.addMenu(exports)
         menu.addSeparator()
-        add_action(menu, "&Close", self.close, Key.Close)
-        menu = self.menuBar().addMenu("&Edit")
-        self.undo_action = add_action(menu, "&Undo", self.reviewing.undo, Key.Undo)
-        self.redo_action = add_action(menu, "&Redo", self.reviewing.redo, Key.Redo)
+        add_action(menu, "&Close the Study", self.closing_wanted.emit, Key.Close)
+        self.undo_action = add_action(edit, "&Undo", self.reviewing.undo, Key.Undo)
+        self.redo_action = add_action(edit, "&Redo", self.reviewing.redo, Key.Redo)
         self._name_the_undo()
-        menu = self.menuBar().addMenu("&Go")
-        for at in range(self.pages.count()):
-            add_action(menu, self.pages.tabText(at), partial(self.pages.setCurrentIndex, at), f"Ctrl+{at + 1}")
 
     def _open_current(self) -> None:
         if shown := self.review.current or self.pictures.gallery.current:
@@ -187,17 +184,22 @@ class StudyWindow(QMainWindow):
 
     def _open(self, row: Row) -> None:
         assert self.findings
-        self.picture_wanted.emit(self.findings.manifest, row)
+        self.picture_wanted.emit(self.findings.manifest.plan.folder / row.file, self._files_shown())
+
+    def _files_shown(self) -> list[Path]:
+        assert self.findings
+        folder = self.findings.manifest.plan.folder
+        return [folder / file for file in self.review.files or (row.file for row in self.pictures.gallery.rows)]
 
     def _export(self, suffix: str, kind: str) -> None:
         name = ("study" if self._names.numbered else self.out.name) + suffix
         self.reviewing.flushing.emit()
         if self.findings and (path := self._dialogs.ask_to_save(name, kind)):
-            self.statusBar().showMessage(f"Writing {path.name}…")
-            self._writing.queue(self._write(path), lambda _: show_saved(self, path))
+            self.said.emit(f"Writing {path.name}…")
+            self._writing.queue(self._write(path), lambda _: self.said.emit(f"Saved {path}"))
 
     def _write(self, path: Path) -> Task[None]:
-        """The window's findings may be a verdict behind."""
+        """The findings in view may be a verdict behind."""
         yield from export_study((yield from read_findings(self.out)), path, numbered=self._names.numbered)
 
     def _show_busy(self, _busy: bool) -> None:
@@ -275,9 +277,7 @@ class StudyWindow(QMainWindow):
         self.pictures.show_only(predicted, truth)
 
     def _show_step(self, action: Action) -> None:
-        self.statusBar().showMessage(
-            f"{'Undone' if action.kind == 'undo' else 'Redone'}: {action.title}", STATUS_MILLISECONDS
-        )
+        self.said.emit(f"{'Undone' if action.kind == 'undo' else 'Redone'}: {action.title}")
 
     def _name_the_undo(self) -> None:
         journal = self.reviewing.review and self.reviewing.review.journal
@@ -289,4 +289,5 @@ class StudyWindow(QMainWindow):
         findings, is_running = self.findings, self.run_bar.lane.busy
         notes = wording.notes(replace(findings, written=self._written), is_running=is_running) if findings else []
         self.pictures.show_notes(notes)
+        self.changed.emit()
         self.resume_button.setVisible(not is_running and (findings.has_work_left if findings else bool(self._plan)))
