@@ -60,7 +60,7 @@ def measure(window: MainWindow, picture: Path) -> None:
     window.workbench.open(OpenRequest(model=ModelChoice("mobilenet-v2"), segmentation=Segmentation(detail=DETAIL)))
     until_idle(window)
     timed("open and show segments", lambda: window.opener.open_files([picture]))
-    print(f"{len(window.segments.table.ids)} segments")
+    print(f"{len(document.segments.ids.areas if document.segments else ())} segments")
     for edit in range(EDITS):
         tool = drawing.Lasso if edit % 4 == 3 else drawing.Brush
         document.select(())

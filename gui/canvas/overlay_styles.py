@@ -14,6 +14,7 @@ SELECTED = Style(f"{YELLOW}40", YELLOW, YELLOW)
 HOVERED = Style(f"{YELLOW}70", YELLOW, YELLOW)
 REMOVED = Style(CLEAR, CYAN, CYAN)
 
+Pointed = int | tuple[int, ...] | None
 Styles = Iterator[tuple[Iterable[int], Style]]
 
 
@@ -23,7 +24,7 @@ def drawn_styles(document: Document) -> Styles:
         yield (segment_id,), LOCKED if drawn.locked else Style(f"{colour}40", colour, colour)
 
 
-def marked_styles(document: Document, provisional: tuple[int, ...] | None, hovered: int | None) -> Styles:
+def marked_styles(document: Document, provisional: tuple[int, ...] | None, hovered: Pointed) -> Styles:
     """Later ones win. Selected evidence keeps its tint, inside the selection's outline."""
     explanation, selection = document.explanation, document.selection
     yield selection, SELECTED
@@ -38,6 +39,6 @@ def marked_styles(document: Document, provisional: tuple[int, ...] | None, hover
         yield explanation.segments, style
         yield selection.intersection(explanation.segments), SELECTED._replace(inside=style.inside)
     if hovered is not None:
-        yield (hovered,), HOVERED
+        yield (hovered,) if isinstance(hovered, int) else hovered, HOVERED
     if document.what_if:
         yield document.what_if.segments, REMOVED

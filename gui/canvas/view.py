@@ -22,7 +22,7 @@ from counterlens.core.presentation.viewport import Overlay, Style, changed_part,
 from counterlens.core.project.document import Change, Document
 from counterlens.core.segments.shapes import Point
 from counterlens.gui.canvas.gesture import Gesture
-from counterlens.gui.canvas.overlay_styles import OUTLINED, drawn_styles, marked_styles
+from counterlens.gui.canvas.overlay_styles import OUTLINED, Pointed, drawn_styles, marked_styles
 from counterlens.gui.widgets.theme import Role, ThemeWatcher
 
 UNSEEN = QColor(0, 0, 0, 130)
@@ -43,6 +43,7 @@ class Canvas(pg.GraphicsView):
     """
 
     hovered = Signal(object)
+    teaching_changed = Signal(bool)
 
     def __init__(self, document: Document) -> None:
         self.tool: Gesture | None = None
@@ -52,12 +53,12 @@ class Canvas(pg.GraphicsView):
         self._document = document
         self._overlay: Overlay | None = None
         self._overlay_rect = QRectF()
-        self._show_outlines = self._show_automatic = True
+        self._show_outlines, self.is_teaching, self._tint = True, False, 0.0
         self._fitted = True
         self._space_held = self._waiting = False
         self._grip: Point | None = None
         self._provisional: tuple[int, ...] | None = None
-        self.highlighted: int | None = None
+        self.highlighted: Pointed = None
         self.view = pg.ViewBox(lockAspect=True, invertY=True, enableMenu=False, defaultPadding=0.01)
         self.setCentralItem(self.view)
         self.picture_item, self.what_if_item, self.overlay_item = (
@@ -90,6 +91,12 @@ class Canvas(pg.GraphicsView):
     def screen_pixel(self) -> float:
         """How many of the picture's pixels one of the screen's spans."""
         return self.view.viewRect().width() / max(self.view.width(), 1)
+
+    @property
+    def is_zoomed_in(self) -> bool:
+        """Whether some of the picture is out of view. Otherwise the arrow keys are left to the window."""
+        picture, visible = self._document.subject.picture, self.visible_part()
+        return bool(picture and not self._fitted and not (visible and visible[0] == picture.box))
 
     def set_tool(self, tool: Gesture) -> None:
         self.tool = tool
@@ -126,11 +133,18 @@ class Canvas(pg.GraphicsView):
         self._show_outlines = shown
         self._colour()
 
-    def set_automatic_shown(self, shown: bool) -> None:
-        self._show_automatic = shown
+    def set_teaching(self, teaching: bool) -> None:
+        """Automatic segments are hidden while parts are taught."""
+        if teaching != self.is_teaching:
+            self.is_teaching = teaching
+            self._colour()
+            self.teaching_changed.emit(teaching)
+
+    def set_tint(self, opacity: float) -> None:
+        self._tint = opacity
         self._colour()
 
-    def highlight(self, segment_id: int | None) -> None:
+    def highlight(self, segment_id: Pointed) -> None:
         if segment_id != self.highlighted:
             self.highlighted = segment_id
             self._colour()
@@ -181,7 +195,7 @@ class Canvas(pg.GraphicsView):
         self.viewport().update()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if direction := PANS.get(Qt.Key(event.key())):
+        if (direction := PANS.get(Qt.Key(event.key()))) and self.is_zoomed_in:
             self.pan(*(sign * self.view.viewRect().width() / 10 for sign in direction))
         elif event.key() == Qt.Key.Key_Space:
             self._hold_space(True)
@@ -269,6 +283,6 @@ class Canvas(pg.GraphicsView):
             styles = [*drawn_styles(self._document)] if self._show_outlines else []
             styles += marked_styles(self._document, self._provisional, self.highlighted)
             pixels = self._overlay.coloured(
-                OUTLINED if self._show_outlines and self._show_automatic else Style(), styles
+                OUTLINED if self._show_outlines and not self.is_teaching else Style(), styles
             )
             self.overlay_item.setImage(pixels, autoLevels=False, rect=self._overlay_rect)

@@ -1,7 +1,6 @@
 """The commands that work on the selected segments, for menus and buttons alike."""
 
 from collections.abc import Callable, Collection
-from dataclasses import replace
 from functools import partial
 
 from PySide6.QtGui import QColor, QKeySequence
@@ -10,12 +9,11 @@ from PySide6.QtWidgets import QColorDialog, QMenu
 from counterlens.core.presentation.colours import segment_colour
 from counterlens.core.project.document import Change
 from counterlens.core.segments import cutting, edits
-from counterlens.core.segments.automatic import SEGMENTERS, USUAL_METHOD
 from counterlens.core.segments.segment_map import Drawn, SegmentMap
 from counterlens.gui.editor.drawing import Brush
 from counterlens.gui.editor.toolbox import Toolbox
 from counterlens.gui.session.workbench import Workbench
-from counterlens.gui.widgets.controls import add_action
+from counterlens.gui.widgets.controls import add_action, configure
 
 Key = QKeySequence.StandardKey
 
@@ -44,16 +42,14 @@ class EditActions:
         add_action(tools, "Larger Brush", partial(toolbox.resize_brush, 1), "]")
         menu.addSeparator()
         self.new = add_action(menu, "&New", self._paint_new, "N")
-        self.new.setToolTip("Paint a new segment with the brush (N)")
         self.rename = add_action(menu, "&Rename", lambda: None, "F2")
         self.colour = add_action(menu, "&Colour…", self._ask_colour)
         self.lock = add_action(menu, "&Lock or Unlock", self._toggle_lock, "K")
+        configure(self.lock, iconText="Lock", toolTip="The search may not remove a locked segment (K)")
         self.merge = add_action(menu, "&Merge", partial(self._apply, "Merge", edits.merge), "M")
         self.merge.setToolTip("Make one segment of the selected ones (M)")
-        self.divide = menu.addMenu("&Divide")
-        self.divide.menuAction().setToolTip("Segment the selection again, more finely")
-        for method, (title, *_) in SEGMENTERS.items():
-            add_action(self.divide, f"With {title}", partial(self._divide, method), *(["D"] * (method == USUAL_METHOD)))
+        self.divide = add_action(menu, "&Divide", self._divide, "D")
+        self.divide.setToolTip("Segment the selection again, more finely (D)")
         self.dissolve = add_action(menu, "&Erase", partial(self._apply, "Erase", edits.dissolve), "Del")
         menu.addSeparator()
         document.listen(Change.SELECTION, self._enable)
@@ -92,11 +88,12 @@ class EditActions:
             if (colour := QColorDialog.getColor(present, self._menu.window(), "Colour of the segment")).isValid():
                 self._apply("Colour", partial(edits.describe, colour=colour.name()))
 
-    def _divide(self, method: str) -> None:
+    def _divide(self) -> None:
         subject, selection = self._document.subject, self._document.selection
         assert subject.picture
-        settings = replace(subject.segmentation, method=method)
-        editing = partial(cutting.subdivide, picture=subject.picture, selection=selection, settings=settings)
+        editing = partial(
+            cutting.subdivide, picture=subject.picture, selection=selection, settings=subject.segmentation
+        )
         self._workbench.edit_slowly("Divide", editing)
 
     def _enable(self) -> None:
@@ -104,8 +101,10 @@ class EditActions:
         for action, verb, steps in ((self.undo, "&Undo", history.undos), (self.redo, "&Redo", history.redos)):
             action.setEnabled(bool(steps))
             action.setText(f"{verb} {steps[-1].title}" if steps else verb)
-        for action in (self.colour, self.lock, self.divide.menuAction(), *self.divide.actions(), self.dissolve):
+        for action in (self.colour, self.lock, self.divide, self.dissolve):
             action.setEnabled(selected > 0)
+        is_locked = selected and self._document.segments and self._document.selection <= self._document.segments.locked
+        self.lock.setIconText("Unlock" if is_locked else "Lock")
         self.new.setEnabled(self._document.segments is not None)
         self.rename.setEnabled(selected > 0)
         self.merge.setEnabled(selected > 1)

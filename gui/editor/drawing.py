@@ -51,7 +51,7 @@ class Brush(DrawingTool):
 
     def __init__(self, canvas: Canvas, workbench: Workbench) -> None:
         super().__init__(canvas, workbench)
-        self.size = self.options = configure(QSpinBox(), minimum=1, maximum=5000, suffix=" px", toolTip="Size")
+        self.size = self.options = configure(QSpinBox(), minimum=1, maximum=999, suffix=" px", toolTip="Size")
         self.size.setAccessibleName(f"{self.title} size")
         self.size.valueChanged.connect(lambda _: canvas.viewport().update())
         self._wet = QImage()
@@ -178,7 +178,7 @@ class Wand(DrawingTool):
 
     def __init__(self, canvas: Canvas, workbench: Workbench) -> None:
         super().__init__(canvas, workbench)
-        self.tolerance = configure(QSlider(Qt.Orientation.Horizontal), maximum=128, value=32, maximumWidth=80)
+        self.tolerance = configure(QSlider(Qt.Orientation.Horizontal), maximum=128, value=32, maximumWidth=64)
         self.options = configure(self.tolerance, toolTip="Tolerance", accessibleName="Tolerance of the wand")
 
     def finish(self, points: list[Point]) -> None:

@@ -67,6 +67,7 @@ class SmartOutline(DrawingTool):
         canvas.view.sigRangeChanged.connect(lambda *_: self._still.start())
         self.options = button = QToolButton()
         self.step = configure(QAction("Part or Whole", button), toolTip="Step the last outline to another size (S)")
+        self.step.setIconText("Size")
         self.step.setShortcut("S")
         self.step.triggered.connect(lambda: workbench.then(self._step))
         button.setDefaultAction(self.step)

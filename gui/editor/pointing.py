@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QPushButton
+from PySide6.QtWidgets import QToolButton
 
 from counterlens.core.images.geometry import Box
 from counterlens.core.project.document import Change
@@ -70,14 +70,14 @@ class Select(ClickTool):
 
 class WhatIf(ClickTool):
     title, icon, shortcut = "What If", "what-if", "I"
-    hint = "Click segments to remove them or put them back, and watch the scores on the left."
+    hint = "Click segments to remove them or put them back, and watch the scores."
     cursor = Qt.CursorShape.PointingHandCursor
     needs_model = True
 
     def __init__(self, canvas: Canvas, workbench: Workbench) -> None:
         super().__init__(canvas, workbench)
         self._removed: frozenset[int] = frozenset()
-        self.options = QPushButton("Put all back")
+        self.options = configure(QToolButton(), text="Put Back", toolTip="Put all removed segments back (Esc)")
         self.options.clicked.connect(self.abandon)
         self.document.listen(Change.SCENE, self._forget)
 
@@ -110,8 +110,9 @@ class PickBackground(ClickTool):
     def __init__(self, canvas: Canvas, workbench: Workbench) -> None:
         super().__init__(canvas, workbench)
         self.options = self._button = configure(
-            QPushButton("Reset"), toolTip="Press to find the colour in the picture again"
+            QToolButton(), text="Reset", toolTip="Press to find the colour in the picture again"
         )
+        self._button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self._button.clicked.connect(lambda: self._choose(None))
 
     def activate(self) -> None:
@@ -135,7 +136,7 @@ class Crop(Tool):
 
     def __init__(self, canvas: Canvas, workbench: Workbench) -> None:
         super().__init__(canvas, workbench)
-        self.options = QPushButton("Reset")
+        self.options = configure(QToolButton(), text="Reset", toolTip="Go back to the model's usual view")
         self.options.clicked.connect(lambda: workbench.open(OpenRequest(region="usual")))
 
     def finish(self, points: list[Point]) -> None:

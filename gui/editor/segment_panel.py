@@ -1,4 +1,4 @@
-"""The list of segments, with what can be done to the selected ones, and the automatic segmentation."""
+"""The named and drawn segments, what can be done to the selected ones, and the automatic ones under a fold."""
 
 import itertools
 from dataclasses import replace
@@ -14,7 +14,17 @@ from PySide6.QtCore import (
     QTimer,
     Signal,
 )
-from PySide6.QtWidgets import QCheckBox, QCompleter, QHeaderView, QLineEdit, QSlider, QTableView, QToolButton, QWidget
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QCompleter,
+    QHeaderView,
+    QLineEdit,
+    QSizePolicy,
+    QSlider,
+    QTableView,
+    QToolButton,
+    QWidget,
+)
 
 from counterlens.core import Segmentation
 from counterlens.core.project.document import Change
@@ -25,9 +35,20 @@ from counterlens.core.segments.named import by_part, divide_named, join_named
 from counterlens.gui.editor.actions import EditActions
 from counterlens.gui.editor.segment_table import AREA, LOCK, NAME, SegmentTable
 from counterlens.gui.session.workbench import Workbench
-from counterlens.gui.widgets.controls import STRETCH, choice, column, configure, heading, label, row
+from counterlens.gui.widgets.controls import (
+    STRETCH,
+    choice,
+    column,
+    configure,
+    fold_button,
+    heading,
+    row,
+    settings_rows,
+)
 
 DETAILS = [round(2 ** (notch / 4), 2) for notch in range(-13, 18)]
+METHODS = {"slic": "Even patches", "quickshift": "By colour", "felzenszwalb": "By edges"}
+MOST_ROWS, FEWEST_ROWS = 5, 2
 DIVIDED_TIP = "In pieces, an answer can be “most of the cytoplasm”. Otherwise all segments of one name act as one"
 
 
@@ -35,35 +56,44 @@ class SegmentPanel(QWidget):
     left = Signal()
 
     def __init__(self, workbench: Workbench, actions: EditActions) -> None:
-        super().__init__(minimumWidth=215)
+        super().__init__()
         self._workbench = workbench
         self._document = workbench.document
         self._gesture: object = None
         self._naming: frozenset[int] = frozenset()
         self._syncing = False
-        self._title = configure(heading("Segments"), wordWrap=False)
-        titles = {name: segmenter.title for name, segmenter in SEGMENTERS.items()}
-        self.method = configure(choice("Segmentation", titles), toolTip="How automatic segments are found")
+        titles = {
+            name: f"{METHODS[name]} ({each.title})" if name in METHODS else each.title
+            for name, each in SEGMENTERS.items()
+        }
+        self.method = choice("Shapes", titles)
         self.detail = configure(QSlider(Qt.Orientation.Horizontal), maximum=len(DETAILS) - 1, pageStep=4)
-        configure(self.detail, accessibleName="Detail", toolTip="Fewer or more automatic segments. Drawn ones stay")
+        automatic = QWidget(self)
+        settings_rows(
+            automatic,
+            ("Shapes", self.method, "How automatic segments are found"),
+            ("Detail", self.detail, "Fewer or more automatic segments. Drawn ones stay"),
+        )
+        self.fold = configure(fold_button(automatic), accessibleName="Automatic segments")
+        self.fold.setToolTip("List the automatic segments, and change how they are found")
         self.table = SegmentTable(workbench)
         self.list = self._make_list()
         self.name = configure(QLineEdit(), accessibleName="Name of the selected segment", maxLength=200)
+        self.name.setPlaceholderText("Name it (F2)")
         self._offered = QStringListModel(self)
         self.name.setCompleter(completer := QCompleter(self._offered, self))
         completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
         self.divided = configure(QCheckBox("Named parts in pieces"), toolTip=DIVIDED_TIP)
         self.divided.clicked.connect(self._divide_parts)
         buttons = []
-        for action in (actions.new, actions.merge, actions.divide.menuAction(), actions.colour):
-            buttons.append(button := QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup))
+        for action in (actions.lock, actions.merge, actions.divide):
+            buttons.append(button := QToolButton())
             button.setDefaultAction(action)
-        automatic = column(row(self._title, self.method), row(label("Detail"), self.detail), spacing=4)
-        self.setLayout(
-            column(
-                automatic, self.list, self.divided, self.name, row(*buttons, STRETCH, spacing=2), margin=8, spacing=4
-            )
-        )
+        self._selected = QWidget(self)
+        self._selected.setLayout(row(self.name, *buttons, spacing=2))
+        top = row(configure(heading("Segments"), wordWrap=False), STRETCH, self.fold)
+        self.setLayout(column(top, automatic, self.list, self.divided, self._selected, margin=8, spacing=4))
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
         # While the slider is dragged, each segmentation is let finish before the next starts, so the canvas keeps up.
         self._catch_up = QTimer(self, singleShot=True, interval=30)
         self._catch_up.timeout.connect(self._resegment)
@@ -78,6 +108,9 @@ class SegmentPanel(QWidget):
         self._document.listen(Change.SEGMENTS, self._show_segmentation)
         self._document.listen(Change.SEGMENTS | Change.PALETTE, self._show_parts)
         self._document.listen(Change.SELECTION, self._show_selection)
+        self.fold.toggled.connect(self._unfold)
+        self.table.modelReset.connect(self._fit_list)
+        self._fit_list()
 
     def leaveEvent(self, _event: QEvent) -> None:
         self.left.emit()
@@ -92,12 +125,22 @@ class SegmentPanel(QWidget):
         view.verticalHeader().setMinimumSectionSize(0)
         view.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
         header = view.horizontalHeader()
-        header.setHighlightSections(False)
+        header.hide()
         header.setSectionResizeMode(NAME, QHeaderView.ResizeMode.Stretch)
-        for section, widest in ((AREA, "<0.1%"), (LOCK, "Lock")):
+        for section, widest in ((AREA, "<0.1%"), (LOCK, "MM Lock")):
             header.resizeSection(section, self.fontMetrics().horizontalAdvance(widest) + 10)
         view.selectionModel().selectionChanged.connect(self._select_rows)
         return view
+
+    def _fit_list(self) -> None:
+        """It is only as tall as its rows, and gives way to the result."""
+        rows, step = len(self.table.ids), self.list.verticalHeader().defaultSectionSize()
+        least, most = (min(rows, limit) * step + 2 * self.list.frameWidth() for limit in (FEWEST_ROWS, MOST_ROWS))
+        configure(self.list, minimumHeight=least, maximumHeight=most, visible=rows > 0)
+
+    def _unfold(self, shown: bool) -> None:
+        self.table.list_automatic(shown)
+        self._show_selection()
 
     def _begin_gesture(self) -> None:
         self._gesture = object()
@@ -116,7 +159,8 @@ class SegmentPanel(QWidget):
 
     def _show_segmentation(self) -> None:
         shown: Segmentation = self._document.subject.segmentation
-        self._title.setText(f"{len(self.table.ids):,} segments")
+        if segments := self._document.segments:
+            self.fold.setText(f"{len(segments.ids.areas) - len(segments.drawn):,} automatic")
         if not (self.detail.isSliderDown() or self._catch_up.isActive() or self._workbench.is_opening):
             with QSignalBlocker(self.detail):
                 self.detail.setValue(min(range(len(DETAILS)), key=lambda notch: abs(DETAILS[notch] - shown.detail)))
@@ -134,27 +178,27 @@ class SegmentPanel(QWidget):
     def _select_rows(self) -> None:
         if not self._syncing:
             ranges = self.list.selectionModel().selection().toList()
-            self._document.select([self.table.ids[n] for each in ranges for n in range(each.top(), each.bottom() + 1)])
+            rows = (ids for each in ranges for ids in self.table.ids[each.top() : each.bottom() + 1])
+            self._document.select(list(itertools.chain.from_iterable(rows)))
 
     def _show_selection(self) -> None:
         segments, selection = self._document.segments, self._document.selection
         if self.name.isModified():  # A name that was being typed belongs to the segment that was selected then.
             QTimer.singleShot(0, self, partial(self._give_name, self._naming, self.name.text()))
         rows = QItemSelection()
-        for _, run in itertools.groupby(enumerate(self.table.ids), lambda entry: entry[1] in selection):
-            (first, segment_id), *rest = run
-            if segment_id in selection:
+        for is_selected, run in itertools.groupby(enumerate(self.table.ids), lambda at: selection.issuperset(at[1])):
+            (first, _), *rest = run
+            if is_selected:
                 rows.select(self.table.index(first, NAME), self.table.index(first + len(rest), LOCK))
         self._syncing = True
         self.list.selectionModel().select(rows, QItemSelectionModel.SelectionFlag.ClearAndSelect)
         self._syncing = False
-        if len(selection) == 1:
+        if len(selection) == 1 and not rows.isEmpty():
             self.list.scrollTo(rows.first().topLeft())
         self._naming = selection
-        self.name.setEnabled(bool(self._naming))
+        self._selected.setVisible(bool(selection))
         names = {segments.names.get(each, "") for each in selection} if segments else set()
         self.name.setText(min(names) if len(names) == 1 else "")
-        self.name.setPlaceholderText("Name it (F2)" if self._naming else "Select segments to name them")
 
     def _start_naming(self) -> None:
         self.name.setFocus()

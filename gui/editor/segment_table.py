@@ -12,6 +12,7 @@ from counterlens.core.models.scales import percent
 from counterlens.core.presentation.colours import segment_colour
 from counterlens.core.project.document import Change
 from counterlens.core.segments import edits
+from counterlens.core.segments.named import by_part
 from counterlens.core.segments.segment_map import Drawn, segment_name
 from counterlens.gui.session.workbench import Workbench
 from counterlens.gui.widgets.controls import as_tooltip
@@ -19,7 +20,7 @@ from counterlens.gui.widgets.item_views import ROOT, Index
 from counterlens.gui.widgets.theme import Role
 
 NAME, AREA, LOCK = range(3)
-Data, Flag = Qt.ItemDataRole, Qt.ItemFlag
+Data, Flag, State = Qt.ItemDataRole, Qt.ItemFlag, Qt.CheckState
 LOCK_TIP = "The search may not remove a locked segment (K)"
 UNSEEN = "The model does not see this segment: it is too small at the model's input size, or outside its crop."
 FLAGS = [
@@ -29,15 +30,23 @@ FLAGS = [
 
 
 class SegmentTable(QAbstractTableModel):
-    """Drawn segments come first, and automatic ones that the model does not see come last."""
+    """Each row's `ids` are the pieces of a named part, or else one segment.
+
+    Automatic segments are listed only on request, after the drawn ones, with those that the model does not see last.
+    """
 
     def __init__(self, workbench: Workbench) -> None:
         super().__init__(workbench)
         self._workbench = workbench
         self._document = workbench.document
-        self.ids: list[int] = []
+        self.ids: list[tuple[int, ...]] = []
         self._seen: dict[int, float] = {}
+        self._lists_automatic = False
         self._document.listen(Change.SEGMENTS, self._reload)
+
+    def list_automatic(self, listed: bool) -> None:
+        self._lists_automatic = listed
+        self._reload()
 
     def rowCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else len(self.ids)
@@ -52,50 +61,58 @@ class SegmentTable(QAbstractTableModel):
         return FLAGS[index.column()]
 
     def data(self, index: Index, role: int = Data.DisplayRole) -> Any:
-        segments, segment_id = self._document.segments, self.ids[index.row()]
+        segments, ids = self._document.segments, self.ids[index.row()]
         assert segments
-        drawn, seen = segments.drawn.get(segment_id), segment_id in self._seen
-        if role == Data.ForegroundRole and not seen:
+        drawn, share = segments.drawn.get(ids[0]), sum(self._seen.get(each, 0) for each in ids)
+        if role == Data.ForegroundRole and not share:
             return QApplication.palette().color(Role.BrightText if drawn else Role.PlaceholderText)
         if index.column() == LOCK:
-            state = Qt.CheckState.Checked if drawn and drawn.locked else Qt.CheckState.Unchecked
-            return state if role == Data.CheckStateRole else LOCK_TIP if role == Data.ToolTipRole else None
+            locks = {segments.drawn.get(each, Drawn()).locked for each in ids}
+            state = State.Checked if all(locks) else State.PartiallyChecked if any(locks) else State.Unchecked
+            shown: dict[int, object] = {
+                Data.CheckStateRole: state,
+                Data.ToolTipRole: LOCK_TIP,
+                Data.DisplayRole: "Lock",
+            }
+            return shown.get(role)
         if index.column() == AREA:
-            return (percent(self._seen[segment_id]) if seen else "–") if role == Data.DisplayRole else None
-        name = segment_name({segment_id: (drawn or Drawn()).name}, segment_id)
+            return (percent(share) if share else "–") if role == Data.DisplayRole else None
+        name = segment_name({ids[0]: (drawn or Drawn()).name}, ids[0])
         match role:
             case Data.DisplayRole:
-                return f"⚠ {name}" if drawn and not seen else name
+                return f"⚠ {name}" if drawn and not share else name
             case Data.EditRole:
                 return drawn.name if drawn else ""
             case Data.ToolTipRole:
-                return as_tooltip(name if seen else f"{name}. {UNSEEN}")
+                return as_tooltip(name if share else f"{name}. {UNSEEN}")
             case Data.DecorationRole:
-                return _swatch(segment_colour(segment_id, drawn.colour) if drawn else "")
+                return _swatch(segment_colour(ids[0], drawn.colour) if drawn else "")
         return None
 
     def setData(self, index: Index, value: Any, role: int = Data.EditRole) -> bool:
         """Ticking the lock of one selected segment locks them all."""
-        segment_id, selection = self.ids[index.row()], self._document.selection
+        ids, selection = self.ids[index.row()], self._document.selection
         if role == Data.CheckStateRole:
-            locked = Qt.CheckState(value) == Qt.CheckState.Checked
-            chosen = selection if segment_id in selection else [segment_id]
+            locked = State(value) == State.Checked
+            chosen = selection if selection.issuperset(ids) else ids
             self._workbench.edit(
                 "Lock" if locked else "Unlock", partial(edits.describe, selection=chosen, locked=locked)
             )
         elif value.strip() != self.data(index, Data.EditRole):
-            self._workbench.edit("Rename", partial(edits.describe, selection=[segment_id], name=value.strip()))
+            self._workbench.edit("Rename", partial(edits.describe, selection=ids, name=value.strip()))
         return True
 
     def _reload(self) -> None:
         segments, explainer = self._document.segments, self._document.explainer
         self.beginResetModel()
         present = segments.ids.areas if segments else {}
-        drawn = segments.drawn if segments else {}
+        drawn, names = (segments.drawn, segments.names) if segments else ({}, {})
         self._seen = {each: pixels / math.prod(segments.size) for each, pixels in present.items() if segments}
         if explainer:  # Shares of what the model sees, as in the results.
             self._seen = dict(zip(explainer.scene.segments, explainer.scene.areas.tolist(), strict=True))
-        self.ids = sorted(present, key=lambda each: (each not in drawn, each not in drawn and each not in self._seen))
+        others = sorted(each for each in (present if self._lists_automatic else drawn) if each not in names)
+        others.sort(key=lambda each: (each not in drawn, each not in drawn and each not in self._seen))
+        self.ids = [*map(tuple, by_part(names).values()), *((each,) for each in others)]
         self.endResetModel()
 
 

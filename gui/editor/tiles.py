@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
-from PySide6.QtWidgets import QDialog, QPushButton, QRadioButton, QWidget
+from PySide6.QtWidgets import QDialog, QRadioButton, QToolButton, QWidget
 
 from counterlens.core import Classifier, Picture
 from counterlens.core.images.geometry import Box
@@ -23,7 +23,7 @@ from counterlens.gui.editor.pointing import ClickTool, Select
 from counterlens.gui.editor.tool import corners
 from counterlens.gui.session.workbench import Workbench
 from counterlens.gui.tasks.lanes import Lane
-from counterlens.gui.widgets.controls import as_tooltip, choice, label, lay_out_dialog, row
+from counterlens.gui.widgets.controls import as_tooltip, choice, configure, label, lay_out_dialog, row
 
 WHOLE = "whole"
 GRID, PLATE = QColor(0, 0, 0, 110), QColor(0, 0, 0, 150)
@@ -83,7 +83,7 @@ class Tiles(ClickTool):
         # A lane of its own, so that the user can explain a tile while the others are being scored.
         self.lane = Lane(workbench)
         self.lane.failed.connect(workbench.failed)
-        self.options = QPushButton("Scale…")
+        self.options = configure(QToolButton(), text="Scale…")
         self.options.clicked.connect(lambda: self._ask(self._scale or "1"))
         self.document.listen(Change.PICTURE | Change.MODEL, self._forget)
         workbench.opened.connect(self._offer)

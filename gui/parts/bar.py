@@ -7,7 +7,7 @@ from functools import partial
 from PIL import ImageColor
 from PySide6.QtCore import QPoint, QSize, Qt, Signal
 from PySide6.QtGui import QAction, QColor
-from PySide6.QtWidgets import QColorDialog, QInputDialog, QLineEdit, QMenu, QToolBar, QWidget
+from PySide6.QtWidgets import QColorDialog, QInputDialog, QLineEdit, QMenu, QToolBar
 
 from counterlens.core.names import plain_name
 from counterlens.core.presentation.colours import segment_colour
@@ -15,6 +15,7 @@ from counterlens.core.project.document import Change
 from counterlens.core.project.palette import MOST_PARTS
 from counterlens.core.segments import edits
 from counterlens.core.segments.named import BACKGROUND
+from counterlens.gui.canvas.view import Canvas
 from counterlens.gui.session.workbench import Workbench
 from counterlens.gui.widgets.controls import add_action, as_caption, as_tooltip, configure
 from counterlens.gui.widgets.images import swatch
@@ -28,7 +29,7 @@ class PartBar(QToolBar):
 
     renaming_wanted = Signal(str, str)
 
-    def __init__(self, workbench: Workbench, renames: Callable[[], bool], canvas: QWidget, menu: QMenu) -> None:
+    def __init__(self, workbench: Workbench, renames: Callable[[], bool], canvas: Canvas, menu: QMenu) -> None:
         super().__init__("Parts")
         configure(self, iconSize=QSize(12, 12), toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self._workbench, self._document, self._renames, self._canvas = workbench, workbench.document, renames, canvas
@@ -41,6 +42,8 @@ class PartBar(QToolBar):
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.customContextMenuRequested.connect(self._show_menu)
         self._document.listen(Change.PALETTE, self._show)
+        self._document.listen(Change.PALETTE | Change.SEGMENTS, self._show_if_needed)
+        canvas.teaching_changed.connect(lambda _: self._show_if_needed())
 
     def choose(self, name: str) -> None:
         """A selected outline gets the name. With none, the part becomes the one to draw, or stops being so."""
@@ -64,6 +67,12 @@ class PartBar(QToolBar):
         self.new.clear()
         if first := next(filter(None, map(palette.find, names)), None):
             self.choose(first)
+
+    def _show_if_needed(self) -> None:
+        segments = self._document.segments
+        is_needed = bool(self._canvas.is_teaching or self._document.palette.active or (segments and segments.names))
+        if self.parent() or not is_needed:  # With no parent yet, it would open as a window.
+            self.setVisible(is_needed)
 
     def _show(self) -> None:
         palette = self._document.palette

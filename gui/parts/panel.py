@@ -9,13 +9,14 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QTabBar, QWidget
 from counterlens.core.project.document import Change
 from counterlens.core.results.phrases import count
 from counterlens.core.teaching.marks import are_tiny, marks_of, unnamed_values
-from counterlens.core.teaching.review import SIDE, Candidate
+from counterlens.core.teaching.review import Candidate
 from counterlens.gui.parts.actions import PartActions
 from counterlens.gui.widgets.controls import as_tooltip, button, column, configure, label, primary_button, row
 from counterlens.gui.widgets.images import to_image
 from counterlens.gui.widgets.item_views import untinted_icon
 from counterlens.gui.widgets.theme import Role
 
+ICON_SIDE = 82
 NAME_THEM = "Type the names of the parts under the picture, and press Return."
 MARK_THEM = "Press a part's number, then click that part in the picture, innermost first."
 SCRIBBLES = "If you scribble with the brush, mark some background (0) too."
@@ -41,7 +42,7 @@ class PartsPanel(QWidget):
             "What Does the Model Rely On?…", "Study the whole folder with these parts", actions.study.trigger
         )
         self.back_button, self.skip_button = button("Back", actions.back.trigger), button("Skip", actions.skip.trigger)
-        self.folder_button = button("Choose a Folder…", actions.teach.trigger)
+        self.folder_button = button("Choose Folder…", actions.teach.trigger)
         self.explain_button = button("Explain This Picture", actions.explain.trigger)
         self.unmark_button = button("Remove Marks", actions.unmark.trigger)
         self.lists = configure(QTabBar(), drawBase=False, expanding=False, accessibleName="Pictures to show")
@@ -49,7 +50,7 @@ class PartsPanel(QWidget):
             self.lists.addTab("")
         self.lists.currentChanged.connect(self._show)
         self.pictures = configure(
-            QListWidget(), accessibleName="Least sure pictures", iconSize=QSize(SIDE, SIDE), spacing=3
+            QListWidget(), accessibleName="Least sure pictures", iconSize=QSize(ICON_SIDE, ICON_SIDE), spacing=1
         )
         self.pictures.setViewMode(QListWidget.ViewMode.IconMode)
         self.pictures.setMovement(QListWidget.Movement.Static)
@@ -66,10 +67,8 @@ class PartsPanel(QWidget):
         ):
             action.enabledChanged.connect(control.setEnabled)
             control.setEnabled(action.isEnabled())
-        steps = row(self.back_button, self.skip_button, self.unmark_button, self.accept_button)
-        steps.setStretch(3, 1)
-        ends = row(self.folder_button, self.explain_button, self.study_button)
-        ends.setStretch(2, 1)
+        steps = column(self.accept_button, row(self.back_button, self.skip_button, self.unmark_button))
+        ends = column(row(self.folder_button, self.explain_button), self.study_button)
         self.setLayout(column(self.state, self.advice, steps, self.warning, self.lists, self.pictures, ends, margin=8))
         for changed in (self._controller.changed, self._course.changed):
             changed.connect(self._show)
@@ -83,8 +82,8 @@ class PartsPanel(QWidget):
         self.state.setText(state + " · learning…" * controller.learning.busy)
         self.advice.setText(self._advice())
         configure(self.warning, text=(warning := " ".join(self._warnings())), visible=bool(warning))
-        tally = f"Least sure ({found.doubtful:,} of {found.seen:,} doubtful)"
-        self.lists.setTabText(0, tally if found.seen else "Start with a clear picture")
+        tally = f"Least sure ({found.doubtful:,}/{found.seen:,} doubtful)"
+        self.lists.setTabText(0, tally if found.seen else "Pick a clear one")
         self.lists.setTabText(1, f"Marked ({len(controller.learnt.pictures)})")
         wanted = list(controller.learnt.pictures) if self.lists.currentIndex() else course.least_sure
         # While they are being ranked, the pictures stay put under the pointer.

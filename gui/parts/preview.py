@@ -22,6 +22,7 @@ class Preview(QObject):
         self._soon.timeout.connect(self._render)
         for changed in (canvas.view.sigRangeChanged, controller.changed):
             changed.connect(lambda *_: self._soon.start())
+        controller.changed.connect(lambda: canvas.set_teaching(controller.is_teaching))
         controller.workbench.document.listen(Change.PALETTE | Change.SEGMENTS, self._soon.start)
 
     def _render(self) -> None:
@@ -30,7 +31,6 @@ class Preview(QObject):
             self._canvas.visible_part(round(THICKNESS * self._canvas.devicePixelRatio())),
         )
         proposal = controller.proposal if controller.is_teaching else None
-        self._canvas.set_automatic_shown(not controller.is_teaching)
         self.item.setVisible(bool(proposal and visible))
         if proposal and visible:
             document = controller.workbench.document

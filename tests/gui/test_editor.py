@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from PIL import Image
 from PySide6.QtCore import QEvent, QPoint, Qt
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QDialogButtonBox
 
@@ -16,7 +17,7 @@ from counterlens.gui.editor.exchange import PlacementDialog
 from counterlens.gui.editor.segment_table import LOCK, NAME
 from counterlens.gui.editor.tiles import ScaleDialog
 from counterlens.resources import RESOURCES
-from driver import LEFT
+from driver import LEFT, NO_KEY
 from toys import DOT, DOTTED, EOSINOPHIL, NEUTROPHIL
 
 SHIFT, CTRL = Qt.KeyboardModifier.ShiftModifier, Qt.KeyboardModifier.ControlModifier
@@ -142,7 +143,7 @@ def test_one_drag_of_the_detail_slider_is_one_step_and_spares_drawn_segments(app
     for notch in (17, 21):
         slider.setValue(notch)
         app.settle()
-        counts.append(len(app.window.segments.table.ids))
+        counts.append(len(app.document.segments.ids.areas))
     slider.setSliderDown(False)
     assert len(np.unique(before)) < counts[0] < counts[1]
     assert np.array_equal(app.selected_pixels(), box(10, 10, 50, 40))
@@ -169,10 +170,38 @@ def test_the_list_selects_and_locks(app):
     cell = lambda row, column: panel.list.visualRect(panel.table.index(row, column))  # noqa: E731
     QTest.mouseClick(panel.list.viewport(), LEFT, pos=cell(0, LOCK).topLeft() + QPoint(10, 10))
     assert app.document.segments.locked == {dot}
-    QTest.mouseClick(panel.list.viewport(), LEFT, pos=cell(2, NAME).center())
-    assert app.document.selection == {panel.table.ids[2]}
+    assert panel.table.ids == [(dot,)] and not panel.detail.isVisible()
+    app.click(panel.fold)
+    app.settle()
+    assert len(panel.table.ids) == len(app.document.segments.ids.areas) and panel.detail.isVisible()
+    QTest.mouseClick(panel.list.viewport(), LEFT, pos=cell(1, NAME).center())
+    assert app.document.selection == set(panel.table.ids[1])
     app.window.question.form.max_calls.setValue(60)
     assert dot not in app.explain().segments
+
+
+def test_parts_take_room_only_once_there_are_some_and_their_pieces_share_a_row(app):
+    panel, bar = app.window.segments, app.window.part_bar
+    assert not (panel.list.isVisible() or panel.name.isVisible() or bar.isVisible())
+    app.key("R")
+    app.drag((20, 20), (100, 100))
+    app.name("a part with a very long name " * 3)
+    app.click(panel.divided)
+    app.drag((2, 2), (12, 12))
+    assert len(app.document.segments.names) > 3 and panel.table.rowCount() == 2 and bar.isVisible()
+    assert max(each.minimumSizeHint().width() for each in (panel, app.window.parts)) <= 310
+    panel.list.selectRow(0)
+    assert np.array_equal(app.selected_pixels(), box(20, 20, 100, 100))
+
+
+def test_the_arrow_keys_pan_only_once_zoomed_in(app):
+    canvas, taken = app.window.canvas, []
+    for factor in (1, 3):
+        canvas.zoom(factor)
+        before, event = canvas.view.viewRect(), QKeyEvent(QEvent.Type.KeyPress, Qt.Key.Key_Right, NO_KEY)
+        canvas.keyPressEvent(event)
+        taken.append((event.isAccepted(), canvas.view.viewRect() != before))
+    assert taken == [(False, False), (True, True)]
 
 
 def test_a_search_inside_a_small_selection_lists_every_answer(start):
@@ -282,7 +311,7 @@ def test_segments_are_exported_and_imported(app, tmp_path):
     assert not app.document.segments.drawn
     app.menu_with_file("Import", tmp_path / "dot.json")
     assert app.document.segments.names[ids(app)[DOT[::-1]]] == "dot"
-    assert len(app.window.segments.table.ids) > 20
+    assert len(app.document.segments.ids.areas) > 20
 
     Image.new("L", (5, 6)).save(tmp_path / "small.png")
     app.menu_with_file("Import", tmp_path / "small.png")
