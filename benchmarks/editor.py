@@ -1,10 +1,11 @@
-"""The editor on a 24-megapixel picture with about 500 segments, through real events. Run it on a real display."""
+"""The editor on a 24-megapixel picture with about 500 segments, and then 2,000 drawn ones. Run it on a real display."""
 
 import os
 import resource
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import cv2
@@ -17,7 +18,12 @@ from PySide6.QtWidgets import QApplication
 from window import open_window, until_idle, wait
 
 from counterlens.core import ModelChoice, Segmentation
+from counterlens.core.images.geometry import Box, Size
 from counterlens.core.project.subject import OpenRequest
+from counterlens.core.segments.automatic import enlarged
+from counterlens.core.segments.edits import Edit
+from counterlens.core.segments.runs import Runs
+from counterlens.core.segments.segment_map import Drawn
 from counterlens.gui.editor import drawing, pointing
 from counterlens.gui.shell.window import MainWindow
 
@@ -32,9 +38,17 @@ def write_large_picture(path: Path) -> None:
     Image.fromarray(cv2.add(pixels, grain)).save(path, quality=92)
 
 
+def many_cells() -> tuple[Runs, dict[int, Drawn]]:
+    """Touching, as in a mask of a tissue's cells."""
+    labels = skimage.segmentation.slic(skimage.data.coffee(), 2_100, compactness=30)
+    layer = enlarged(labels, Box(0, 0, 6000, 4000), Size(6000, 4000))
+    return layer, dict.fromkeys(layer.areas, Drawn())
+
+
 def measure(window: MainWindow, picture: Path) -> None:
     viewport, document, random = window.canvas.viewport(), window.workbench.document, np.random.default_rng(0)
     times: dict[str, list[float]] = {}
+    cells = many_cells()
 
     def timed(name: str, action: Callable[[], object]) -> None:
         """Until the result has been painted."""
@@ -61,6 +75,14 @@ def measure(window: MainWindow, picture: Path) -> None:
     until_idle(window)
     timed("open and show segments", lambda: window.opener.open_files([picture]))
     print(f"{len(document.segments.ids.areas if document.segments else ())} segments")
+
+    def look_around(among: str) -> None:
+        for at in range(20):
+            timed(f"point among {among}", lambda: QTest.mouseMove(viewport, somewhere()))
+            timed(f"select among {among}", lambda: QTest.mouseClick(viewport, LEFT, pos=somewhere()))
+            timed(f"zoom among {among}", partial(window.canvas.zoom, 1 / 1.2 if at % 2 else 1.2))
+
+    look_around("automatic segments")
     for edit in range(EDITS):
         tool = drawing.Lasso if edit % 4 == 3 else drawing.Brush
         document.select(())
@@ -73,6 +95,9 @@ def measure(window: MainWindow, picture: Path) -> None:
     window.toolbox.pick(pointing.Select)
     for _ in range(len(document.history.undos)):
         timed("undo", window.edit_actions.undo.trigger)
+    for _ in range(3):
+        timed("show 2,000 drawn", lambda: window.workbench.edit("Draw", lambda old: Edit(old.with_drawn(*cells))))
+    look_around("2,000 drawn")
     for name, each in times.items():
         print(f"{name}: median {np.median(each):.1f} ms, 95th percentile {np.percentile(each, 95):.1f} ms")
     print(f"peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB")

@@ -1,61 +1,90 @@
 """The visible part of a picture and of its segments, at the screen's resolution, whatever the picture's size."""
 
-from collections.abc import Iterable
-from functools import cache
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
-from PIL import ImageColor
 
 from counterlens.core.arrays import Ids, Mask, Pixels
 from counterlens.core.images.geometry import Box, Size
 from counterlens.core.images.picture import Picture
+from counterlens.core.presentation.outlines import Layer, Outlines, Style, clear_layer
+from counterlens.core.segments.runs import NOTHING, Runs
 
-CLEAR = "#00000000"
+BLOCKY = 12
+"""From this enlargement on, pixels show as squares, and outlines follow their edges exactly."""
+MARGIN = 12
+"""The overlay reaches so far beyond the view that the view's own edge is not outlined."""
+CROWDED = 20_000
+"""Outlines that are longer than this in all are drawn thin, which is clearer and quicker."""
 
 
-class Style(NamedTuple):
-    """Colours as #rrggbbaa. A border has two sides, so that a light and a dark one show on any picture."""
+class Marks(NamedTuple):
+    """Each group of `ids` gets one outline round the whole of it. Of two groups, the later keeps a shared id."""
 
-    inside: str = CLEAR
-    before_border: str = CLEAR
-    after_border: str = CLEAR
+    ids: Runs
+    groups: tuple[tuple[Collection[int], Style], ...]
 
 
-def picture_view(picture: Picture, box: Box, size: Size) -> Pixels:
+class Borders(NamedTuple):
+    """Faint lines between all `ids`, light beside dark so that they show on any picture. It is a first step."""
+
+    ids: Runs
+    opacity: float
+
+
+def picture_view(picture: Picture, box: Box, size: Size, density: float = 1) -> Pixels:
     """Smooth when reduced. When much enlarged it shows the pixels, since they are what the model gets."""
     level, on_level = picture.reduced(box, size)
     across, down = on_level.width / size.width, on_level.height / size.height
     to_level = np.array([[across, 0, on_level.left + across / 2 - 0.5], [0, down, on_level.top + down / 2 - 0.5]])
-    flags = cv2.WARP_INVERSE_MAP | (cv2.INTER_NEAREST if across < 1 / 8 else cv2.INTER_LINEAR)
+    flags = cv2.WARP_INVERSE_MAP | (cv2.INTER_NEAREST if across * density <= 1 / BLOCKY else cv2.INTER_LINEAR)
     return np.asarray(cv2.warpAffine(level, to_level, size, flags=flags, borderMode=cv2.BORDER_REPLICATE))
 
 
 class Overlay:
-    """Colours a view of segment ids. Restyling is a table look-up, so that hovering is instant."""
+    """Outlines for one view of a picture, to lay over its `box`. `size` has `density` pixels for each of a line's."""
 
-    def __init__(self, ids: Ids) -> None:
-        self._codes = ids.astype(np.int32) * len(Style._fields)
-        self._id_count = int(ids.max()) + 1
-        side = np.zeros(ids.shape, np.uint8)
-        across, down = ids[:, 1:] != ids[:, :-1], ids[1:] != ids[:-1]
-        side[:, 1:][across] = side[1:][down] = 2
-        side[:, :-1][across] = side[:-1][down] = 1
-        self._codes += side
+    def __init__(self, whole: Box, view: Box, size: Size, density: float = 1) -> None:
+        scale = max(size) / max(view.width, view.height) / density
+        self.box = view.grown(MARGIN / scale).whole_pixels().within(whole)
+        self._size, self._density = self.box.scaled_size(scale * density), density
+        self._fine, self._coarse = (
+            self.box.scaled_size(each if scale >= BLOCKY else min(each, 1)) for each in (scale, scale / 2)
+        )
+        self._done: list[tuple[tuple[Marks | Borders, float], Layer]] = []
+        self._sampled: tuple[Runs, Ids] | None = None
 
-    def coloured(self, default: Style, styles: Iterable[tuple[Iterable[int], Style]]) -> NDArray[np.uint8]:
-        """RGBA pixels. Later styles win."""
-        table = np.tile(_packed(default), (self._id_count, 1))
-        for segments, style in styles:
-            table[[each for each in segments if each < self._id_count]] = _packed(style)
-        return table.take(self._codes)[..., None].view(np.uint8)
+    def drawn(self, steps: Sequence[Marks | Borders], tint: float = 0) -> Layer:
+        """The steps that are as they were last time are not drawn again, so that pointing is instant."""
+        layer = clear_layer(self._size)
+        for at, step in enumerate(steps):
+            key = step, tint * isinstance(step, Marks)
+            if at == len(self._done) or self._done[at][0] != key:
+                layer = self._borders(step) if isinstance(step, Borders) else self._marked(layer.copy(), step, tint)
+                self._done[at:] = [(key, layer)]
+            layer = self._done[at][1]
+        return layer
 
+    def _borders(self, borders: Borders) -> Layer:
+        ids = borders.ids.sample(self.box, self._coarse)
+        dark = cv2.convertScaleAbs(Outlines(ids + 1, self._size).coverage(), alpha=borders.opacity)
+        light = np.zeros_like(dark)
+        light[1:, 1:] = dark[:-1, :-1]
+        return np.asarray(cv2.merge([light, light, light, cv2.max(light, dark)]), np.uint8)
 
-@cache
-def _packed(style: Style) -> NDArray[np.uint32]:
-    return np.array([ImageColor.getcolor(colour, "RGBA") for colour in style], np.uint8).view(np.uint32).ravel()
+    def _marked(self, layer: Layer, marks: Marks, tint: float) -> Layer:
+        if not (self._sampled and self._sampled[0] is marks.ids):
+            self._sampled = marks.ids, marks.ids.sample(self.box, self._fine)
+        labels = np.zeros(NOTHING + 1, np.uint16)
+        for label, (members, _) in enumerate(marks.groups, 1):
+            labels[list(members)] = label
+        outlines = Outlines(labels.take(self._sampled[1]), self._size, self._density)
+        styles = [style for _, style in marks.groups]
+        outlines.draw(layer, [each.thinned() for each in styles] if outlines.length > CROWDED else styles, tint)
+        return layer
 
 
 def changed_part(pixels: Pixels, mask: Mask) -> NDArray[np.uint8]:

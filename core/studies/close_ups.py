@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
-from PIL import ImageColor
 
 from counterlens.core.arrays import Mask, Pixels
 from counterlens.core.errors import InputError
@@ -12,7 +11,7 @@ from counterlens.core.files import sha256_of
 from counterlens.core.images.geometry import Size
 from counterlens.core.models.profile import ModelView
 from counterlens.core.models.resizing import scale
-from counterlens.core.presentation.colours import CYAN, INK
+from counterlens.core.presentation.marking import highlighted
 from counterlens.core.project.keeping import KEPT_SUFFIX
 from counterlens.core.project.storage import PROJECT_SUFFIX
 from counterlens.core.studies import thumbnails
@@ -75,7 +74,7 @@ def close_up(findings: Findings, row: Row, side: int, *, from_original: bool = T
         return CloseUp(pixels, _resized(thumbnails.read_view(strip, "highlighted"), size), replaced, is_original)
     weight = cv2.resize(mask.astype(np.float32), size, interpolation=cv2.INTER_LINEAR)
     replaced = np.asarray(cv2.blendLinear(replaced, pixels, weight, 1 - weight))
-    return CloseUp(pixels, _outlined(pixels, mask), replaced, is_original)
+    return CloseUp(pixels, highlighted(pixels, mask, dimming=0.8), replaced, is_original)
 
 
 def _original(manifest: StudyManifest, row: Row, small: Pixels, side: int) -> Pixels | None:
@@ -96,17 +95,3 @@ def _fitted(width: float, height: float, side: int) -> Size:
 
 def _resized(pixels: Pixels, size: Size) -> Pixels:
     return np.asarray(cv2.resize(pixels, size, interpolation=cv2.INTER_CUBIC))
-
-
-def _outlined(pixels: Pixels, mask: Mask) -> Pixels:
-    """A line just outside the evidence, so that the specimen keeps its colours and no evidence is hidden."""
-    height, width = pixels.shape[:2]
-    line, shown = max(round(max(height, width) / 280), 2), pixels.copy()
-    smooth = cv2.resize(mask * np.uint8(255), (width, height), interpolation=cv2.INTER_LINEAR)
-    step = 2 * round(width / mask.shape[1] / 2) + 1
-    inside = (cv2.blur(smooth, (step, step)) > 100).view(np.uint8)
-    grown = cv2.dilate(inside, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * line + 1, 2 * line + 1)))
-    contours, _ = cv2.findContours(grown, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
-    for colour, thickness in ((INK, line + 1 + line // 3), (CYAN, line)):
-        cv2.polylines(shown, contours, True, ImageColor.getrgb(colour), thickness, cv2.LINE_AA)
-    return shown

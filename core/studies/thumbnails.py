@@ -10,10 +10,9 @@ from PIL import Image, ImageColor
 from counterlens.core.arrays import Floats, Mask, Pixels
 from counterlens.core.images.formats import jpeg
 from counterlens.core.presentation.colours import BLUE
-from counterlens.core.presentation.marking import highlighted
+from counterlens.core.presentation.marking import highlighted, with_parts
 
 SIDE = 160
-RIM = cv2.getStructuringElement(cv2.MORPH_CROSS, (5, 5))
 VIEWS = {"highlighted": "Evidence highlighted", "replaced": "Evidence replaced", "original": "Original"}
 """The pictures of a strip, from the left."""
 OUTLINES = "outlines"
@@ -32,15 +31,12 @@ def strip(original: Pixels, region: Mask | None, replaced: Pixels) -> bytes:
 
 
 def outlined(pixels: Pixels, parts: Sequence[tuple[Mask, str]]) -> bytes:
-    """Each part with a rim in its colour. One that fills most of the picture needs none."""
+    """Each part outlined in its colour. One that fills most of the picture needs none."""
     scale = SIDE / max(pixels.shape[:2])
     size = [max(round(side * scale), 1) for side in pixels.shape[1::-1]]
     shown = np.asarray(cv2.resize(pixels, size, interpolation=cv2.INTER_AREA), np.uint8)
-    for mask, colour in sorted(parts, key=lambda part: -part[0].sum()):
-        if mask.mean() <= 0.5:
-            inside = (cv2.resize(mask * np.uint8(255), size, interpolation=cv2.INTER_AREA) > 127).view(np.uint8)
-            shown[inside > cv2.erode(inside, RIM)] = ImageColor.getrgb(colour)
-    return jpeg(shown)
+    smaller = [(mask, colour) for mask, colour in parts if mask.mean() <= 0.5]
+    return jpeg(with_parts(shown, sorted(smaller, key=lambda part: -part[0].sum())))
 
 
 def evidence(mask: Mask) -> bytes:

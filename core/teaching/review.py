@@ -6,21 +6,18 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
 
 from counterlens.core.arrays import Pixels
 from counterlens.core.errors import InputError
 from counterlens.core.images.formats import read_picture
-from counterlens.core.images.geometry import Box, Size
 from counterlens.core.images.mapping import DeepMapping
 from counterlens.core.images.picture import Picture
 from counterlens.core.parts.taught import Proposal, TaughtParts
-from counterlens.core.presentation.viewport import CLEAR, Overlay, Style, picture_view
+from counterlens.core.presentation.marking import with_parts
+from counterlens.core.presentation.viewport import picture_view
 from counterlens.core.project.palette import Palette
 from counterlens.core.segments.masks import MaskFile
 from counterlens.core.segments.named import BACKGROUND, part_colour
-from counterlens.core.segments.runs import NOTHING
-from counterlens.core.segments.segment_map import SegmentMap
 from counterlens.core.studies.listing import list_pictures
 from counterlens.core.tasks import LiveTask, Progress, Task
 
@@ -77,23 +74,17 @@ def _candidate(file: Path, picture: Picture, proposal: Proposal | None, palette:
 
 def thumbnail(picture: Picture, parts: MaskFile | None, palette: Palette) -> Pixels:
     size = picture.box.scaled_size(SIDE / max(picture.size))
-    shown = Image.fromarray(picture_view(picture, picture.box, size)).convert("RGBA")
-    if parts:
-        shown.alpha_composite(Image.fromarray(drawn_parts(parts, palette, picture.box, size)))
-    return np.asarray(shown.convert("RGB"))
+    shown = picture_view(picture, picture.box, size)
+    if parts is None:
+        return shown
+    ids = parts.layer.sample(picture.box, picture.box.scaled_size(min(3 * SIDE / max(picture.size), 1)))
+    return with_parts(shown, [(np.isin(ids, own), colour) for colour, own in part_colours(parts, palette).items()])
 
 
-def drawn_parts(mask: MaskFile, palette: Palette, box: Box, size: Size, beneath: SegmentMap | None = None) -> Pixels:
-    """RGBA outlines with a faint tint, so that the specimen keeps its colours.
-
-    The background is left clear, and so is whatever is drawn on the map that they lie `beneath`.
-    """
-    styles = []
+def part_colours(mask: MaskFile, palette: Palette) -> dict[str, list[int]]:
+    """The ids that have each colour. The background has none."""
+    colours: dict[str, list[int]] = {}
     for each, about in mask.drawn.items():
         if (name := palette.find(about.name) or about.name) != BACKGROUND:
-            colour = palette.colours.get(name) or about.colour or part_colour(name)
-            styles.append(([each], Style(f"{colour}30", colour, colour)))
-    pixels = Overlay(mask.layer.sample(box, size)).coloured(Style(CLEAR), styles)
-    if beneath and beneath.size == mask.layer.size:
-        pixels[beneath.drawn_layer().sample(box, size) != NOTHING] = 0
-    return pixels
+            colours.setdefault(palette.colours.get(name) or about.colour or part_colour(name), []).append(each)
+    return colours

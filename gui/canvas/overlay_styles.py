@@ -1,44 +1,42 @@
-"""How each segment is marked on the canvas."""
+"""How each segment is marked on the canvas: by lines alone, so that the specimen keeps its colours."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator
 
-from counterlens.core.presentation.colours import CYAN, YELLOW, segment_colour
-from counterlens.core.presentation.marking import EVIDENCE
-from counterlens.core.presentation.viewport import CLEAR, Style
+from counterlens.core.presentation.colours import CYAN, INK, YELLOW, segment_colour
+from counterlens.core.presentation.outlines import Band, Style, part_style
+from counterlens.core.presentation.viewport import Marks
 from counterlens.core.project.document import Document
+from counterlens.core.segments.segment_map import SegmentMap
 
-OUTLINED = Style(CLEAR, "#ffffff90", "#00000060")
-LOCKED = Style("#30303070", "#ffffff50", "#00000060")
-CLOSEST = Style("#ffffff50", "#ffffff", "#ffffff")
-SELECTED = Style(f"{YELLOW}40", YELLOW, YELLOW)
-HOVERED = Style(f"{YELLOW}70", YELLOW, YELLOW)
-REMOVED = Style(CLEAR, CYAN, CYAN)
+FAINT, FAINTER = 0.3, 0.12
+"""The opacity of automatic segments' borders, before and after an answer."""
+WHITE = "#ffffff"
+SHADOW = tuple(Band(at, at + 1, f"{INK}{alpha:02x}") for at, alpha in ((5, 14), (4, 36), (3, 76), (2, 170)))
+"""It falls outwards, which tells an answer's inside from its outside."""
+EVIDENCE = Style((*SHADOW, Band(0, 2, CYAN)), CYAN)
+CLOSEST = Style((*SHADOW, Band(0, 2, WHITE)), WHITE)
+REMOVED = Style((Band(0, 2, INK), Band(0, 2, CYAN, is_dashed=True)))
+LOCKED = Style((Band(-4, -2, WHITE), Band(-4, -2, INK, is_dashed=True)), INK)
+SELECTED = Style((Band(-1.5, -0.5, f"{INK}c0"), Band(-0.5, 1.5, YELLOW)), YELLOW)
+POINTED_AT = Style((Band(2, 3, INK), Band(-2, -1, INK), Band(-1, 2, WHITE)), WHITE)
 
 Pointed = int | tuple[int, ...] | None
-Styles = Iterator[tuple[Iterable[int], Style]]
 
 
-def drawn_styles(document: Document) -> Styles:
-    for segment_id, drawn in document.segments.drawn.items() if document.segments else ():
-        colour = segment_colour(segment_id, drawn.colour)
-        yield (segment_id,), LOCKED if drawn.locked else Style(f"{colour}40", colour, colour)
+def drawn_marks(segments: SegmentMap) -> Iterator[Marks]:
+    """The pieces of a part have one outline. A lock's line runs inside it."""
+    colours: dict[str, list[int]] = {}
+    for each, drawn in segments.drawn.items():
+        colours.setdefault(segment_colour(each, drawn.colour), []).append(each)
+    if colours:
+        yield Marks(segments.ids, tuple((ids, part_style(colour)) for colour, ids in colours.items()))
+    if segments.locked:
+        yield Marks(segments.ids, ((segments.locked, LOCKED),))
 
 
-def marked_styles(document: Document, provisional: tuple[int, ...] | None, hovered: Pointed) -> Styles:
-    """Later ones win. Selected evidence keeps its tint, inside the selection's outline."""
-    explanation, selection = document.explanation, document.selection
-    yield selection, SELECTED
-    drawn = document.segments.drawn if document.segments else {}
-    for each in selection.intersection(drawn):
-        if drawn[each].name:  # Its tint says which part it is.
-            yield (each,), SELECTED._replace(inside=f"{segment_colour(each, drawn[each].colour)}40")
-    if provisional is not None:
-        yield provisional, CLOSEST
-    elif explanation and document.is_current and not document.what_if:
-        style = EVIDENCE if explanation.found else CLOSEST
-        yield explanation.segments, style
-        yield selection.intersection(explanation.segments), SELECTED._replace(inside=style.inside)
-    if hovered is not None:
-        yield (hovered,) if isinstance(hovered, int) else hovered, HOVERED
+def answer(document: Document, provisional: tuple[int, ...] | None) -> tuple[Collection[int], Style]:
     if document.what_if:
-        yield document.what_if.segments, REMOVED
+        return document.what_if.segments, REMOVED
+    if provisional is None and (explanation := document.explanation) and document.is_current:
+        return explanation.segments, EVIDENCE if explanation.found else CLOSEST
+    return provisional or (), CLOSEST

@@ -1,6 +1,7 @@
 """The picture with its segments, to zoom, pan and draw on."""
 
 import math
+from collections.abc import Iterator
 
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, QTimer, Signal
@@ -18,11 +19,13 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QGraphicsPathItem, QGraphicsView
 
 from counterlens.core.images.geometry import Box, Size
-from counterlens.core.presentation.viewport import Overlay, Style, changed_part, picture_view
+from counterlens.core.presentation.viewport import Borders, Marks, Overlay, changed_part, picture_view
 from counterlens.core.project.document import Change, Document
+from counterlens.core.segments.segment_map import SegmentMap
 from counterlens.core.segments.shapes import Point
+from counterlens.gui.canvas import overlay_styles as styles
 from counterlens.gui.canvas.gesture import Gesture
-from counterlens.gui.canvas.overlay_styles import OUTLINED, Pointed, drawn_styles, marked_styles
+from counterlens.gui.canvas.layer_item import LayerItem
 from counterlens.gui.widgets.theme import Role, ThemeWatcher
 
 UNSEEN = QColor(0, 0, 0, 130)
@@ -52,18 +55,17 @@ class Canvas(pg.GraphicsView):
         self.setMinimumSize(240, 200)
         self._document = document
         self._overlay: Overlay | None = None
-        self._overlay_rect = QRectF()
+        self.proposal: Marks | None = None
         self._show_outlines, self.is_teaching, self._tint = True, False, 0.0
         self._fitted = True
         self._space_held = self._waiting = False
         self._grip: Point | None = None
         self._provisional: tuple[int, ...] | None = None
-        self.highlighted: Pointed = None
+        self.highlighted: styles.Pointed = None
         self.view = pg.ViewBox(lockAspect=True, invertY=True, enableMenu=False, defaultPadding=0.01)
         self.setCentralItem(self.view)
-        self.picture_item, self.what_if_item, self.overlay_item = (
-            pg.ImageItem(axisOrder="row-major") for _ in range(3)
-        )
+        self.picture_item, self.what_if_item = (pg.ImageItem(axisOrder="row-major") for _ in range(2))
+        self.overlay_item = LayerItem()
         self._shade = QGraphicsPathItem()
         self._shade.setBrush(UNSEEN)
         self._shade.setPen(QPen(Qt.PenStyle.NoPen))
@@ -79,9 +81,8 @@ class Canvas(pg.GraphicsView):
         document.listen(Change.PICTURE, self.fit)
         document.listen(Change.PICTURE, self._render_picture)
         document.listen(Change.PICTURE | Change.SCORES, self.shade_unseen)
-        document.listen(Change.SEGMENTS, self._render_segments)
         document.listen(Change.WHAT_IF, self._show_what_if)
-        document.listen(Change.SELECTION | Change.RESULT | Change.WHAT_IF, self._colour)
+        document.listen(Change.SEGMENTS | Change.SELECTION | Change.RESULT | Change.WHAT_IF, self._colour)
 
     @property
     def to_screen(self) -> QTransform:
@@ -144,7 +145,7 @@ class Canvas(pg.GraphicsView):
         self._tint = opacity
         self._colour()
 
-    def highlight(self, segment_id: Pointed) -> None:
+    def highlight(self, segment_id: styles.Pointed) -> None:
         if segment_id != self.highlighted:
             self.highlighted = segment_id
             self._colour()
@@ -154,6 +155,10 @@ class Canvas(pg.GraphicsView):
         if segments != self._provisional:
             self._provisional = segments
             self._colour()
+
+    def show_proposal(self, marks: Marks | None) -> None:
+        self.proposal = marks
+        self._colour()
 
     def shade_unseen(self) -> None:
         picture, view = self._document.subject.picture, self._document.subject.view
@@ -257,18 +262,14 @@ class Canvas(pg.GraphicsView):
 
     def _render(self) -> None:
         self._render_picture()
-        self._render_segments()
         self._colour()
 
     def _render_picture(self) -> None:
+        self._overlay = None
         if (visible := self.visible_part()) and (picture := self._document.subject.picture):
-            self.picture_item.setImage(picture_view(picture, *visible), autoLevels=False, rect=as_rect(visible[0]))
-
-    def _render_segments(self) -> None:
-        grain = max(round(self.devicePixelRatio()), 1)  # An outline is one unit thick on each side.
-        if (visible := self.visible_part(grain)) and (segments := self._document.segments):
-            self._overlay = Overlay(segments.ids.sample(*visible))
-            self._overlay_rect = as_rect(visible[0])
+            pixels = picture_view(picture, *visible, self.devicePixelRatio())
+            self.picture_item.setImage(pixels, autoLevels=False, rect=as_rect(visible[0]))
+            self._overlay = Overlay(picture.box, *visible, self.devicePixelRatio())
 
     def _show_what_if(self) -> None:
         what_if, explainer = self._document.what_if, self._document.explainer
@@ -278,11 +279,21 @@ class Canvas(pg.GraphicsView):
             self.what_if_item.setImage(pixels, autoLevels=False, rect=as_rect(crop))
 
     def _colour(self) -> None:
-        self.overlay_item.setVisible(not (self.tool and self.tool.hides_segments))
-        if self._overlay:
-            styles = [*drawn_styles(self._document)] if self._show_outlines else []
-            styles += marked_styles(self._document, self._provisional, self.highlighted)
-            pixels = self._overlay.coloured(
-                OUTLINED if self._show_outlines and not self.is_teaching else Style(), styles
-            )
-            self.overlay_item.setImage(pixels, autoLevels=False, rect=self._overlay_rect)
+        segments, overlay = self._document.segments, self._overlay
+        self.overlay_item.setVisible(bool(segments and overlay and not (self.tool and self.tool.hides_segments)))
+        if segments and overlay and self.overlay_item.isVisible():
+            self.overlay_item.show_layer(overlay.drawn(list(self._steps(segments)), self._tint), as_rect(overlay.box))
+
+    def _steps(self, segments: SegmentMap) -> Iterator[Marks | Borders]:
+        """From the bottom up, which is also from what seldom changes to what often does."""
+        answer = styles.answer(self._document, self._provisional)
+        if self._show_outlines:
+            if not self.is_teaching:
+                yield Borders(segments.ids, styles.FAINTER if answer[0] else styles.FAINT)
+            if self.proposal and self.proposal.ids.size == segments.size:
+                yield self.proposal
+            yield from styles.drawn_marks(segments)
+        pointed = (self.highlighted,) if isinstance(self.highlighted, int) else self.highlighted or ()
+        for ids, style in (answer, (self._document.selection, styles.SELECTED), (pointed, styles.POINTED_AT)):
+            if ids:
+                yield Marks(segments.ids, ((ids, style),))

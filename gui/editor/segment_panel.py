@@ -19,7 +19,6 @@ from PySide6.QtWidgets import (
     QCompleter,
     QHeaderView,
     QLineEdit,
-    QSizePolicy,
     QSlider,
     QTableView,
     QToolButton,
@@ -92,8 +91,8 @@ class SegmentPanel(QWidget):
         self._selected = QWidget(self)
         self._selected.setLayout(row(self.name, *buttons, spacing=2))
         top = row(configure(heading("Segments"), wordWrap=False), STRETCH, self.fold)
-        self.setLayout(column(top, automatic, self.list, self.divided, self._selected, margin=8, spacing=4))
-        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
+        self.setLayout(layout := column(top, automatic, self.list, self.divided, self._selected, margin=8, spacing=4))
+        layout.setAlignment(Qt.AlignmentFlag.AlignTop)
         # While the slider is dragged, each segmentation is let finish before the next starts, so the canvas keeps up.
         self._catch_up = QTimer(self, singleShot=True, interval=30)
         self._catch_up.timeout.connect(self._resegment)

@@ -96,7 +96,7 @@ def test_teaching_proposes_accepts_and_explains(app, eggs):
     assert areas(app.document).keys() == {"yolk", "white"}
     app.key("Return")
     assert app.document.subject.file != first and not app.document.segments.drawn
-    assert app.window.teaching.preview.item.isVisible() and app.window.parts.pictures.count() == 6
+    assert app.window.canvas.proposal and app.window.parts.pictures.count() == 6
     second = app.document.subject.file
     app.key("Return")
     assert app.window.parts.state.text() == "Taught on 2 pictures"
