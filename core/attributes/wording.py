@@ -1,5 +1,6 @@
 """Attribute results in plain words, for the window, the command line and the files alike."""
 
+import math
 from collections.abc import Iterable
 
 from counterlens.core.arrays import Floats
@@ -15,6 +16,7 @@ from counterlens.core.attributes.packs.manifest import PackManifest, Quality, fi
 from counterlens.core.attributes.photo_edits import PHOTO_EDITS, unit_of
 from counterlens.core.attributes.settings import Direction
 from counterlens.core.models.scales import PERCENT, percent
+from counterlens.core.results.firmness import Firmness
 from counterlens.core.results.phrases import (
     UNCONFIRMED,
     ClassChange,
@@ -42,6 +44,8 @@ COMPARISON = "Each change's share of the change in the score, with a row for eac
 MOST_NAMED = 3
 IDLE = 0.02
 """A change with less of the effect than this is not named as a cause."""
+CLEAR_LEAD, CLEAR_SHARE = math.e, 0.25
+"""How many times likelier the new class must be, or how much of a score's way must lie past its threshold."""
 
 
 def sentence(result: AttributeExplanation) -> Sentence:
@@ -104,6 +108,27 @@ def notes(result: AttributeExplanation) -> list[Note]:
     if not result.exact:
         found.append(Note("Values are estimates, ± one standard error." if result.settled else "Values are settling."))
     return sorted(found, key=lambda note: not note.warning)
+
+
+def firmness(result: AttributeExplanation) -> Firmness:
+    if result.outcome.out_of_range or borrowed.is_no_finding(result):
+        return Firmness("No answer", "This change says nothing about the attributes.")
+    if not (result.target_reached if result.target else result.class_changed):
+        return Firmness("No answer", "These changes do not lead to the class that was asked for, or to another.")
+    if _is_narrow(result):
+        return Firmness("Weak", "The class changes only narrowly.")
+    if _elsewhere(result) or any(note.warning and note.text != UNCONFIRMED for note in notes(result)):
+        return Firmness("Weak", "The class changes, but perhaps not through these attributes alone.")
+    return Firmness("Firm", "The class changes by a clear margin, with no warning. Noise and JPEG were not tried.")
+
+
+def _is_narrow(result: AttributeExplanation) -> bool:
+    ways = [(each.probabilities[0], each.threshold, each.probabilities[-1]) for each in result.traces]
+    past = [(end - limit) / (end - start) for start, limit, end in ways if limit is not None and end != start]
+    if crossings := [share for share in past if 0 <= share <= 1]:
+        return min(crossings) < CLEAR_SHARE
+    first, second, *_ = *sorted((end for *_, end in ways), reverse=True), 0
+    return first < CLEAR_LEAD * second
 
 
 def cautions(outcome: ChangedPicture, *, edits: bool) -> list[Note]:
@@ -193,16 +218,16 @@ def confidence(reading: Reading) -> str:
     return f"{reading.name} is {percent(reading.before)} likely in the original, and {percent(reading.after)} here"
 
 
-def brief_caution(outcome: ChangedPicture) -> str:
-    """The gravest of `cautions`, in a few words."""
-    stray = sum(not each.declared for each in outcome.side_effects)
-    if outcome.out_of_range:
-        return "⚠ Shows nothing real"
-    if outcome.missed:
-        return f"⚠ {len(outcome.missed)} not reached"
-    if stray:
-        return f"⚠ {count(stray, 'other')} moved"
-    return f"⚠ {percent(outcome.outside)} outside its parts" if outcome.outside and outcome.outside >= SLIGHT else ""
+def preview_sentence(outcome: ChangedPicture) -> Sentence:
+    said = ["the model says ", *scored(outcome.prediction)]
+    return ["Preview: with these changes ", *said, ". Press Explain for each change's share."]
+
+
+def preview_warnings(outcome: ChangedPicture) -> list[Note]:
+    found = [note for note in cautions(outcome, edits=not outcome.readings) if note.warning]
+    if outcome.outside and outcome.outside >= SLIGHT:
+        found.append(Note(f"{percent(outcome.outside)} of the change lies outside these attributes' parts.", True))
+    return found
 
 
 def course(result: AttributeExplanation) -> str:

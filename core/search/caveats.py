@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from counterlens.core.results.firmness import Firmness
 from counterlens.core.results.phrases import Note, is_unrecognised, listed
 from counterlens.core.results.short_names import shortened
 from counterlens.core.search.explanation import Checks, Explanation
@@ -52,6 +53,14 @@ def next_step(explanation: Explanation) -> NextStep | None:
     return NextStep(
         "attributes", "The class may rest on the whole picture. Ask which attributes would change it.", ask_attributes
     )
+
+
+def firmness(explanation: Explanation) -> Firmness:
+    if not explanation.found:
+        return Firmness("No answer", "No removal was found that answers the question.")
+    if explanation.firm:
+        return Firmness("Firm", f"It {HOLDS_FIRMLY}.")
+    return Firmness("Weak", f"It is not known that it {HOLDS_FIRMLY}.")
 
 
 def check_notes(explanation: Explanation) -> list[Note]:

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import asdict, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -55,7 +56,7 @@ class SegmentResult:
         parts, end = ("Evidence", "Counterfactual") if shown.found else ("Parts tried", "Closest")
         evidence = Still(original, (parts, wording.size_caption(shown)), shown.scene.mask(shown.segments))
         last = Still(shown.pictures[-1], (end, score_caption(shown.outcome)))
-        return [first, *filter(None, [self._map]), evidence, last]
+        return [first, *filter(None, [self.evidence_map]), evidence, last]
 
     @property
     def table(self) -> ShareTable | None:
@@ -168,13 +169,13 @@ class SegmentResult:
         pictures = {"input": shown.pictures[0], kept: shown.pictures[-1], "segments": shown.scene.ids}
         return {
             **pictures,
-            "evidence-map": self._map,
+            "evidence-map": self.evidence_map,
             "empty-field": self._empty_field and self._empty_field.picture,
             stale: None,
         }
 
-    @property
-    def _map(self) -> Still | None:
+    @cached_property
+    def evidence_map(self) -> Still | None:
         scene, mapped = self.explanation.scene, self.explanation.evidence_map
         if mapped is None:
             return None

@@ -125,9 +125,9 @@ class AttributeActions:
         """Its latest table about the open picture comes back, with the question that it answers."""
         document = self._document
         own = document.picture_rows
-        self._results.show_result(own[-1] if own else None)
         if own:
             self._panel.sources.chosen = True
             document.ask(document.question.with_attributes(own[-1].settings))
+        self._results.show_result(own[-1] if own else None)
         if document.tables.results and not document.explanation:
             self._show_tab()

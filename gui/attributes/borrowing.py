@@ -10,7 +10,7 @@ from counterlens.core.attributes.borrowing.records import Donor
 from counterlens.core.project.document import Change
 from counterlens.gui.attributes.controller import AttributeController
 from counterlens.gui.attributes.loans import Donors, Loans
-from counterlens.gui.widgets.controls import STRETCH, OneLine, as_caption, as_tooltip, column
+from counterlens.gui.widgets.controls import OneLine, as_caption, as_tooltip, column
 from counterlens.gui.widgets.theme import Role
 
 EXAMPLES_TIP = "The pictures that lend: a folder with a subfolder for each class, or a study's results"
@@ -32,10 +32,7 @@ class BorrowingForm(QWidget):
         self.knows_parts = False
         self.loans, self.donors, self._title = Loans(), Donors(), OneLine(Role.PlaceholderText)
         self.examples_button = QPushButton()
-        layout = column(self.loans, self._title, self.donors, STRETCH, spacing=4)
-        layout.setStretch(0, 10_000)
-        layout.setStretch(2, 100)
-        self.setLayout(layout)
+        self.setLayout(column(self.loans, self._title, self.donors, spacing=4))
         self.examples_button.clicked.connect(self.ask_for_examples)
         self.donors.picked.connect(self._pick)
         controller.previewed.connect(self._list_donors)

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from PySide6.QtCore import QObject, Qt, Signal
-from PySide6.QtWidgets import QPushButton, QSizePolicy
+from PySide6.QtWidgets import QSizePolicy, QToolButton
 
 from counterlens.core import AttributeChange
 from counterlens.core.attributes.settings import BORROWED, EDITS
@@ -23,7 +23,7 @@ class ChangesForm(QObject):
         self._controller, self._document = controller, controller.document
         self.switches, self.towards = Switches(), class_choice("Towards class")
         self.borrowing = BorrowingForm(controller)
-        self.reset_button = configure(QPushButton("Reset"), toolTip="Set every switch to unchanged")
+        self.reset_button = configure(QToolButton(), text="Reset", toolTip="Set every switch to unchanged")
         self.towards.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         editor = self.towards.lineEdit()
         assert editor

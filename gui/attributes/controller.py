@@ -34,6 +34,7 @@ class AttributeController(Controller):
     """`preview` prepares the `explainer` and renders with it, `listing` finds donors, and `lane` makes the tables."""
 
     prepared = Signal()
+    forgotten = Signal()
     previewed = Signal(object)
     estimated = Signal(object)
     explained = Signal(object)
@@ -56,6 +57,7 @@ class AttributeController(Controller):
         self.explainer, self._when_prepared = None, []
         for lane in (self.preview, self.proposal, self.listing):
             lane.drop()
+        self.forgotten.emit()
 
     def forget_examples(self) -> None:
         self.examples = None

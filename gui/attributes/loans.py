@@ -24,7 +24,7 @@ from counterlens.gui.widgets.controls import OneLine, as_tooltip, configure, lab
 from counterlens.gui.widgets.images import to_image
 from counterlens.gui.widgets.theme import Role
 
-SIDE, FRAME = 58, 8
+SIDE, FRAME = 48, 8
 TYPICAL_TIP = f"Try the first {DONORS} donors, and show the one with the middle effect"
 
 
@@ -60,7 +60,7 @@ class Loans(QScrollArea):
                 tick = self.ticks[player.name] = configure(QCheckBox(), accessibleName=f"Borrow: {player.name}")
                 tick.clicked.connect(self.changed)
                 grid.addWidget(tick, player.part + 1, RESPECTS.index(player.respect) + 1, middle)
-        self.setMaximumHeight(body.sizeHint().height())
+        self.setFixedHeight(body.sizeHint().height())
         self.setWidget(body)
 
     def show_changes(self, changes: tuple[AttributeChange, ...]) -> None:
@@ -92,7 +92,8 @@ class Donors(QListWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        configure(self, accessibleName="Donors", iconSize=QSize(SIDE, SIDE), minimumHeight=SIDE + FRAME + 4)
+        configure(self, accessibleName="Donors", iconSize=QSize(SIDE, SIDE), frameShape=QFrame.Shape.NoFrame)
+        self.setFixedHeight(2 * (SIDE + FRAME) + 2)
         self.setViewMode(QListWidget.ViewMode.IconMode)
         self.setMovement(QListWidget.Movement.Static)
         self.setResizeMode(QListWidget.ResizeMode.Adjust)

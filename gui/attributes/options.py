@@ -1,6 +1,6 @@
 """The settings of an attribute table that are folded away."""
 
-from PySide6.QtWidgets import QFormLayout, QSpinBox, QWidget
+from PySide6.QtWidgets import QSpinBox, QWidget
 
 from counterlens.core import AttributeSettings
 from counterlens.core.attributes.settings import SCORES
@@ -21,15 +21,13 @@ class Options(QWidget):
             value=AttributeSettings().budget,
         )
         self.seed = seed_box()
-        form = settings_rows(
+        settings_rows(
             self,
             ("Score of", self.scored, "Automatic is the class to go towards, or else the model's first class"),
             ("Measured as", self.score, "Log-odds still show changes when the model is all but certain"),
             ("Most combinations", self.budget, "Values are exact if every combination fits, and otherwise estimates"),
             ("Seed", self.seed, "The same seed gives the same noise and the same estimates"),
         )
-        form.setRowWrapPolicy(QFormLayout.RowWrapPolicy.WrapAllRows)
-        form.setVerticalSpacing(2)
 
         def edit(**change: object) -> None:
             document.ask(document.question.changing(**change))

@@ -1,40 +1,36 @@
-"""The right panel's second tab: it keeps the attributes ready for the question, and previews and explains it."""
+"""The column's second tab: it keeps the attributes ready for the question, and previews and explains it."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QCheckBox, QPushButton, QSizePolicy, QWidget
 
 from counterlens.core import InputError
 from counterlens.core.arrays import Mask
-from counterlens.core.attributes import wording
-from counterlens.core.attributes.explanation import ChangedPicture
 from counterlens.core.attributes.packs.manifest import UntrainedPack
 from counterlens.core.attributes.settings import BORROWED, EDITS
 from counterlens.core.project.document import Change
-from counterlens.core.results.phrases import score_caption
 from counterlens.gui.attributes.changes import ChangesForm
 from counterlens.gui.attributes.controller import AttributeController
 from counterlens.gui.attributes.options import Options
 from counterlens.gui.attributes.sources import Sources
+from counterlens.gui.results.column import MARGIN, Scrolled, fold
+from counterlens.gui.results.view import ResultView
 from counterlens.gui.widgets.banner import Banner
 from counterlens.gui.widgets.controls import (
     STRETCH,
-    OneLine,
-    as_tooltip,
     column,
     configure,
-    fold_button,
+    label,
     menu_button,
     primary_button,
     row,
 )
-from counterlens.gui.widgets.picture_tile import PictureTile
 from counterlens.gui.widgets.theme import Role
 
-SIDE_WIDTH = 176
+EXPLAIN_WIDTH, LEAST_HEIGHT = 84, 150
 KEEP_TIP = "Hold the other attributes and parts still. Without this they follow freely, as in the paper"
 HINT = "Turn attributes down or up, or pick a class to go towards. Then press Explain."
 BORROWING_HINT = "Pick a class to borrow from, and if you like a donor. Then press Explain."
@@ -44,7 +40,6 @@ NO_SELECTION = "Click segments in the picture to choose where the edits apply."
 
 
 class AttributePanel(QWidget):
-    WIDTH = 545
     training_wanted = Signal()
 
     def __init__(self, controller: AttributeController) -> None:
@@ -62,10 +57,9 @@ class AttributePanel(QWidget):
         self.keep_rest = configure(QCheckBox("Keep the rest fixed"), checked=True, toolTip=KEEP_TIP)
         self.strengthen = QCheckBox("Strengthen until the class changes")
         self.only_selection = QCheckBox("Only in the selected segments")
-        self.preview, self.caution = PictureTile(), OneLine(Role.BrightText, Qt.AlignmentFlag.AlignHCenter)
         self.explain_button = primary_button("Explain", "Share out the change in the score (Ctrl+E)", self.explain)
-        self.fold = fold_button(self.options)
-        self.error, self._hint = Banner(), OneLine(Role.PlaceholderText)
+        self.fold = fold("Advanced", self.options)
+        self.error, self._hint = Banner(), label(role=Role.PlaceholderText)
         self._lay_out()
         self._connect()
 
@@ -96,22 +90,30 @@ class AttributePanel(QWidget):
         if self._outdated:
             self._prepare()
 
+    def show_below(self, results: ResultView) -> None:
+        """The switches and the results scroll apart, so that neither pushes the other out of sight."""
+        area = Scrolled(column(results, STRETCH), "Result")
+        area.hide()
+        self._layout.addWidget(area)
+        results.filled.connect(area.setVisible)
+
     def _lay_out(self) -> None:
         """Explain is above all that comes and goes, so that it never moves from under the pointer."""
-        changes, side = self.changes, QWidget()
+        changes = self.changes
         self.sources.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
-        for each in (side, self.explain_button):
-            each.setFixedWidth(SIDE_WIDTH)
-        self.preview.setMaximumHeight(SIDE_WIDTH + 2 * self.fontMetrics().height() + 4)
-        views = column(self.preview, self.caution, STRETCH, self.options, self.fold, spacing=0)
-        views.setStretch(0, 100)
-        side.setLayout(views)
+        self.explain_button.setFixedSize(EXPLAIN_WIDTH, 30)
         ticks = column(self.keep_rest, self.strengthen, self.only_selection, spacing=0)
-        source = row(self.sources, self.sample_button, changes.borrowing.examples_button, self.more_button)
-        asking = row(row(changes.towards, changes.reset_button), self.explain_button, spacing=10)
-        layout = column(source, asking, self._hint, self.error, margin=8, spacing=4)
-        layout.addLayout(row(column(changes.switches, changes.borrowing, ticks, spacing=4), side, spacing=10), 1)
-        self.setLayout(layout)
+        foot = row(self.fold, STRETCH, self.sample_button)
+        asked = (changes.switches, changes.borrowing, changes.borrowing.examples_button, ticks, self._hint)
+        choices = Scrolled(column(*asked, foot, self.options, STRETCH, spacing=4), "Changes")
+        choices.setMinimumHeight(LEAST_HEIGHT)
+        choices.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
+        asking = row(changes.towards, changes.reset_button, self.explain_button, spacing=4)
+        self._layout = column(
+            row(self.sources, self.more_button, spacing=4), asking, self.error, margin=MARGIN, spacing=4
+        )
+        self._layout.addWidget(choices, 1)
+        self.setLayout(self._layout)
         self._show_controls()
 
     def _connect(self) -> None:
@@ -125,10 +127,8 @@ class AttributePanel(QWidget):
         controller.started.connect(self.error.hide)
         self.changes.changed.connect(self._show_preview)
         self.changes.borrowing.outdated.connect(lambda: self._renew() if self.sources.source == BORROWED else None)
-        for view in (self.preview, self.caution):
-            self.fold.toggled.connect(view.setHidden)
         controller.prepared.connect(self._show_attributes)
-        controller.previewed.connect(self._show_outcome)
+        controller.previewed.connect(self.changes.switches.show_outcome)
         controller.preview.takes_over = self._refuse
         for failure in (
             self.changes.refused,
@@ -170,7 +170,7 @@ class AttributePanel(QWidget):
         region, settings = self._region(), self._document.question.attribute_settings
         borrows = settings.attributes == BORROWED
         if self._document.subject.view is None:
-            self._wait_for("Choose a model on the left first.")
+            self._wait_for("Choose a model above first.")
         elif region is not None and not region.any():
             self._wait_for(NO_SELECTION)
         elif borrows and not borrowing.knows_parts:
@@ -237,9 +237,6 @@ class AttributePanel(QWidget):
             self.explain_button,
         ):
             control.setEnabled(usable)
-        if not usable:
-            self.preview.clear()
-            self.caution.setText("")
 
     def _show_attributes(self) -> None:
         self._set_usable(True)
@@ -248,11 +245,3 @@ class AttributePanel(QWidget):
     def _show_preview(self) -> None:
         self.error.hide()
         self._controller.show(self._document.question.attribute_settings)
-
-    def _show_outcome(self, outcome: ChangedPicture) -> None:
-        caption = "Out of range" if outcome.out_of_range else "Preview"
-        self.preview.show_picture(outcome.picture, caption, score_caption(outcome.prediction))
-        self.changes.switches.show_outcome(outcome)
-        cautions = [note.text for note in wording.cautions(outcome, edits=not outcome.readings) if note.warning]
-        self.caution.setText(wording.brief_caution(outcome))
-        self.caution.setToolTip(as_tooltip(" ".join(cautions)) if cautions else "")

@@ -1,18 +1,23 @@
-"""The bottom panel for attributes: one picture's table, all pictures as rows, and the model at a glance."""
+"""Attribute results: a preview, one picture's table, all pictures as rows, and the model at a glance."""
 
 from dataclasses import replace
 
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QCheckBox, QPushButton, QTabBar, QWidget
 
 from counterlens.core import AttributeExplanation
 from counterlens.core.attributes import wording
+from counterlens.core.attributes.explanation import ChangedPicture
 from counterlens.core.attributes.result import AttributeResult
+from counterlens.core.presentation.exhibit import Exhibit
 from counterlens.core.presentation.file_names import FileNames
 from counterlens.core.project.document import Change
 from counterlens.core.results.phrases import Note, count, score_caption
+from counterlens.core.results.result import Still
 from counterlens.gui.attributes.controller import AttributeController
 from counterlens.gui.attributes.glance_view import GlanceView
 from counterlens.gui.attributes.tables import ComparisonTable
+from counterlens.gui.results.stage import Stage
 from counterlens.gui.results.view import ResultView, Shown
 from counterlens.gui.widgets.controls import STRETCH, column, configure, row
 from counterlens.gui.widgets.text_table import TextTable
@@ -26,20 +31,28 @@ CARRY_TIP = (
 
 
 class AttributeResults(ResultView):
+    """The preview of a question that has no answer yet takes the place of the last result."""
+
     noun = film_noun = "attributes"
 
-    def __init__(self, controller: AttributeController) -> None:
+    def __init__(self, controller: AttributeController, stage: Stage) -> None:
+        super().__init__(controller, stage, "Changes made")
         tabs = configure(QTabBar(), drawBase=False, usesScrollButtons=False, accessibleName="View")
-        super().__init__(controller, 3, "Changes made", tabs)
+        tabs.setElideMode(Qt.TextElideMode.ElideRight)
+        self._top.addWidget(tabs)
         self.result: AttributeExplanation | None = None
         self._rough: AttributeExplanation | None = None
+        self._preview: ChangedPicture | None = None
+        self._answered: tuple[object, ...] = ()
         names = controller.workbench.file_names
-        self.tabs, self.comparison, self.glance, several = tabs, ComparisonTable(names), GlanceView(), QWidget()
+        self.tabs, self.comparison, self.glance, self._several = tabs, ComparisonTable(names), GlanceView(), QWidget()
         self.add_button, self.remove_button = QPushButton("Add pictures…"), QPushButton("Remove")
-        self.carry = configure(QCheckBox("Keep for the\nnext picture"), toolTip=CARRY_TIP)
-        several.setLayout(row(self.comparison, column(self.add_button, self.remove_button, self.carry, STRETCH)))
-        for page in (several, self.glance):
-            self.pages.addWidget(page)
+        self.carry = configure(QCheckBox("Keep for the next picture"), toolTip=CARRY_TIP)
+        self._several.setLayout(column(self.comparison, row(self.add_button, self.remove_button, self.carry, STRETCH)))
+        for page in (self._several, self.glance):
+            page.setParent(stage)
+            page.setContentsMargins(8, 0, 0, 0)
+            page.hide()
         for title in ("One Picture", "All Pictures", "At a Glance"):
             tabs.addTab(title)
 
@@ -51,13 +64,17 @@ class AttributeResults(ResultView):
         )
         for opened in (controller.explained, self.comparison.opened, self.glance.opened):
             opened.connect(self.show_result)
+        for opened in (self.comparison.opened, self.glance.opened):
+            opened.connect(stage.reveal)
         controller.glanced.connect(lambda: tabs.setCurrentIndex(GLANCE))
         controller.rows_added.connect(lambda: tabs.setCurrentIndex(ALL))
+        controller.previewed.connect(self._show_preview)
+        controller.forgotten.connect(self._drop_preview)
         controller.estimated.connect(self._show_rough)
         controller.lane.busy_changed.connect(lambda _: self._rough and self.show_result(self.result))
         self._document.listen(Change.TABLES, self._show_tables)
         self._document.listen(Change.PICTURE, lambda: self.show_result(None))
-        self._document.listen(Change.SCENE, self._show_words)
+        self._document.listen(Change.SCENE, lambda: self._show_view() if self._in_view else None)
 
     def shown(self, names: FileNames) -> Shown:
         rows, view = self._in_view, self.tabs.currentIndex()
@@ -77,25 +94,34 @@ class AttributeResults(ResultView):
     def text_table(self) -> TextTable:
         return (self.table, self.comparison, self.glance.table)[self.tabs.currentIndex()]
 
+    @property
+    def _question(self) -> tuple[object, ...]:
+        """What decides the changed picture."""
+        question = self._document.question
+        asked, where = question.attribute_settings, question.edits_in_selection and self._document.selection
+        return asked.attributes, asked.changes, asked.donor, asked.keep_rest, where
+
     def show_result(self, result: AttributeExplanation | None) -> None:
-        self.result, self._rough = result, None
-        self._show_one(result)
+        self.result, self._rough, self._preview = result, None, None
+        self._answered = self._question if result else ()
+        self._show_tabs(ONE if result else None)
 
     def _show_rough(self, rough: AttributeExplanation) -> None:
-        self._rough = rough
-        self._show_one(rough)
+        self._rough, self._preview = rough, None
+        self._show_tabs(ONE)
 
-    def _show_one(self, result: AttributeExplanation | None) -> None:
-        if result:
-            self.show_pictures(shown := AttributeResult(result))
-            self.show_table(shown.table)
-            self.table.resizeColumnToContents(shown.table.values + 1)  # The bars are headed by the score's course.
-            self._share_width(*((7, 7, 12) if result.borrowing else (5, 7, 13)))
-            # The table may be about another picture than the open one.
-            self.tiles[0].show_picture(result.pictures[0], result.title, score_caption(result.predicted))
-        self._show_tabs()
-        if result:
-            self.tabs.setCurrentIndex(ONE)
+    def _show_preview(self, outcome: ChangedPicture) -> None:
+        is_answered = self.result and self._question == self._answered and self._document.is_table_current(self.result)
+        if is_answered or not self._document.question.attribute_settings.changes:
+            self._drop_preview()
+        else:
+            self._preview = outcome
+            self._show_tabs(None if self.tabs.currentIndex() and self._answered == self._question else ONE)
+
+    def _drop_preview(self) -> None:
+        if self._preview:
+            self._preview = None
+            self._show_tabs()
 
     def _show_tables(self) -> None:
         tables = self._document.tables
@@ -108,38 +134,62 @@ class AttributeResults(ResultView):
             self.glance.show_glance(tables.glance)
         self._show_tabs()
 
-    def _show_tabs(self) -> None:
-        tables = self._document.tables
-        filled = [bool(self._rough or self.result), bool(tables.rows), bool(tables.glance)]
-        for index, shown in enumerate(filled):
-            self.tabs.setTabVisible(index, shown)
-        if any(filled) and not filled[self.tabs.currentIndex()]:
-            self.tabs.setCurrentIndex(filled.index(True))
-        self.tabs.setTabText(ALL, f"All Pictures ({len(tables.rows)})")
+    def _show_tabs(self, wanted: int | None = None) -> None:
+        tables, tabs = self._document.tables, self.tabs
+        filled = [bool(self._rough or self._preview or self.result), bool(tables.rows), bool(tables.glance)]
+        wanted = tabs.currentIndex() if wanted is None else wanted
+        with QSignalBlocker(tabs):
+            for index, shown in enumerate(filled):
+                tabs.setTabVisible(index, shown)
+            tabs.setCurrentIndex(wanted if filled[wanted] else filled.index(True) if any(filled) else ONE)
+        tabs.setTabText(ALL, f"All Pictures ({len(tables.rows)})")
+        tabs.setVisible(sum(filled) > 1)
         self.filled.emit(any(filled))
         self._show_view()
 
     def _show_view(self) -> None:
-        self.player.pause()
-        self.pages.setCurrentIndex(self.tabs.currentIndex())
-        self._show_words()
-        self.changed.emit()
-
-    def _show_words(self) -> None:
-        view, results, scope = self.tabs.currentIndex(), self._in_view, AttributeResult.scope
-        if view == ONE and (result := self._rough or self.result):
-            self.show_words(wording.sentence(result), wording.notes(result), scope)
-        elif view == GLANCE:
+        view, results = self.tabs.currentIndex(), self._in_view
+        stale, scope = not all(map(self._document.is_table_current, results)), Note(AttributeResult.scope)
+        self.export_button.setVisible(bool(results) and not (view == ONE and self._preview))
+        self.show_table(None)
+        if view == GLANCE:
             is_borrowed = any(each.borrowing for each in results)
             pairs = count(len(results), "example" if is_borrowed else "generated sample")
-            hint = Note(f"It rests on {pairs}; double-click a pair for its table.")
             title, key = (BORROWED_GLANCE, BORROWED_KEY) if is_borrowed else (wording.GLANCE, wording.GLANCE_KEY)
-            self.show_words([title], [Note(key), hint], scope)
+            self.glance.key.setText(f"{key} It rests on {pairs}; double-click a pair for its table.")
+            self.show_words([title], [scope], stale=stale)
+            self.show_exhibit(None, self.glance)
+        elif view == ALL:
+            self.show_words([wording.COMPARISON, " Double-click a row for its pictures."], [scope], stale=stale)
+            self.show_exhibit(None, self._several)
+        elif self._preview:
+            self._present_preview(self._preview)
+        elif result := self._rough or self.result:
+            self._present(AttributeResult(result), stale=stale)
         else:
-            self.show_words(
-                [wording.COMPARISON], [Note("Double-click a row for its pictures and its waterfall.")], scope
-            )
-        self.out_of_date.setVisible(not all(map(self._document.is_table_current, results)))
+            self.show_exhibit(None)
+        self.changed.emit()
+
+    def _present(self, shown: AttributeResult, *, stale: bool) -> None:
+        """The table may be about another picture than the open one."""
+        result, view, (first, *donor, last) = shown.explanation, self._document.subject.view, shown.stills
+        firmness = wording.firmness(result) if result.settled else None
+        reason = [Note(f"{firmness.word}: {firmness.reason[0].lower()}{firmness.reason[1:]}")] if firmness else []
+        self.show_words(shown.sentence, [*reason, *shown.notes, Note(shown.scope)], firmness, stale=stale)
+        self.show_table(shown.table)
+        is_own = result is self._rough or result in self._document.picture_rows
+        if not is_own:
+            first = first._replace(captions=(result.title, *first.captions[1:]))
+        crop = view.crop if view and is_own else None
+        self.show_exhibit(Exhibit(first, last, crop, shown.film, donor=next(iter(donor), None), is_stale=stale))
+
+    def _present_preview(self, outcome: ChangedPicture) -> None:
+        if view := self._document.subject.view:
+            self.show_words(wording.preview_sentence(outcome), wording.preview_warnings(outcome))
+            before = Still(view.pixels, ("Original", score_caption(self._document.ranking(1)[0])))
+            title = "Out of range" if outcome.out_of_range else "Preview"
+            after = Still(outcome.picture, (title, score_caption(outcome.prediction)))
+            self.show_exhibit(Exhibit(before, after, view.crop))
 
     def _remove_rows(self) -> None:
         tables, removed = self._document.tables, self.comparison.selected

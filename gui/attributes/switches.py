@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QColor, QPalette
-from PySide6.QtWidgets import QButtonGroup, QFrame, QScrollArea, QSlider, QToolButton, QWidget
+from PySide6.QtWidgets import QButtonGroup, QSlider, QToolButton, QWidget
 
 from counterlens.core import AttributeChange
 from counterlens.core.attributes import wording
@@ -12,7 +12,7 @@ from counterlens.core.attributes.photo_edits import PHOTO_EDITS, unit_of
 from counterlens.core.attributes.settings import DEFAULT_STRENGTH, Direction
 from counterlens.core.images.geometry import Size
 from counterlens.core.presentation.colours import BLUE
-from counterlens.gui.widgets.controls import STRETCH, OneLine, as_tooltip, column, configure, row
+from counterlens.gui.widgets.controls import OneLine, as_tooltip, column, configure, row
 from counterlens.gui.widgets.theme import Role
 
 POSITIONS: tuple[Direction | None, ...] = ("down", None, "up")
@@ -35,9 +35,14 @@ class Switch(QWidget):
         self._group = QButtonGroup(self)
         self.buttons = {direction: self._button(direction, tip) for direction, tip in zip(POSITIONS, tips, strict=True)}
         self.slider = configure(QSlider(Qt.Orientation.Horizontal), minimum=1, accessibleName=f"Amount of {name}")
-        self.slider.setFixedWidth(72)
         self.value.setFixedWidth(self.fontMetrics().horizontalAdvance(WIDEST_AMOUNT if size else "yes → yes") + 4)
-        self.setLayout(row(title, self.slider, self.value, row(*self.buttons.values(), spacing=0), spacing=4))
+        buttons = row(*self.buttons.values(), spacing=0)
+        if size:
+            amount = row(self.slider, self.value)
+            amount.setContentsMargins(12, 0, 0, 0)
+            self.setLayout(column(row(title, buttons), amount, spacing=0))
+        else:
+            self.setLayout(row(title, self.value, buttons, spacing=4))
         self._group.buttonClicked.connect(self._announce)
         self.slider.valueChanged.connect(self._take_amount)
         self.show_change(None)
@@ -79,9 +84,7 @@ class Switch(QWidget):
             button.setPalette(lit if direction and button.isChecked() else QPalette())
             button.setAutoRaise(not button.isChecked())  # Otherwise a dark theme hardly shows which one is pressed.
         self.slider.setVisible(bool(self._size and change))
-        if self._size:
-            self.value.setText("")
-            self.value.setToolTip("")
+        self.value.setVisible(bool(change or not self._size))
         if self._size and change:
             self._show_amount(unit_of(self.name, change.direction, self._size))
         self.changed.emit()
@@ -104,15 +107,15 @@ def _steps_in(unit: Unit) -> int:
     return 10 if unit.name == PIXELS else 1
 
 
-class Switches(QScrollArea):
+class Switches(QWidget):
     """`changed` is for the user's own changes."""
 
     changed = Signal()
 
     def __init__(self) -> None:
-        super().__init__()
-        configure(self, widgetResizable=True, frameShape=QFrame.Shape.NoFrame, accessibleName="Attributes")
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        super().__init__(accessibleName="Attributes")
+        self.setLayout(layout := column(spacing=1))
+        self._layout = layout
         self.rows: dict[str, Switch] = {}
         self._size: Size | None = None
 
@@ -124,12 +127,13 @@ class Switches(QScrollArea):
         """With a `size`, they are photo edits."""
         if (names, size) == (tuple(self.rows), self._size):
             return
+        for old in self.rows.values():
+            old.hide()
+            old.deleteLater()
         self.rows, self._size = {name: Switch(name, size) for name in names}, size
         for switch in self.rows.values():
             switch.changed.connect(self.changed)
-        body = QWidget()
-        body.setLayout(column(*self.rows.values(), STRETCH, spacing=1))
-        self.setWidget(body)
+            self._layout.addWidget(switch)
 
     def show_concerns(self, concerns: list[str]) -> None:
         for switch, concern in zip(self.rows.values(), concerns, strict=False):

@@ -130,10 +130,9 @@ class Tour(Outlined):
         self._follow.start()
 
     def _place(self) -> None:
-        """On the right, above the results, where no step points."""
-        window, results = self._window, self._stops.results
-        floor = (results if results.isVisible() else window.statusBar()).mapTo(window, QPoint()).y()
-        height = self.heightForWidth(WIDTH)
+        """Low on the right, where no step points."""
+        window, height = self._window, self.heightForWidth(WIDTH)
+        floor = window.statusBar().mapTo(window, QPoint()).y()
         self.setGeometry(window.width() - GAP - WIDTH, max(floor - GAP - height, 0), WIDTH, height)
         target = self._stops[self._index] if self._index >= 0 else None
         self.outline.setVisible(bool(target and target.isVisible()))

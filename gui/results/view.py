@@ -1,34 +1,28 @@
-"""The bottom panel: any result's sentence, notes, pictures, animation and table."""
+"""Any result in the window: its headline, what it puts on the stage, and its part of the column."""
 
 from collections.abc import Sequence
-from itertools import zip_longest
 from typing import Any, NamedTuple
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from counterlens.core.presentation.exhibit import Exhibit
 from counterlens.core.presentation.file_names import FileNames
+from counterlens.core.results.firmness import Firmness
 from counterlens.core.results.phrases import Note, Sentence
-from counterlens.core.results.result import Result, ShareTable, Still
+from counterlens.core.results.result import Result, ShareTable
+from counterlens.gui.results.column import as_list, fold
 from counterlens.gui.results.controller import Controller
-from counterlens.gui.results.player import Player
-from counterlens.gui.results.share_table import ShareTableView
-from counterlens.gui.widgets.controls import (
-    OneLine,
-    as_html,
-    column,
-    configure,
-    label,
-    menu_button,
-    notes_as_html,
-    rich_label,
-    row,
-)
-from counterlens.gui.widgets.picture_tile import PictureTile
+from counterlens.gui.results.headline import OUT_OF_DATE, Headline
+from counterlens.gui.results.score_chart import ScoreChart
+from counterlens.gui.results.share_table import ShareTableView, plain_title
+from counterlens.gui.results.stage import Stage
+from counterlens.gui.widgets.controls import STRETCH, column, configure, label, menu_button, rich_label, row
 from counterlens.gui.widgets.text_table import TextTable
-from counterlens.gui.widgets.theme import Role, ThemeWatcher
+from counterlens.gui.widgets.theme import Role
 
-OUT_OF_DATE = "Out of date: the model, its view or the segments have changed since. Press Explain again."
+WHY_OUT_OF_DATE = "Out of date: the model, its view or the segments have changed since. Press Explain again."
+FEWEST_STEPS, FEWEST_ROWS = 2, 2
 
 
 class Shown(NamedTuple):
@@ -41,39 +35,43 @@ class Shown(NamedTuple):
 
 
 class ResultView(QWidget):
-    """Each kind adds its own `controls` beside the sentence, and any further `pages`. The nouns name its exports."""
+    """The widget is the part in the column: warnings, the table and the details. The nouns name its exports.
+
+    Only the view that is in front draws on the `stage`. Each kind lays its own controls into `_top`, `_below_table`
+    and `_foot`.
+    """
 
     noun: str
     film_noun: str
     filled = Signal(bool)
     changed = Signal()
 
-    def __init__(self, controller: Controller, stills: int, steps: str, *controls: QWidget) -> None:
-        super().__init__(minimumHeight=250)
+    def __init__(self, controller: Controller, stage: Stage, steps: str) -> None:
+        super().__init__()
         self._workbench, self._document = controller.workbench, controller.document
-        self._notes: Sequence[Note] = ()
-        self.sentence, self.notes = rich_label(scale=1.25), rich_label(role=Role.PlaceholderText)
-        self.out_of_date = label(OUT_OF_DATE, role=Role.BrightText, bold=True)
-        self.export_button = menu_button("Export")
-        self.tiles = [PictureTile() for _ in range(stills)]
-        self.player, self.table = Player(self.tiles[-1], steps), ShareTableView()
-        self._table_title, self._table_box, one = OneLine(Role.PlaceholderText), QWidget(), QWidget()
-        self._table_box.setLayout(table := column(self._table_title, self.table, spacing=2))
-        self._below_table, self._views = table, row(row(*self.tiles), self.player, self._table_box, spacing=16)
-        one.setLayout(self._views)
-        for part in (self.export_button, self.player, self._table_box):
-            policy = part.sizePolicy()
-            policy.setRetainSizeWhenHidden(True)  # So that the pictures stay put when the result arrives.
-            part.setSizePolicy(policy)
-        self.pages = configure(QStackedWidget(), minimumHeight=130)
-        self.pages.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
-        self.pages.addWidget(one)
-        top = row(self.sentence, *controls, self.export_button)
-        top.setStretch(0, 1)
-        layout = column(self.out_of_date, top, self.notes, margin=10, spacing=4)
-        layout.addWidget(self.pages, 1)
-        self.setLayout(layout)
-        ThemeWatcher(self, self._show_notes)
+        self.stage, self.player, self._is_in_front = stage, stage.player, False
+        self._exhibit: Exhibit | None = None
+        self._cover: QWidget | None = None
+        self._shares: ShareTable | None = None
+        self.export_button = configure(menu_button("Export"), accessibleName="Export")
+        self.headline = Headline(self.export_button)
+        self.sentence = self.headline.sentence
+        self.out_of_date = label(WHY_OUT_OF_DATE, role=Role.BrightText, bold=True)
+        self.warnings, self.notes = rich_label(role=Role.BrightText), rich_label()
+        self.table, self._table_title = ShareTableView(), label(role=Role.PlaceholderText)
+        self.chart, details = configure(ScoreChart(steps), minimumHeight=140, maximumHeight=140), QWidget()
+        details.setLayout(column(self.notes, self.chart))
+        self.details = fold("Details", details)
+        self._top, self._below_table, self._foot = column(), column(), row(self.details, STRETCH)
+        shares = column(self._table_title, self.table, spacing=2)
+        self.setLayout(
+            column(self._top, self.out_of_date, self.warnings, shares, self._below_table, self._foot, details)
+        )
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Minimum)
+        self.details.toggled.connect(lambda: self.show_table(self._shares))
+        self.details.toggled.connect(self._show_chart)
+        self.player.moved.connect(lambda: self.chart.playhead.setValue(self.player.position))
+        controller.started.connect(stage.reveal)
 
     def shown(self, names: FileNames) -> Shown:
         """With the pictures called as `names` says."""
@@ -83,33 +81,41 @@ class ResultView(QWidget):
     def text_table(self) -> TextTable:
         return self.table
 
-    def show_words(self, sentence: Sentence, notes: Sequence[Note], scope: str = "") -> None:
-        self.sentence.setText(as_html(sentence))
-        self._notes = [*notes, Note(scope)] if scope else notes
-        self._show_notes()
+    def set_in_front(self, in_front: bool) -> None:
+        was_in_front, self._is_in_front = self._is_in_front, in_front
+        if not was_in_front:
+            self.show_exhibit(self._exhibit, self._cover)
 
-    def show_pictures(self, result: Result) -> None:
-        self.show_stills(stills := result.stills)
-        self.player.show_film(result.film, *stills[-1].captions)
+    def show_words(
+        self, sentence: Sentence, notes: Sequence[Note] = (), firmness: Firmness | None = None, *, stale: bool = False
+    ) -> None:
+        self.headline.show_sentence(sentence, *((OUT_OF_DATE, WHY_OUT_OF_DATE) if stale else firmness or ()))
+        self.out_of_date.setVisible(stale)
+        self.warnings.setText(as_list([note.text for note in notes if note.warning], "⚠"))
+        self.notes.setText(as_list([note.text for note in notes if note.text and not note.warning], "•"))
+        self.warnings.setVisible(bool(self.warnings.text()))
+        self.details.setVisible(bool(self.notes.text()))
 
-    def show_stills(self, stills: Sequence[Still]) -> None:
-        """The last one always goes where the animation plays."""
-        for tile, still in zip_longest(self.tiles[:-1], stills[:-1]):
-            tile.setVisible(still is not None)
-            if still:
-                tile.show_still(still)
-        self.tiles[-1].show_still(stills[-1])
+    def show_exhibit(self, exhibit: Exhibit | None, cover: QWidget | None = None) -> None:
+        self._exhibit, self._cover = exhibit, cover
+        if self._is_in_front:
+            self.stage.show_exhibit(exhibit, cover)
+        self._show_chart()
 
     def show_table(self, table: ShareTable | None) -> None:
-        self._table_box.setVisible(table is not None)
+        """A single row says no more than the headline, so it counts among the details."""
+        self._shares, detailed = table, self.details.isChecked()
+        is_shown = table is not None and (detailed or sum(not each.is_total for each in table.rows) >= FEWEST_ROWS)
+        for each in (self._table_title, self.table):
+            each.setVisible(is_shown)
         if table:
-            self._table_title.setText(table.title)
-            self.table.show_table(table)
+            self._table_title.setText(plain_title(table))
+            self.table.show_table(table, detailed=detailed)
 
-    def _share_width(self, *parts: int) -> None:
-        """Among the pictures, the animation and the table."""
-        for index, stretch in enumerate(parts):
-            self._views.setStretch(index, stretch)
-
-    def _show_notes(self) -> None:
-        self.notes.setText(notes_as_html(self._notes, self.palette()))
+    def _show_chart(self) -> None:
+        film = self._exhibit and self._exhibit.film
+        is_shown = film is not None and film.steps >= FEWEST_STEPS and self.details.isChecked()
+        self.chart.setVisible(is_shown)
+        if film and is_shown:
+            self.chart.show_traces(film.traces)
+            self.chart.playhead.setValue(self.player.position)

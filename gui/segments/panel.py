@@ -1,13 +1,14 @@
-"""The right panel: the question in plain words, the Explain button, and the settings folded away."""
+"""The question in plain words, the Explain button, and the settings folded away."""
 
 from dataclasses import replace
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QComboBox, QFrame, QRadioButton, QScrollArea, QWidget
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtWidgets import QCheckBox, QComboBox, QRadioButton, QSizePolicy, QWidget
 
 from counterlens.core.project.document import Change
 from counterlens.core.project.subject import OpenRequest
 from counterlens.core.results.short_names import shortened
+from counterlens.gui.results.column import fold
 from counterlens.gui.segments.controller import SegmentController
 from counterlens.gui.session.search_form import SearchForm
 from counterlens.gui.tasks.progress_strip import ProgressStrip
@@ -18,8 +19,6 @@ from counterlens.gui.widgets.controls import (
     class_choice,
     column,
     configure,
-    fold_button,
-    heading,
     label,
     menu_button,
     primary_button,
@@ -27,25 +26,20 @@ from counterlens.gui.widgets.controls import (
 )
 from counterlens.gui.widgets.theme import Role
 
-LONGEST_CLASS_NAME = 170
+LONGEST_CLASS_NAME = 140
+EXPLAIN_SIZE = QSize(84, 46)
 
 
-class SegmentQuestionPanel(QScrollArea):
-    WIDTH = 280
+class SegmentQuestionPanel(QWidget):
+    """Its owner lays out `advanced` and `progress`."""
 
     def __init__(self, controller: SegmentController) -> None:
         super().__init__()
-        configure(self, widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         workbench = self._workbench = controller.workbench
         self._document, self.explain = workbench.document, controller.explain
         self._is_showing, self._true_class = False, ""
-        self.why = configure(
-            QRadioButton(), checked=True, toolTip="Find the segments without which the class changes (SEDC)"
-        )
-        self.why_not = configure(
-            QRadioButton("Why not"), toolTip="Find the segments without which it is this class (SEDC-T)"
-        )
+        self.why = configure(QRadioButton(), checked=True, toolTip="Find the segments without which the class changes")
+        self.why_not = configure(QRadioButton("Why not"), toolTip="Find the segments without which it is this class")
         self.target = self._make_target()
         self.only_selection = QCheckBox("Search only the selected segments")
         self.explain_button = primary_button("Explain", "Search for the answer (Ctrl+E)", self.explain)
@@ -53,19 +47,18 @@ class SegmentQuestionPanel(QScrollArea):
         self.error = Banner()
         self.progress = ProgressStrip(controller.lane, stacked=True)
         self.form = SearchForm(self._edit)
-        self.fold = fold_button(self.form)
+        self.advanced, folded = QWidget(), QWidget()
+        folded.setLayout(column(self.only_selection, self.form))
+        self.fold = fold("Advanced", folded)
         self.more_button = configure(menu_button("More Ways to Ask"), autoRaise=True)
-        why_not = row(self.why_not, self.target, label("?"), spacing=2)
+        self.advanced.setLayout(column(row(self.fold, STRETCH, self.more_button), folded))
+        self._limited = label("Only the selected segments are searched.", role=Role.PlaceholderText)
+        why_not = row(self.why_not, self.target, spacing=2)
         why_not.setStretch(1, 1)
-        question = column(heading("Question"), self.why, why_not, self.only_selection)
-        action = column(self.explain_button, self._hint, self.error, self.progress)
-        body = QWidget()
-        body.setLayout(
-            column(
-                question, action, row(self.fold, STRETCH, self.more_button), self.form, STRETCH, margin=10, spacing=8
-            )
-        )
-        self.setWidget(body)
+        self.why.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.explain_button.setFixedSize(EXPLAIN_SIZE)
+        asking = row(column(self.why, why_not, spacing=2), self.explain_button, spacing=8)
+        self.setLayout(column(asking, self._limited, self._hint, self.error))
         controller.lane.failed.connect(self.error.report)
         controller.started.connect(self.error.hide)
         self._document.listen(Change.SCENE, self.error.hide)
@@ -120,6 +113,7 @@ class SegmentQuestionPanel(QScrollArea):
             replace(settings, seed=self.form.seed.value()) if self._workbench.is_opening else settings
         )
         self.only_selection.setChecked(question.only_selected)
+        self._limited.setVisible(question.only_selected)
         if question.true_class != self._true_class and box.findText(question.true_class) >= 0:
             box.setCurrentIndex(box.findText(question.true_class))
         if target is None:
@@ -143,5 +137,5 @@ class SegmentQuestionPanel(QScrollArea):
         for control in (self.why, self.why_not, self.target, self.only_selection, self.explain_button):
             control.setEnabled(bool(ranking))
         is_waiting = self._document.subject.classifier is not None
-        self._hint.setText(f"Choose {'how its pixels reach the model' if is_waiting else 'a model'} on the left first.")
+        self._hint.setText(f"Choose {'how its pixels reach the model' if is_waiting else 'a model'} above first.")
         self._hint.setVisible(not ranking)

@@ -1,23 +1,27 @@
-"""The bottom panel for segments: the search as it runs, and then its result."""
+"""The search as it runs, and then its result."""
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QToolButton, QWidget
+from PySide6.QtWidgets import QToolButton
 
 from counterlens.core import Explanation
+from counterlens.core.presentation.exhibit import Exhibit
 from counterlens.core.presentation.file_names import FileNames
 from counterlens.core.project.document import Change
-from counterlens.core.results.phrases import Note
+from counterlens.core.results.phrases import Note, count, duration, score_caption
+from counterlens.core.results.result import Still
+from counterlens.core.results.short_names import shortened
 from counterlens.core.search import reliance_wording, wording
-from counterlens.core.search.caveats import next_step
+from counterlens.core.search.caveats import firmness, next_step
 from counterlens.core.search.explanation import Alternative, Preview
 from counterlens.core.search.result import SegmentResult
 from counterlens.gui.results.share_table import ShareTableView
+from counterlens.gui.results.stage import Stage
 from counterlens.gui.results.view import ResultView, Shown
 from counterlens.gui.segments.controller import SegmentController
-from counterlens.gui.widgets.controls import OneLine, choice, column, configure, widen_list
-from counterlens.gui.widgets.theme import Role
+from counterlens.gui.widgets.controls import as_html, choice, configure, label, rich_label, widen_list
 
 IMPROVE_TIP = "Go on looking for fewer segments, less area and other answers, until you press Cancel"
+SEARCHING = "Searching… Segments are taken away until the class changes."
 
 
 class SegmentResults(ResultView):
@@ -27,33 +31,36 @@ class SegmentResults(ResultView):
     step_wanted = Signal(str)
     """The key of a `NextStep`."""
 
-    def __init__(self, controller: SegmentController) -> None:
-        answers = configure(choice("Answers", {}), minimumWidth=330, toolTip="Other answers, each of them enough")
-        improve = configure(QToolButton(), text="Improve", toolTip=IMPROVE_TIP)
-        step = QToolButton()
-        super().__init__(controller, 4, "Segments removed", answers, improve, step)
-        self.answers, self.improve_button, self.step_button, self._lane = answers, improve, step, controller.lane
+    def __init__(self, controller: SegmentController, stage: Stage) -> None:
+        super().__init__(controller, stage, "Segments removed")
+        self._lane = controller.lane
+        self.answers = configure(choice("Answers", {}), toolTip="Other answers, each of them enough")
+        self.improve_button = configure(QToolButton(), text="Improve", toolTip=IMPROVE_TIP)
         self.share_button = configure(QToolButton(), text="Finish the Table")
-        self._below_table.addWidget(self.share_button)
+        self.advice, self.step_button = label(), QToolButton()
         self.reliance = configure(
             ShareTableView(), accessibleName="Share of each part", toolTip=reliance_wording.MEANING
         )
-        self._reliance_title, self._reliance_box = OneLine(Role.PlaceholderText), QWidget()
-        self._reliance_box.setLayout(column(self._reliance_title, self.reliance, spacing=2))
-        self._views.addWidget(self._reliance_box)
-        self._share_width(18, 12, 11, 9)
+        self._relying = rich_label()
+        self._top.addWidget(self.answers)
+        for each in (self.advice, self.step_button, self._relying, self.reliance):
+            self._below_table.addWidget(each)
+        for each in (self.share_button, self.improve_button):
+            self._foot.addWidget(each)
         self._preview: Preview | None = None
         self._alternatives: tuple[Alternative, ...] = ()
 
-        improve.clicked.connect(controller.improve)
-        step.clicked.connect(lambda: self.step_wanted.emit(step.property("key")))
+        self.improve_button.clicked.connect(controller.improve)
+        self.step_button.clicked.connect(lambda: self.step_wanted.emit(self.step_button.property("key")))
         self.share_button.clicked.connect(controller.share_out)
-        answers.activated.connect(lambda index: controller.switch_answer(self._alternatives[index]))
+        self.answers.activated.connect(lambda index: controller.switch_answer(self._alternatives[index]))
         self.table.hovered.connect(lambda segment: self.hovered.emit(segment if self._document.is_current else None))
+        controller.started.connect(self._begin_search)
         controller.previewed.connect(self._show_preview)
         controller.lane.busy_changed.connect(self._end_search)
+        self._is_stale = False
         self._document.listen(Change.RESULT, self._show_result)
-        self._document.listen(Change.SCENE, self._show_parts)
+        self._document.listen(Change.SCENE, self._follow_scene)
         self._document.listen(Change.CONTRIBUTIONS, self._show_shares)
 
     def shown(self, names: FileNames) -> Shown:
@@ -68,62 +75,86 @@ class SegmentResults(ResultView):
         explanation = self._document.explanation
         return SegmentResult(explanation, self._document.contributions) if explanation else None
 
+    def _begin_search(self) -> None:
+        """The stage divides at once, and not when the first picture comes. An answer that still holds may stay."""
+        subject = self._document.subject
+        if subject.view and subject.classifier and not self._document.is_current:
+            said = score_caption(shortened(self._document.ranking(1)[0], subject.classifier.record))
+            stills = [Still(subject.view.pixels, captions) for captions in (("Original", said), ("Searching…",))]
+            self._show_preview(Preview((), stills))
+
     def _show_preview(self, preview: Preview) -> None:
+        view, is_first = self._document.subject.view, self._preview is None
         self._set_preview(preview)
-        self.player.pause()
-        self.show_words(["Searching…"], [Note("Removing segments until the class changes.")])
-        self.show_stills(preview.stills)
+        if is_first:
+            self.show_words([SEARCHING])
+            self._show_shares()
+        self.show_exhibit(Exhibit(preview.stills[0], preview.stills[-1], view and view.crop))
 
     def _end_search(self, busy: bool) -> None:
         if self._preview and not busy:
             self._show_result()
+            self._show_shares()
         self._show_buttons()
 
+    def _follow_scene(self) -> None:
+        if self._document.explanation and self._is_stale == self._document.is_current:
+            self._show_result()
+
     def _show_buttons(self) -> None:
-        document, explanation = self._document, self._document.explanation
+        document, explanation = self._document, None if self._preview else self._document.explanation
         is_open = bool(explanation and explanation.found and document.is_current and not self._lane.busy)
         self.share_button.setVisible(is_open and document.contributions is None)
-        step = next_step(explanation) if explanation and not self._preview else None
+        step = next_step(explanation) if explanation else None
+        configure(self.advice, visible=bool(step), text=step.advice if step else "")
         configure(self.step_button, visible=bool(step and step.title), text=step.title if step else "")
         self.step_button.setProperty("key", step and step.key)
-        self.improve_button.setVisible(bool(explanation and explanation.found and not self._preview))
+        self.improve_button.setVisible(bool(explanation and explanation.found))
         self.improve_button.setEnabled(
             is_open and not (explanation and (explanation.all_listed or explanation.smallest))
         )
+        self.answers.setVisible(bool(explanation and len(explanation.alternatives) > 1))
+        self.answers.setEnabled(document.is_current)
+        self.export_button.setVisible(bool(explanation))
 
     def _set_preview(self, preview: Preview | None) -> None:
         self._preview = preview
         self.provisional_changed.emit(preview and preview.segments)
-        self._show_parts()
-        self._show_shares()
-
-    def _show_parts(self) -> None:
-        explanation = None if self._preview else self._document.explanation
-        self.filled.emit(bool(self._preview or explanation))
-        self.out_of_date.setVisible(bool(explanation) and not self._document.is_current)
-        self.answers.setVisible(bool(explanation and len(explanation.alternatives) > 1))
-        self.answers.setEnabled(self._document.is_current)
+        self.filled.emit(bool(preview or self._document.explanation))
         self._show_buttons()
-        self.player.setVisible(bool(explanation and explanation.segments))
-        self.export_button.setVisible(bool(explanation))
-        self.notes.setToolTip(wording.effort(explanation) if explanation else "")
 
     def _show_result(self) -> None:
         self._set_preview(None)
+        self._is_stale = not self._document.is_current
         if result := self._result:
-            relying = reliance_wording.notes(result.reliance) if result.reliance else []
-            self.show_words(result.sentence, [*relying, *result.notes], result.scope)
-            self.show_pictures(result)
-            self._list_answers(result.explanation)
+            explanation, stills, picture = result.explanation, result.stills, self._document.subject.picture
+            self.show_words(result.sentence, self._notes(result), firmness(explanation), stale=self._is_stale)
+            crop = explanation.scene.crop or (picture and picture.box)
+            self.show_exhibit(
+                Exhibit(stills[0], stills[-1], crop, result.film, result.evidence_map, is_stale=self._is_stale)
+            )
+            self._list_answers(explanation)
+        else:
+            self.show_exhibit(None)
         self.changed.emit()
+
+    def _notes(self, result: SegmentResult) -> list[Note]:
+        """The advice and what the model relies on have places of their own."""
+        explanation, step = result.explanation, next_step(result.explanation)
+        doubts = [each for each in reliance_wording.notes(result.reliance) if each.warning] if result.reliance else []
+        effort = f"The model was shown {count(explanation.model_calls, 'picture')} in {duration(explanation.seconds)}."
+        own = [each for each in result.notes if not (step and each.text == step.advice)]
+        return [*doubts, *own, Note(result.scope), Note(effort)]
 
     def _show_shares(self) -> None:
         result = None if self._preview else self._result
         self.show_table(result.table if result else None)
-        self._reliance_box.setVisible(bool(result and result.reliance))
-        if result and result.reliance:
-            self.reliance.show_table(table := reliance_wording.table(result.reliance))
-            self._reliance_title.setText(table.title)
+        reliance = result and result.reliance
+        self._relying.setVisible(bool(reliance))
+        self.reliance.setVisible(bool(reliance and not reliance.finding))
+        if reliance:
+            self._relying.setText(as_html(reliance_wording.sentence(reliance)))
+            self.reliance.show_table(reliance_wording.table(reliance))
 
     def _list_answers(self, explanation: Explanation) -> None:
         self._alternatives = explanation.alternatives

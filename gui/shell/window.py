@@ -25,6 +25,7 @@ from counterlens.gui.parts.actions import PartActions
 from counterlens.gui.parts.bar import PartBar
 from counterlens.gui.parts.panel import PartsPanel
 from counterlens.gui.results.exporter import Exporter
+from counterlens.gui.results.stage import Stage
 from counterlens.gui.segments.comparisons import ComparisonWindow
 from counterlens.gui.segments.controller import SegmentController
 from counterlens.gui.segments.panel import SegmentQuestionPanel
@@ -35,6 +36,7 @@ from counterlens.gui.session.workbench import Workbench
 from counterlens.gui.shell.menus import build_menus
 from counterlens.gui.shell.modes import Modes
 from counterlens.gui.shell.opening import Opener, local_files
+from counterlens.gui.shell.picture_view import PictureView
 from counterlens.gui.shell.source_panel import SourcePanel
 from counterlens.gui.shell.teaching import Teaching
 from counterlens.gui.shell.welcome import Welcome
@@ -42,10 +44,10 @@ from counterlens.gui.shell.workspace import Workspace
 from counterlens.gui.studies.actions import StudyActions
 from counterlens.gui.tasks.progress_strip import ProgressStrip
 from counterlens.gui.widgets.banner import Banner
-from counterlens.gui.widgets.controls import OneLine, column, configure, row
+from counterlens.gui.widgets.controls import OneLine, column, configure
 from counterlens.gui.widgets.preferences import Preferences
 from counterlens.gui.widgets.theme import THEMES, Role, apply_theme
-from counterlens.gui.widgets.window_frame import restore_size, show_saved, split
+from counterlens.gui.widgets.window_frame import restore_size, show_saved
 
 MENUS = ("&File", "&Edit", "&Segments", "&Parts", "&Attributes", "E&xplain", "&View", "&Help")
 
@@ -61,7 +63,8 @@ class MainWindow(QMainWindow):
         self.banner, self.recovery_banner = Banner(), Banner()
         self.source, self.welcome, self.canvas = SourcePanel(workbench), Welcome(), Canvas(workbench.document)
         searches = self.segment_controller = SegmentController(workbench)
-        self.question, self.results = SegmentQuestionPanel(searches), SegmentResults(searches)
+        stage = self.stage = Stage(self.canvas, workbench.document)
+        self.question, self.results = SegmentQuestionPanel(searches), SegmentResults(searches, stage)
         self.toolbox = Toolbox(self.canvas, workbench)
         self.edit_actions = EditActions(workbench, self.toolbox, menus["Edit"], menus["Segments"])
         self.segments = SegmentPanel(workbench, self.edit_actions)
@@ -69,7 +72,7 @@ class MainWindow(QMainWindow):
         self.autosave = Autosave(workbench, self.projects, self.recovery_banner)
         self.opener, self.exchange = Opener(workbench, self.projects), Exchange(workbench)
         tables = self.attribute_controller = AttributeController(workbench)
-        attributes = self.attributes, self.attribute_results = AttributePanel(tables), AttributeResults(tables)
+        attributes = self.attributes, self.attribute_results = AttributePanel(tables), AttributeResults(tables, stage)
         self.part_actions = PartActions(workbench, self.projects, menus["Parts"])
         self.parts = PartsPanel(self.part_actions)
         self.part_bar = PartBar(
@@ -89,11 +92,10 @@ class MainWindow(QMainWindow):
         self._connect()
         self._connect_editor()
         self.teaching = Teaching(self)
-        stops = Stops(self.source, self.canvas, self.modes.results, self.toolbox, self.modes)
+        stops = Stops(self.source, self.canvas, self.modes.headline, self.toolbox, self.question)
         self.help = Help(self, menus["Help"], Tour(self, workbench, stops, self.show_example))
         build_menus(self)
         self.workspace.add_actions()
-        workbench.document.listen(Change.PICTURE, self._show_picture)
         workbench.document.listen(Change.FILE, self._show_title)
 
     def start(self, file: Path | None) -> None:
@@ -140,8 +142,6 @@ class MainWindow(QMainWindow):
             event.ignore()
             return
         self.preferences.set("geometry", self.saveGeometry())
-        for name, splitter in self._splitters.items():
-            self.preferences.set(name, splitter.saveState())
         self.modes.pause()
         self.workspace.shut_down()
         self.workbench.shut_down()
@@ -149,18 +149,13 @@ class MainWindow(QMainWindow):
         event.accept()
 
     def _lay_out(self) -> None:
-        self._editor, centre = QWidget(), QWidget()
-        self._editor.setLayout(column(self.toolbox, self.canvas, self.part_bar, spacing=0))
-        centre.setLayout(row(self._editor))
-        widths = {self.source: 225, centre: 600, self.modes: 525}
-        across = split(Qt.Orientation.Horizontal, widths, grows=1)
-        down = split(Qt.Orientation.Vertical, {across: 380, self.modes.results: 270}, grows=0)
-        self._splitters = {"across": across, "down": down}
+        self.picture_view = PictureView(self.stage, self.toolbox, self.part_bar, self.source, self.modes)
+        self.stage.show_progress_of(self.question.progress)
         body = QWidget()
         body.setLayout(column(self.recovery_banner, self.banner, self.workspace, spacing=0))
         self.setCentralWidget(body)
         self._hint = OneLine(Role.PlaceholderText)
-        self.workspace.set_picture_view(down, self._hint)
+        self.workspace.set_picture_view(self.picture_view, self._hint)
         self.statusBar().setContentsMargins(8, 0, 0, 0)
         self.statusBar().addWidget(self._hint, 1)
         for lane in (self.workbench.preview, self.workbench.background, *self._side_lanes):
@@ -169,12 +164,9 @@ class MainWindow(QMainWindow):
             self.statusBar().setFixedHeight(strip.sizeHint().height() + 4)
             strip.hide()
         restore_size(self, self.preferences.state("geometry"))
-        for name, splitter in self._splitters.items():
-            splitter.restoreState(self.preferences.state(name))
 
     def _connect(self) -> None:
         workbench, source, results, canvas = self.workbench, self.source, self.results, self.canvas
-        source.open_picture.clicked.connect(self.opener.ask_for_picture)
         source.open_model.clicked.connect(self.opener.ask_for_model)
         source.set_up.clicked.connect(self.opener.models.adjust_model)
         source.parts.mapping_wanted.connect(self.opener.models.adjust_deep_pixels)
@@ -240,11 +232,6 @@ class MainWindow(QMainWindow):
 
     def _follow_system_theme(self) -> None:
         self.set_theme(self.theme)
-
-    def _show_picture(self) -> None:
-        is_open = self.workbench.document.subject.picture is not None
-        for panel in (self._editor, self.modes):
-            panel.setVisible(is_open)
 
     def _show_title(self) -> None:
         document = self.workbench.document

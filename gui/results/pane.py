@@ -1,0 +1,141 @@
+"""A picture beside the canvas or over it, which zooms and pans with it."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import (
+    QColor,
+    QImage,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QPen,
+    QPolygonF,
+    QRegion,
+    QTransform,
+    QWheelEvent,
+)
+from PySide6.QtWidgets import QApplication, QWidget
+
+from counterlens.core.arrays import Mask
+from counterlens.core.images.geometry import Box
+from counterlens.core.presentation.colours import CYAN
+from counterlens.core.presentation.exhibit import outlines, paled
+from counterlens.core.presentation.viewport import picture_view
+from counterlens.core.project.document import Document
+from counterlens.gui.canvas.view import UNSEEN, Canvas, as_rect
+from counterlens.gui.widgets.theme import Role
+
+FORMATS = {3: QImage.Format.Format_RGB888, 4: QImage.Format.Format_RGBA8888}
+SHOWS_PIXELS_FROM, SHOWS_OWN_PIXELS_FROM = 8, 3
+VEIL = 170
+
+
+class Layer(NamedTuple):
+    """`pixels` lie on the open picture's `crop`. If they are RGBA, that picture shows through, perhaps `pale`.
+
+    With no `crop`, they just fill the pane. `sharp` ones are not smoothed, and `veiled` ones are out of date.
+    """
+
+    pixels: NDArray[np.uint8]
+    crop: Box | None
+    sharp: bool = False
+    veiled: bool = False
+    pale: bool = False
+    outlined: Mask | None = None
+
+
+class Pane(QWidget):
+    """It draws in the canvas's coordinates, less the `cut` that is missing on its left."""
+
+    def __init__(self, canvas: Canvas, document: Document, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._canvas, self._document = canvas, document
+        self.layer: Layer | None = None
+        self.cut = 0
+        self._image, self._lines = QImage(), list[QPolygonF]()
+        self._backdrop: tuple[object, QImage] = (None, QImage())
+        self._grip: QPointF | None = None
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.setCursor(Qt.CursorShape.OpenHandCursor)
+        self.setMouseTracking(True)
+        canvas.view.sigRangeChanged.connect(lambda *_: self.update())
+        self.hide()
+
+    def show_layer(self, layer: Layer | None) -> None:
+        self.layer = layer
+        if layer:
+            self._image = _as_image(layer.pixels).convertToFormat(QImage.Format.Format_ARGB32_Premultiplied)
+            lines = [] if layer.outlined is None else outlines(layer.outlined)
+            self._lines = [QPolygonF([QPointF(*point) for point in line.tolist()]) for line in lines]
+        else:
+            self._backdrop = (None, QImage())
+        self.setVisible(layer is not None)
+        self.update()
+
+    def paintEvent(self, _event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), ground := self.palette().color(Role.AlternateBase))
+            if not (layer := self.layer):
+                return
+            painter.translate(-self.cut, 0)
+            place = self._canvas.to_screen.mapRect(as_rect(layer.crop)) if layer.crop else self._fitted()
+            if layer.pixels.shape[2] == 4:
+                self._paint_picture(painter, place, pale=layer.pale)
+            across, down = place.width() / self._image.width(), place.height() / self._image.height()
+            # A patch shows its pixels when the picture around it does.
+            shows_pixels = across > SHOWS_OWN_PIXELS_FROM if layer.sharp else self._is_close and layer.crop is not None
+            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, not shows_pixels)
+            painter.drawImage(place, self._image)
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(QPen(QColor(CYAN), 2))
+            for line in self._lines:
+                painter.drawPolygon(QTransform(across, 0, 0, down, place.left(), place.top()).map(line))
+            if layer.veiled:
+                ground.setAlpha(VEIL)
+                painter.fillRect(place, ground)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        canvas, at = self._canvas.viewport(), event.position() + QPointF(self.cut, 0)
+        turn = (event.pixelDelta(), event.angleDelta(), event.buttons(), event.modifiers(), event.phase())
+        QApplication.sendEvent(canvas, QWheelEvent(at, canvas.mapToGlobal(at), *turn, event.inverted()))
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._grip = event.position()
+        self._canvas.setFocus()
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._grip is not None and event.buttons():
+            way, self._grip = (self._grip - event.position()) * self._canvas.screen_pixel, event.position()
+            self._canvas.pan(way.x(), way.y())
+
+    @property
+    def _is_close(self) -> bool:
+        return self._canvas.screen_pixel * SHOWS_PIXELS_FROM < self.devicePixelRatio()
+
+    def _fitted(self) -> QRectF:
+        room = QRectF(0, 0, self.cut + self.width(), self.height())
+        size = self._image.size().toSizeF().scaled(room.size() * 0.98, Qt.AspectRatioMode.KeepAspectRatio)
+        return QRectF(room.center() - QPointF(size.width(), size.height()) / 2, size)
+
+    def _paint_picture(self, painter: QPainter, seen: QRectF, *, pale: bool) -> None:
+        """What the model does not see is shaded, as on the canvas."""
+        picture, visible = self._document.subject.picture, self._canvas.visible_part()
+        if not (picture and visible):
+            return
+        if self._backdrop[0] != (key := (picture, visible, pale)):
+            pixels = picture_view(picture, *visible)
+            self._backdrop = key, _as_image(paled(pixels) if pale else pixels)
+        place = self._canvas.to_screen.mapRect(as_rect(visible[0]))
+        painter.drawImage(place, self._backdrop[1])
+        painter.save()
+        painter.setClipRegion(QRegion(place.toRect()) - QRegion(seen.intersected(place).toRect()))
+        painter.fillRect(place, UNSEEN)
+        painter.restore()
+
+
+def _as_image(pixels: NDArray[np.uint8]) -> QImage:
+    height, width, channels = pixels.shape
+    return QImage(pixels.tobytes(), width, height, channels * width, FORMATS[channels]).copy()
