@@ -55,6 +55,7 @@ class StudyActions(QObject):
         self._counting, self._loading = Lane(workbench), Lane(workbench)
 
     def ask(self, folder: Path | None = None, parts: Path | None = None, *, compare: bool = False) -> None:
+        self._projects.keeper.flush()
         self._workbench.then(partial(self._ask, folder, parts, compare))
 
     def ask_to_open(self) -> None:
@@ -105,7 +106,7 @@ class StudyActions(QObject):
         from counterlens.gui.studies.versus_choice import BaselineChoice
 
         against = BaselineChoice(self._workbench, self._loading, self._ask_for_set_up)
-        dialog = StudyDialog(self._workbench, self._counting, self._ask_for_model, against)
+        dialog = StudyDialog(self._workbench, self._counting, self._ask_for_set_up, against)
         dialog.finished.connect(self._loading.drop)
         dialog.parts.edit.setText(str(parts or ""))
         dialog.folder.edit.setText(str(folder or ""))

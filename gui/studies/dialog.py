@@ -6,9 +6,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QDialog, QFormLayout, QLineEdit, QPushButton, QWidget
 
-from counterlens.core import ModelChoice
 from counterlens.core.files import unused_folder
 from counterlens.core.parts.storage import PARTS_SUFFIX
 from counterlens.core.project.storage import PROJECT_SUFFIX
@@ -18,19 +18,17 @@ from counterlens.core.studies.baseline import why_not_compared
 from counterlens.core.studies.inventory import Inventory, take_inventory
 from counterlens.core.studies.plan import PARTS_OR_SEGMENTS, TRUE_CLASS, StudyPlan
 from counterlens.core.studies.wording import TARGETS
-from counterlens.gui.session.model_list import ModelList
 from counterlens.gui.session.search_form import SearchForm
 from counterlens.gui.session.workbench import Workbench
 from counterlens.gui.studies.inventory_view import InventoryView
-from counterlens.gui.studies.versus_choice import BaselineChoice
+from counterlens.gui.studies.versus_choice import AskForSetUp, BaselineChoice, ModelField
 from counterlens.gui.tasks.lanes import Lane
 from counterlens.gui.widgets.controls import (
     STRETCH,
-    button,
     choice,
     column,
     configure,
-    heading,
+    fold_button,
     label,
     lay_out_dialog,
     row,
@@ -51,7 +49,7 @@ PARTS = name_filter("Taught parts", (PARTS_SUFFIX,))
 class PathField(QWidget):
     def __init__(self, name: str, otherwise: str, ask: Callable[[], Path | None]) -> None:
         super().__init__()
-        self.edit = configure(QLineEdit(), accessibleName=name, placeholderText=otherwise, minimumWidth=290)
+        self.edit = configure(QLineEdit(), accessibleName=name, placeholderText=otherwise, minimumWidth=200)
         chooser = configure(QPushButton("Choose…"), autoDefault=False, accessibleName=f"Choose: {name}")
         chooser.clicked.connect(lambda: self.edit.setText(str(ask() or self.edit.text())))
         self.setLayout(row(self.edit, chooser))
@@ -63,21 +61,30 @@ class PathField(QWidget):
         return Path(os.path.expanduser(text)) if text else None  # noqa: PTH111 (never raises)
 
 
+def _form(*rows: tuple[str, QWidget]) -> QFormLayout:
+    form = QFormLayout()
+    for name, field in rows:
+        form.addRow(name, field)
+    return form
+
+
 class StudyDialog(QDialog):
-    """The model and the automatic segments are those of the main window, where they can be tried out first."""
+    """It starts with the editor's model, question and automatic segments, and changes none of them."""
 
     def __init__(
-        self, workbench: Workbench, counting: Lane, ask_for_model: Callable[[], object], against: BaselineChoice
+        self, workbench: Workbench, counting: Lane, ask_for_set_up: AskForSetUp, against: BaselineChoice
     ) -> None:
         super().__init__(workbench.window)
         self._workbench, self._counting, dialogs, document = workbench, counting, workbench.dialogs, workbench.document
         seed = document.subject.segmentation.seed
         self._search = replace(document.question.own, only=None, background=None, seed=seed)
         attributes = self._attributes = document.question.for_a_study
-        self._classifier = self._workbench.document.subject.classifier
-        self._lack = ""
+        self._editors = self._classifier = document.subject.classifier
+        self._must_compare = False
         self.inventory = InventoryView()
-        self.model, self.against = ModelList(workbench), against
+        # Nothing can be counted until the model is loaded, so the two share a lane.
+        self.model, self.against = ModelField(workbench, counting, ask_for_set_up, "Model"), against
+        self.model.take_the_editors()
         self.folder = PathField("Pictures", "A folder, with its subfolders", lambda: dialogs.ask_for_folder("Pictures"))
         self.truth = PathField(
             "True classes", "From the names of the folders", lambda: dialogs.ask_to_open("True classes", TABLES)
@@ -96,28 +103,8 @@ class StudyDialog(QDialog):
         self.form, self.segmentation = SearchForm(self._edit), label(role=Role.PlaceholderText)
         self._edit()
         self.form.fill.setToolTip(FILL_TIP)
-        fields = QFormLayout()
-        models = row(self.model, button("Open…", ask_for_model))
-        models.setStretch(0, 1)
-        fields.addRow("Model", models)
-        for name, field in (
-            ("Compare &with", self.against),
-            ("&Pictures", self.folder),
-            ("&True classes", self.truth),
-            ("&Question", self.target),
-            ("Part&s", self.parts),
-            ("Segments for &all", self.segments),
-            ("&Results", self.out),
-            *(("", box) for box in (self.masks_beside, self.contributions, self.with_attributes)),
-        ):
-            fields.addRow(name, field)
-        self.remark = label(role=Role.PlaceholderText)
-        search = column(heading("Search"), self.form, self.segmentation, STRETCH)
-        sides = row(column(heading("Study"), fields), search, spacing=24)
-        self.start_button = lay_out_dialog(self, "Study a folder", sides, self.inventory, self.remark)
-        self.start_button.setText("Start")
-        self.setMinimumWidth(820)
-        self._workbench.preview.busy_changed.connect(self._show_model)
+        self._lay_out()
+        self.model.changed.connect(self._show_model)
         counting.failed.connect(self._show_failure)
         self.finished.connect(counting.drop)
         self.truth.edit.textChanged.connect(lambda: self.target.setCurrentIndex(self.target.findData(TRUE_CLASS)))
@@ -128,7 +115,13 @@ class StudyDialog(QDialog):
             edited.connect(self._take_inventory)
         self._offer_questions()
         self._start_over()
-        self._show_model()
+
+    def ask_to_compare(self) -> None:
+        self.setWindowTitle("Compare two models")
+        self._must_compare = True
+        self.against.set_optional(False)
+        self.against.setFocus()
+        self._take_inventory()
 
     def results_folder(self) -> Path:
         assert self.folder.path
@@ -136,13 +129,13 @@ class StudyDialog(QDialog):
         return self.out.path or unused_folder(folder.parent, f"{folder.name} study")
 
     def plan(self) -> StudyPlan:
-        subject = self._workbench.document.subject
-        assert self.folder.path and subject.model and subject.classifier
+        model = self.model.model
+        assert self.folder.path and model
         target = self.target.currentData()
         search = replace(self._search, target=None if target == "" else target)
         return StudyPlan(
             self.folder.path,
-            ModelChoice(subject.model.source, record=subject.classifier.record),
+            model,
             search,
             self._segmentation(),
             truth=self.truth.path,
@@ -156,11 +149,36 @@ class StudyDialog(QDialog):
             against=self.against.model,
         )
 
+    def _lay_out(self) -> None:
+        """What the folder turns out to hold comes last, so that no field moves when it has been read."""
+        fields = _form(
+            ("&Model", self.model),
+            ("Compare &with", self.against),
+            ("&Pictures", self.folder),
+            ("&True classes", self.truth),
+            ("&Question", self.target),
+            ("Part&s", self.parts),
+        )
+        places = _form(("&Results", self.out), ("Segments for &all", self.segments))
+        study = column(places, self.masks_beside, self.contributions, self.with_attributes, self.segmentation, STRETCH)
+        advanced = QWidget()
+        advanced.setLayout(row(study, column(self.form, STRETCH), spacing=24))
+        self.advanced_button = configure(fold_button(advanced), text="A&dvanced")
+        self.remark = label(role=Role.PlaceholderText)
+        for steady in (self.remark, self.inventory.remarks):
+            configure(steady, minimumHeight=2 * self.fontMetrics().lineSpacing(), alignment=Qt.AlignmentFlag.AlignTop)
+        body = column(fields, row(self.advanced_button, STRETCH), advanced, self.inventory, self.remark)
+        body.setStretchFactor(self.inventory, 1)
+        self.start_button = lay_out_dialog(self, "Study a folder", body)
+        self.start_button.setText("Start")
+        self.setMinimumWidth(780)
+        (self.folder if self._classifier else self.model).setFocus()
+
     def _edit(self, **change: Any) -> None:
         self._search = replace(self._search, **change)
         self.form.show_settings(self._search)
         automatic = self._segmentation()
-        self.segmentation.setText(f"Segments: {automatic.method}, detail {automatic.detail:g}")
+        self.segmentation.setText(f"Automatic segments: {automatic.method}, detail {automatic.detail:g}")
 
     def _segmentation(self) -> Segmentation:
         """The main window's, unless the paper's search was taken up or left here."""
@@ -171,12 +189,11 @@ class StudyDialog(QDialog):
         return replace(own, method=PAPER_METHOD if is_paper else USUAL_METHOD)
 
     def _show_model(self) -> None:
-        if (classifier := self._workbench.document.subject.classifier) is not self._classifier:
-            self._classifier = classifier
-            self._offer_questions()
-            configure(self.with_attributes, checked=False, enabled=False)  # It was set for the other model's classes.
-            self._start_over()
-        self._check(self._lack)
+        self._classifier = self.model.classifier
+        self._offer_questions()
+        fits = bool(self._attributes) and self._classifier is self._editors  # It was set for that model's classes.
+        configure(self.with_attributes, enabled=fits, checked=fits and self.with_attributes.isChecked())
+        self._start_over()
 
     def _offer_questions(self) -> None:
         asked = self.target.currentData()
@@ -194,15 +211,17 @@ class StudyDialog(QDialog):
         self._take_inventory()
 
     def _take_inventory(self) -> None:
+        if self._classifier is None:
+            self._check("Choose the model to study.")
+            return
         self._counting.drop()
-        subject = self._workbench.document.subject
         if not ((folder := self.folder.path) and os.path.isdir(folder)):  # noqa: PTH112 (never raises)
             self._check("Choose the folder with the pictures.")
         elif self.parts.path and self.segments.path:
             self._check(PARTS_OR_SEGMENTS)
-        elif subject.model and subject.classifier:
+        else:
             self._check("Reading the folder…")
-            self._counting.start(take_inventory(self.plan(), subject.classifier), self._show_inventory)
+            self._counting.start(take_inventory(self.plan(), self._classifier), self._show_inventory)
 
     def _show_inventory(self, inventory: Inventory) -> None:
         self.inventory.show_inventory(inventory)
@@ -217,9 +236,9 @@ class StudyDialog(QDialog):
 
     def _check(self, lack: str) -> None:
         """`lack` is what keeps the folder from being studied."""
-        self._lack, is_loading = lack, self._workbench.preview.busy
-        lack = self.against.lack or lack
-        lack = "Loading the model…" if is_loading else lack if self._classifier else "Choose the model to study."
+        lack = self.model.lack or self.against.lack or lack
+        if self._must_compare and not (lack or self.against.model):
+            lack = "Choose the model to compare with."
         self.start_button.setEnabled(not lack)
         self.remark.setText(lack or SAVED)
         self.remark.setForegroundRole(Role.BrightText if lack and not lack.endswith("…") else Role.PlaceholderText)

@@ -57,7 +57,10 @@ class InventoryView(QWidget):
         self._lists = MeaningLists(self)
         self._lists.chosen.connect(self._choose)
         self.summary, self.remarks = label(bold=True), label(role=Role.PlaceholderText)
-        self.table = configure(QTreeWidget(), rootIsDecorated=False, accessibleName="True classes", minimumHeight=150)
+        self.table = configure(QTreeWidget(), rootIsDecorated=False, accessibleName="True classes", minimumHeight=110)
+        policy = self.table.sizePolicy()
+        policy.setRetainSizeWhenHidden(True)
+        self.table.setSizePolicy(policy)
         self.table.setHeaderLabels(["Name in your data", "Pictures", "The model's class"])
         self.table.setItemDelegateForColumn(MEANING, self._lists)
         self.table.setEditTriggers(QTreeWidget.EditTrigger.NoEditTriggers)
@@ -85,6 +88,7 @@ class InventoryView(QWidget):
         self.summary.setText(text)
         self.remarks.clear()
         self.table.clear()
+        self.table.setVisible(bool(text))
 
     def show_inventory(self, inventory: Inventory) -> None:
         scrolled = self.table.verticalScrollBar().value()

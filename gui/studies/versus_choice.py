@@ -1,4 +1,4 @@
-"""The model that a new study is compared with. Choosing it leaves the editor's model alone."""
+"""A new study's model, and the one that it is compared with. Choosing either leaves the editor's model alone."""
 
 from collections.abc import Callable
 from functools import partial
@@ -20,34 +20,45 @@ AskForSetUp = Callable[[Workbench, QWidget, Setup, Callable[[ModelChoice], objec
 TIP = "An earlier model, which is studied on the same pictures to show what has been fixed and what is newly wrong"
 
 
-class BaselineChoice(QWidget):
+class ModelField(QWidget):
     """`lack` is what keeps the chosen model from being used, and ends in an ellipsis while it loads."""
 
     changed = Signal()
 
-    def __init__(self, workbench: Workbench, loading: Lane, ask_for_set_up: AskForSetUp) -> None:
+    def __init__(self, workbench: Workbench, loading: Lane, ask_for_set_up: AskForSetUp, name: str) -> None:
         super().__init__()
         self._workbench, self._loading, self._ask_for_set_up = workbench, loading, ask_for_set_up
         self.classifier: Classifier | None = None
         self.lack = self._source = ""
-        self.models = configure(choice("Compare with", {}), toolTip=TIP)
-        self.open_button = configure(button("Open…", self._ask_for_file), accessibleName="Open a model to compare with")
+        self._is_optional = False
+        self.models = configure(choice(name, {}), placeholderText="Choose a model…")
+        self.open_button = configure(button("Open…", self._ask_for_file), accessibleName=f"Open: {name}")
         layout = row(self.models, self.open_button)
         layout.setStretch(0, 1)
         self.setLayout(layout)
         self.setFocusProxy(self.models)
         self.models.activated.connect(self._choose)
-        loading.failed.connect(self._show_lack)
-        workbench.opening_ended.connect(self._list_models)
+        loading.failed.connect(self._show_failure)
         self._list_models()
 
     @property
     def model(self) -> ModelChoice | None:
         return ModelChoice(self._source, record=self.classifier.record) if self.classifier else None
 
+    def set_optional(self, optional: bool) -> None:
+        self._is_optional = optional
+        self._list_models()
+
+    def take_the_editors(self) -> None:
+        subject = self._workbench.document.subject
+        if subject.model and subject.classifier:
+            self._begin(subject.model.source)
+            self._adopt(subject.model, subject.classifier)
+
     def _list_models(self) -> None:
         self.models.clear()
-        self.models.addItem("No other model", "")
+        if self._is_optional:
+            self.models.addItem("No other model", "")
         for name, built_in in BUILT_IN.items():
             self.models.addItem(name + f" ({built_in.download_megabytes} MB download)" * built_in.needs_download, name)
         for source in dict.fromkeys([*self._workbench.own_models, self._source]):
@@ -57,7 +68,10 @@ class BaselineChoice(QWidget):
         self.models.setCurrentIndex(self.models.findData(self._source))
 
     def _choose(self, index: int) -> None:
-        if known := self._workbench.own_models.get(source := self.models.itemData(index)):
+        source, editors = self.models.itemData(index), self._workbench.document.subject.model
+        if editors and source == editors.source:
+            self.take_the_editors()
+        elif known := self._workbench.own_models.get(source):
             self._load(known)
         elif source:
             self._open(source)
@@ -65,7 +79,7 @@ class BaselineChoice(QWidget):
             self._begin("")
 
     def _ask_for_file(self) -> None:
-        if path := self._workbench.dialogs.over(self).ask_to_open("The model to compare with", MODEL_FILTER):
+        if path := self._workbench.dialogs.over(self).ask_to_open("Open a model", MODEL_FILTER):
             self._open(str(path.absolute()))
 
     def _open(self, source: str) -> None:
@@ -76,7 +90,7 @@ class BaselineChoice(QWidget):
         if setup.is_settled:
             self._load(ModelChoice(self._source))
             return
-        self._show_lack(f"{setup.name} is not set up yet; choose it again to do so, or compare with no other model.")
+        self._show_lack(f"{setup.name} is not set up yet; choose it again to do so, or choose another.")
         self._ask_for_set_up(self._workbench, self, setup, self._load)
 
     def _load(self, model: ModelChoice) -> None:
@@ -87,7 +101,7 @@ class BaselineChoice(QWidget):
         self._loading.drop()
         self._source, self.classifier = source, None
         self._list_models()
-        self._show_lack("Loading the model to compare with…" * bool(source))
+        self._show_lack(f"Loading {Path(source).name}…" * bool(source))
 
     def _adopt(self, model: ModelChoice, classifier: Classifier) -> None:
         self.classifier = classifier
@@ -95,6 +109,17 @@ class BaselineChoice(QWidget):
             self._workbench.own_models[model.source] = model
         self._show_lack("")
 
+    def _show_failure(self, reason: str) -> None:
+        if self.classifier is None:  # Once it is loaded, the lane may do other work.
+            self._show_lack(reason)
+
     def _show_lack(self, lack: str) -> None:
         self.lack = lack
         self.changed.emit()
+
+
+class BaselineChoice(ModelField):
+    def __init__(self, workbench: Workbench, loading: Lane, ask_for_set_up: AskForSetUp) -> None:
+        super().__init__(workbench, loading, ask_for_set_up, "Compare with")
+        self.models.setToolTip(TIP)
+        self.set_optional(True)

@@ -228,10 +228,10 @@ def test_the_dialog_asks_for_a_model_and_counts_the_pictures(app, plan, tmp_path
     app.drop(plan.folder)
     dialog = app.window.findChild(StudyDialog)
     assert not dialog.start_button.isEnabled() and "Choose the model" in dialog.remark.text()
-    dialog.model.activated.emit(dialog.model.findData("blood-cells"))
+    app.choose(dialog.model.models, "blood-cells")
     app.settle()
     assert dialog.start_button.isEnabled() and dialog.inventory.summary.text().startswith("12 pictures")
-    assert dialog.plan().model.source == dialog.model.currentData() == "blood-cells"
+    assert dialog.plan().model.source == "blood-cells" and app.document.subject.model is None
     assert dialog.target.findText("Why not Basophil?") > 0
     (tmp_path / "empty").mkdir()
     dialog.folder.edit.setText(str(tmp_path / "empty"))
@@ -257,6 +257,6 @@ def test_a_report_is_offered_under_its_studys_name(app, plan, tmp_path, numbered
 def test_a_studys_picture_keeps_its_number_in_the_editor(app, plan, tmp_path):
     window = open_study(app, plan, tmp_path / "out")
     app.window.workbench.number_pictures(True)
-    window.picture_wanted.emit(window.findings.manifest, window.findings.rows[6])
+    window.pictures.gallery.opened.emit(window.findings.rows[6])
     app.settle()
     assert app.window.workbench.file_names.of(app.document.subject.picture) == "picture-0007.png"
