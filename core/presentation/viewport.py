@@ -51,9 +51,8 @@ class Overlay:
         scale = max(size) / max(view.width, view.height) / density
         self.box = view.grown(MARGIN / scale).whole_pixels().within(whole)
         self._size, self._density = self.box.scaled_size(scale * density), density
-        self._fine, self._coarse = (
-            self.box.scaled_size(each if scale >= BLOCKY else min(each, 1)) for each in (scale, scale / 2)
-        )
+        self._grid = self.box.scaled_size(scale if scale >= BLOCKY else min(scale, 1))
+        self._shows_stairs = 2 < scale < BLOCKY
         self._done: list[tuple[tuple[Marks | Borders, float], Layer]] = []
         self._sampled: tuple[Runs, Ids] | None = None
 
@@ -68,23 +67,35 @@ class Overlay:
             layer = self._done[at][1]
         return layer
 
+    def _sample(self, ids: Runs) -> Ids:
+        if not (self._sampled and self._sampled[0] is ids):
+            self._sampled = ids, ids.sample(self.box, self._grid)
+        return self._sampled[1]
+
     def _borders(self, borders: Borders) -> Layer:
-        ids = borders.ids.sample(self.box, self._coarse)
-        dark = cv2.convertScaleAbs(Outlines(ids + 1, self._size).coverage(), alpha=borders.opacity)
+        ids = self._sample(borders.ids)
+        lines = Outlines(ids + 1, self._size).coverage() if self._shows_stairs else _soft_edges(ids, self._size)
+        dark = cv2.convertScaleAbs(lines, alpha=borders.opacity)
         light = np.zeros_like(dark)
         light[1:, 1:] = dark[:-1, :-1]
         return np.asarray(cv2.merge([light, light, light, cv2.max(light, dark)]), np.uint8)
 
     def _marked(self, layer: Layer, marks: Marks, tint: float) -> Layer:
-        if not (self._sampled and self._sampled[0] is marks.ids):
-            self._sampled = marks.ids, marks.ids.sample(self.box, self._fine)
         labels = np.zeros(NOTHING + 1, np.uint16)
         for label, (members, _) in enumerate(marks.groups, 1):
             labels[list(members)] = label
-        outlines = Outlines(labels.take(self._sampled[1]), self._size, self._density)
+        outlines = Outlines(labels.take(self._sample(marks.ids)), self._size, self._density)
         styles = [style for _, style in marks.groups]
         outlines.draw(layer, [each.thinned() for each in styles] if outlines.length > CROWDED else styles, tint)
         return layer
+
+
+def _soft_edges(ids: Ids, size: Size) -> NDArray[np.uint8]:
+    """Much quicker than tracing them, and as smooth where the ids are as fine as the screen."""
+    edges = np.zeros(ids.shape, bool)
+    edges[:, :-1] = ids[:, 1:] != ids[:, :-1]
+    edges[:-1] |= ids[1:] != ids[:-1]
+    return np.asarray(cv2.resize(cv2.GaussianBlur(edges.view(np.uint8) * 255, (3, 3), 0.5), size), np.uint8)
 
 
 def changed_part(pixels: Pixels, mask: Mask) -> NDArray[np.uint8]:

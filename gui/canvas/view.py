@@ -19,6 +19,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QGraphicsPathItem, QGraphicsView
 
 from counterlens.core.images.geometry import Box, Size
+from counterlens.core.images.picture import Picture
 from counterlens.core.presentation.viewport import Borders, Marks, Overlay, changed_part, picture_view
 from counterlens.core.project.document import Change, Document
 from counterlens.core.segments.segment_map import SegmentMap
@@ -55,6 +56,8 @@ class Canvas(pg.GraphicsView):
         self.setMinimumSize(240, 200)
         self._document = document
         self._overlay: Overlay | None = None
+        self._picture: Picture | None = None
+        self._rendered: tuple[Box, Size] | None = None
         self.proposal: Marks | None = None
         self._show_outlines, self.is_teaching, self._tint = True, False, 0.0
         self._fitted = True
@@ -251,10 +254,10 @@ class Canvas(pg.GraphicsView):
             self.fit()
         self._render_soon.start()
 
-    def visible_part(self, grain: int = 1) -> tuple[Box, Size] | None:
-        """The part of the picture in view, and its size in units of `grain` of the display's pixels."""
+    def visible_part(self) -> tuple[Box, Size] | None:
+        """The part of the picture in view, and its size in the display's pixels."""
         picture, shown = self._document.subject.picture, self.view.viewRect()
-        scale = self.devicePixelRatio() / grain / self.screen_pixel
+        scale = self.devicePixelRatio() / self.screen_pixel
         if picture is None or not math.isfinite(scale):
             return None
         box = Box(shown.left(), shown.top(), shown.right(), shown.bottom()).within(picture.box)
@@ -265,8 +268,11 @@ class Canvas(pg.GraphicsView):
         self._colour()
 
     def _render_picture(self) -> None:
-        self._overlay = None
-        if (visible := self.visible_part()) and (picture := self._document.subject.picture):
+        visible, picture = self.visible_part(), self._document.subject.picture
+        if picture is self._picture and visible == self._rendered:
+            return
+        self._overlay, self._picture, self._rendered = None, picture, visible
+        if visible and picture:
             pixels = picture_view(picture, *visible, self.devicePixelRatio())
             self.picture_item.setImage(pixels, autoLevels=False, rect=as_rect(visible[0]))
             self._overlay = Overlay(picture.box, *visible, self.devicePixelRatio())

@@ -67,7 +67,7 @@ class SegmentPanel(QWidget):
         }
         self.method = choice("Shapes", titles)
         self.detail = configure(QSlider(Qt.Orientation.Horizontal), maximum=len(DETAILS) - 1, pageStep=4)
-        automatic = QWidget(self)
+        automatic = QWidget()
         settings_rows(
             automatic,
             ("Shapes", self.method, "How automatic segments are found"),
@@ -88,7 +88,7 @@ class SegmentPanel(QWidget):
         for action in (actions.lock, actions.merge, actions.divide):
             buttons.append(button := QToolButton())
             button.setDefaultAction(action)
-        self._selected = QWidget(self)
+        self._selected = QWidget()
         self._selected.setLayout(row(self.name, *buttons, spacing=2))
         top = row(configure(heading("Segments"), wordWrap=False), STRETCH, self.fold)
         self.setLayout(layout := column(top, automatic, self.list, self.divided, self._selected, margin=8, spacing=4))
