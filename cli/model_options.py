@@ -13,10 +13,10 @@ from counterlens.core.models.resizing import FILTERS, Resize, Rounding
 from counterlens.core.models.rule import SCORES, read_score
 
 
-def add_model_options(parser: Parser) -> None:
+def add_model_options(parser: Parser, *, required: bool = True) -> None:
     group = parser.add_argument_group("model")
     add = group.add_argument
-    add("--model", required=True, help=f"an ONNX file, or one of {', '.join(BUILT_IN)}")
+    add("--model", required=required, help=f"an ONNX file, or one of {', '.join(BUILT_IN)}")
     add("--labels", type=Path, metavar="FILE", help="the class names")
     add("--preprocess", metavar="|".join([*PRESETS, "PROFILE"]), help="the values that the model expects, or a profile")
     add("--mean", type=numbers, metavar="R,G,B", help="in place of a preset, for values from 0 to 1")

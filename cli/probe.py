@@ -33,8 +33,7 @@ def add_arguments(parser: parsing.Parser) -> None:
     add("--remove", metavar="PART", help="replace this named part with the empty background")
     add("--change", action="append", metavar="NAME=up|down", help="a photo edit, at rising strengths; may be repeated")
     add("--standard", action="store_true", help="blank field, JPEG, blur, brightness, colour, rotation, zoom, mirror")
-    add_model_options(parser)
-    parser._option_string_actions["--model"].required = False  # noqa: SLF001 (a study has its own)
+    add_model_options(parser, required=False)  # A study has its own.
 
 
 def execute(options: argparse.Namespace) -> int:

@@ -85,6 +85,8 @@ class Box(NamedTuple):
 
 def resample(pixels: Pixels, box: Box, size: Size, method: str = "bilinear") -> Pixels:
     """The part of a picture in `box`, scaled to `size` with Pillow's filters, which most models were trained with."""
+    if box == Box.around(size) and pixels.shape[:2] == (size.height, size.width):
+        return pixels.copy()
     # Only the box and the filter's reach around it are copied, which matters for a small region of a large picture.
     reach = 3 * int(max(box.width / size.width, box.height / size.height) + 1)
     left, top = max(0, int(box.left) - reach), max(0, int(box.top) - reach)

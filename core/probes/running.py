@@ -21,9 +21,8 @@ from counterlens.core.models.classifier import Classifier
 from counterlens.core.parts.taught import TaughtParts
 from counterlens.core.probes.kinds import PART, STANDARD, Probe, Specimen, Stamp
 from counterlens.core.probes.results import ProbeResult
-from counterlens.core.probes.storage import keep_probe
+from counterlens.core.probes.storage import keep_probe, set_up_of
 from counterlens.core.probes.subjects import Subjects, subjects_of
-from counterlens.core.project.storage import PROJECT_SUFFIX
 from counterlens.core.results.phrases import is_unrecognised
 from counterlens.core.search.taught_scenes import Outlines
 from counterlens.core.segments.masks import MaskFile
@@ -32,7 +31,7 @@ from counterlens.core.stored.probe import NOT_TRIED, Example, ModelAnswers, Prob
 from counterlens.core.studies import thumbnails
 from counterlens.core.studies.findings import Findings
 from counterlens.core.studies.inventory import Item, usable_parts
-from counterlens.core.studies.jobs import read_inputs
+from counterlens.core.studies.jobs import may_hold_a_region, read_inputs
 from counterlens.core.studies.plan import StudyPlan
 from counterlens.core.studies.store import readable
 from counterlens.core.studies.workers import MOST_USUAL_THREADS
@@ -157,8 +156,7 @@ class Bench:
         return Tried(item, [own and [view.pixels, *own] for view, own in zip(views, variants, strict=True)], [])
 
     def _needs(self, masks: Sequence[Path]) -> bool:
-        """A project beside a picture may also hold the region that the model sees."""
-        return self.probe.kind == PART or any(each.suffix.lower() == PROJECT_SUFFIX for each in masks)
+        return self.probe.kind == PART or any(map(may_hold_a_region, masks))
 
     def _answers(self, classifier: Classifier, logits: Floats) -> list[Answer]:
         if not len(logits):
@@ -203,6 +201,7 @@ class Log:
             ModelAnswers(
                 each.record.name,
                 each.record.sha256,
+                set_up_of(each.record),
                 classes,
                 each.rule.is_multi_label,
                 list(map(list, answers)),

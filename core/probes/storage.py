@@ -3,7 +3,7 @@
 import hashlib
 import io
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import msgspec
@@ -11,8 +11,11 @@ from PIL import Image
 
 from counterlens.core.errors import InputError, first_line
 from counterlens.core.files import reading, write_bytes
+from counterlens.core.models.classifier import ModelRecord
 from counterlens.core.probes.kinds import KINDS
 from counterlens.core.probes.results import ProbeResult
+from counterlens.core.stored import profile
+from counterlens.core.stored.formats import as_fields
 from counterlens.core.stored.probe import NOT_TRIED, PROBE_FORMAT, ProbeRecord
 from counterlens.core.studies.findings import Findings
 
@@ -53,6 +56,12 @@ def remove_probe(findings: Findings, name: str) -> None:
             (_folder(findings) / Path(name).name).unlink()
     except OSError as error:
         raise InputError(f"Cannot remove the probe: {first_line(error)}.") from error
+
+
+def set_up_of(model: ModelRecord) -> str:
+    """One file at two thresholds is two models."""
+    fields = as_fields(replace(model.profile, confirmed=False), profile.Profile), model.labels.names
+    return hashlib.sha256(msgspec.json.encode(fields)).hexdigest()[:16]
 
 
 def _folder(findings: Findings) -> Path:
@@ -96,7 +105,9 @@ def _as_counted(findings: Findings, record: ProbeRecord, name: str) -> ProbeResu
     contents = {row.file: row.content for row in findings.counted}
     rows = [at for at, file in enumerate(record.files) if contents.get(file) == record.contents[at]]
     other = findings.baseline and findings.baseline.manifest.model
-    compared = [each for each in record.models[1:] if other and each.sha256 == other.sha256]
+    compared = [
+        each for each in record.models[1:] if other and (each.sha256, each.set_up) == (other.sha256, set_up_of(other))
+    ]
     record = msgspec.structs.replace(record, models=[record.models[0], *compared])
     unreadable = {file: reason for file, reason in record.unreadable.items() if file in contents}
     return ProbeResult(record, rows, len(contents), unreadable, name, other.name if other and not compared else "")

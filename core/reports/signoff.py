@@ -110,7 +110,7 @@ def _findings(findings: Findings) -> Iterator[Block]:
     named = [each for each in findings.groups if each.name]
     for group in named[:MOST_GROUPS]:
         yield Paragraph([*wording.group_sentence(group, manifest), " ", wording.group_remark(group)])
-    if not named and (top := next((each for each in findings.groups[:1] if each.mistakes), None)):
+    if (top := next((each for each in findings.groups if not each.name), None)) and top.mistakes:
         yield Paragraph(
             [
                 "The evidence looks alike in ",
@@ -122,7 +122,7 @@ def _findings(findings: Findings) -> Iterator[Block]:
         )
     yield from (*probes.first_page(findings), *versus.first_page(findings))
     if findings.split:
-        yield Paragraph(figures.split_sentence(signoff.split, findings.split, signoff.criteria))
+        yield Paragraph(figures.split_sentence(signoff.split, findings.split))
     if findings.reliance:
         yield Paragraph(reliance_wording.headline(findings.reliance, manifest.classes))
     yield Paragraph([review_wording.tally(findings)])

@@ -151,10 +151,15 @@ class StudyReport:
         figures: list[Figure] = []
         for row in sorted(rows, key=lambda row: not row.found):
             shown, lines = self._close_up(row), [line.text for line in wording.caption(row, self._manifest)]
-            said = 1 + bool(row.truth) if row.found else len(lines)
+            said = 1 + bool(row.truth)
             own = [each for each in (*review_wording.badges(row), row.mark.comment) if each not in ("", "Pinned")]
             own = [textwrap.shorten(". ".join(own), LONGEST_CAPTION, placeholder=" …")] * bool(own)
-            figures.append(Figure(shown.outlined, [" ".join(lines[:said]), self._names.name(row), *own]))
+            figures.append(
+                Figure(
+                    shown.outlined,
+                    [", ".join(lines[:said]), *lines[said:] * (not row.found), self._names.name(row), *own],
+                )
+            )
             figures += [] if shown.replaced is None else [Figure(shown.replaced, [" ".join(lines[said:])])]
         yield Gallery(figures, LARGE_COLUMNS)
 

@@ -9,6 +9,7 @@ from counterlens.core.reports.study_names import StudyNames
 from counterlens.core.results.phrases import Name, count
 from counterlens.core.studies.close_ups import close_up
 from counterlens.core.studies.findings import Findings
+from counterlens.core.studies.wording import class_list
 from counterlens.core.versus import wording
 from counterlens.core.versus.comparison import Versus, compare_studies
 from counterlens.core.versus.pairs import Pair
@@ -27,7 +28,7 @@ def first_page(findings: Findings) -> list[Block]:
         return [_refusal(findings.baseline, findings, error)]
     left_out = sum(versus.left_out.values()) if versus.judged else 0
     rest = f" {count(left_out, 'further picture')} had to be left out." * bool(left_out)
-    paragraphs = [*wording.headline(versus), rest], wording.verdict(versus)
+    paragraphs = [*wording.headline(versus), rest, f" {wording.corrections(versus)}".rstrip()], wording.verdict(versus)
     return [Paragraph(each) for each in paragraphs if each]
 
 
@@ -55,9 +56,24 @@ def section(findings: Findings, names: StudyNames) -> Iterator[Block]:
         if sentence := wording.reliance_sentence(versus):
             yield Paragraph(sentence, introduces=True)
         yield from (Paragraph([wording.RELIANCE], "faint", introduces=True), Table(header, rows, 2))
+    yield from _other_review(versus, names)
     for key in wording.LISTS:
         if pairs := getattr(versus, key):
             yield from _pictures(versus, key, pairs, names)
+
+
+def _other_review(versus: Versus, names: StudyNames) -> Iterator[Block]:
+    """What the other study's reviewer changed. This study's own changes have a section of their own."""
+    classes, own = versus.later.manifest.classes, {row.content or row.file: row for row in versus.later.counted}
+    changes = [(p.later.row, f"Corrected to {wording.truth_text(p, versus)}") for p in versus.corrected_elsewhere]
+    for other in versus.earlier.rows:
+        if other.mark.exclusion and (row := own.get(other.content or other.file)):
+            changes.append((row, f"Excluded: {other.mark.exclusion}"))
+    rows = [
+        (names.path(row), class_list(row.true_classes, classes) if row.truth else "–", text) for row, text in changes
+    ]
+    if rows:
+        yield Table(("Changed in the other study", "Given as", "Change"), rows)
 
 
 def _refusal(earlier: Findings, later: Findings, error: InputError) -> Block:

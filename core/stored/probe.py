@@ -11,11 +11,12 @@ class ModelAnswers(Struct):
     """`chosen` has a row per picture, with an index into `answers` as it is, after each step, and after the control.
 
     An answer lists the classes that the model gives. A picture that the probe does not apply to has `NOT_TRIED`.
-    Classes that the first model has too go by its names.
+    Classes that the first model has too go by its names. `set_up` is a digest of its profile and class names.
     """
 
     name: str
     sha256: str
+    set_up: str
     classes: list[str]
     is_multi_label: bool
     answers: list[list[int]]

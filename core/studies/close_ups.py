@@ -12,13 +12,11 @@ from counterlens.core.images.geometry import Size
 from counterlens.core.models.profile import ModelView
 from counterlens.core.models.resizing import scale
 from counterlens.core.presentation.marking import highlighted
-from counterlens.core.project.keeping import KEPT_SUFFIX
-from counterlens.core.project.storage import PROJECT_SUFFIX
 from counterlens.core.studies import thumbnails
 from counterlens.core.studies.appearance import coverage
 from counterlens.core.studies.findings import Findings
 from counterlens.core.studies.inventory import Item
-from counterlens.core.studies.jobs import read_inputs
+from counterlens.core.studies.jobs import may_hold_a_region, read_inputs
 from counterlens.core.studies.plan import StudyManifest
 from counterlens.core.studies.rows import Row
 
@@ -41,10 +39,7 @@ def study_view(manifest: StudyManifest, row: Row) -> ModelView:
     path, masks = Item(row.file, row.all_masks).paths(manifest.plan)
     if row.content and not sha256_of(path).startswith(row.content):
         raise InputError(f"{path.name} has changed since it was studied; resume the study.")
-    projects = [
-        each for each in masks if each.suffix.lower() in (PROJECT_SUFFIX, KEPT_SUFFIX)
-    ]  # Only these choose a region.
-    picture, region, _ = read_inputs(manifest.plan, path, projects)
+    picture, region, _ = read_inputs(manifest.plan, path, [*filter(may_hold_a_region, masks)])
     return manifest.model.profile.view(picture, region)
 
 

@@ -14,7 +14,7 @@ from counterlens.core.results.phrases import is_unrecognised
 from counterlens.core.studies.appearance import coverage
 from counterlens.core.studies.attributes import mean_shares
 from counterlens.core.studies.journal import Journal
-from counterlens.core.studies.marking import is_replaced, mark_of, marked, moves
+from counterlens.core.studies.marking import is_replaced, marked, placed
 from counterlens.core.studies.marks import Signoff
 from counterlens.core.studies.performance import Performance, validate
 from counterlens.core.studies.plan import StudyManifest
@@ -152,8 +152,8 @@ def _read(store: Store) -> Task[Findings]:
     yield Progress("Reading the results")
     manifest, journal = store.manifest(), Journal(store.folder / REVIEW)
     read = sorted((row for row in store.read(Row) if _is_consistent(row, manifest)), key=lambda row: row.file)
-    moved = moves(read, journal.marks)
-    marks = [mark_of(row, journal.marks, moved) for row in read]
+    names = placed(read, journal.marks)
+    marks = [journal.marks.get(names.get(row.file, "")) for row in read]
     rows = [marked(row, mark, manifest) for row, mark in zip(read, marks, strict=True)]
     counted, classes = [row for row in rows if not row.mark.exclusion], defaultdict(list)
     for row in counted:

@@ -71,11 +71,15 @@ class JobResult:
         return cls(job, {"status": "error", "error": reason})
 
 
+def may_hold_a_region(mask: Path) -> bool:
+    return mask.suffix.lower() in (PROJECT_SUFFIX, KEPT_SUFFIX)
+
+
 def read_inputs(plan: StudyPlan, path: Path, masks: Sequence[Path]) -> tuple[Picture, Box | None, MaskFile | None]:
     """The picture, the part of it for the model if that is chosen, and its drawn segments."""
     picture, crop = read_part(path, 0, plan.region)
     masks = [each for each in masks if each.suffix != KEPT_SUFFIX or is_for(each, picture)]
-    if masks and masks[0].suffix.lower() in (PROJECT_SUFFIX, KEPT_SUFFIX):
+    if masks and may_hold_a_region(masks[0]):
         saved = read_kept(masks[0], picture) if masks[0].suffix == KEPT_SUFFIX else read_project(masks[0])
         return picture, crop or saved.region, segments_of(saved, masks[0].name, picture)
     return picture, crop, combined([read_segments(each, picture, plan.offset) for each in masks]) if masks else None

@@ -34,7 +34,7 @@ class Journal:
         self.signoff = Signoff()
         self.undos: list[Action] = []
         self.redos: list[Action] = []
-        self.damaged = 0
+        self.damaged = self.actions = 0
         self._path, self._read, self._is_cut_short = path, 0, False
         self.catch_up()
 
@@ -89,6 +89,7 @@ class Journal:
             return None
 
     def _apply(self, action: Action) -> None:
+        self.actions += 1
         before = {file: self.marks.get(file) for file in action.marks}
         reverse = Action(action.title, before, action.signoff and self.signoff)
         if action.kind == "do":
@@ -98,7 +99,6 @@ class Journal:
         (self.redos if action.kind == "undo" else self.undos).append(reverse)
         self.signoff = action.signoff or self.signoff
         for file, mark in action.marks.items():
+            self.marks.pop(file, None)  # So that the newest come last.
             if mark:
                 self.marks[file] = mark
-            else:
-                self.marks.pop(file, None)

@@ -10,16 +10,20 @@ from counterlens.core.studies.plan import StudyManifest
 from counterlens.core.studies.rows import Class, Row, packed
 
 
-def moves(rows: Sequence[Row], marks: Mapping[str, Mark]) -> dict[str, str]:
-    """The former name of each picture that was marked, and has since been moved or renamed."""
-    files = {row.file for row in rows}
-    gone = {each.content: file for file, each in marks.items() if file not in files and not each.has_twin}
-    gone.pop("", None)
-    return {row.file: gone.pop(row.content) for row in rows if gone and row.content in gone}
+def placed(rows: Sequence[Row], marks: Mapping[str, Mark]) -> dict[str, str]:
+    """For each picture with a mark, the name that it had when it was marked. `marks` end with the newest.
 
-
-def mark_of(row: Row, marks: Mapping[str, Mark], moved: Mapping[str, str]) -> Mark | None:
-    return marks.get(row.file) or marks.get(moved.get(row.file, ""))
+    A mark goes by the picture's content before its name, since renaming can hand one file's name to another.
+    """
+    contents = {row.file: row.content for row in rows if row.file in marks}
+    newest = {mark.content: file for file, mark in marks.items() if mark.content and not mark.has_twin}
+    found = {}
+    for row in rows if marks else ():
+        former = newest.get(row.content)
+        if former and (former == row.file or contents.get(former) != row.content):
+            found[row.file] = newest.pop(row.content)
+    taken = set(found.values())
+    return found | {file: file for file in contents if file not in found and file not in taken}
 
 
 def is_replaced(row: Row, mark: Mark) -> bool:

@@ -11,7 +11,7 @@ from counterlens.core.names import plain, plain_name
 from counterlens.core.results.phrases import count
 from counterlens.core.studies.findings import Findings
 from counterlens.core.studies.journal import Action, Journal
-from counterlens.core.studies.marking import mark_of, marked, moves
+from counterlens.core.studies.marking import marked, placed
 from counterlens.core.studies.marks import DECISIONS, VERDICTS, Mark, Signoff
 from counterlens.core.studies.performance import real_classes, validate
 from counterlens.core.studies.rows import Row
@@ -49,11 +49,20 @@ class Review:
     def follow(self, findings: Findings) -> None:
         """Take up newer findings of the same study."""
         self.journal.catch_up()
-        self.findings, rows = findings, findings.uncorrected
-        self._rows, self._moved = {row.file: row for row in rows}, moves(rows, self.journal.marks)
+        self.findings, self._rows = findings, {row.file: row for row in findings.uncorrected}
+        contents = Counter(row.content for row in findings.uncorrected)
+        self._twins = {content for content, number in contents.items() if content and number > 1}
+        self._placed: tuple[int, dict[str, str]] = -1, {}
+
+    @property
+    def _marked_as(self) -> dict[str, str]:
+        if self._placed[0] != self.journal.actions:
+            self._placed = self.journal.actions, placed(self.findings.uncorrected, self.journal.marks)
+        return self._placed[1]
 
     @property
     def signoff(self) -> Signoff:
+        self.journal.catch_up()
         return self.journal.signoff
 
     def uncorrected(self, file: str) -> Row:
@@ -64,7 +73,7 @@ class Review:
     def row(self, file: str) -> Row:
         """With its marks as they are now."""
         row = self.uncorrected(file)
-        return marked(row, mark_of(row, self.journal.marks, self._moved), self.findings.manifest)
+        return marked(row, self.journal.marks.get(self._marked_as.get(file, "")), self.findings.manifest)
 
     def row_at(self, path: Path) -> Row | None:
         folder = self.findings.manifest.plan.folder
@@ -81,15 +90,14 @@ class Review:
         self.journal.catch_up()
         rows = [self.row(file) for file in ([files] if isinstance(files, str) else files)]
         changes = {key: self._mark_value(key, value, {row.file for row in rows}) for key, value in changes.items()}
-        contents = [each.content for each in self._rows.values() if each.content]
-        twins = {content for content, number in Counter(contents).items() if number > 1}
         marks: dict[str, Mark | None] = {}
         for row in rows:
             if (mark := self._changed(row, changes)) != row.mark:
-                marks[row.file] = replace(mark, content=row.content, has_twin=row.content in twins)
+                marks[row.file] = replace(mark, content=row.content, has_twin=row.content in self._twins)
         if marks:
             what = " and ".join(MARKS[key] for key in changes)
-            self.journal.add(Action(what if len(marks) == 1 else f"{what} of {count(len(marks), 'picture')}", marks))
+            title = what if len(marks) == 1 else f"{what} of {count(len(marks), 'picture')}"
+            self.journal.add(Action(title, self._under_new_names() | marks))
 
     def sign(self, **changes: Any) -> None:
         """Set any of `SIGNOFF`, as one action. A criterion may be text, such as "Basophil sensitivity=95%"."""
@@ -107,6 +115,11 @@ class Review:
 
     def redo(self) -> Action | None:
         return self.journal.redo()
+
+    def _under_new_names(self) -> dict[str, Mark | None]:
+        """The marks of pictures that were renamed, lest a new mark take the place of one."""
+        moved = {file: former for file, former in self._marked_as.items() if file != former}
+        return dict.fromkeys(moved.values()) | {file: self.journal.marks[former] for file, former in moved.items()}
 
     def _changed(self, row: Row, changes: dict[str, Any]) -> Mark:
         mark, given = replace(row.mark, **changes), self._rows[row.file]

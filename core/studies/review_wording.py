@@ -45,7 +45,8 @@ def tally(findings: Findings) -> str:
 
 
 def outcome(findings: Findings) -> Sentence:
-    lead = [*figures.criteria_headline(findings.assessments, findings.manifest.classes), " "]
+    misses = figures.split_misses(findings.signoff.split, findings.split, findings.assessments)
+    lead = [*figures.criteria_headline(findings.assessments, findings.manifest.classes), *misses, " "]
     return [*lead * bool(findings.assessments), figures.accuracy(findings.performance.validation)]
 
 

@@ -49,20 +49,24 @@ def split_rows(rows: Sequence[Row], cells: Mapping[str, str]) -> dict[str, list[
 
 def _group_names(uses: Mapping[str, int]) -> dict[str, str]:
     """For each cell, in the order in which to show them. `uses` has the commonest first."""
-    if all(map(NUMBER.fullmatch, uses)):
-        numbers = dict(sorted(((cell, float(cell.replace(",", "."))) for cell in uses), key=lambda each: each[1]))
-        if len(set(numbers.values())) <= MOST_NUMBERS:
-            return {cell: f"{number:.12g}" for cell, number in numbers.items()}
-        values = np.repeat(list(numbers.values()), [uses[cell] for cell in numbers])
-        ends = np.quantile(values, np.arange(1, BANDS + 1) / BANDS, method="lower")
-        names: dict[str, str] = {}
-        for low, high in pairwise([-np.inf, *np.unique(ends)]):
-            band = {cell: number for cell, number in numbers.items() if low < number <= high}
-            names |= dict.fromkeys(band, " to ".join(f"{each:.12g}" for each in sorted({min(band.values()), high})))
-        return names
+    numbers = {cell: float(cell.replace(",", ".")) for cell in uses if NUMBER.fullmatch(cell)}
+    if len(numbers) > MOST_NUMBERS:  # Fewer may be codes, and version 1.1 is not 1.10.
+        return _bands(numbers, uses) | _group_names({cell: uses[cell] for cell in uses if cell not in numbers})
     typings = defaultdict(list)
     for cell in uses:
         typings[plain(cell)].append(cell)
     ranked = sorted(typings, key=lambda key: -sum(uses[cell] for cell in typings[key]))
-    names = {cell: plain_name(typings[key][0]) for key in sorted(ranked[:MOST_VALUES]) for cell in typings[key]}
+    shown = sorted(ranked[:MOST_VALUES], key=lambda key: (numbers.get(key, np.inf), key))
+    names = {cell: plain_name(typings[key][0]) for key in shown for cell in typings[key]}
     return names | {cell: OTHERS for key in ranked[MOST_VALUES:] for cell in typings[key]}
+
+
+def _bands(numbers: Mapping[str, float], uses: Mapping[str, int]) -> dict[str, str]:
+    values = np.repeat(list(numbers.values()), [uses[cell] for cell in numbers])
+    ends, names = np.quantile(values, np.arange(1, BANDS + 1) / BANDS, method="lower"), {}
+    for low, high in pairwise([-np.inf, *np.unique(ends)]):
+        band = {cell: number for cell, number in numbers.items() if low < number <= high}
+        name = " to ".join(f"{each:.12g}" for each in sorted({min(band.values()), high}))
+        for cell in band:
+            names[cell] = name
+    return names

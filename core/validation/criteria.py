@@ -68,7 +68,7 @@ class Check:
     def pictures_needed(self) -> int | None:
         """How many in all would decide it, if the share stayed as it is."""
         gap = abs((self.rate.value or 0) - self.least)
-        if not self.rate.total or gap < 1e-9:
+        if not self.rate.total or self.rate.worst or gap < 1e-9:
             return None
         return math.ceil(Z**2 * self.least * (1 - self.least) / gap**2)
 

@@ -14,13 +14,16 @@ BY_CLASS = ("sensitivity", "specificity", "precision")
 class Answer(NamedTuple):
     """What is true of a picture, and the classes that the model `said`.
 
-    A class that is neither `present` nor `absent` is open, and counts nowhere. None stands for all the others.
+    A class that is neither `present` nor `absent` is open. None stands for all the others.
     """
 
     present: Collection[int]
     absent: Collection[int] | None
     said: Collection[int]
     is_right: bool
+
+    def is_open(self, index: int) -> bool:
+        return index not in self.present and not self.lacks(index)
 
     def lacks(self, index: int) -> bool:
         return index not in self.present if self.absent is None else index in self.absent
@@ -32,7 +35,8 @@ class ClassFigures:
     missed: int
     false_alarms: int
     cleared: int
-    open: int = 0
+    unchecked: int = 0
+    """The pictures that are given the class, and are not known to have or lack it."""
 
     @property
     def pictures(self) -> int:
@@ -43,9 +47,11 @@ class ClassFigures:
         return bool(self.pictures or self.false_alarms)
 
     def rate(self, measure: str) -> Rate:
-        """For one of `BY_CLASS`. If no picture is known to lack the class, but some may, precision cannot be told."""
-        if measure == "precision" and self.open and not (self.cleared or self.false_alarms):
-            return Rate(0, 0)
+        """For one of `BY_CLASS`."""
+        if measure == "precision" and self.unchecked:
+            given = self.found + self.false_alarms
+            worst = Rate(self.found, given + self.unchecked)
+            return Rate(self.found, given, worst) if self.cleared or self.false_alarms else Rate(0, 0)
         hits, misses = {
             "sensitivity": (self.found, self.missed),
             "specificity": (self.cleared, self.false_alarms),
@@ -66,6 +72,8 @@ class Validation:
         present = Counter(index for each in answers for index in each.present)
         found = Counter(index for each in answers for index in each.present if index in each.said)
         false_alarms = Counter(index for each in answers for index in each.said if each.lacks(index))
+        open_labels = [[index for index in each.said if each.is_open(index)] for each in answers]
+        unchecked = Counter(index for each in open_labels for index in each if index in classes)
         complete = [each for each in answers if each.absent is None]
         absent = Counter(dict.fromkeys(classes, len(complete)))
         absent.subtract(index for each in complete for index in each.present)
@@ -76,11 +84,17 @@ class Validation:
                 present[at] - found[at],
                 false_alarms[at],
                 absent[at] - false_alarms[at],
-                len(answers) - present[at] - absent[at],
+                unchecked[at],
             )
             for at in classes
         }
-        return cls(Rate(sum(each.is_right for each in answers), len(answers)), by_class)
+        doubts = [
+            any(index in unchecked for index in own)
+            for each, own in zip(answers, open_labels, strict=True)
+            if each.is_right
+        ]
+        worst = Rate(doubts.count(False), len(answers)) if any(doubts) else None
+        return cls(Rate(len(doubts), len(answers), worst), by_class)
 
     @property
     def occurring(self) -> list[int]:

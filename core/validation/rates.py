@@ -17,10 +17,14 @@ def wilson(share: float, trials: float) -> tuple[float, float]:
 
 @dataclass(frozen=True)
 class Rate:
-    """With a `total` of 0 there is no `value`, and the interval rules nothing out."""
+    """With a `total` of 0 there is no `value`, and the interval rules nothing out.
+
+    Where the truth of some labels is open, the interval reaches down to that of the `worst` case.
+    """
 
     hits: int
     total: int
+    worst: "Rate | None" = None
 
     @property
     def value(self) -> float | None:
@@ -28,7 +32,8 @@ class Rate:
 
     @property
     def interval(self) -> tuple[float, float]:
-        return wilson(self.hits / self.total, self.total) if self.total else (0, 1)
+        low, high = wilson(self.hits / self.total, self.total) if self.total else (0, 1)
+        return min(low, self.worst.interval[0]) if self.worst else low, high
 
     @property
     def range_text(self) -> str:

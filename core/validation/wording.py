@@ -21,7 +21,8 @@ MEANING = (
 )
 RULE = "A criterion is met or missed only if the whole 95% interval lies above or below it. Otherwise it is undecided."
 CONFUSION = "Rows are the true classes, and columns what the model says."
-NO_TRUTH = "No true classes are known. Name the folders after the classes, give a table, or set them in the review."
+NO_TRUTH = "No picture with a true class is counted, so nothing shows how often the model is right."
+GIVE_TRUTH = "Name the folders after the classes, give a table, or set the classes in the review."
 NO_CRITERIA = "No acceptance criteria were set."
 OUTCOMES: dict[Outcome, str] = {"met": "Met", "missed": "Missed", "undecided": "Undecided"}
 MOST_NAMED, MOST_POINTS, NEGLIGIBLE = 6, 200, 0.02
@@ -32,6 +33,9 @@ def accuracy(validation: Validation) -> str:
     if not rate.total:
         return NO_TRUTH
     right = f"The model is right about {rate.hits:,} of {count(rate.total, 'picture')}"
+    if rate.worst:
+        doubt = f"but it gives {rate.hits - rate.worst.hits:,} of those a further label whose truth is not known"
+        return f"{right} as far as their labels are known, {doubt}. So its accuracy is from {rate.range_text}."
     return f"{right}: {percent(rate.hits / rate.total)}, with a 95% interval of {rate.range_text}."
 
 
@@ -76,7 +80,7 @@ def criteria_headline(assessments: Sequence[Assessment], names: Sequence[str]) -
             "The criterion" if total == 1 else f"Of the {total} criteria, none is missed, but {outcomes['undecided']}"
         )
         verb = " is " if outcomes["undecided"] == 1 else " are "
-        pieces = [which + verb, Name("undecided"), " for lack of pictures."]
+        pieces = [which + verb, Name("undecided"), " for lack of pictures with known classes."]
     short = [(each.criterion, [c for c in each.having("undecided") if c.is_below]) for each in assessments]
     if below := [_asked_for(criterion, checks, names) for criterion, checks in short if checks]:
         pieces += [" On too few pictures to be sure, the model falls short of ", *_some(below, "and of", "others"), "."]
@@ -134,14 +138,23 @@ def split_cells(value: str, validation: Validation, criteria: Sequence[Criterion
     return [value, f"{rate.total:,}", f"{rate.total - rate.hits:,}", rate.text, *outcome]
 
 
-def split_sentence(title: str, split: Mapping[str, Validation], criteria: Sequence[Criterion]) -> Sentence:
+def split_sentence(title: str, split: Mapping[str, Validation]) -> Sentence:
     if len(split) < 2:
         return [f"All pictures have the same {title}."]
     ranked = sorted(split, key=lambda value: split[value].accuracy.value or 0)
     low, high = ([split[value].accuracy.text, " for ", Name(value)] for value in (ranked[0], ranked[-1]))
-    failing = [[Name(v)] for v in ranked if any(Assessment.of(c, split[v]).outcome == "missed" for c in criteria)]
-    missed = [" A criterion is missed for ", *_some(failing, "and", "others"), "."] if failing else []
-    return [f"By {title}, accuracy runs from ", *low, " to ", *high, ".", *missed]
+
+    return [f"By {title}, accuracy runs from ", *low, " to ", *high, "."]
+
+
+def split_misses(title: str, split: Mapping[str, Validation], assessments: Sequence[Assessment]) -> Sentence:
+    """The criteria that a group of the pictures misses, although all together do not."""
+    pieces: list[str] = []
+    for each in (each.criterion for each in assessments if each.outcome != "missed"):
+        if values := [[Name(key)] for key, own in split.items() if Assessment.of(each, own).outcome == "missed"]:
+            pieces += [f" Where {title} is ", *_some(values, "or", "others"), ", the model ", Name("misses")]
+            pieces += [f" the criterion of {PERCENT.threshold(each.least)} {each.measure}."]
+    return pieces
 
 
 def calibration_plot(calibration: Calibration, rule: Rule) -> Plot:

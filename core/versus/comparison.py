@@ -61,8 +61,13 @@ class Versus:
         return self.p_value is not None and self.p_value < SIGNIFICANT
 
     @property
+    def corrected_elsewhere(self) -> list[Pair]:
+        """Those whose true class follows a correction in the earlier study alone."""
+        return [p for p in self.pairs if p.earlier.row.mark.classes is not None and p.later.row.mark.classes is None]
+
+    @property
     def is_finished(self) -> bool:
-        return all(len(each.rows) >= each.manifest.pictures for each in (self.earlier, self.later))
+        return self.earlier.is_finished and self.later.is_finished
 
     def as_data(self, file: Callable[[Pair], str] = lambda pair: pair.file) -> dict[str, Any]:
         """The figures of `counterlens versus --json`."""
@@ -129,7 +134,7 @@ def _why_no_pairs(earlier: Findings, later: Findings, left_out: Counter[Reason])
     if left_out["changed"] and not (left_out["bad"] or left_out["excluded"]):
         return "The two studies have no picture in common: files of the same name differ in what they hold."
     for each in (earlier, later):
-        if len(each.rows) < each.manifest.pictures:
+        if not each.is_finished:
             done = f"{len(each.rows):,} of {each.manifest.pictures:,} pictures"
             return f"No picture has both models' answers yet: the study of {each.manifest.model.name} has done {done}."
     if left_out["bad"] or left_out["excluded"]:

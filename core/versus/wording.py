@@ -106,6 +106,15 @@ def reliance_sentence(versus: Versus) -> Sentence:
     return ["Reliance has changed: the share of ", *where, f" goes from {' to '.join(shares)}."]
 
 
+def corrections(versus: Versus) -> str:
+    """They make the comparison's figures differ from the study's own."""
+    if not (number := len(versus.corrected_elsewhere)):
+        return ""
+    return (
+        f"The comparison follows {count(number, 'correction')} in the other study, which this one's own figures lack."
+    )
+
+
 def notes(versus: Versus) -> list[Note]:
     """They name no file."""
     return [*(Note(text, True) for text in _warnings(versus)), *map(Note, _remarks(versus))]
@@ -114,8 +123,9 @@ def notes(versus: Versus) -> list[Note]:
 def _warnings(versus: Versus) -> Iterator[str]:
     sides = list(zip(model_names(versus.earlier, versus.later), (versus.earlier, versus.later), strict=True))
     for name, each in sides:
-        if len(each.rows) < each.manifest.pictures:
+        if not each.is_finished:
             yield f"The study of {name} is unfinished: {len(each.rows):,} of {each.manifest.pictures:,} are done."
+    yield from filter(None, [corrections(versus)])
     reasons = [each for each in LEFT_OUT if versus.left_out[each] and (versus.judged or each != "unknown")]
     if reasons:
         counts = ([f"{count(versus.left_out[each], 'picture')} {LEFT_OUT[each]}"] for each in reasons)

@@ -71,11 +71,16 @@ class CriteriaForm(QWidget):
         """In place of any for the same measure and class."""
         index = self.scope.currentData() if self.scope.isEnabled() else None
         new = Criterion(self.measure.currentData(), round(self.least.value() / 100, 3), index)
-        others = [each for each in self._criteria if (each.measure, each.index) != (new.measure, new.index)]
-        self._reviewing.sign(criteria=[*others, new])
+        self._reviewing.sign(criteria=[*self._other_than(new), new])
 
     def _remove(self, at: int) -> None:
-        self._reviewing.sign(criteria=[*self._criteria[:at], *self._criteria[at + 1 :]])
+        self._reviewing.sign(criteria=self._other_than(self._criteria[at]))
+
+    def _other_than(self, one: Criterion) -> list[Criterion]:
+        """As they are on the disk, where another window or a command may have added some."""
+        assert self._reviewing.review
+        now = self._reviewing.review.signoff.criteria
+        return [each for each in now if (each.measure, each.index) != (one.measure, one.index)]
 
 
 class CriterionLine(QWidget):

@@ -65,7 +65,8 @@ class FiguresPage(QScrollArea):
     def show_findings(self, findings: Findings) -> None:
         self._findings, names, performance = findings, findings.manifest.classes, findings.performance
         self.headline.setText(as_html(review_wording.outcome(findings)))
-        changes = review_wording.before_changes(findings)
+        is_known = performance.validation.accuracy.total
+        changes = review_wording.before_changes(findings) or ("" if is_known else wording.GIVE_TRUTH)
         configure(self.changes, text=changes, visible=bool(changes))
         self._figures.setVisible(bool(performance.validation.accuracy.total))
         self.criteria.show_findings(findings)

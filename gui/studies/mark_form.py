@@ -6,13 +6,14 @@ from typing import Any
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QListWidget, QListWidgetItem, QPushButton, QWidget
 
+from counterlens.core.names import plain
 from counterlens.core.studies import review_wording, wording
 from counterlens.core.studies.marks import VERDICTS, Verdict
 from counterlens.core.studies.performance import real_classes
 from counterlens.core.studies.plan import StudyManifest
 from counterlens.core.studies.rows import OUTDATED, Row
 from counterlens.gui.studies.reviewing import Reviewing
-from counterlens.gui.widgets.controls import STRETCH, class_choice, column, configure, heading, label
+from counterlens.gui.widgets.controls import STRETCH, column, configure, heading, label
 from counterlens.gui.widgets.item_views import DATA
 from counterlens.gui.widgets.saved_text import SavedText, SuggestingLine
 from counterlens.gui.widgets.theme import Role
@@ -35,10 +36,10 @@ class MarkForm(QWidget):
         self.verdicts = {key: self._verdict_button(at, key) for at, key in enumerate(VERDICTS, start=1)}
         self.outdated = label(f"⚠ {review_wording.CHANGED}.", role=Role.BrightText)
         self.true_class, self.labels = (
-            class_choice("True class"),
+            SuggestingLine("True class", "Not known"),
             configure(QListWidget(), accessibleName="True labels"),
         )
-        self.true_class.setToolTip("Type to search the classes")
+        self.true_class.setToolTip("Type part of a name and press Return. Empty it to take a correction back")
         self.given = label(role=Role.PlaceholderText)
         self.comment = configure(QLineEdit(), accessibleName="Comment")
         self.group = SuggestingLine("Group", "In no group of yours")
@@ -48,6 +49,7 @@ class MarkForm(QWidget):
         self._texts = {
             key: SavedText(field, partial(self._save, key), on_pause=key == "comment") for key, field in fields.items()
         }
+        self._class_text = SavedText(self.true_class, self._correct, on_pause=False)
         self.setLayout(
             column(
                 label(review_wording.QUESTION, bold=True),
@@ -64,7 +66,9 @@ class MarkForm(QWidget):
         )
         for field in fields.values():
             field.returnPressed.connect(self.done)
-        self.true_class.activated.connect(self._correct)
+        for line in (self.true_class, self.group, self.exclusion):
+            line.picked.connect(self.done)
+        self.true_class.returnPressed.connect(self._complete_class)
         self.labels.itemChanged.connect(self._correct_labels)
         self.pin.clicked.connect(lambda: self._save("pinned", self.pin.isChecked()))
         reviewing.flushing.connect(self.flush)
@@ -82,13 +86,13 @@ class MarkForm(QWidget):
         for name, text in self._texts.items():
             text.show_text(" ".join(getattr(mark, name).splitlines()), insist=insist)
         self.pin.setChecked(mark.pinned)
-        self._show_classes(shown, review.uncorrected(shown.file), manifest)
+        self._show_classes(shown, review.uncorrected(shown.file), manifest, insist)
         if insist:
             self.group.suggestions.setStringList(review.used("group"))
             self.exclusion.suggestions.setStringList([*dict.fromkeys([*review.used("exclusion"), *REASONS])])
 
     def flush(self) -> None:
-        for each in self._texts.values():
+        for each in (*self._texts.values(), self._class_text):
             each.flush()
 
     def judge(self, verdict: Verdict) -> None:
@@ -103,9 +107,14 @@ class MarkForm(QWidget):
         """By default, the true class."""
         chosen = field or (self.labels if self.labels.isVisible() else self.true_class)
         chosen.setFocus(Qt.FocusReason.ShortcutFocusReason)
-        if isinstance(field, SuggestingLine) and not field.text() and (completer := field.completer()):
-            completer.setCompletionPrefix("")
-            completer.complete()
+        if isinstance(chosen, SuggestingLine):
+            chosen.offer()
+
+    def abandon(self) -> None:
+        """What has not been confirmed. A comment needs no confirming."""
+        for each in (self._class_text, self._texts["group"], self._texts["exclusion"]):
+            each.abandon()
+        self.done.emit()
 
     def _verdict_button(self, number: int, verdict: Verdict) -> QPushButton:
         made = QPushButton(f"{VERDICTS[verdict]} ({number})")
@@ -119,7 +128,7 @@ class MarkForm(QWidget):
             self.show_row(self._row)
         return is_saved
 
-    def _show_classes(self, shown: Row, given: Row, manifest: StudyManifest) -> None:
+    def _show_classes(self, shown: Row, given: Row, manifest: StudyManifest, insist: bool) -> None:
         is_multi_label = manifest.model.profile.rule.is_multi_label
         self.true_class.setVisible(not is_multi_label)
         self.labels.setVisible(is_multi_label)
@@ -130,28 +139,37 @@ class MarkForm(QWidget):
                 item.setCheckState(
                     Qt.CheckState.Checked if item.data(DATA) in shown.present else Qt.CheckState.Unchecked
                 )
-        self.true_class.setItemText(0, "As it was given" if given.truth else "Not known")
-        self.true_class.setCurrentIndex(max(self.true_class.findData(shown.truth.index), 0) if shown.truth else 0)
-        self.true_class.setEditText(self.true_class.itemText(self.true_class.currentIndex()))
+        self._class_text.show_text(manifest.classes[shown.truth.index] if shown.truth else "", insist=insist)
         was = wording.class_list(given.true_classes, manifest.classes) if given.truth else "not known"
         configure(self.given, text=f"Corrected; it was {was}.", visible=shown.mark.classes is not None)
 
     def _offer(self, manifest: StudyManifest) -> None:
         self._classes = manifest.classes
-        self.true_class.clear()
+        self.true_class.suggestions.setStringList([manifest.classes[index] for index in real_classes(manifest)])
         self.labels.clear()
-        self.true_class.addItem("", None)
         for index in real_classes(manifest):
             if manifest.model.profile.rule.is_multi_label:
                 self.labels.addItem(item := QListWidgetItem(manifest.classes[index]))
                 with QSignalBlocker(self.labels):
                     item.setData(DATA, index)
-            else:
-                self.true_class.addItem(manifest.classes[index], index)
 
-    def _correct(self, at: int) -> None:
-        self._save("classes", self.true_class.itemData(at))
-        self.done.emit()
+    def _correct(self, text: str) -> None:
+        """Only a whole name counts, so that leaving the field corrects nothing by chance."""
+        names = self.true_class.suggestions.stringList()
+        if not text.strip() or plain(text) in map(plain, names):
+            self._save("classes", next((each for each in names if plain(each) == plain(text)), None))
+
+    def _complete_class(self) -> None:
+        text = plain(self.true_class.text())
+        fitting = [each for each in self.true_class.suggestions.stringList() if text in plain(each)]
+        if text and text not in map(plain, fitting) and len(fitting) != 1:
+            self._reviewing.failed.emit(
+                f"“{self.true_class.text()}” fits {len(fitting) or 'none'} of the model's classes."
+            )
+            return
+        if text and len(fitting) == 1:
+            self._save("classes", fitting[0])
+        self.abandon()
 
     def _correct_labels(self) -> None:
         items = map(self.labels.item, range(self.labels.count()))

@@ -89,7 +89,10 @@ class ReviewPage(QWidget):
     def show_marks(self) -> None:
         if (review := self._reviewing.review) and (shown := self.current):
             lines = wording.caption(shown, review.findings.manifest)[: 1 + bool(shown.truth)]
-            said = [Name(", ".join(line.text for line in lines)), " · Excluded" * bool(shown.mark.exclusion)]
+            classes = review.findings.manifest.classes
+            others = sorted(shown.said - {shown.predicted.index}) if shown.predicted else []
+            also = f" · It also says {', '.join(classes[each] for each in others)}" * bool(others)
+            said = [Name(", ".join(line.text for line in lines)), also, " · Excluded" * bool(shown.mark.exclusion)]
             self.answer.setText(as_html(said))
             self.answer.setForegroundRole(Role.BrightText if shown.mistake else Role.WindowText)
             self.form.show_row(shown)
@@ -143,7 +146,7 @@ class ReviewPage(QWidget):
             "G": partial(form.edit, form.group),
             "X": partial(form.edit, form.exclusion),
             "P": form.pin.click,
-            "Esc": self.setFocus,
+            "Esc": form.abandon,
         }
         for key, action in keys.items():
             shortcut = QShortcut(QKeySequence(key), self, action, context=Qt.ShortcutContext.WidgetWithChildrenShortcut)

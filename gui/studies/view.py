@@ -156,6 +156,7 @@ class StudyView(QWidget):
         self.figures.chosen.connect(self._show_only)
         self.review.editor_wanted.connect(self._open)
         self.review.test_wanted.connect(lambda shown: self._to_probes().test_picture(shown))
+        self.probes.lane.busy_changed.connect(self._follow_signoff)
         self.versus.baseline_chosen.connect(lambda folder: reviewing.sign(compared_with=folder))
         self.signoff.report_wanted.connect(partial(self._export, *EXPORTS["Report as &PDF…"]))
         ThemeWatcher(self, self._show_notes)
@@ -256,7 +257,6 @@ class StudyView(QWidget):
         if shown := self.review.current:
             gallery.choose(shown.file)
             self.review.go_through([])
-        self._up_to_date.discard(self.signoff)  # A probe may have ended.
         self._fill_page()
         if self._is_behind:
             self.refresh()

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QEvent, QObject, QStringListModel, Qt, QTimer
-from PySide6.QtGui import QFocusEvent
+from PySide6.QtCore import QEvent, QObject, QStringListModel, Qt, QTimer, Signal
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QCompleter, QLineEdit, QPlainTextEdit
 
 from counterlens.gui.widgets.controls import configure
@@ -19,12 +19,15 @@ class SavedText(QObject):
     ) -> None:
         super().__init__(field)
         self.field, self._save, self._is_edited, self._on_pause = field, save, False, on_pause
+        self._shown = ""
         self._timer = QTimer(self, singleShot=True, interval=PAUSE_MILLISECONDS)
         self._timer.timeout.connect(self.flush)
         field.textChanged.connect(self._note_edit)
         field.installEventFilter(self)
         if isinstance(field, QLineEdit):
             field.returnPressed.connect(self.flush)
+        if isinstance(field, SuggestingLine):
+            field.picked.connect(self.flush)
 
     @property
     def text(self) -> str:
@@ -32,10 +35,16 @@ class SavedText(QObject):
 
     def show_text(self, text: str, *, insist: bool = False) -> None:
         """What is being typed stays, with its spaces, unless this must `insist`."""
+        self._shown = text
         is_typing = self._is_edited or (self.field.hasFocus() and self.text.split() == text.split())
         if self.text != text and (insist or not is_typing):
             self.field.setText(text) if isinstance(self.field, QLineEdit) else self.field.setPlainText(text)
             self._is_edited = False
+
+    def abandon(self) -> None:
+        """Back to what is saved."""
+        self.show_text(self._shown, insist=True)
+        self._is_edited = False
 
     def flush(self) -> None:
         """If `save` gives False, the text still counts as unsaved."""
@@ -59,12 +68,42 @@ def text_area(name: str, hint: str) -> QPlainTextEdit:
 
 
 class SuggestingLine(QLineEdit):
+    """A click shows all suggestions, and typing narrows them. Only Return or a click on one takes it."""
+
+    picked = Signal()
+
     def __init__(self, name: str, hint: str) -> None:
         super().__init__()
-        configure(self, accessibleName=name, placeholderText=hint, clearButtonEnabled=True)
+        configure(self, accessibleName=name, placeholderText=hint)
         self.suggestions = QStringListModel(self)
-        completer = QCompleter(self.suggestions, self)
+        completer = self._completer = QCompleter(self.suggestions, self)
         completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
-        completer.setCompletionMode(QCompleter.CompletionMode.PopupCompletion)
         completer.setFilterMode(Qt.MatchFlag.MatchContains)
-        self.setCompleter(completer)
+        completer.setWidget(self)
+        completer.activated.connect(self._take)
+        self.textEdited.connect(self._narrow)
+
+    def offer(self) -> None:
+        self.selectAll()
+        self._narrow("")
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        super().mousePressEvent(event)
+        self._narrow("")
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        popup = self._completer.popup()
+        if popup and popup.isVisible() and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            if popup.currentIndex().isValid():
+                event.ignore()  # The list takes it.
+                return
+            popup.hide()
+        super().keyPressEvent(event)
+
+    def _narrow(self, text: str) -> None:
+        self._completer.setCompletionPrefix(text)
+        self._completer.complete()
+
+    def _take(self, text: str) -> None:
+        self.setText(text)
+        self.picked.emit()

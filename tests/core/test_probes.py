@@ -296,3 +296,15 @@ def test_what_cannot_be_probed_is_refused_with_its_cause(study, tmp_path):
     toys.brightness(tmp_path / "spots.onnx", [0, 1], [0, 0], side=32)
     with pytest.raises(InputError, match="not the model"):
         probed(run(read_findings(study.store.folder)), StandardSet())
+
+
+def test_figures_of_a_compared_model_are_not_credited_to_another_set_up_of_it(study):
+    def at_threshold(value):
+        model = study.manifest.model
+        profile = replace(model.profile, rule=replace(model.profile.rule, thresholds=((1, value),)))
+        return replace(
+            study, baseline=replace(study, manifest=replace(study.manifest, model=replace(model, profile=profile)))
+        )
+
+    probed(at_threshold(0.9), Stamp(square((255, 0, 0))))
+    assert [len(read_probes(at_threshold(each)).results[0].record.models) for each in (0.9, 0.2)] == [2, 1]

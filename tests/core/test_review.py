@@ -82,9 +82,7 @@ def test_figures_follow_corrections_and_exclusions_and_the_report_lists_them(rev
         "clean 8 4 0 50%",
     ):
         assert wanted in " ".join(rest)
-    assert not any(
-        name in " ".join(pages(findings, tmp_path / "n.pdf", numbered=True)) for name in MISTAKES
-    )
+    assert not any(name in " ".join(pages(findings, tmp_path / "n.pdf", numbered=True)) for name in MISTAKES)
     run(export_study(findings, tmp_path / "r.csv"))
     lines = {each["file"]: each for each in csv.DictReader((tmp_path / "r.csv").open(encoding="utf-8-sig"))}
     own = [lines[MISTAKES[0]][key] for key in ("truth", "mistake", "corrected_from", "comment")]
@@ -288,4 +286,35 @@ def test_the_report_says_which_classes_of_other_cells_miss_the_criterion(shared,
     plan = StudyPlan(table.parent, ModelChoice("blood-cells"), SearchSettings(target="true", max_calls=1), truth=table)
     Review(folders.study(replace(plan, masks_beside=False), out)).sign(criteria="sensitivity=90%")
     first = pages(run(read_findings(out)), tmp_path / "r.pdf")[0]
-    assert "misses the criterion of 90% sensitivity for Basophil, Lymphocyte and Monocyte" in first and "right about 32 of 50" in first
+    assert (
+        "misses the criterion of 90% sensitivity for Basophil, Lymphocyte and Monocyte" in first
+        and "right about 32 of 50" in first
+    )
+
+
+def test_marks_follow_pictures_whose_names_are_handed_round(review, plan, out):
+    first, second, spare = (plan.folder / each for each in (*MISTAKES[:2], "clean/spare.png"))
+    review.mark(MISTAKES[0], exclusion="blurred")
+    review.mark(MISTAKES[1], classes=["faulty"], comment="second")
+    second.rename(spare)
+    first.rename(second)
+    review.follow(folders.study(plan, out))
+    review.mark(MISTAKES[1], comment="first")
+    marks = [review.row(each).mark for each in (MISTAKES[1], "clean/spare.png")]
+    assert [(each.exclusion, each.classes, each.comment) for each in marks] == [
+        ("blurred", None, "first"),
+        ("", (1,), "second"),
+    ]
+    second.rename(first)
+    findings = folders.study(plan, out)
+    assert [(row.file, row.mark.comment) for row in findings.rows if row.mark.exclusion] == [(MISTAKES[0], "first")]
+    assert not findings.lapsed
+
+
+def test_the_first_page_hides_neither_an_unnamed_group_nor_another_studys_corrections(review, plan, out, tmp_path):
+    review.mark(MISTAKES[0], group="spot")
+    Review(folders.study(plan, tmp_path / "other")).mark(MISTAKES[1], classes=["faulty"])
+    review.sign(compared_with=tmp_path / "other")
+    first, *rest = pages(run(read_findings(out)), tmp_path / "r.pdf")
+    assert "looks alike in 3 mistakes" in first and "follows 1 correction in the other study" in first
+    assert "clean/004.png clean Corrected to faulty" in " ".join(rest)

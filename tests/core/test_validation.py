@@ -50,7 +50,7 @@ def test_figures_are_scikit_learns_also_for_empty_classes(seed):
 
 
 @pytest.mark.parametrize("seed", range(10))
-def test_open_labels_count_nowhere(seed):
+def test_open_labels_are_not_counted(seed):
     random = np.random.default_rng(seed)
     true, said = random.integers(-1, 2, (30, 4)), random.random((30, 4)) < 0.4
     answers = [
@@ -129,7 +129,8 @@ def split(cells):
 
 def test_a_split_joins_typings_and_bands_numbers():
     assert split(["North", "north", "North", "?", "", "East"]) == {"East": 1, "North": 3, "(not given)": 2}
-    assert split(["10", "2", "2,0"]) == {"2": 2, "10": 1}
+    assert list(split(["10", "1.1", "2", "1.10"])) == ["1.1", "1.10", "2", "10"]
+    assert list(split([*map(str, range(20)), "NA"])) == ["0 to 4", "5 to 9", "10 to 14", "15 to 19", "NA"]
     assert split([str(age) for age in range(21, 41)]) == dict.fromkeys(
         ["21 to 25", "26 to 30", "31 to 35", "36 to 40"], 5
     )
@@ -139,3 +140,20 @@ def test_a_split_joins_typings_and_bands_numbers():
 @given(st.lists(st.text(max_size=4) | st.integers(-5, 40).map(str), max_size=60))
 def test_a_split_has_every_picture_once(cells):
     assert sum(split(cells).values()) == len(cells)
+
+
+def test_a_model_that_gives_every_label_meets_nothing_that_open_labels_could_undo():
+    answers = [Answer({at % 2}, (), {0, 1}, True) for at in range(200)] + [Answer({0}, {1}, {0, 1}, False)] * 3
+    validation = Validation.of(answers, range(2))
+    outcomes = [
+        Assessment.of(Criterion(each, 0.85), validation).outcome for each in ("sensitivity", "precision", "accuracy")
+    ]
+    assert outcomes == ["met", "undecided", "undecided"]
+    assert "200 of those a further label whose truth is not known" in wording.accuracy(validation)
+
+
+def test_a_group_that_misses_a_criterion_is_named_where_all_together_meet_it():
+    split = {"North": validation_of([0] * 30, [0] * 18 + [1] * 12), "South": validation_of([0] * 300, [0] * 300)}
+    overall = Assessment.of(Criterion("accuracy", 0.85), validation_of([0] * 330, [0] * 318 + [1] * 12))
+    said = "".join(wording.split_misses("Site", split, [overall]))
+    assert (overall.outcome, said) == ("met", " Where Site is North, the model misses the criterion of 85% accuracy.")

@@ -54,7 +54,12 @@ def test_a_review_by_keyboard_is_saved_at_once_and_the_figures_follow(app, windo
     type_text("blurred")
     page.step(1)  # Unconfirmed text belongs to the picture that it was typed for.
     assert (on_disk(window, second).mark.exclusion, page.form.exclusion.text()) == ("blurred", "")
-    page.form.true_class.activated.emit(page.form.true_class.findText("faulty"))
+    press("T")
+    type_text("fau")
+    window.refresh()
+    settle(app, window)
+    assert page.form.true_class.text() == "fau" and on_disk(window, third).mistake
+    press("Return")
     assert not on_disk(window, third).mistake and "it was clean" in page.form.given.text()
     press("Home", "Ctrl+Z")
     assert page.current.file == third and on_disk(window, third).mistake
@@ -72,6 +77,25 @@ def test_verdicts_do_not_shift_a_list_of_pictures_not_yet_reviewed(app, window):
     assert (page.place.text(), page.form.verdicts["unsure"].isChecked()) == ("2 of 12", True)
     press("3")
     assert len(turn_to(app, window, window.pictures).gallery.rows) == 11
+
+
+def test_half_an_entry_changes_nothing(app, window):
+    page = turn_to(app, window, window.review)
+    page.form.exclusion.setFocus()
+    type_text("ou")
+    page.form.exclusion._completer.popup().hide()
+    press("Esc")
+    page.form.true_class.setFocus()
+    page.form.true_class.setText("f")
+    page.step(1)
+    assert not Review(window.findings).journal.actions
+
+
+def test_a_criterion_from_elsewhere_is_not_overwritten(app, window):
+    criteria = turn_to(app, window, window.figures).criteria
+    Review(window.findings).sign(criteria="accuracy=50%")
+    app.click(criteria.add_button)
+    assert [each.measure for each in window.findings.signoff.criteria] == ["accuracy", "sensitivity"]
 
 
 def test_a_group_is_named_and_pictures_are_moved_in_and_out(app, window):

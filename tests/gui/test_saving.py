@@ -8,7 +8,7 @@ import pytest
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLabel, QLineEdit, QMessageBox, QPushButton
 
-from counterlens.core import ModelChoice, read_project
+from counterlens.core import ModelChoice, read_picture, read_project
 from counterlens.core.project.subject import OpenRequest
 from counterlens.resources import RESOURCES
 from driver import until_cancelled
@@ -48,7 +48,13 @@ def test_saved_work_is_all_there_after_a_restart(edited, start, tmp_path):
     assert (again.document.is_current, again.window.isWindowModified()) == (True, False)
 
 
-def test_closing_or_opening_another_picture_asks_about_unsaved_edits(edited, tmp_path):
+def test_closing_or_opening_another_picture_asks_about_edits_of_a_pasted_one(app, tmp_path):
+    edited = app
+    app.window.workbench.open(OpenRequest(read_picture(DOTTED), ModelChoice("blood-cells-flawed")))
+    app.settle()
+    app.drag(DOT)
+    app.name("pen mark")
+    app.document.select(app.document.segments.drawn)
     edited.answer(Button.Cancel)
     assert not edited.window.close()
     edited.answer(Button.Cancel)
@@ -76,13 +82,14 @@ import os, sys
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 from counterlens.core.project.subject import OpenRequest
+from counterlens.core import read_picture
 from counterlens.core.examples import EXAMPLES
 from counterlens.core.segments import edits
 from counterlens.gui.shell.window import MainWindow
 application, window = QApplication([]), MainWindow()
 bench = window.workbench
 window.autosave.timer.setInterval(0)
-bench.open(OpenRequest(EXAMPLES[0].picture))
+bench.open(OpenRequest(read_picture(EXAMPLES[0].picture)))
 bench.then(lambda: bench.edit("Rename", lambda segments: edits.describe(segments, [3], name="kept")))
 bench.background.busy_changed.connect(lambda busy: busy or os._exit(9))
 application.exec()
