@@ -9,36 +9,16 @@ from counterlens.gui.help.shortcuts import shortcuts_page
 from counterlens.gui.widgets.controls import column, configure, row
 from counterlens.gui.widgets.theme import ThemeWatcher
 
-SHORTCUTS, LICENCES = "shortcuts.md", "LICENCES.txt"
-FIRST_PAGES = (
-    "tutorial",
-    "window",
-    "shortcuts",
-    "models",
-    "pictures",
-    "editor",
-    "parts",
-    "reliance",
-    "attributes",
-    "borrowing",
-    "packs",
-    "studies",
-    "sign-off",
-    "probes",
-    "two-models",
-)
-DIVIDER = "For programmers"
-LAST_PAGES = (
-    "LICENCES",
-    DIVIDER,
-    "command-line",
-    "python",
-    "methods",
-    "teaching",
-    "networks",
-    "figures",
-    "architecture",
-)
+FIRST_PAGE, SHORTCUTS, LICENCES = "tutorial.md", "shortcuts.md", "LICENCES.txt"
+CONTENTS = {
+    "Start": "tutorial installing shortcuts",
+    "Explain a picture": "window models pictures editor parts attributes borrowing project-files",
+    "Audit a model": "studies reliance probes sign-off",
+    "Compare two": "two-models",
+    "Reference": "exporting model-io input-files formats packs command-line python "
+    "methods attribute-methods study-methods teaching networks figures architecture LICENCES",
+}
+ORDER = [name for heading, pages in CONTENTS.items() for name in (heading, *pages.split())]
 
 
 class Manual(QDialog):
@@ -48,14 +28,18 @@ class Manual(QDialog):
         texts = {
             path.name: path.read_text(encoding="utf-8") for path in DOCS.iterdir() if path.suffix in (".md", ".txt")
         }
-        texts |= {SHORTCUTS: shortcuts_page(window), DIVIDER: ""}
+        texts |= {SHORTCUTS: shortcuts_page(window), **dict.fromkeys(CONTENTS, "")}
         self._texts = {name: texts[name] for name in sorted(texts, key=_place)}
         self.search = configure(QLineEdit(), placeholderText="Search", accessibleName="Search", clearButtonEnabled=True)
         self.contents = configure(QListWidget(), spacing=2, accessibleName="Pages", wordWrap=True)
         self.contents.addItems([text.partition("\n")[0].lstrip("# ") for text in self._texts.values()])
-        divider = self.contents.item(list(self._texts).index(DIVIDER))
-        divider.setText(f"\n{DIVIDER}")
-        divider.setFlags(Qt.ItemFlag.NoItemFlags)
+        bold = self.contents.font()
+        bold.setBold(True)
+        for heading in CONTENTS:
+            item = self.contents.item(list(self._texts).index(heading))
+            item.setText(heading)
+            item.setFont(bold)
+            item.setFlags(Qt.ItemFlag.NoItemFlags)
         self.page = Page()
         for side in (self.search, self.contents):
             side.setFixedWidth(210)
@@ -73,7 +57,8 @@ class Manual(QDialog):
         self.activateWindow()
         if name:
             self.search.clear()
-        self.contents.setCurrentRow(list(self._texts).index(name) if name else max(self.contents.currentRow(), 0))
+        if name or self.contents.currentRow() < 0:
+            self.contents.setCurrentRow(list(self._texts).index(name or FIRST_PAGE))
 
     def _show_page(self) -> None:
         if (index := self.contents.currentRow()) < 0:
@@ -112,6 +97,6 @@ class Manual(QDialog):
 
 
 def _place(name: str) -> tuple[int, str]:
-    """Pages that are not listed come between the first and the last."""
-    order, stem = [*FIRST_PAGES, "", *LAST_PAGES], name.partition(".")[0]
-    return order.index(stem if stem in order else ""), name
+    """Pages that are not listed come last."""
+    stem = name.partition(".")[0]
+    return ORDER.index(stem) if stem in ORDER else len(ORDER), name
