@@ -1,4 +1,4 @@
-"""Outlines and results that stay with their picture, in the app's own folder. docs/project-files.md describes it.
+"""Outlines and results that stay with their picture, in the app's own folder. docs/formats.md describes it.
 
 A file there is a project without the picture, named after the picture's digest, so it is found under any name.
 """

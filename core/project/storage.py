@@ -1,4 +1,4 @@
-"""Project files. docs/project-files.md describes the format."""
+"""Project files. docs/formats.md describes the format."""
 
 import hashlib
 from collections.abc import Iterator

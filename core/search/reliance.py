@@ -1,4 +1,4 @@
-"""How much a model relies on each named part of a picture. docs/reliance.md explains the method."""
+"""How much a model relies on each named part of a picture. docs/study-methods.md explains the method."""
 
 from dataclasses import dataclass
 from typing import Literal

@@ -1,4 +1,4 @@
-"""The work of teaching parts, in the data folder. docs/parts.md describes the format."""
+"""The work of teaching parts, in the data folder. docs/formats.md describes the format."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""A `.parts` file. docs/teaching.md describes the format."""
+"""A `.parts` file. docs/formats.md describes the format."""
 
 from msgspec import Struct
 

@@ -1,4 +1,4 @@
-"""A probe's file in a study's `probes/`. docs/probes.md describes the format."""
+"""A probe's file in a study's `probes/`. docs/formats.md describes the format."""
 
 from msgspec import Struct
 

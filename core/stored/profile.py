@@ -1,4 +1,4 @@
-"""A model's set-up. docs/models.md describes the format."""
+"""A model's set-up. docs/formats.md describes the format."""
 
 from msgspec import Struct, field
 

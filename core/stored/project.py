@@ -1,4 +1,4 @@
-"""A project's `content.json`. docs/project-files.md describes the format."""
+"""A project's `content.json`. docs/formats.md describes the format."""
 
 from pathlib import Path
 

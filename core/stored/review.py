@@ -1,4 +1,4 @@
-"""A line of a study's `review.jsonl`. docs/sign-off.md describes the format."""
+"""A line of a study's `review.jsonl`. docs/formats.md describes the format."""
 
 from typing import Literal
 

@@ -1,4 +1,4 @@
-"""A study's `counterlens-study.json`. docs/studies.md describes the format."""
+"""A study's `counterlens-study.json`. docs/formats.md describes the format."""
 
 from pathlib import Path
 

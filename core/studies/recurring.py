@@ -1,6 +1,6 @@
 """Recurring evidence: removed regions that look alike, ranked by the mistakes they explain.
 
-A weak answer may only show what its fill added, so it joins no group. docs/studies.md describes the method.
+A weak answer may only show what its fill added, so it joins no group. docs/study-methods.md describes the method.
 """
 
 from collections import Counter, defaultdict

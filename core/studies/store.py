@@ -1,4 +1,4 @@
-"""A study's folder. docs/studies.md describes the format."""
+"""A study's folder. docs/formats.md describes the format."""
 
 import hashlib
 import json

@@ -1,4 +1,4 @@
-"""Trains both shift predictors of a pack. docs/methods.md explains the scheme."""
+"""Trains both shift predictors of a pack. docs/attribute-methods.md explains the scheme."""
 
 import math
 import time
