@@ -189,10 +189,11 @@ def caption(row: Row, manifest: StudyManifest) -> list[Note]:
     if not (row.found and row.counterfactual):
         return [*lines, *map(Note, NO_ANSWER[row.finding] if row.status == "not_found" else [STATUSES[row.status]])]
     outcome, is_weak = row.counterfactual.named(names), row.firm is False
+    after = "no class" if is_unrecognised(outcome, manifest.model.profile.rule) else outcome.label
     return [
         *lines,
-        Note(f"Weak: without {percent(row.area)}," if is_weak else f"Without {percent(row.area)} of it:", is_weak),
-        Note("not recognised" if is_unrecognised(outcome, manifest.model.profile.rule) else outcome.label, is_weak),
+        Note(f"{'Weak evidence:' if is_weak else 'Evidence covers'} {percent(row.area)}.", is_weak),
+        Note(f"Without it: {after}", is_weak),
     ]
 
 

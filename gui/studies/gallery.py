@@ -16,7 +16,7 @@ from counterlens.gui.widgets.images import to_image
 from counterlens.gui.widgets.item_views import ROOT, Index
 from counterlens.gui.widgets.theme import Role
 
-SIDE, PADDING, LINES, KEPT_PICTURES = 128, 8, 5, 400
+SIDE, PADDING, LINES, KEPT_PICTURES = 136, 8, 5, 400
 
 
 def load_picture(path: Path, view: str, side: int) -> QPixmap:

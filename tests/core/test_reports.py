@@ -121,7 +121,7 @@ def test_weak_answers_are_set_apart_in_every_export(plan, out):
     run(run_study(folders.narrowly(plan), out))
     run(finish_study(out))
     text = text_of(out / "report.html")
-    assert all(each in text for each in ("Weak answers", "Weak: without 6%", "The paper's", "#c80000"))
+    assert all(each in text for each in ("Weak answers", "Weak evidence: 6%", "The paper's", "#c80000"))
     assert "Evidence for" not in text
     with (out / "results.csv").open(encoding="utf-8-sig", newline="") as file:
         assert {(row["status"], row["firm"]) for row in csv.DictReader(file)} == {("found", "False"), ("skipped", "")}

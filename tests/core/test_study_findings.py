@@ -79,7 +79,7 @@ def test_captions_and_groups_say_what_is_right_and_what_is_wrong(plan, out):
     findings = run(read_findings(out))
     wrong, right = (Selection(predicted=1, mistake=each).of(findings.rows)[0] for each in (True, False))
     lines = [line.text for line in wording.caption(wrong, findings.manifest)]
-    assert lines == ["Says faulty 98%", "but is clean", "Without 6% of it:", "clean"]
+    assert lines == ["Says faulty 98%", "but is clean", "Evidence covers 6%.", "Without it: clean"]
     assert wording.caption(right, findings.manifest)[1].text == "and is right"
     harmless = replace(findings.groups[0], rows=(right,) * 3, mistakes=0)
     assert "".join(wording.group_sentence(harmless, findings.manifest)).endswith(
@@ -113,7 +113,7 @@ def test_weak_answers_are_counted_and_marked_but_are_no_evidence(plan, out):
     assert weak == Selection(status="found").of(findings.rows)
     assert not findings.groups and not findings.overall.coverage.any()
     assert "0 have a firm answer and 4 a weak one" in said(findings)
-    assert last_lines(weak[0], findings) == "Weak: without 6%, clean"
+    assert last_lines(weak[0], findings) == "Weak evidence: 6%. Without it: clean"
     cells = dict(zip(wording.class_header(findings), wording.class_cells(findings, 1), strict=False))
     assert (cells["Firm"], cells["Weak"]) == ("0", "4")
 
@@ -141,7 +141,10 @@ def test_nothing_is_named_after_a_class_that_is_only_the_least_unlikely(plan, ou
     study(plan, out)
     keys = ("predicted", "counterfactual", "blank")
     findings = rewritten(out, lambda line: [line[key].update(probability=0.03) for key in keys])
-    assert last_lines(Selection(status="firm").of(findings.rows)[0], findings) == "Without 6% of it: not recognised"
+    assert (
+        last_lines(Selection(status="firm").of(findings.rows)[0], findings)
+        == "Evidence covers 6%. Without it: no class"
+    )
     assert "does not recognise an empty field" in said(findings)
     assert findings.groups == []
 
