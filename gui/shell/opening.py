@@ -128,4 +128,10 @@ class Opener(QObject):
             self._remember_file(request.picture)
 
     def _remember_file(self, path: Path) -> None:
-        self._preferences.set_recent_files([path, *self._preferences.recent_files])
+        """One picture stands for its folder, or stepping through that would crowd out all else."""
+
+        def place(file: Path) -> Path:
+            return file.parent / "*" if file.suffix.lower() in SUFFIXES else file
+
+        others = (each for each in self._preferences.recent_files if place(each) != place(path))
+        self._preferences.set_recent_files([path, *others])

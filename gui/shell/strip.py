@@ -79,6 +79,7 @@ class Strip(QListView):
             self._is_showing = True
             self.setCurrentIndex(self._files.index(self.files.index(file) if file in self.files else -1))
             self._is_showing = False
+            self.scrollTo(self.currentIndex(), QListView.ScrollHint.PositionAtCenter)
 
     def neighbour(self, by: int) -> Path | None:
         at = self.currentIndex().row() + by

@@ -104,6 +104,7 @@ class Workspace(QTabWidget):
 
     def _follow_view(self) -> None:
         is_study = self.currentIndex() > PICTURE
+        self._window.statusBar().clearMessage()
         self._window.projects.keeper.flush()  # A study that is resumed takes up the outlines.
         for name, menu in self._window.menus.items():
             menu.menuAction().setVisible(name in ALWAYS or not is_study)

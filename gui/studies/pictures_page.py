@@ -23,6 +23,7 @@ from counterlens.gui.widgets.controls import (
     button,
     column,
     configure,
+    fold_button,
     label,
     notes_as_html,
     rich_label,
@@ -42,6 +43,7 @@ class PicturesPage(QWidget):
         self._reviewing = reviewing
         self._findings: Findings | None = None
         self.headline, self.notes = label(scale=1.15), rich_label(role=Role.PlaceholderText)
+        self.details = label()
         self.reliance = configure(rich_label(scale=1.15), visible=False)
         self.overview, self.filters, self.gallery = Overview(), Filters(), Gallery()
         self.counter, self.detail = OneLine(Role.PlaceholderText), label()
@@ -68,7 +70,9 @@ class PicturesPage(QWidget):
         self._show_rows()
 
     def show_notes(self, notes: Sequence[Note]) -> None:
-        self.notes.setText(notes_as_html(notes, self.palette()))
+        warnings = [each for each in notes if each.warning]
+        configure(self.notes, text=notes_as_html(warnings, self.palette()), visible=bool(warnings))
+        self.details.setText("\n".join(f"• {each.text}" for each in notes if not each.warning))
 
     def show_only(self, predicted: int | None, truth: int | None) -> None:
         self.overview.clear_choice()
@@ -102,8 +106,10 @@ class PicturesPage(QWidget):
         right, below = QWidget(), row(self.detail, self.review_button)
         below.setStretch(0, 1)
         right.setLayout(column(self.filters, self.gallery, below, margin=4))
-        splitter = split(Qt.Orientation.Horizontal, {self.overview: 530, right: 770}, grows=1)
-        layout = column(column(self.reliance, self.headline, self.notes, spacing=2), splitter, margin=4)
+        splitter = split(Qt.Orientation.Horizontal, {self.overview: 480, right: 820}, grows=1)
+        top = row(self.headline, configure(fold_button(self.details), text="Details"))
+        top.setStretch(0, 1)
+        layout = column(column(self.reliance, top, self.notes, self.details, spacing=2), splitter, margin=4)
         layout.setStretchFactor(splitter, 1)
         self.setLayout(layout)
 
