@@ -40,8 +40,8 @@ def keep(project: Project, file: Path, *, is_outlined: bool) -> None:
         write_archive(
             opened, replace(project, picture=NO_PICTURE, copy_of=None), KIND, PROJECT_FORMAT, "explained" * is_explained
         )
-    if is_outlined and project.picture.part == Part():
-        write_bytes(_pointer(file), digest.encode())
+    if is_outlined:
+        _point(file, project.picture)
     with suppress(OSError):
         other.unlink(missing_ok=True)
         if len(results := list((work_folder() / OTHERS).glob(f"*{KEPT_SUFFIX}"))) > MOST_RESULTS:
@@ -59,6 +59,11 @@ def kept_work(picture: Picture, file: Path) -> tuple[Project, bool] | None:
         with suppress(InputError):
             if digest_of((project := read_project(beside)).picture) == digest_of(picture):
                 return project, True
+    if (
+        kept and kept.parent.name == OUTLINED and kept_outlines(file) != kept
+    ):  # It has moved, and a study should follow.
+        with suppress(InputError):
+            _point(file, picture)
     try:
         return (read_kept(kept, picture), kept.parent.name == OUTLINED) if kept else None
     except InputError as error:
@@ -111,6 +116,11 @@ def _existing(digest: str) -> Path | None:
 
 def _is_newer(project: Path, kept: Path | None) -> bool:
     return is_file(project) and not (kept and kept.stat().st_mtime >= project.stat().st_mtime)
+
+
+def _point(file: Path, picture: Picture) -> None:
+    if picture.part == Part():
+        write_bytes(_pointer(file), digest_of(picture).encode())
 
 
 def _pointer(file: Path) -> Path:

@@ -128,7 +128,7 @@ def test_work_follows_a_moved_picture_and_a_newer_project_beside_it_wins(app, fo
     outline(app, "mine")
     app.answer(Button.Discard)
     app.drop(shutil.copy(folder / "001.png", tmp_path / "moved.png"))
-    assert names(app) == ["mine"]
+    assert names(app) == ["mine"] and keeping.kept_outlines(tmp_path / "moved.png")
     os.utime(tmp_path / "moved.counterlens", (2**31, 2**31))
     app.drop(tmp_path / "moved.png")
     assert names(app) == ["theirs"]
