@@ -5,7 +5,7 @@ import time
 from PySide6.QtCore import QEvent, QMimeData, QPointF, Qt, QTimer, QUrl
 from PySide6.QtGui import QAction, QDragEnterEvent, QDropEvent, QKeySequence, QMouseEvent, QTextDocumentFragment
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit
+from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QFileDialog, QLineEdit, QWidget
 
 from counterlens.core import Progress
 from counterlens.gui.shell.window import MainWindow
@@ -36,6 +36,34 @@ class Driver:
     @property
     def sentence(self):
         return QTextDocumentFragment.fromHtml(self.window.results.sentence.text()).toPlainText()
+
+    @property
+    def captions(self):
+        """Of the original and of the changed picture."""
+        return tuple(card.caption for card in self.window.stage.captions)
+
+    @property
+    def stage_share(self):
+        """Of a window of 1366×768, less the controls that float on the stage."""
+        self.window.resize(1366, 768)
+        self.settle()
+        assert self.window.size().toTuple() == (1366, 768)
+        stage = self.window.stage
+        assert stage.after.isVisible()
+        controls = stage.player.parentWidget()
+        return (stage.width() * stage.height() - controls.width() * controls.height()) / (1366 * 768)
+
+    @property
+    def cut_off(self):
+        """What reaches beyond the side of the column, or would have to be scrolled sideways."""
+        column = self.window.picture_view.column
+        shown = [each for each in column.findChildren(QWidget) if each.isVisible() and not each.isWindow()]
+        return [
+            each
+            for each in shown
+            if each.mapTo(column, each.rect().topRight()).x() > column.width()
+            or (isinstance(each, QAbstractScrollArea) and each.horizontalScrollBar().maximum())
+        ]
 
     def settle(self):
         QApplication.processEvents()

@@ -19,7 +19,6 @@ from counterlens.core.results.result import Film, Still
 
 NEARLY_ALL = 0.9
 GAP = np.ones((5, 5), np.uint8)
-SMOOTHING = 3
 PLAIN_TITLES = {"Counterfactual": "Changed"}
 
 
@@ -41,6 +40,8 @@ class Exhibit:
     crop: Box | None
     film: Film | None = None
     evidence_map: Still | None = None
+    essential: tuple[int, ...] = ()
+    """The segments that are outlined on the map."""
     donor: Still | None = None
     is_stale: bool = False
 
@@ -67,8 +68,8 @@ class Exhibit:
         if self.film and position < self.steps:
             scores = () if position % 1 else (score_caption(each.at(int(position))) for each in self.film.traces[:2])
             return Caption(caption_at(self.film, position), "", " · ".join(scores) or "…")
-        (title, *scores), size = self.after.captions, self.size_text
-        height, width = self.after.picture.shape[:2]
+        (title, *scores), (height, width) = self.after.captions, self.after.picture.shape[:2]
+        size = f"{width}×{height}"
         if as_seen:
             remark = f"As the model saw it, {size}"
         elif not self.crop or (self.crop.width, self.crop.height) == (width, height):
@@ -76,10 +77,6 @@ class Exhibit:
         else:
             remark = f"At the model's size, {size}" if self.is_whole else f"What changed is at the model's size, {size}"
         return Caption(PLAIN_TITLES.get(title, title), *scores[:1], remark=remark)
-
-    @property
-    def size_text(self) -> str:
-        return "{1}×{0}".format(*self.after.picture.shape)
 
 
 def _changed(before: Pixels, after: Pixels) -> Mask:
@@ -98,11 +95,3 @@ def tint(weights: Floats) -> NDArray[np.uint8]:
     """RGBA: orange, and the more opaque the higher the weight."""
     colour = np.full((*weights.shape, 3), ImageColor.getrgb(ORANGE), np.uint8)
     return np.dstack([colour, (255 * MOST_TINT * weights.clip(0, 1)).astype(np.uint8)])
-
-
-def outlines(mask: Mask) -> list[Floats]:
-    """Closed lines of x and y, without the steps of the mask's pixels."""
-    large = cv2.resize(mask.view(np.uint8) * 255, None, fx=SMOOTHING, fy=SMOOTHING, interpolation=cv2.INTER_LINEAR)
-    inside = cv2.blur(large, (2 * SMOOTHING - 1,) * 2) > 127
-    found, _ = cv2.findContours(inside.view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
-    return [(cv2.approxPolyDP(each, 1.2, closed=True)[:, 0] + 0.5) / SMOOTHING for each in found]

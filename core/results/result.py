@@ -44,7 +44,7 @@ class ShareRow(NamedTuple):
 
     cells: tuple[str, ...]
     bar: tuple[float, float] | None = None
-    segment: int | None = None
+    segments: tuple[int, ...] = ()
     doubts: tuple[int, ...] = ()
     is_total: bool = False
 

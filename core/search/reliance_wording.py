@@ -81,7 +81,7 @@ def table(reliance: Reliance) -> ShareTable:
     parts = reliance.parts
     texts = ["–"] * len(parts) if reliance.finding else whole_percents([each.share or 0 for each in parts])
     rows = [
-        ShareRow((each.name, percent(each.area), text), None if each.share is None else (0, each.share))
+        ShareRow((each.name, percent(each.area), text), None if each.share is None else (0, each.share), each.segments)
         for each, text in sorted(zip(parts, texts, strict=True), key=lambda pair: -(pair[0].share or 0))
     ]
     return ShareTable(f"What {reliance.predicted.label} relies on", ("Part", "Area", "Share"), rows, values=2)

@@ -71,17 +71,17 @@ class SegmentResult:
             text = scale.change(each["value"], each["standard_error"]) if shares else "…"
             bar = (-low / span, each["value"] / span) if shares else None
             role = "" if each["segment"] is None else self.role(each["segment"])
-            rows.append(ShareRow((each["name"], percent(each["area"]), text, role), bar, each["segment"]))
+            rows.append(ShareRow((each["name"], percent(each["area"]), text, role), bar, each["members"]))
         if shares and len(rows) > 1:
             total = scale.change(shares.after - shares.before)
-            rows.append(ShareRow(("Together", percent(shown.area), total, ""), is_total=True))
+            rows.append(ShareRow(("Together", percent(shown.area), total, ""), None, shown.segments, is_total=True))
         return ShareTable(
             scale.change_title(shown.shared_trace.label), ("Removed", "Area", scale.unit, ""), rows, values=2
         )
 
     def _by_part(self) -> list[dict[str, Any]]:
         """Like `contributions`, with the pieces of one part added up."""
-        rows = {each["segment"]: each for each in self.contributions()}
+        rows = {each["segment"]: each | {"members": (each["segment"],)} for each in self.contributions()}
         names = self.explanation.scene.names
         for name, members in by_part({each: names[each] for each in rows if each in names}).items():
             if len(members) > 1:
@@ -89,6 +89,7 @@ class SegmentResult:
                 rows[members[0]] = {
                     "name": f"{name} ({len(pieces)} pieces)",
                     "segment": None,
+                    "members": tuple(members),
                     "area": sum(each["area"] for each in pieces),
                     "value": sum(each["value"] or 0 for each in pieces),
                     "standard_error": math.hypot(*(each["standard_error"] or 0 for each in pieces)) or None,

@@ -32,11 +32,14 @@ AMOUNTS = {1: "all", 0.9: "nearly all", 0.6: "most", 0.4: "about half", 0.15: "s
 WEAK = "Weak answer"
 
 
-def sentence(explanation: Explanation) -> Sentence:
-    """The result in one sentence. Only an EdC is worded as a change of class, and a weak one says so first."""
+def sentence(explanation: Explanation, *, plain: bool = False) -> Sentence:
+    """The result in one sentence. Only an EdC is worded as a change of class, and a weak one says so first.
+
+    The `plain` one is the window's, which has no word for a model call.
+    """
     explanation = with_short_names(explanation)
     if not explanation.found:
-        return _finding(explanation) or _ending(explanation)
+        return _finding(explanation) or _ending(explanation, plain=plain)
     action, *rest = *_removal(explanation), *change_of_class(explanation.class_change), "."
     return [Name(WEAK), f": {action[0].lower()}{action[1:]}", *rest] if explanation.firm is False else [action, *rest]
 
@@ -64,14 +67,16 @@ def _finding(explanation: Explanation) -> Sentence:
     return []
 
 
-def _ending(explanation: Explanation) -> Sentence:
+def _ending(explanation: Explanation, *, plain: bool) -> Sentence:
     predicted, outcome, target = explanation.predicted, explanation.outcome, explanation.target
+    calls = explanation.model_calls
+    spent = f"Tried {count(calls, 'picture')}" if plain else f"Spent {count(calls, 'model call')}"
     ending = {
         "cancelled": "Stopped before finding",
         "out_of_time": "Time ran out before finding",
         "not_found": "Tried every set of segments without finding"
         if explanation.exhausted
-        else f"Spent {count(explanation.model_calls, 'model call')} without finding",
+        else f"{spent} without finding",
     }[explanation.status]
     removal = f" a removal that {'firmly ' * explanation.question.seeks_firm}changes "
     wish = [removal, Name(predicted.label), *([" to ", Name(target.label)] if target else [])]

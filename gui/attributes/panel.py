@@ -92,7 +92,7 @@ class AttributePanel(QWidget):
 
     def show_below(self, results: ResultView) -> None:
         """The switches and the results scroll apart, so that neither pushes the other out of sight."""
-        area = Scrolled(column(results, STRETCH), "Result")
+        area = Scrolled(column(results, STRETCH, spacing=0), "Result")
         area.hide()
         self._layout.addWidget(area)
         results.filled.connect(area.setVisible)
@@ -151,6 +151,7 @@ class AttributePanel(QWidget):
         self.strengthen.setChecked(question.strengthen)
         self.only_selection.setChecked(question.edits_in_selection)
         asked = question.attribute_settings
+        self._hint.setVisible(not asked.changes)
         needs = (asked.attributes, asked.keep_rest, asked.seed, asked.examples, asked.parts, self._is_confined)
         if needs != self._prepared_for:
             self._prepared_for = needs

@@ -174,7 +174,8 @@ class AttributeResults(ResultView):
         """The table may be about another picture than the open one."""
         result, view, (first, *donor, last) = shown.explanation, self._document.subject.view, shown.stills
         firmness = wording.firmness(result) if result.settled else None
-        reason = [Note(f"{firmness.word}: {firmness.reason[0].lower()}{firmness.reason[1:]}")] if firmness else []
+        is_untold = bool(firmness and firmness.word == "Weak" and not any(each.warning for each in shown.notes))
+        reason = [Note(firmness.reason, is_untold)] if firmness else []
         self.show_words(shown.sentence, [*reason, *shown.notes, Note(shown.scope)], firmness, stale=stale)
         self.show_table(shown.table)
         is_own = result is self._rough or result in self._document.picture_rows

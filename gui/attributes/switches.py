@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QColor, QPalette
-from PySide6.QtWidgets import QButtonGroup, QSlider, QToolButton, QWidget
+from PySide6.QtWidgets import QButtonGroup, QPushButton, QSlider, QWidget
 
 from counterlens.core import AttributeChange
 from counterlens.core.attributes import wording
@@ -66,11 +66,9 @@ class Switch(QWidget):
         self.value.setToolTip(as_tooltip(wording.confidence(reading)))
         self.value.setForegroundRole(Role.BrightText if amiss else Role.PlaceholderText)
 
-    def _button(self, direction: Direction | None, tip: str) -> QToolButton:
+    def _button(self, direction: Direction | None, tip: str) -> QPushButton:
         text = wording.ARROWS[direction] if direction else "–"
-        button = configure(
-            QToolButton(), text=text, checkable=True, autoRaise=direction is not None, toolTip=tip.capitalize()
-        )
+        button = configure(QPushButton(), text=text, checkable=True, toolTip=tip.capitalize())
         button.setAccessibleName(f"{self.name}: {tip}")
         button.setFixedSize(26, self.fontMetrics().height() + 6)
         self._group.addButton(button, POSITIONS.index(direction))
@@ -82,7 +80,7 @@ class Switch(QWidget):
         lit.setColor(Role.ButtonText, QColor("white"))
         for direction, button in self.buttons.items():
             button.setPalette(lit if direction and button.isChecked() else QPalette())
-            button.setAutoRaise(not button.isChecked())  # Otherwise a dark theme hardly shows which one is pressed.
+            button.setFlat(not button.isChecked())  # Otherwise a dark theme hardly shows which one is pressed.
         self.slider.setVisible(bool(self._size and change))
         self.value.setVisible(bool(change or not self._size))
         if self._size and change:

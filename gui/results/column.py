@@ -26,10 +26,10 @@ class Scrolled(QScrollArea):
 
     def sizeHint(self) -> QSize:
         body = self.body
-        return QSize(WIDTH, body.heightForWidth(self.width()) if body.hasHeightForWidth() else body.sizeHint().height())
+        return QSize(WIDTH, body.heightForWidth(body.width()) if body.hasHeightForWidth() else body.sizeHint().height())
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.LayoutRequest:
+        if event.type() in (QEvent.Type.LayoutRequest, QEvent.Type.Resize):
             self.updateGeometry()
         return super().eventFilter(watched, event)
 

@@ -6,30 +6,25 @@ import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import (
-    QColor,
     QImage,
     QMouseEvent,
     QPainter,
     QPaintEvent,
-    QPen,
-    QPolygonF,
     QRegion,
-    QTransform,
     QWheelEvent,
 )
 from PySide6.QtWidgets import QApplication, QWidget
 
-from counterlens.core.arrays import Mask
 from counterlens.core.images.geometry import Box
-from counterlens.core.presentation.colours import CYAN
-from counterlens.core.presentation.exhibit import outlines, paled
-from counterlens.core.presentation.viewport import picture_view
+from counterlens.core.presentation.exhibit import paled
+from counterlens.core.presentation.viewport import BLOCKY, Marks, Overlay, picture_view
 from counterlens.core.project.document import Document
+from counterlens.gui.canvas.overlay_styles import EVIDENCE
 from counterlens.gui.canvas.view import UNSEEN, Canvas, as_rect
 from counterlens.gui.widgets.theme import Role
 
 FORMATS = {3: QImage.Format.Format_RGB888, 4: QImage.Format.Format_RGBA8888}
-SHOWS_PIXELS_FROM, SHOWS_OWN_PIXELS_FROM = 8, 3
+SHARP_FROM = 1.5
 VEIL = 170
 
 
@@ -44,7 +39,7 @@ class Layer(NamedTuple):
     sharp: bool = False
     veiled: bool = False
     pale: bool = False
-    outlined: Mask | None = None
+    outlined: tuple[int, ...] = ()
 
 
 class Pane(QWidget):
@@ -55,12 +50,11 @@ class Pane(QWidget):
         self._canvas, self._document = canvas, document
         self.layer: Layer | None = None
         self.cut = 0
-        self._image, self._lines = QImage(), list[QPolygonF]()
+        self._image = QImage()
         self._backdrop: tuple[object, QImage] = (None, QImage())
         self._grip: QPointF | None = None
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setCursor(Qt.CursorShape.OpenHandCursor)
-        self.setMouseTracking(True)
         canvas.view.sigRangeChanged.connect(lambda *_: self.update())
         self.hide()
 
@@ -68,8 +62,6 @@ class Pane(QWidget):
         self.layer = layer
         if layer:
             self._image = _as_image(layer.pixels).convertToFormat(QImage.Format.Format_ARGB32_Premultiplied)
-            lines = [] if layer.outlined is None else outlines(layer.outlined)
-            self._lines = [QPolygonF([QPointF(*point) for point in line.tolist()]) for line in lines]
         else:
             self._backdrop = (None, QImage())
         self.setVisible(layer is not None)
@@ -80,19 +72,18 @@ class Pane(QWidget):
             painter.fillRect(self.rect(), ground := self.palette().color(Role.AlternateBase))
             if not (layer := self.layer):
                 return
+            self._canvas.view.prepareForPaint()  # It updates its transform only when it is painted itself.
             painter.translate(-self.cut, 0)
             place = self._canvas.to_screen.mapRect(as_rect(layer.crop)) if layer.crop else self._fitted()
             if layer.pixels.shape[2] == 4:
                 self._paint_picture(painter, place, pale=layer.pale)
-            across, down = place.width() / self._image.width(), place.height() / self._image.height()
-            # A patch shows its pixels when the picture around it does.
-            shows_pixels = across > SHOWS_OWN_PIXELS_FROM if layer.sharp else self._is_close and layer.crop is not None
-            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, not shows_pixels)
+            zoom = place.width() / self._image.width()
+            is_close = layer.crop and self._canvas.screen_pixel * BLOCKY <= 1  # The canvas shows its pixels too.
+            if not (zoom > SHARP_FROM if layer.sharp else is_close):
+                painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
             painter.drawImage(place, self._image)
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(QPen(QColor(CYAN), 2))
-            for line in self._lines:
-                painter.drawPolygon(QTransform(across, 0, 0, down, place.left(), place.top()).map(line))
+            if layer.outlined:
+                self._paint_outline(painter, layer.outlined)
             if layer.veiled:
                 ground.setAlpha(VEIL)
                 painter.fillRect(place, ground)
@@ -107,13 +98,9 @@ class Pane(QWidget):
         self._canvas.setFocus()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if self._grip is not None and event.buttons():
+        if self._grip is not None:
             way, self._grip = (self._grip - event.position()) * self._canvas.screen_pixel, event.position()
             self._canvas.pan(way.x(), way.y())
-
-    @property
-    def _is_close(self) -> bool:
-        return self._canvas.screen_pixel * SHOWS_PIXELS_FROM < self.devicePixelRatio()
 
     def _fitted(self) -> QRectF:
         room = QRectF(0, 0, self.cut + self.width(), self.height())
@@ -126,7 +113,7 @@ class Pane(QWidget):
         if not (picture and visible):
             return
         if self._backdrop[0] != (key := (picture, visible, pale)):
-            pixels = picture_view(picture, *visible)
+            pixels = picture_view(picture, *visible, self.devicePixelRatio())
             self._backdrop = key, _as_image(paled(pixels) if pale else pixels)
         place = self._canvas.to_screen.mapRect(as_rect(visible[0]))
         painter.drawImage(place, self._backdrop[1])
@@ -134,6 +121,18 @@ class Pane(QWidget):
         painter.setClipRegion(QRegion(place.toRect()) - QRegion(seen.intersected(place).toRect()))
         painter.fillRect(place, UNSEEN)
         painter.restore()
+
+    def _paint_outline(self, painter: QPainter, outlined: tuple[int, ...]) -> None:
+        picture, segments, visible = (
+            self._document.subject.picture,
+            self._document.segments,
+            self._canvas.visible_part(),
+        )
+        if picture and segments and visible:
+            overlay = Overlay(picture.box, *visible, self.devicePixelRatio())
+            lines = overlay.drawn([Marks(segments.ids, ((outlined, EVIDENCE),))])
+            image = QImage(lines.data, lines.shape[1], len(lines), QImage.Format.Format_RGBA8888_Premultiplied)
+            painter.drawImage(self._canvas.to_screen.mapRect(as_rect(overlay.box)), image)
 
 
 def _as_image(pixels: NDArray[np.uint8]) -> QImage:

@@ -21,9 +21,13 @@ VIEWS = {
     "wipe": ("Wipe", "Shift+Y", "The changed picture over the original, up to an edge that you drag"),
     "map": ("Map", "J", "How much each segment mattered, over all the sets tried"),
 }
+COMPARING = ("beside", "wipe")
 AS_SEEN = ("As the Model Saw It", "A", "Both pictures exactly as the model got them")
 STALE, MAP_KEY = "Press Explain again", "Orange matters most"
-GAP, MARGIN, DONOR = 2, 8, QSize(90, 112)
+SMALL_REGION = 0.1
+GAP, MARGIN, DONOR = 2, 8, QSize(98, 120)
+LEFT, RIGHT = Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight
+TOP, BOTTOM = Qt.AlignmentFlag.AlignTop, Qt.AlignmentFlag.AlignBottom
 
 
 class Stage(QWidget):
@@ -31,7 +35,7 @@ class Stage(QWidget):
 
     def __init__(self, canvas: Canvas, document: Document) -> None:
         super().__init__(minimumSize=QSize(2 * canvas.minimumWidth() + GAP, 240), accessibleName="Stage")
-        self.canvas = canvas
+        self.canvas, self._document = canvas, document
         canvas.setParent(self)
         self.exhibit: Exhibit | None = None
         self._comparison = "beside"
@@ -44,7 +48,7 @@ class Stage(QWidget):
         self.views = {key: self._group.addAction(self._action(*each)) for key, each in VIEWS.items()}
         self.views["beside"].setChecked(True)
         self.as_seen = self._action(*AS_SEEN)
-        self.switch = configure(QWidget(), accessibleName="View of the result")
+        self.switch = configure(QWidget(self), accessibleName="View of the result")
         self.switch.setLayout(row(*map(_button, self.views.values()), spacing=0))
         self.player, self.donor = Player(), PictureTile()
         self._controls, self._donor_card, self._progress_card = Card(self), Card(self), Card(self)
@@ -78,7 +82,10 @@ class Stage(QWidget):
         self._refresh()
 
     def reveal(self) -> None:
-        """What was just asked for is shown, also to a user who went back to the picture alone."""
+        """What was just asked for is shown, also to a user who went back to the picture alone, and large enough."""
+        view = self._document.subject.view
+        if view and view.crop.area < SMALL_REGION * view.picture.box.area and not self.canvas.is_zoomed_in:
+            self.canvas.look_at(view.crop.grown(view.crop.width / 8))
         if self.views["alone"].isChecked():
             self.views[self._comparison].setChecked(True)
             self._refresh()
@@ -112,7 +119,7 @@ class Stage(QWidget):
         return action
 
     def _choose(self, key: str) -> None:
-        if key in ("beside", "wipe"):
+        if key in COMPARING:
             self._comparison = key
         self._refresh()
 
@@ -122,13 +129,15 @@ class Stage(QWidget):
         has_result = bool(exhibit and not self._cover and self.isVisible())
         for key, action in self.views.items():
             action.setEnabled(has_result and (key != "map" or bool(exhibit and exhibit.evidence_map)))
-        self.as_seen.setEnabled(has_result and self.view in ("beside", "wipe"))
-        self._controls.setVisible(self.view in ("beside", "wipe") and self._progress_card.isHidden())
-        self.player.setVisible(bool(exhibit and exhibit.steps and not exhibit.is_stale))
+        self.switch.setVisible(bool(exhibit and not self._cover))
+        compares = self.view in COMPARING and not (exhibit and exhibit.is_stale)
+        self.as_seen.setEnabled(has_result and compares)
+        self._controls.setVisible(compares and self._progress_card.isHidden())
+        self.player.setVisible(bool(exhibit and exhibit.steps))
 
     def _refresh(self) -> None:
         exhibit, view = self.exhibit, self.view
-        if view not in ("beside", "wipe"):
+        if view not in COMPARING:
             self.player.pause()
         self._offer()
         self.canvas.setVisible(not self._cover)
@@ -163,7 +172,7 @@ class Stage(QWidget):
                 caption = Caption("Out of date", remark=STALE)
                 layer = None if view == "wipe" and exhibit.crop else layer  # It would hide what is being edited.
             elif view == "map" and (still := exhibit.evidence_map) and still.weights is not None:
-                layer = Layer(tint(still.weights), exhibit.crop, pale=True, outlined=still.evidence)
+                layer = Layer(tint(still.weights), exhibit.crop, pale=True, outlined=exhibit.essential)
                 caption = Caption(still.captions[0], remark=". ".join(dict.fromkeys([MAP_KEY, still.captions[1]])))
             elif not (self._is_as_seen or exhibit.is_whole):
                 layer = layer._replace(pixels=exhibit.patch(position))
@@ -182,26 +191,20 @@ class Stage(QWidget):
         self.after.cut = cut = 0 if is_split else round(self.edge.share * whole.width())
         self.after.setGeometry(right if is_split else whole.adjusted(cut, 0, 0, 0))
         self.edge.setGeometry(cut - self.edge.width() // 2, 0, self.edge.width(), whole.height())
-        top, bottom, align = Qt.AlignmentFlag.AlignTop, Qt.AlignmentFlag.AlignBottom, Qt.AlignmentFlag
-        for card, area, place in (
-            (self.captions[0], left, top | align.AlignLeft),
-            (self.captions[1], right, top | (align.AlignLeft if is_split else align.AlignRight)),
-            (self._controls, right, bottom | (align.AlignLeft if is_split else align.AlignRight)),
-        ):
-            self._float(card, card.sizeHint(), area, place)
-        self._float(self._progress_card, QSize(half, self._progress_card.sizeHint().height()), right, bottom)
-        self._float(
-            self._donor_card,
-            DONOR + QSize(8, 8),
-            right if is_split else left,
-            bottom | (align.AlignRight if is_split else align.AlignLeft),
-        )
+        inner, outer = (LEFT, RIGHT) if is_split else (RIGHT, LEFT)
+        _float(self.captions[0], left, TOP | LEFT)
+        _float(self.captions[1], right, TOP | inner)
+        _float(self._controls, right, BOTTOM | inner)
+        _float(self._donor_card, right if is_split else left, BOTTOM | outer, DONOR)
+        _float(self._progress_card, right, BOTTOM, QSize(half, self._progress_card.sizeHint().height()))
         if self._cover:
             self._cover.setGeometry(whole)
 
-    def _float(self, card: QWidget, size: QSize, area: QRect, place: Qt.AlignmentFlag) -> None:
-        area = area.adjusted(MARGIN, MARGIN, -MARGIN, -MARGIN)
-        card.setGeometry(QStyle.alignedRect(Qt.LayoutDirection.LeftToRight, place, size.boundedTo(area.size()), area))
+
+def _float(card: QWidget, area: QRect, place: Qt.AlignmentFlag, size: QSize | None = None) -> None:
+    area = area.adjusted(MARGIN, MARGIN, -MARGIN, -MARGIN)
+    size = (size or card.sizeHint()).boundedTo(area.size())
+    card.setGeometry(QStyle.alignedRect(Qt.LayoutDirection.LeftToRight, place, size, area))
 
 
 def _button(action: QAction) -> QToolButton:

@@ -15,14 +15,14 @@ from counterlens.gui.results.column import as_list, fold
 from counterlens.gui.results.controller import Controller
 from counterlens.gui.results.headline import OUT_OF_DATE, Headline
 from counterlens.gui.results.score_chart import ScoreChart
-from counterlens.gui.results.share_table import ShareTableView, plain_title
+from counterlens.gui.results.share_table import ShareTableView, is_trivial, plain_title, unseen_lines
 from counterlens.gui.results.stage import Stage
 from counterlens.gui.widgets.controls import STRETCH, column, configure, label, menu_button, rich_label, row
 from counterlens.gui.widgets.text_table import TextTable
 from counterlens.gui.widgets.theme import Role
 
 WHY_OUT_OF_DATE = "Out of date: the model, its view or the segments have changed since. Press Explain again."
-FEWEST_STEPS, FEWEST_ROWS = 2, 2
+FEWEST_STEPS = 2
 
 
 class Shown(NamedTuple):
@@ -52,23 +52,21 @@ class ResultView(QWidget):
         self.stage, self.player, self._is_in_front = stage, stage.player, False
         self._exhibit: Exhibit | None = None
         self._cover: QWidget | None = None
-        self._shares: ShareTable | None = None
         self.export_button = configure(menu_button("Export"), accessibleName="Export")
         self.headline = Headline(self.export_button)
         self.sentence = self.headline.sentence
         self.out_of_date = label(WHY_OUT_OF_DATE, role=Role.BrightText, bold=True)
-        self.warnings, self.notes = rich_label(role=Role.BrightText), rich_label()
+        self.warnings, self.notes, self.row_notes = rich_label(role=Role.BrightText), rich_label(), rich_label()
         self.table, self._table_title = ShareTableView(), label(role=Role.PlaceholderText)
         self.chart, details = configure(ScoreChart(steps), minimumHeight=140, maximumHeight=140), QWidget()
-        details.setLayout(column(self.notes, self.chart))
-        self.details = fold("Details", details)
+        details.setLayout(column(self.notes, self.row_notes, self.chart, spacing=0))
+        self.details, self._folded = fold("Details", details), details
         self._top, self._below_table, self._foot = column(), column(), row(self.details, STRETCH)
         shares = column(self._table_title, self.table, spacing=2)
         self.setLayout(
             column(self._top, self.out_of_date, self.warnings, shares, self._below_table, self._foot, details)
         )
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Minimum)
-        self.details.toggled.connect(lambda: self.show_table(self._shares))
         self.details.toggled.connect(self._show_chart)
         self.player.moved.connect(lambda: self.chart.playhead.setValue(self.player.position))
         controller.started.connect(stage.reveal)
@@ -91,10 +89,12 @@ class ResultView(QWidget):
     ) -> None:
         self.headline.show_sentence(sentence, *((OUT_OF_DATE, WHY_OUT_OF_DATE) if stale else firmness or ()))
         self.out_of_date.setVisible(stale)
+        self.table.setEnabled(not stale)
         self.warnings.setText(as_list([note.text for note in notes if note.warning], "⚠"))
         self.notes.setText(as_list([note.text for note in notes if note.text and not note.warning], "•"))
         self.warnings.setVisible(bool(self.warnings.text()))
         self.details.setVisible(bool(self.notes.text()))
+        self._folded.setVisible(bool(self.notes.text()) and self.details.isChecked())
 
     def show_exhibit(self, exhibit: Exhibit | None, cover: QWidget | None = None) -> None:
         self._exhibit, self._cover = exhibit, cover
@@ -103,14 +103,13 @@ class ResultView(QWidget):
         self._show_chart()
 
     def show_table(self, table: ShareTable | None) -> None:
-        """A single row says no more than the headline, so it counts among the details."""
-        self._shares, detailed = table, self.details.isChecked()
-        is_shown = table is not None and (detailed or sum(not each.is_total for each in table.rows) >= FEWEST_ROWS)
         for each in (self._table_title, self.table):
-            each.setVisible(is_shown)
+            each.setVisible(bool(table and not is_trivial(table)))
+        self.row_notes.setText(as_list(unseen_lines(table), "•") if table else "")
+        self.row_notes.setVisible(bool(self.row_notes.text()))
         if table:
             self._table_title.setText(plain_title(table))
-            self.table.show_table(table, detailed=detailed)
+            self.table.show_table(table)
 
     def _show_chart(self) -> None:
         film = self._exhibit and self._exhibit.film

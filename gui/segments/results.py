@@ -54,7 +54,8 @@ class SegmentResults(ResultView):
         self.step_button.clicked.connect(lambda: self.step_wanted.emit(self.step_button.property("key")))
         self.share_button.clicked.connect(controller.share_out)
         self.answers.activated.connect(lambda index: controller.switch_answer(self._alternatives[index]))
-        self.table.hovered.connect(lambda segment: self.hovered.emit(segment if self._document.is_current else None))
+        for table in (self.table, self.reliance):
+            table.hovered.connect(lambda segments: self.hovered.emit(segments if self._document.is_current else None))
         controller.started.connect(self._begin_search)
         controller.previewed.connect(self._show_preview)
         controller.lane.busy_changed.connect(self._end_search)
@@ -68,7 +69,8 @@ class SegmentResults(ResultView):
         return Shown([result] if result else [], names.of(picture) if picture else None, True, {})
 
     def highlight(self, segment_id: int | None) -> None:
-        self.table.highlight(segment_id if self._document.is_current else None)
+        for table in (self.table, self.reliance):
+            table.highlight(None if self._is_stale else segment_id)
 
     @property
     def _result(self) -> SegmentResult | None:
@@ -106,7 +108,8 @@ class SegmentResults(ResultView):
         is_open = bool(explanation and explanation.found and document.is_current and not self._lane.busy)
         self.share_button.setVisible(is_open and document.contributions is None)
         step = next_step(explanation) if explanation else None
-        configure(self.advice, visible=bool(step), text=step.advice if step else "")
+        where = " The setting is under Advanced." * bool(step and step.key in ("limits", "firm"))
+        configure(self.advice, visible=bool(step), text=step.advice + where if step else "")
         configure(self.step_button, visible=bool(step and step.title), text=step.title if step else "")
         self.step_button.setProperty("key", step and step.key)
         self.improve_button.setVisible(bool(explanation and explanation.found))
@@ -126,13 +129,16 @@ class SegmentResults(ResultView):
     def _show_result(self) -> None:
         self._set_preview(None)
         self._is_stale = not self._document.is_current
+        for each in (self._relying, self.reliance):
+            each.setEnabled(not self._is_stale)
         if result := self._result:
             explanation, stills, picture = result.explanation, result.stills, self._document.subject.picture
-            self.show_words(result.sentence, self._notes(result), firmness(explanation), stale=self._is_stale)
+            sentence = wording.sentence(explanation, plain=True)
+            self.show_words(sentence, self._notes(result), firmness(explanation), stale=self._is_stale)
             crop = explanation.scene.crop or (picture and picture.box)
-            self.show_exhibit(
-                Exhibit(stills[0], stills[-1], crop, result.film, result.evidence_map, is_stale=self._is_stale)
-            )
+            essential = tuple((explanation.evidence_map and explanation.evidence_map.essential) or ())
+            shown = (stills[0], stills[-1], crop, result.film, result.evidence_map, essential)
+            self.show_exhibit(Exhibit(*shown, is_stale=self._is_stale))
             self._list_answers(explanation)
         else:
             self.show_exhibit(None)

@@ -50,15 +50,16 @@ def test_from_a_proposal_to_a_table_its_animation_and_its_exports(app, panel, tm
     assert (rows["Large cell"].value.text(), rows["Red granules"].value.text()) == ("yes", "no")
     choose(app, panel.changes.towards, 1)
     assert rows["Red granules"].value.text() == "no → yes"
-    assert panel.preview.captions[1].startswith("Eosinophil")
+    assert app.captions[1].title == "Preview" and app.captions[1].scores.startswith("Eosinophil")
     turn(app, "Large cell", "up")
     explain(app)
     assert sentence(app).startswith("Turning Red granules up changes Neutrophil")
-    assert results.table.topLevelItem(1).text(3) == "already present"
+    assert "Large cell. Result: already present" in results.row_notes.text()
+    assert results.headline.mark.text() == "Firm" and app.stage_share >= 0.5 and not app.cut_off
     assert app.window.minimumSizeHint().width() <= 1366 and app.window.minimumSizeHint().height() <= 700
 
-    app.menu("One Step On")
-    assert results.player.caption.text() == "1 of 1: ↑ Red granules"
+    app.menu("One Step Back")
+    assert app.captions[1].title == "Original"
     app.menu("Copy the Table")
     assert QApplication.clipboard().text().splitlines()[1].startswith("↑ Red granules\t+9")
     app.menu_with_file("Table as CSV", tmp_path / "table.csv")
@@ -217,7 +218,8 @@ def test_an_untrained_pack_is_trained_and_then_gives_a_glance(app, panel, toy_pa
     assert results.glance.isVisible() and results.glance.pairs.count() == len(glance.explanations)
     results.glance.pairs.setCurrentRow(0)
     QTest.keyClick(results.glance.pairs, Qt.Key.Key_Return)
-    assert results.table.isVisible() and results.result is glance.explanations[0]
+    assert results.result is glance.explanations[0] and not results.glance.isVisible()
+    assert np.array_equal(app.window.stage.before.layer.pixels, results.result.pictures[0])  # Not the open picture.
 
 
 @pytest.mark.parametrize("how", ["Esc", "button"])

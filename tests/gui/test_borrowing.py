@@ -64,21 +64,22 @@ def test_from_no_parts_to_a_chosen_donors_table_and_its_files(app, panel, cells,
     form, results = panel.changes.borrowing, app.window.attribute_results
     assert offer(panel).text() == "Teach Parts…" and not panel.explain_button.isEnabled()
     get_ready(app, panel, cells)
-    assert panel.changes.towards.count() == 1 and panel.preview.captions[1].startswith("Large")
+    assert panel.changes.towards.count() == 1 and app.captions[1].scores.startswith("Large")
     assert (form.donors.count(), form.donors.currentRow()) == (4, 0)
     result = explain(app)
     assert result.contributions[0].name == "Nucleus size" and result.target_reached
     holds = {row.name: row.loan.holds for row in result.contributions if row.loan.holds}
     assert holds == {"Cytoplasm size": ("nucleus",)}
     assert "the nucleus the size" in QTextDocumentFragment.fromHtml(results.sentence.text()).toPlainText()
-    assert [tile.captions[0] for tile in results.tiles] == ["0.png", "Donor", "Counterfactual"]
+    assert app.captions[1].title == "Changed" and app.window.stage.donor.isVisible()
+    assert app.stage_share >= 0.5 and not app.cut_off
     assert app.window.minimumSizeHint().width() <= 1366 and app.window.minimumSizeHint().height() <= 700
 
     other = next(row for row in (1, 2, 3) if result.borrowing.shown.name not in form.donors.item(row).toolTip())
     QTest.mouseClick(form.donors.viewport(), LEFT, pos=form.donors.visualItemRect(form.donors.item(other)).center())
     app.click(form.loans.ticks["Nucleus size"])
     app.settle()
-    assert panel.preview.captions[1].startswith("Small")
+    assert app.captions[1].scores.startswith("Small")
     result = explain(app)
     assert result.borrowing.shown.name in form.donors.item(other).toolTip() and not result.class_changed
 
@@ -108,7 +109,7 @@ def test_several_pictures_the_glance_and_a_study(app, panel, cells):
     app.menu("Model at a Glance")
     app.settle()
     header, *rows = results.glance.table.rows
-    assert [row[0] for row in rows] == ["Small", "Large"] and "generated" not in results.notes.text()
+    assert [row[0] for row in rows] == ["Small", "Large"] and "generated" not in results.glance.key.text()
     assert all(row[header.index("Nucleus size")].startswith("−") for row in rows)
 
     app.window.studies.ask(cells)

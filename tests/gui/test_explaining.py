@@ -9,11 +9,11 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from counterlens.core.models.scales import PERCENT
-from counterlens.core.results.phrases import Note
+from counterlens.core.results.phrases import Note, score_caption
 from counterlens.gui.editor.pointing import PickBackground
 from counterlens.gui.tasks.lanes import Worker
 from counterlens.gui.widgets.controls import notes_as_html
-from counterlens.gui.widgets.images import to_picture
+from counterlens.gui.widgets.picture_tile import PictureTile
 from driver import NO_BUTTON, NO_KEY
 from material import pictures
 from toys import DOT, DOTTED, EOSINOPHIL, NEUTROPHIL
@@ -26,6 +26,10 @@ def ask_why_not(app, text):
     target.completer().popup().hide()
 
 
+def shows(app, pixels):
+    return np.array_equal(app.window.stage.after.layer.pixels[..., :3], pixels)
+
+
 def start_endless_search(app):
     """Blur cannot change this cell's class."""
     app.open(NEUTROPHIL)
@@ -33,7 +37,7 @@ def start_endless_search(app):
     app.choose(app.window.question.form.fill, "blur")
     app.window.question.form.max_calls.setValue(1_000_000)
     app.click(app.window.question.explain_button)
-    app.qtbot.waitUntil(lambda: app.window.results.tiles[-1].captions[:1] == ("Best so far",))
+    app.qtbot.waitUntil(lambda: app.captions[1].title == "Best so far")
 
 
 def test_the_answer_comes_first_and_the_table_fills_after(app):
@@ -45,7 +49,7 @@ def test_the_answer_comes_first_and_the_table_fills_after(app):
     assert app.sentence.startswith(f"Replacing these {len(explanation.segments)} segments")
     shown = [table.topLevelItem(row).text(2) for row in range(len(explanation.segments))]
     assert shown == [PERCENT.change(value) for value in sorted(app.document.contributions.values)]
-    assert np.array_equal(to_picture(app.window.results.tiles[-1].image, "").pixels, explanation.pictures[-1])
+    assert shows(app, explanation.pictures[-1])
 
 
 def test_the_target_is_searchable_and_reached(app):
@@ -82,7 +86,7 @@ def test_cancel_frees_the_window_and_keeps_the_closest_picture(app):
     app.settle()
     assert app.document.explanation.status == "cancelled"
     assert app.sentence.startswith("Stopped before finding")
-    assert app.window.results.tiles[-1].captions[0] == "Closest"
+    assert (app.captions[1].title, app.window.results.headline.mark.text()) == ("Closest", "No answer")
 
 
 def test_a_new_run_replaces_the_old(app):
@@ -133,18 +137,18 @@ def test_a_result_is_out_of_date_while_its_inputs_differ(app):
 def test_the_animation_steps_scrubs_plays_and_pauses(app):
     app.open(EOSINOPHIL)
     explanation, player = app.explain(), app.window.results.player
-    showing = lambda step: np.array_equal(to_picture(player.tile.image, "").pixels, explanation.pictures[step])  # noqa: E731
-    assert player.tile is app.window.results.tiles[-1]
-    assert (showing(-1), player.tile.captions[0]) == (True, "Counterfactual")
+    showing = lambda step: shows(app, explanation.pictures[step])  # noqa: E731
+    assert (showing(-1), app.captions[1].title) == (True, "Changed")
     QTest.keyClick(player.slider, Qt.Key.Key_Home)
-    assert (showing(0), player.tile.captions) == (True, ("Original",))
-    app.click(player.next_button)
-    assert (showing(1), player.tile.captions) == (True, (f"Step 1 of {len(explanation.segments)}",))
-    assert [bar.probability for bar in player.bars.bars] == [trace.probabilities[1] for trace in explanation.traces]
+    assert (showing(0), app.captions[1].title) == (True, "Original")
+    QTest.keyClick(player.slider, Qt.Key.Key_Right)
+    assert showing(1) and app.captions[1].title.startswith(f"1 of {len(explanation.segments)}: without Segment")
+    assert app.captions[1].remark == " · ".join(score_caption(trace.at(1)) for trace in explanation.traces[:2])
+    player.slider.setValue(player.slider.value() + 1)
+    assert "%" not in "".join(app.captions[1])
     QTest.keyClick(player.slider, Qt.Key.Key_End)
     assert showing(-1)
-    assert player.bars.bars[1].length > player.bars.bars[0].length
-    app.click(player.back_button)
+    app.menu("One Step Back")
     assert showing(-2)
     app.click(player.play_button)
     app.qtbot.waitUntil(lambda: not player.playing)
@@ -156,15 +160,18 @@ def test_the_animation_steps_scrubs_plays_and_pauses(app):
 
 
 def test_hovering_links_the_table_and_the_canvas(app):
-    app.open(DOTTED, "blood-cells-flawed")
-    (segment,), table, canvas = app.explain().segments, app.window.results.table, app.window.canvas
-    app.hover(*DOT)
-    assert [item.text(0) for item in table.selectedItems()] == [f"Segment {segment}"]
-    app.hover(5, 120)
+    app.open(EOSINOPHIL)
+    explanation, table, canvas = app.explain(), app.window.results.table, app.window.canvas
+    segment = explanation.segments[0]
+    inside = np.argwhere(explanation.scene.ids == segment)
+    app.hover(*inside[len(inside) // 2][::-1] + 0.5)
+    (item,) = table.selectedItems()
+    assert item.text(0) == f"Segment {segment}"
+    app.hover(*np.argwhere(~explanation.scene.mask(explanation.segments))[0][::-1] + 0.5)
     assert not table.selectedItems()
     before = canvas.overlay_item.image.copy()
-    app.mouse(QEvent.Type.MouseMove, table.viewport(), table.visualItemRect(table.topLevelItem(0)).center())
-    assert canvas.highlighted == segment
+    app.mouse(QEvent.Type.MouseMove, table.viewport(), table.visualItemRect(item).center())
+    assert canvas.highlighted == (segment,)
     assert not np.array_equal(before, canvas.overlay_item.image)
 
 
@@ -257,7 +264,7 @@ def test_each_warning_stands_apart_and_stays_text(app):
 
 
 def test_a_long_caption_keeps_its_start_and_its_score(app):
-    tile = app.window.results.tiles[0]
+    tile = PictureTile()
     tile.resize(150, 150)
     name, score = tile.fitted("Neutrophil with a segmented nucleus and toxic granules 75%").split("…")
     assert (name[:10], score) == ("Neutrophil", " 75%")
@@ -271,10 +278,10 @@ def test_the_last_animation_cannot_play_over_a_running_search(app):
     app.window.question.form.max_calls.setValue(1_000_000)
     app.click(app.window.question.explain_button)
     player = app.window.results.player
-    app.qtbot.waitUntil(lambda: player.tile.captions[0] == "Best so far")
+    app.qtbot.waitUntil(lambda: app.captions[1].title == "Best so far")
     app.menu("One Step Back")
     app.menu("Play or Pause")
-    assert (player.tile.captions[0], player.playing) == ("Best so far", False)
+    assert (app.captions[1].title, player.playing) == ("Best so far", False)
 
 
 def test_a_result_without_a_table_offers_none_to_copy(app):
@@ -290,15 +297,15 @@ def test_a_finding_shows_the_empty_field_and_its_button_asks_the_next_question(a
     cell = next(cell for cell, truth in pictures(shared / "blood" / "cells.zip", 30) if truth == "Lymphocyte")
     Image.fromarray(cell.pixels).save(tmp_path / "cell.png")
     results = app.window.results
-    captions = lambda: [tile.captions[0] for tile in results.tiles if tile.isVisible()]  # noqa: E731
     app.open(EOSINOPHIL)
     app.explain()
-    assert captions() == ["Original", "Evidence map", "Evidence", "Counterfactual"]
+    assert results.headline.mark.text() == "Firm"
     assert not results.step_button.isVisible()
     app.drop(tmp_path / "cell.png")
     app.explain()
     assert app.sentence.startswith("An empty field is also Lymphocyte")
-    assert captions() == ["Original", "Empty field"]
+    assert (app.captions[1].title, results.headline.mark.text()) == ("Empty field", "No answer")
+    assert results.advice.isVisible() and not results.table.isVisible()
     app.click(results.step_button)
     assert app.window.modes.asks_attributes
 
