@@ -19,8 +19,8 @@ Layer = NDArray[np.uint8]
 
 SMOOTHING, REACH = 1.5, 8
 """The smoothing's width and reach along a border, in pixels' edges."""
-LEEWAY = 0.45
-"""A line strays less than half a pixel from the true border, so each pixel's centre stays on its own side."""
+LEEWAY = 0.34
+"""The most that smoothing moves a line, in pixels. Any more, and it could pass the centre of a corner's pixel."""
 STEP, DASH = 2.5, 5
 """The lengths of a line's straight pieces and of a dash."""
 FRACTION_BITS = 4
@@ -148,7 +148,8 @@ def _smoothed(
     smooth = 1.5 * once.take(kept, axis=1) - 0.5 * twice.take(kept, axis=1)  # Smoothing once would shrink a dot.
     right, down = once.take(kept + 1, axis=1) - once.take(kept - 1, axis=1)
     outwards = np.stack([down, -right], axis=1) / np.maximum(np.hypot(right, down), 1e-6)[:, None]
-    return np.clip(smooth, true - LEEWAY, true + LEEWAY).T.copy(), outwards
+    shift = smooth - true
+    return (true + shift * LEEWAY / np.maximum(np.hypot(*shift), LEEWAY)).T.copy(), outwards
 
 
 def _loops(points: NDArray[np.float32], counts: Indices) -> list[NDArray[np.int32]]:
@@ -164,4 +165,4 @@ def _dashes(loops: list[NDArray[np.int32]], steps: int) -> Iterator[NDArray[np.i
 @cache
 def _ink(colour: str, opacity: float = 1) -> tuple[float, ...]:
     *rgb, alpha = np.array(ImageColor.getcolor(colour, "RGBA")).tolist()
-    return tuple(each * opacity * alpha / 255 for each in (*rgb, 255))
+    return tuple(round(each * opacity * alpha / 255) for each in (*rgb, 255))

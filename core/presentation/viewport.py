@@ -74,8 +74,11 @@ class Overlay:
 
     def _borders(self, borders: Borders) -> Layer:
         ids = self._sample(borders.ids)
-        lines = Outlines(ids + 1, self._size).coverage() if self._shows_stairs else _soft_edges(ids, self._size)
-        dark = cv2.convertScaleAbs(lines, alpha=borders.opacity)
+        if self._shows_stairs:  # These lines are thinner on a dense display.
+            lines, strength = Outlines(ids + 1, self._size).coverage(), self._density**0.5
+        else:
+            lines, strength = _soft_edges(ids, self._size), 1
+        dark = cv2.convertScaleAbs(lines, alpha=borders.opacity * strength)
         light = np.zeros_like(dark)
         light[1:, 1:] = dark[:-1, :-1]
         return np.asarray(cv2.merge([light, light, light, cv2.max(light, dark)]), np.uint8)

@@ -19,6 +19,7 @@ from PySide6.QtWidgets import (
     QCompleter,
     QHeaderView,
     QLineEdit,
+    QScrollArea,
     QSlider,
     QTableView,
     QToolButton,
@@ -91,7 +92,9 @@ class SegmentPanel(QWidget):
         self._selected = QWidget()
         self._selected.setLayout(row(self.name, *buttons, spacing=2))
         top = row(configure(heading("Segments"), wordWrap=False), STRETCH, self.fold)
-        self.setLayout(layout := column(top, automatic, self.list, self.divided, self._selected, margin=8, spacing=4))
+        self.setLayout(
+            layout := column(top, automatic, self.list, row(self.divided, STRETCH), self._selected, spacing=4)
+        )
         layout.setAlignment(Qt.AlignmentFlag.AlignTop)
         # While the slider is dragged, each segmentation is let finish before the next starts, so the canvas keeps up.
         self._catch_up = QTimer(self, singleShot=True, interval=30)
@@ -202,6 +205,9 @@ class SegmentPanel(QWidget):
     def _start_naming(self) -> None:
         self.name.setFocus()
         self.name.selectAll()
+        for area in self.window().findChildren(QScrollArea):
+            if area.isAncestorOf(self):
+                area.ensureWidgetVisible(self._selected)
 
     def _finish_naming(self) -> None:
         """A named segment is done with, so the next brush stroke must not join it."""

@@ -155,11 +155,10 @@ def test_a_name_given_after_the_search_reaches_the_sentence_table_and_animation(
     app.explain()
     app.drag(DOT)
     app.name("<i>pen</i> mark")
-    app.click(app.window.results.player.next_button)
     assert app.document.is_current
     assert app.sentence.startswith("Replacing <i>pen</i> mark (")
     assert app.window.results.table.topLevelItem(0).text(0) == "<i>pen</i> mark"
-    assert app.window.results.player.caption.text().endswith("without <i>pen</i> mark")
+    assert app.window.stage.exhibit.film.captions[-1].endswith("without <i>pen</i> mark")
 
 
 def test_the_list_selects_and_locks(app):
@@ -259,7 +258,8 @@ def test_an_own_model_is_asked_about_tiles_once_and_a_click_explains_one(app, tm
     assert [tile.prediction.index for tile in app.window.toolbox.tiles.tiles] == [4] * 7 + [1] + [4] * 17
     app.drag((300, 200))
     assert np.array_equal(app.document.explanation.pictures[0], read_picture(EOSINOPHIL).pixels)
-    app.drop(tmp_path / "sheet.png")
+    Image.fromarray(sheet[::-1]).save(tmp_path / "another.png")
+    app.drop(tmp_path / "another.png")
     assert not any(each.isVisible() for each in app.window.findChildren(ScaleDialog))
     assert len(app.window.toolbox.tiles.tiles) == 25
 
@@ -290,14 +290,20 @@ def test_a_stroke_after_naming_starts_a_new_segment(app):
     assert app.document.segments.names[ids(app)[10, 20]] == "kennel"
 
 
-def test_outlines_are_as_thick_on_a_dense_display(app, monkeypatch):
-    canvas, widths = app.window.canvas, []
-    for ratio in (1, 2):
-        monkeypatch.setattr(canvas, "devicePixelRatio", lambda ratio=ratio: ratio)
-        canvas.view.sigResized.emit(canvas.view)
-        app.qtbot.wait(10)
-        widths.append([item.image.shape[1] for item in (canvas.picture_item, canvas.overlay_item)])
-    assert widths[1] == pytest.approx([2 * widths[0][0], widths[0][1]], abs=1)
+def test_a_marked_segment_keeps_its_colours_until_a_tint_is_asked_for_which_is_remembered(app, start):
+    def shown_inside(app):
+        app.qtbot.wait(1)
+        return app.window.canvas.viewport().grab().toImage().pixelColor(app.on_canvas(64, 64).toPoint())
+
+    app.menu("Segment Outlines")
+    true = shown_inside(app)
+    app.key("R")
+    app.drag((40, 40), (90, 90))
+    app.key("V")
+    app.hover(64, 64)
+    assert app.window.canvas.overlay_item.image.any() and shown_inside(app) == true
+    app.window.toolbox.tint.setValue(40)
+    assert shown_inside(app) != true and start().window.toolbox.tint.value() == 40
 
 
 def test_segments_are_exported_and_imported(app, tmp_path):

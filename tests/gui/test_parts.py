@@ -76,7 +76,6 @@ def test_a_name_keeps_its_colour_and_key_on_other_pictures(app, eggs):
     app.drag(*ring(app, 12))
     app.name("Yolk")
     (first,) = app.document.segments.drawn.values()
-    app.answer(QMessageBox.StandardButton.Discard)
     app.drop(eggs / "1.png")
     app.activate()
     app.key("L")
