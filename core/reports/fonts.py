@@ -9,11 +9,9 @@ from unicodedata import category
 
 import icu
 import uharfbuzz as hb
-from noto_cjk_sans_otc import FONT_PATH
 
-from counterlens.resources import RESOURCES
+from counterlens.core.reports.font_files import FALLBACKS, FOLDER
 
-FOLDER = RESOURCES / "fonts"
 EM = 1000
 """Glyphs are measured in thousandths of the type's size, as in a PDF."""
 KANA, HANGUL, HAN = map(re.compile, ("[\u3041-\u30ff]", "[\uac00-\ud7a3]", "[\u3400-\u9fff]"))
@@ -49,9 +47,8 @@ def main_font(bold: bool) -> Font:
 
 @cache
 def fallback(character: str) -> Font | None:
-    """DejaVu has the symbols, and Armenian and Georgian. The large CJK font is read only if it is needed."""
-    paths = (*sorted(FOLDER.glob("NotoSans?*-Regular.ttf")), FOLDER / "DejaVuSans.ttf", Path(str(FONT_PATH)))
-    return next((font for font in map(_font, paths) if character in font.characters), None)
+    """The large CJK font is read only if it is needed."""
+    return next((font for font in map(_font, FALLBACKS) if character in font.characters), None)
 
 
 _font = cache(Font)

@@ -1,19 +1,45 @@
-"""Light and dark colours, and icons that follow them."""
+"""Light and dark colours, icons that follow them, and the marks that Qt's own style lacks."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
-from PySide6.QtCore import QByteArray, QEvent, QObject, Qt
-from PySide6.QtGui import QAction, QColor, QIcon, QPainter, QPalette, QPixmap
+from PySide6.QtCore import QByteArray, QEvent, QObject, QRectF, Qt
+from PySide6.QtGui import (
+    QAction,
+    QColor,
+    QFontDatabase,
+    QIcon,
+    QPainter,
+    QPaintEvent,
+    QPalette,
+    QPen,
+    QPixmap,
+    QResizeEvent,
+)
 from PySide6.QtSvg import QSvgRenderer
-from PySide6.QtWidgets import QAbstractButton, QApplication, QProxyStyle, QStyle, QStyleOption, QTabBar, QWidget
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QApplication,
+    QProxyStyle,
+    QStyle,
+    QStyleOption,
+    QTabBar,
+    QToolButton,
+    QWidget,
+)
 
 from counterlens.core.presentation.colours import BLUE
+from counterlens.core.reports.font_files import FALLBACKS
 from counterlens.resources import RESOURCES
 
 Role = QPalette.ColorRole
 THEMES = ("System", "Light", "Dark")
-TICK_BOX_EDGES = ("#d0d3d8", "#9aa0a8")
+EDGED = {
+    ("QCheckBox", "QRadioButton", "QTableView", "QListWidget", "QMenu"): ("#b8bcc3", "#a8aeb6"),
+    ("QLineEdit", "QAbstractSpinBox", "QSlider"): ("#dadde2", "#868c95"),
+}
+"""Fusion edges a control in a darker shade of the window's colour, which is faint, and vanishes in a dark theme."""
+DISABLED = ("#82878f", "#888e96")
 ICON_PIXELS = 72
 Stock = QStyle.StandardPixmap
 ARROWS = {Stock.SP_ArrowBack: "back", Stock.SP_ArrowForward: "forward", Stock.SP_FileDialogToParent: "up"}
@@ -21,10 +47,10 @@ LIGHT_AND_DARK = {
     (Role.Window,): ("#f4f5f7", "#26282c"),
     (Role.Base, Role.ToolTipBase): ("#ffffff", "#1b1d20"),
     (Role.AlternateBase,): ("#e6e8ec", "#363a40"),
-    (Role.Button,): ("#fbfbfc", "#3a3e44"),
+    (Role.Button,): ("#fbfbfc", "#32353a"),
     (Role.WindowText, Role.Text, Role.ButtonText, Role.ToolTipText): ("#1c1e21", "#e8eaed"),
-    (Role.PlaceholderText,): ("#5f656d", "#a3a9b1"),
-    (Role.Highlight, Role.Accent): (BLUE, "#1f7fba"),
+    (Role.PlaceholderText,): ("#565c64", "#b4bac2"),
+    (Role.Highlight, Role.Accent): (BLUE, "#1a76b0"),
     (Role.HighlightedText,): ("#ffffff", "#ffffff"),
     (Role.Link,): (BLUE, "#6cbcec"),
     # No control uses this role, so it carries the colour of warnings.
@@ -40,15 +66,18 @@ def apply_theme(window: QWidget, theme: str) -> None:
         for role in roles:
             palette.setColor(role, QColor(colours[dark]))
     for role in (Role.WindowText, Role.Text, Role.ButtonText):
-        palette.setColor(QPalette.ColorGroup.Disabled, role, QColor("#8b9097"))
+        palette.setColor(QPalette.ColorGroup.Disabled, role, QColor(DISABLED[dark]))
     if not isinstance(QApplication.style(), _Style):
         QApplication.setStyle(_Style("Fusion"))  # The native styles ignore parts of a palette.
+        for font in FALLBACKS:
+            QFontDatabase.addApplicationFont(str(font))
+        cast(QApplication, QApplication.instance()).focusChanged.connect(_move_focus_ring)
     QApplication.setPalette(palette)
-    # Fusion edges a tick box or a menu in a darker shade of the window's colour, which vanishes in a dark theme.
-    ticking = QPalette(palette)
-    ticking.setColor(Role.Window, QColor(TICK_BOX_EDGES[dark]))
-    for kind in ("QCheckBox", "QRadioButton", "QTableView", "QListWidget", "QMenu"):
-        QApplication.setPalette(ticking, kind)  # type: ignore[arg-type]  # The stub asks for bytes.
+    for kinds, edges in EDGED.items():
+        edged = QPalette(palette)
+        edged.setColor(Role.Window, QColor(edges[dark]))
+        for kind in kinds:
+            QApplication.setPalette(edged, kind)  # type: ignore[arg-type]  # The stub asks for bytes.
     QApplication.setPalette(palette, "QHeaderView")  # type: ignore[arg-type]
     for child in window.findChildren(QObject):
         if isinstance(child, QAction | QAbstractButton) and (name := child.property("icon_name")):
@@ -81,16 +110,34 @@ class _Style(QProxyStyle):
     def polish(self, target: Any) -> Any:
         if isinstance(target, QTabBar) and not target.findChild(_TabMark):
             _TabMark(target)
+        elif (
+            isinstance(target, QToolButton)
+            and target.arrowType() == Qt.ArrowType.NoArrow
+            and not target.findChild(_Mark)
+        ):
+            _mark_when_checked(target)
         return super().polish(target)
 
 
-class _TabMark(QWidget):
-    """A coloured edge on the chosen tab, which Fusion hardly sets apart."""
+class _Mark(QWidget):
+    """A coloured edge on the chosen tab or tool, which Fusion hardly sets apart."""
 
-    def __init__(self, tabs: QTabBar) -> None:
-        super().__init__(tabs, autoFillBackground=True)
-        self.setBackgroundRole(Role.Highlight)
+    def __init__(self, owner: QWidget) -> None:
+        super().__init__(owner, autoFillBackground=True)
+        self.setBackgroundRole(Role.Link)
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+
+
+def _mark_when_checked(button: QToolButton) -> None:
+    mark = _Mark(button)
+    mark.setGeometry(0, 0, button.screen().size().width(), 3)  # The button cuts it to its own width.
+    mark.setVisible(button.isChecked())
+    button.toggled.connect(mark.setVisible)
+
+
+class _TabMark(_Mark):
+    def __init__(self, tabs: QTabBar) -> None:
+        super().__init__(tabs)
         tabs.installEventFilter(self)
 
     def eventFilter(self, tabs: QObject, event: QEvent) -> bool:
@@ -98,6 +145,44 @@ class _TabMark(QWidget):
             tab = tabs.tabRect(tabs.currentIndex())
             self.setGeometry(tab.left(), tab.top(), tab.width(), 3)
         return False
+
+
+class _FocusRing(QWidget):
+    """Fusion shows the focus faintly, and on some controls not at all."""
+
+    def __init__(self, control: QWidget) -> None:
+        super().__init__()
+        self.setAttribute(Qt.WidgetAttribute.WA_NoChildEventsForParent)
+        self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self.setParent(control)
+        control.installEventFilter(self)
+
+    def eventFilter(self, _control: QObject, event: QEvent) -> bool:
+        if isinstance(event, QResizeEvent):
+            self.resize(event.size())
+        return False
+
+    def paintEvent(self, _event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            for role, inset, width in ((Role.Base, 2.5, 1), (Role.Link, 1, 2)):
+                painter.setPen(QPen(QApplication.palette().color(role), width))
+                painter.drawRoundedRect(QRectF(self.rect()).adjusted(inset, inset, -inset, -inset), 2, 2)
+
+
+def _move_focus_ring(old: QWidget | None, new: QWidget | None) -> None:
+    """It shows only in a window where the Tab key has been used."""
+    if old and (ring := _ring_of(old)):
+        ring.hide()
+    if new and new.window().testAttribute(Qt.WidgetAttribute.WA_KeyboardFocusChange):
+        ring = _ring_of(new) or _FocusRing(new)
+        ring.resize(new.size())
+        ring.raise_()
+        ring.show()
+
+
+def _ring_of(control: QWidget) -> _FocusRing | None:
+    return control.findChild(_FocusRing, options=Qt.FindChildOption.FindDirectChildrenOnly)
 
 
 class ThemeWatcher(QObject):
