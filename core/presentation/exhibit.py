@@ -59,15 +59,18 @@ class Exhibit:
         return picture_at(self.film, position) if self.film and position < self.steps else self.after.picture
 
     def patch(self, position: float) -> NDArray[np.uint8]:
-        """That as RGBA, and clear where the model got the original."""
+        """That as RGBA, and clear where the model got the original.
+
+        It reaches a little beyond the change. Otherwise scaling would leave a ghost of the old edge.
+        """
         pixels = self.picture(position)
-        return np.dstack([pixels, _changed(self.before.picture, pixels).view(np.uint8) * 255])
+        return np.dstack([pixels, cv2.dilate(_changed(self.before.picture, pixels).view(np.uint8) * 255, GAP)])
 
     def caption(self, position: float, *, as_seen: bool) -> Caption:
         """The model never scored a picture between two steps, so that gets no number."""
         if self.film and position < self.steps:
-            scores = () if position % 1 else (score_caption(each.at(int(position))) for each in self.film.traces[:2])
-            return Caption(caption_at(self.film, position), "", " · ".join(scores) or "…")
+            told = " · ".join(score_caption(each.at(int(position))) for each in self.film.traces[:2])
+            return Caption(caption_at(self.film, position), "", "…" if position % 1 else told)
         (title, *scores), (height, width) = self.after.captions, self.after.picture.shape[:2]
         size = f"{width}×{height}"
         if as_seen:
@@ -76,7 +79,7 @@ class Exhibit:
             remark = ""
         else:
             remark = f"At the model's size, {size}" if self.is_whole else f"What changed is at the model's size, {size}"
-        return Caption(PLAIN_TITLES.get(title, title), *scores[:1], remark=remark)
+        return Caption(PLAIN_TITLES.get(title, title), "".join(scores[:1]), remark)
 
 
 def _changed(before: Pixels, after: Pixels) -> Mask:

@@ -28,6 +28,7 @@ class ChangesForm(QObject):
         editor = self.towards.lineEdit()
         assert editor
         editor.setPlaceholderText("Towards class…")
+        self.towards.currentIndexChanged.connect(lambda _: None if editor.hasFocus() else editor.home(False))
         editor.textEdited.connect(self._take_whole_name)
         self.towards.activated.connect(lambda index: self.go_towards(self.towards.itemData(index)))
         self.reset_button.clicked.connect(lambda: self.go_towards(None))

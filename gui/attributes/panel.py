@@ -15,9 +15,9 @@ from counterlens.core.project.document import Change
 from counterlens.gui.attributes.changes import ChangesForm
 from counterlens.gui.attributes.controller import AttributeController
 from counterlens.gui.attributes.options import Options
+from counterlens.gui.attributes.results import AttributeResults
 from counterlens.gui.attributes.sources import Sources
 from counterlens.gui.results.column import MARGIN, Scrolled, fold
-from counterlens.gui.results.view import ResultView
 from counterlens.gui.widgets.banner import Banner
 from counterlens.gui.widgets.controls import (
     STRETCH,
@@ -90,11 +90,15 @@ class AttributePanel(QWidget):
         if self._outdated:
             self._prepare()
 
-    def show_below(self, results: ResultView) -> None:
-        """The switches and the results scroll apart, so that neither pushes the other out of sight."""
+    def show_below(self, results: AttributeResults) -> None:
+        """The switches and the results scroll apart, so that neither pushes the other out of sight.
+
+        The tabs come last, where they stay put whatever they show.
+        """
         area = Scrolled(column(results, STRETCH, spacing=0), "Result")
         area.hide()
         self._layout.addWidget(area)
+        self._layout.addWidget(results.tabs)
         results.filled.connect(area.setVisible)
 
     def _lay_out(self) -> None:

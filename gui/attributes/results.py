@@ -31,15 +31,18 @@ CARRY_TIP = (
 
 
 class AttributeResults(ResultView):
-    """The preview of a question that has no answer yet takes the place of the last result."""
+    """The preview of a question that has no answer yet takes the place of the last result.
+
+    Its owner lays out the `tabs`.
+    """
 
     noun = film_noun = "attributes"
 
     def __init__(self, controller: AttributeController, stage: Stage) -> None:
         super().__init__(controller, stage, "Changes made")
-        tabs = configure(QTabBar(), drawBase=False, usesScrollButtons=False, accessibleName="View")
+        tabs = configure(QTabBar(self), drawBase=False, usesScrollButtons=False, accessibleName="View")
         tabs.setElideMode(Qt.TextElideMode.ElideRight)
-        self._top.addWidget(tabs)
+        tabs.setShape(QTabBar.Shape.RoundedSouth)
         self.result: AttributeExplanation | None = None
         self._rough: AttributeExplanation | None = None
         self._preview: ChangedPicture | None = None
@@ -111,7 +114,7 @@ class AttributeResults(ResultView):
         self._show_tabs(ONE)
 
     def _show_preview(self, outcome: ChangedPicture) -> None:
-        is_answered = self.result and self._question == self._answered and self._document.is_table_current(self.result)
+        is_answered = self.result and self._question == self._answered
         if is_answered or not self._document.question.attribute_settings.changes:
             self._drop_preview()
         else:

@@ -14,7 +14,7 @@ from counterlens.gui.widgets.images import to_image
 from counterlens.gui.widgets.item_views import untinted_icon
 from counterlens.gui.widgets.text_table import TextTable
 
-THUMBNAIL = 40
+THUMBNAIL, WIDEST_COLUMN = 56, 260
 
 
 class ComparisonTable(TextTable):
@@ -25,6 +25,7 @@ class ComparisonTable(TextTable):
         self._names = names
         self._results: Sequence[AttributeExplanation] = ()
         self.setIconSize(QSize(2 * THUMBNAIL + 2, THUMBNAIL))
+        self.header().setMaximumSectionSize(WIDEST_COLUMN)
         self.setSelectionMode(QTreeWidget.SelectionMode.ExtendedSelection)
         self.itemActivated.connect(lambda item, _: self.opened.emit(self._results[self.indexOfTopLevelItem(item)]))
 
@@ -40,6 +41,7 @@ class ComparisonTable(TextTable):
         self._results = results
         for item, result in zip(self.show_rows(tables.comparison_rows(results)), results, strict=True):
             item.setIcon(0, pair_icon(result, THUMBNAIL))
+            item.setSizeHint(0, item.sizeHint(0) + QSize(8, 0))
 
 
 def pair_icon(result: AttributeExplanation, side: int) -> QIcon:

@@ -26,7 +26,10 @@ STEPS = {
     "It looks at a pen mark": (
         "Counterlens cuts the picture into segments, and finds those that decide. Here it is just the green dot."
     ),
-    "The answer": "Without the dot, the model says Neutrophil. It has learned the pen mark as a sign of basophils.",
+    "The answer": (
+        "On the right is the picture without the dot, and there the model says Neutrophil. It has learned the pen mark "
+        "as a sign of basophils."
+    ),
     "Your own segments": "Draw and name the parts that matter in your field, and the answer will use your names.",
     "Your own question": (
         "Ask why not another class, or open Attributes to ask about size or colour. F1 opens the manual."

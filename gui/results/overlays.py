@@ -1,6 +1,6 @@
 """What floats over the stage: the captions, and the edge of the wipe."""
 
-from PySide6.QtCore import QPointF, QRectF, QSize, Qt
+from PySide6.QtCore import QPoint, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QFont, QFontMetrics, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QAbstractSlider, QWidget
 
@@ -48,18 +48,16 @@ class CaptionCard(Card):
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
         metrics, (title, scores, remark), middle = self.fontMetrics(), self.caption, Qt.TextElideMode.ElideMiddle
-        line = QRectF(PADDING, PADDING / 2, self.width() - 2 * PADDING, metrics.height())
-        room = round(line.width()) - min(metrics.horizontalAdvance(scores) + PADDING, self.width() // 2) * bool(scores)
+        width, start = self.width() - 2 * PADDING, QPoint(PADDING, PADDING // 2 + metrics.ascent())
+        room = width - min(metrics.horizontalAdvance(scores) + PADDING, width // 2) * bool(scores)
         indent = min(self._title_width, room) + PADDING
         with QPainter(self) as painter:
-            painter.drawText(
-                line.adjusted(indent, 0, 0, 0), metrics.elidedText(scores, middle, int(line.width() - indent))
-            )
+            painter.drawText(start + QPoint(indent, 0), metrics.elidedText(scores, middle, width - indent))
             painter.setPen(self.palette().color(Role.BrightText if self._warns else Role.PlaceholderText))
-            painter.drawText(line.translated(0, line.height()), metrics.elidedText(remark, middle, int(line.width())))
+            painter.drawText(start + QPoint(0, metrics.height()), metrics.elidedText(remark, middle, width))
             painter.setPen(self.palette().color(Role.BrightText if self._warns else Role.WindowText))
             painter.setFont(self._bold)
-            painter.drawText(line, QFontMetrics(self._bold).elidedText(title, middle, room))
+            painter.drawText(start, QFontMetrics(self._bold).elidedText(title, middle, room))
 
     @property
     def _title_width(self) -> int:

@@ -17,7 +17,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from counterlens.core.images.geometry import Box
 from counterlens.core.presentation.exhibit import paled
-from counterlens.core.presentation.viewport import BLOCKY, Marks, Overlay, picture_view
+from counterlens.core.presentation.viewport import BLOCKY, Marks, Overlay
 from counterlens.core.project.document import Document
 from counterlens.gui.canvas.overlay_styles import EVIDENCE
 from counterlens.gui.canvas.view import UNSEEN, Canvas, as_rect
@@ -51,19 +51,20 @@ class Pane(QWidget):
         self.layer: Layer | None = None
         self.cut = 0
         self._image = QImage()
-        self._backdrop: tuple[object, QImage] = (None, QImage())
+        self._backdrop: tuple[object, bool, QImage] = (None, False, QImage())
         self._grip: QPointF | None = None
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setCursor(Qt.CursorShape.OpenHandCursor)
-        canvas.view.sigRangeChanged.connect(lambda *_: self.update())
+        for moved in (canvas.view.sigRangeChanged, canvas.picture_item.sigImageChanged):
+            moved.connect(lambda *_: self.update())
         self.hide()
 
     def show_layer(self, layer: Layer | None) -> None:
         self.layer = layer
         if layer:
-            self._image = _as_image(layer.pixels).convertToFormat(QImage.Format.Format_ARGB32_Premultiplied)
+            self._image = _as_image(layer.pixels)
         else:
-            self._backdrop = (None, QImage())
+            self._backdrop = (None, False, QImage())
         self.setVisible(layer is not None)
         self.update()
 
@@ -108,15 +109,14 @@ class Pane(QWidget):
         return QRectF(room.center() - QPointF(size.width(), size.height()) / 2, size)
 
     def _paint_picture(self, painter: QPainter, seen: QRectF, *, pale: bool) -> None:
-        """What the model does not see is shaded, as on the canvas."""
-        picture, visible = self._document.subject.picture, self._canvas.visible_part()
-        if not (picture and visible):
+        """The canvas's own rendering of it. What the model does not see is shaded, as it is there."""
+        item = self._canvas.picture_item
+        if item.image is None:
             return
-        if self._backdrop[0] != (key := (picture, visible, pale)):
-            pixels = picture_view(picture, *visible, self.devicePixelRatio())
-            self._backdrop = key, _as_image(paled(pixels) if pale else pixels)
-        place = self._canvas.to_screen.mapRect(as_rect(visible[0]))
-        painter.drawImage(place, self._backdrop[1])
+        if self._backdrop[0] is not item.image or self._backdrop[1] != pale:
+            self._backdrop = item.image, pale, _as_image(paled(item.image) if pale else item.image)
+        place = self._canvas.to_screen.mapRect(item.mapRectToParent(item.boundingRect()))
+        painter.drawImage(place, self._backdrop[2])
         painter.save()
         painter.setClipRegion(QRegion(place.toRect()) - QRegion(seen.intersected(place).toRect()))
         painter.fillRect(place, UNSEEN)
@@ -137,4 +137,6 @@ class Pane(QWidget):
 
 def _as_image(pixels: NDArray[np.uint8]) -> QImage:
     height, width, channels = pixels.shape
-    return QImage(pixels.tobytes(), width, height, channels * width, FORMATS[channels]).copy()
+    pixels = np.ascontiguousarray(pixels)
+    image = QImage(pixels.data, width, height, channels * width, FORMATS[channels])
+    return image.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied)  # A copy, and the quickest to draw.

@@ -16,10 +16,10 @@ from counterlens.gui.widgets.controls import configure, row
 from counterlens.gui.widgets.picture_tile import PictureTile
 
 VIEWS = {
-    "alone": ("Picture", "H", "The picture alone"),
+    "alone": ("Picture Alone", "H", "The picture with its segments, at full size"),
     "beside": ("Side by Side", "Y", "The changed picture beside the original, with linked zoom"),
     "wipe": ("Wipe", "Shift+Y", "The changed picture over the original, up to an edge that you drag"),
-    "map": ("Map", "J", "How much each segment mattered, over all the sets tried"),
+    "map": ("Evidence Map", "J", "How much each segment mattered, over all the sets tried"),
 }
 COMPARING = ("beside", "wipe")
 AS_SEEN = ("As the Model Saw It", "A", "Both pictures exactly as the model got them")
@@ -47,6 +47,8 @@ class Stage(QWidget):
         self._group = QActionGroup(self)
         self.views = {key: self._group.addAction(self._action(*each)) for key, each in VIEWS.items()}
         self.views["beside"].setChecked(True)
+        self.views["alone"].setIconText("Picture")
+        self.views["map"].setIconText("Map")
         self.as_seen = self._action(*AS_SEEN)
         self.switch = configure(QWidget(self), accessibleName="View of the result")
         self.switch.setLayout(row(*map(_button, self.views.values()), spacing=0))

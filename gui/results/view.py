@@ -37,8 +37,8 @@ class Shown(NamedTuple):
 class ResultView(QWidget):
     """The widget is the part in the column: warnings, the table and the details. The nouns name its exports.
 
-    Only the view that is in front draws on the `stage`. Each kind lays its own controls into `_top`, `_below_table`
-    and `_foot`.
+    Only the view that is in front draws on the `stage`. Each kind lays its own controls into `_below_table` and
+    `_foot`.
     """
 
     noun: str
@@ -61,11 +61,9 @@ class ResultView(QWidget):
         self.chart, details = configure(ScoreChart(steps), minimumHeight=140, maximumHeight=140), QWidget()
         details.setLayout(column(self.notes, self.row_notes, self.chart, spacing=0))
         self.details, self._folded = fold("Details", details), details
-        self._top, self._below_table, self._foot = column(), column(), row(self.details, STRETCH)
+        self._below_table, self._foot = column(), row(self.details, STRETCH)
         shares = column(self._table_title, self.table, spacing=2)
-        self.setLayout(
-            column(self._top, self.out_of_date, self.warnings, shares, self._below_table, self._foot, details)
-        )
+        self.setLayout(column(self.out_of_date, self.warnings, shares, self._below_table, self._foot, details))
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Minimum)
         self.details.toggled.connect(self._show_chart)
         self.player.moved.connect(lambda: self.chart.playhead.setValue(self.player.position))

@@ -83,6 +83,7 @@ class SegmentQuestionPanel(QWidget):
         assert editor
         for touched in (target.activated, editor.textEdited):
             touched.connect(lambda _: self.why_not.setChecked(True))
+        target.currentIndexChanged.connect(lambda _: None if editor.hasFocus() else editor.home(False))
         editor.returnPressed.connect(self.explain)
         return target
 

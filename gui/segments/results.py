@@ -42,8 +42,7 @@ class SegmentResults(ResultView):
             ShareTableView(), accessibleName="Share of each part", toolTip=reliance_wording.MEANING
         )
         self._relying = rich_label()
-        self._top.addWidget(self.answers)
-        for each in (self.advice, self.step_button, self._relying, self.reliance):
+        for each in (self.answers, self.advice, self.step_button, self._relying, self.reliance):
             self._below_table.addWidget(each)
         for each in (self.share_button, self.improve_button):
             self._foot.addWidget(each)
@@ -91,7 +90,7 @@ class SegmentResults(ResultView):
         if is_first:
             self.show_words([SEARCHING])
             self._show_shares()
-        self.show_exhibit(Exhibit(preview.stills[0], preview.stills[-1], view and view.crop))
+        self.show_exhibit(Exhibit(preview.stills[0], preview.stills[-1], view.crop if view else None))
 
     def _end_search(self, busy: bool) -> None:
         if self._preview and not busy:
@@ -135,7 +134,7 @@ class SegmentResults(ResultView):
             explanation, stills, picture = result.explanation, result.stills, self._document.subject.picture
             sentence = wording.sentence(explanation, plain=True)
             self.show_words(sentence, self._notes(result), firmness(explanation), stale=self._is_stale)
-            crop = explanation.scene.crop or (picture and picture.box)
+            crop = explanation.scene.crop or (picture.box if picture else None)
             essential = tuple((explanation.evidence_map and explanation.evidence_map.essential) or ())
             shown = (stills[0], stills[-1], crop, result.film, result.evidence_map, essential)
             self.show_exhibit(Exhibit(*shown, is_stale=self._is_stale))

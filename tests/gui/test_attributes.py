@@ -96,7 +96,7 @@ def test_rows_reach_the_next_pictures_project_only_on_request(app, panel, tmp_pa
     turn(app, "Blue cytoplasm", "up")
     explain(app)
     app.drop(EOSINOPHIL)
-    assert not results.isVisible()
+    assert (results.result, app.captions[1].title) == (None, "Preview")
     app.menu_with_file("Save Project", tmp_path / "a.counterlens")
     assert not read_project(tmp_path / "a.counterlens").tables.rows
     explain(app)

@@ -108,15 +108,15 @@ def test_the_tour_points_at_the_dot_goes_back_and_keeps_its_button_in_place(app)
     assert not tour.isVisible()
 
 
-def test_the_tour_does_not_start_if_the_user_keeps_unsaved_work(app):
+def test_the_tour_loses_no_work(app):
     app.open(EOSINOPHIL)
     app.key("R")
     app.drag((10, 10), (50, 50))
-    app.answer(QMessageBox.StandardButton.Cancel)
     app.menu("Guided Tour")
     app.settle()
-    assert not app.window.help.tour.isVisible()
-    assert app.document.subject.picture.name == EOSINOPHIL.name and app.document.segments.drawn
+    assert app.window.help.tour.isVisible()
+    app.drop(EOSINOPHIL)
+    assert app.document.segments.drawn
 
 
 def test_the_first_screen_offers_a_study(app):
@@ -124,7 +124,7 @@ def test_the_first_screen_offers_a_study(app):
     app.settle()
     app.click(app.window.welcome.study_button)
     dialog = app.window.findChild(StudyDialog)
-    assert dialog.isVisible() and dialog.model.currentData() == "blood-cells"
+    assert dialog.isVisible() and dialog.model.models.currentData() == "blood-cells"
     dialog.reject()
 
 
