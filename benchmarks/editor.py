@@ -47,18 +47,18 @@ def many_cells() -> tuple[Runs, dict[int, Drawn]]:
 
 def measure(window: MainWindow, picture: Path) -> None:
     viewport, document, random = window.canvas.viewport(), window.workbench.document, np.random.default_rng(0)
-    times: dict[str, list[float]] = {}
+    times: dict[str, list[tuple[float, float]]] = {}
     cells = many_cells()
 
     def timed(name: str, action: Callable[[], object]) -> None:
-        """Until the result has been painted."""
-        started = time.perf_counter()
+        """Until the result has been painted, by the clock and as the work of the window's thread."""
+        started, worked = time.perf_counter(), time.thread_time()
         action()
         if window.workbench.preview.busy:
             until_idle(window)
         for _ in range(2):
             QApplication.processEvents()
-        times.setdefault(name, []).append(1000 * (time.perf_counter() - started))
+        times.setdefault(name, []).append((time.perf_counter() - started, time.thread_time() - worked))
 
     def somewhere() -> QPoint:
         return window.canvas.to_screen.map(QPoint(*random.integers((1400, 400), (4600, 3600)).tolist()))
@@ -78,7 +78,10 @@ def measure(window: MainWindow, picture: Path) -> None:
 
     def look_around(among: str) -> None:
         for at in range(20):
-            timed(f"point among {among}", lambda: QTest.mouseMove(viewport, somewhere()))
+            timed(
+                f"point among {among}",
+                lambda: QTest.mouseMove(window.windowHandle(), viewport.mapTo(window, somewhere())),
+            )
             timed(f"select among {among}", lambda: QTest.mouseClick(viewport, LEFT, pos=somewhere()))
             timed(f"zoom among {among}", partial(window.canvas.zoom, 1 / 1.2 if at % 2 else 1.2))
 
@@ -95,11 +98,11 @@ def measure(window: MainWindow, picture: Path) -> None:
     window.toolbox.pick(pointing.Select)
     for _ in range(len(document.history.undos)):
         timed("undo", window.edit_actions.undo.trigger)
-    for _ in range(3):
-        timed("show 2,000 drawn", lambda: window.workbench.edit("Draw", lambda old: Edit(old.with_drawn(*cells))))
+    timed("show 2,000 drawn", lambda: window.workbench.edit("Draw", lambda old: Edit(old.with_drawn(*cells))))
     look_around("2,000 drawn")
     for name, each in times.items():
-        print(f"{name}: median {np.median(each):.1f} ms, 95th percentile {np.percentile(each, 95):.1f} ms")
+        (median, own_median), (high, own_high) = 1000 * np.percentile(each, (50, 95), axis=0)
+        print(f"{name}: median {median:.1f} ms, 95th percentile {high:.1f} ms (work: {own_median:.1f}, {own_high:.1f})")
     print(f"peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB")
 
 

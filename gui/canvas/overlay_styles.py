@@ -17,7 +17,8 @@ EVIDENCE = Style((*SHADOW, Band(0, 2, CYAN)), CYAN)
 CLOSEST = Style((*SHADOW, Band(0, 2, WHITE)), WHITE)
 REMOVED = Style((Band(0, 2, INK), Band(0, 2, CYAN, is_dashed=True)))
 LOCKED = Style((Band(-4, -2, WHITE), Band(-4, -2, INK, is_dashed=True)))
-SELECTED = Style((Band(1.5, 2.5, f"{INK}c0"), Band(-1.5, -0.5, f"{INK}c0"), Band(-0.5, 1.5, YELLOW)), YELLOW)
+SELECTED = Style((Band(2, 3, INK), Band(0, 2, YELLOW)), YELLOW)
+"""Outside the border, so that a selected part still shows its colour."""
 POINTED_AT = Style((Band(2, 3, INK), Band(-2, -1, INK), Band(-1, 2, WHITE)), WHITE)
 
 Pointed = int | tuple[int, ...] | None

@@ -171,7 +171,7 @@ class _FocusRing(QWidget):
 
 
 def _move_focus_ring(old: QWidget | None, new: QWidget | None) -> None:
-    """It shows only in a window where the Tab key has been used."""
+    """It shows only where the keyboard has brought the focus."""
     if old and (ring := _ring_of(old)):
         ring.hide()
     if new and new.window().testAttribute(Qt.WidgetAttribute.WA_KeyboardFocusChange):
