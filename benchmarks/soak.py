@@ -14,12 +14,13 @@ import tempfile
 import time
 from collections import Counter
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPoint, Qt, QTimer
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import QApplication, QDialog, QMessageBox
 from window import gaps_until, wait
 
 from counterlens.core import ModelChoice
@@ -70,7 +71,10 @@ class Soak:
         """Against the model and the segments themselves, not the document's own opinion."""
         document, results = self.window.workbench.document, self.window.results
         explanation, subject, segments = document.explanation, document.subject, document.segments
-        if not (explanation and results.player.isVisible()) or results.out_of_date.isVisible():
+        is_shown = results.isVisible() and results.player.isVisible()
+        if not (explanation and is_shown) or results.out_of_date.isVisible():
+            return
+        if results._preview:  # A running search shows in its place.
             return
         assert subject.classifier and subject.view and subject.picture and segments
         profile, crop = subject.classifier.profile, subject.view.crop
@@ -94,22 +98,18 @@ class Soak:
         self.check()
 
     def close(self) -> None:
-        windows = self._windows()
         while not self.window.close():
             pass
-        assert not any(worker.isRunning() for window in windows for worker in window.findChildren(Worker))
+        assert not any(worker.isRunning() for worker in self._workers())
         self.window.deleteLater()
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
-    def _windows(self) -> list[QWidget]:
-        return [self.window]
-
     def _workers(self) -> list[Worker]:
-        return [worker for window in self._windows() for worker in window.findChildren(Worker)]
+        return self.window.findChildren(Worker)
 
     def _actions(self) -> dict[str, tuple[float, Callable[[], object]]]:
         window, pick, edits = self.window, self.random.choice, self.window.edit_actions
-        commands = [edits.merge, edits.lock, edits.dissolve, edits.new, *edits.divide.actions()]
+        commands = [edits.merge, edits.lock, edits.dissolve, edits.new, edits.divide]
         return {
             "open a picture": (3, lambda: window.opener.open_files([pick(EXAMPLES).picture])),
             "open a bad file": (1, lambda: window.opener.open_files([Path(__file__)])),
@@ -132,9 +132,19 @@ class Soak:
             "cancel a study": (1, lambda: self._in_a_study(lambda study: study.run_bar.cancel_button.click())),
             "resume a study": (1, lambda: self._in_a_study(lambda study: study.resume_button.click())),
             "open from a gallery": (3, lambda: self._in_a_study(self._open_from_gallery)),
-            "close a study": (1, lambda: self._in_a_study(StudyView.close)),
+            "close a study": (1, lambda: self._in_a_study(window.studies.close)),
+            "turn a study's page": (4, lambda: self._in_a_study(self._turn_page)),
+            "review": (5, lambda: self._in_a_study(self._review)),
+            "sign off": (2, lambda: self._in_a_study(self._sign_off)),
+            "probe": (0.5, lambda: self._in_a_study(lambda study: study.probes.standard_button.click())),
+            "switch views": (
+                4,
+                lambda: window.workspace.setCurrentIndex(pick([0, 1, 1, 1, window.workspace.count() - 1])),
+            ),
+            "step": (5, lambda: window.workspace.browsing.step(pick([-1, 1]))),
             "switch tabs": (2, lambda: window.modes.setCurrentIndex(pick([0, 0, 0, 1]))),
-            "play": (2, window.modes.view.player.toggle),
+            "play": (2, window.stage.player.toggle),
+            "view": (2, lambda: pick([*window.stage.views.values(), window.stage.as_seen]).trigger()),
             "zoom": (2, lambda: window.canvas.zoom(pick([0.7, 1.4]))),
             "cancel": (5, window.escape),
             "wait": (6, lambda: wait(0.15)),
@@ -144,7 +154,7 @@ class Soak:
     def _new_window(self) -> MainWindow:
         window = MainWindow()
         window.show()
-        window.start(EXAMPLES[0].picture)
+        window.start(self.random.choice([EXAMPLES[0].picture, None]))
         window.question.form.max_calls.setValue(150)
         if self.random.random() < 0.8:  # Most actions need a model, and a busy machine may cancel every choice of one.
             window.opener.open_model(ModelChoice(EXAMPLES[0].model))
@@ -174,6 +184,26 @@ class Soak:
             self.tally["(actions in a study)"] += 1
             action(self.random.choice(studies))
 
+    def _turn_page(self, study: StudyView) -> None:
+        self.window.workspace.setCurrentWidget(study)
+        if study.findings:
+            study.pages.setCurrentIndex(self.random.randrange(study.pages.count()))
+
+    def _review(self, study: StudyView) -> None:
+        page, pick = study.review, self.random.choice
+        if study.findings:
+            study.pages.setCurrentWidget(page)
+            buttons = [each.click for each in (*page.form.verdicts.values(), page.form.pin)]
+            pick([*buttons, partial(page.step, pick([-1, 1])), study.reviewing.undo, study.reviewing.redo])()
+            if page.files and self.random.random() < 0.3:
+                change = pick([{"exclusion": pick(["", "blurred"])}, {"classes": [0]}, {"group": pick(["", "dot"])}])
+                study.reviewing.mark([pick(page.files)], **change)  # type: ignore[arg-type]
+
+    def _sign_off(self, study: StudyView) -> None:
+        if study.findings:
+            study.pages.setCurrentWidget(study.figures)
+            self.random.choice([study.figures.criteria.add_button, *study.signoff.decisions.values()]).click()
+
     def _open_from_gallery(self, study: StudyView) -> None:
         deadline = time.monotonic() + GALLERY_SECONDS
         gaps_until(
@@ -198,9 +228,8 @@ class Soak:
     def _answer_dialog(self) -> None:
         dialog = QApplication.activeModalWidget()
         if isinstance(dialog, QMessageBox):
-            dialog.button(
-                self.random.choice([QMessageBox.StandardButton.Discard, QMessageBox.StandardButton.Cancel])
-            ).click()
+            save = dialog.button(QMessageBox.StandardButton.Save)
+            self.random.choice([each for each in dialog.buttons() if each is not save]).click()
         elif isinstance(dialog, StudyDialog):
             self.tally["(studies started)"] += 1
             dialog.start_button.click()
