@@ -34,7 +34,7 @@ EDITS = 200
 
 def write_large_picture(path: Path) -> None:
     pixels = cv2.resize(skimage.data.coffee(), (6000, 4000), interpolation=cv2.INTER_CUBIC)
-    grain = np.random.default_rng(0).integers(0, 8, pixels.shape, np.uint8)
+    grain = np.random.default_rng().integers(0, 8, pixels.shape, np.uint8)  # New, so that no kept work comes back.
     Image.fromarray(cv2.add(pixels, grain)).save(path, quality=92)
 
 

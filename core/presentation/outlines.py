@@ -61,10 +61,6 @@ class Outlines:
         self._points, self._outwards = _smoothed(points, lengths, self._counts) if len(points) else (points, points)
         self._points = self._points * scale - np.float32(0.5)
 
-    @property
-    def length(self) -> float:
-        return float(len(self._points) * self._step / self._density)
-
     def draw(self, layer: Layer, styles: Sequence[Style], tint: float = 0) -> None:
         """Label 1 gets the first of the `styles`, and so on."""
         owners = self._labels.repeat(self._counts)
@@ -82,7 +78,7 @@ class Outlines:
     def _draw(self, layer: Layer, chosen: Indices, counts: Indices, style: Style, tint: float) -> None:
         points, outwards = self._points[chosen], self._outwards[chosen]
         if tint and style.tint:
-            cv2.fillPoly(layer, _loops(points, counts), _ink(style.tint, tint), cv2.LINE_8, FRACTION_BITS)
+            cv2.fillPoly(layer, _loops(points, counts), ink(style.tint, tint), cv2.LINE_8, FRACTION_BITS)
         for band in style.bands:
             # Thin lines side by side, since OpenCV's thick ones are slow and can only lie astride the border.
             strokes = max(round(abs(band.end - band.start) * self._density), 1)
@@ -93,7 +89,7 @@ class Outlines:
                 lines = _loops(np.clip(moved, inset - 0.5, np.subtract(self._size, inset + 0.5)), counts)
                 if band.is_dashed:
                     lines = list(_dashes(lines, max(round(DASH * self._density / self._step), 1)))
-                cv2.polylines(layer, lines, not band.is_dashed, _ink(band.colour), 1, cv2.LINE_AA, FRACTION_BITS)
+                cv2.polylines(layer, lines, not band.is_dashed, ink(band.colour), 1, cv2.LINE_AA, FRACTION_BITS)
 
 
 def part_style(colour: str, *, is_dashed: bool = False) -> Style:
@@ -106,8 +102,10 @@ def clear_layer(size: Size) -> Layer:
 
 
 def laid_over(pixels: Pixels, layer: Layer) -> Pixels:
-    beneath = cv2.multiply(pixels, cv2.merge([255 - layer[..., 3]] * 3), scale=1 / 255)
-    return np.asarray(cv2.add(beneath, cv2.cvtColor(layer, cv2.COLOR_RGBA2RGB)))
+    """`pixels` may be another layer."""
+    channels = pixels.shape[2]
+    beneath = cv2.multiply(pixels, cv2.merge([255 - layer[..., 3]] * channels), scale=1 / 255)
+    return np.asarray(cv2.add(beneath, np.ascontiguousarray(layer[..., :channels])))
 
 
 def _edges(labels: Ids) -> tuple[NDArray[np.float32], Indices, Indices]:
@@ -163,6 +161,7 @@ def _dashes(loops: list[NDArray[np.int32]], steps: int) -> Iterator[NDArray[np.i
 
 
 @cache
-def _ink(colour: str, opacity: float = 1) -> tuple[float, ...]:
+def ink(colour: str, opacity: float = 1) -> tuple[int, ...]:
+    """As a layer holds it."""
     *rgb, alpha = np.array(ImageColor.getcolor(colour, "RGBA")).tolist()
     return tuple(round(each * opacity * alpha / 255) for each in (*rgb, 255))

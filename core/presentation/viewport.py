@@ -10,14 +10,15 @@ from numpy.typing import NDArray
 from counterlens.core.arrays import Ids, Mask, Pixels
 from counterlens.core.images.geometry import Box, Size
 from counterlens.core.images.picture import Picture
-from counterlens.core.presentation.outlines import Layer, Outlines, Style, clear_layer
+from counterlens.core.presentation.outlines import Layer, Outlines, Style, clear_layer, ink, laid_over
 from counterlens.core.segments.runs import NOTHING, Runs
 
+CLEAR = "#00000000"
 BLOCKY = 12
 """From this enlargement on, pixels show as squares, and outlines follow their edges exactly."""
 MARGIN = 12
 """The overlay reaches so far beyond the view that the view's own edge is not outlined."""
-CROWDED = 20_000
+CROWDED = 15_000
 """Outlines that are longer than this in all are drawn thin, which is clearer and quicker."""
 
 
@@ -53,12 +54,13 @@ class Overlay:
         self._size, self._density = self.box.scaled_size(scale * density), density
         self._grid = self.box.scaled_size(scale if scale >= BLOCKY else min(scale, 1))
         self._shows_stairs = 2 < scale < BLOCKY
+        self._clear = clear_layer(self._size)
         self._done: list[tuple[tuple[Marks | Borders, float], Layer]] = []
         self._sampled: tuple[Runs, Ids] | None = None
 
     def drawn(self, steps: Sequence[Marks | Borders], tint: float = 0) -> Layer:
         """The steps that are as they were last time are not drawn again, so that pointing is instant."""
-        layer = clear_layer(self._size)
+        layer = self._clear
         for at, step in enumerate(steps):
             key = step, tint * isinstance(step, Marks)
             if at == len(self._done) or self._done[at][0] != key:
@@ -77,7 +79,7 @@ class Overlay:
         if self._shows_stairs:  # These lines are thinner on a dense display.
             lines, strength = Outlines(ids + 1, self._size).coverage(), self._density**0.5
         else:
-            lines, strength = _soft_edges(ids, self._size), 1
+            lines, strength = _softened(_edges(ids).view(np.uint8) * 255, self._size), 1
         dark = cv2.convertScaleAbs(lines, alpha=borders.opacity * strength)
         light = np.zeros_like(dark)
         light[1:, 1:] = dark[:-1, :-1]
@@ -87,18 +89,33 @@ class Overlay:
         labels = np.zeros(NOTHING + 1, np.uint16)
         for label, (members, _) in enumerate(marks.groups, 1):
             labels[list(members)] = label
-        outlines = Outlines(labels.take(self._sample(marks.ids)), self._size, self._density)
-        styles = [style for _, style in marks.groups]
-        outlines.draw(layer, [each.thinned() for each in styles] if outlines.length > CROWDED else styles, tint)
+        shown, styles = labels.take(self._sample(marks.ids)), [style for _, style in marks.groups]
+        edges = _edges(shown)
+        is_crowded = np.count_nonzero(edges) * self._size.width / self._density / self._grid.width > CROWDED
+        if is_crowded and not self._shows_stairs:
+            colours = [ink(CLEAR)] * 2
+            for style in styles:
+                colours += [ink(style.tint or CLEAR, tint), ink(style.bands[-1].colour)]
+            edges |= _edges(shown[::-1, ::-1])[::-1, ::-1]  # Each side of a border has its own colour.
+            lines = np.array(colours, np.uint8).view(np.uint32).ravel().take(2 * shown + edges)
+            return laid_over(layer, _softened(lines[..., None].view(np.uint8), self._size))
+        Outlines(shown, self._size, self._density).draw(
+            layer, [s.thinned() for s in styles] if is_crowded else styles, tint
+        )
         return layer
 
 
-def _soft_edges(ids: Ids, size: Size) -> NDArray[np.uint8]:
-    """Much quicker than tracing them, and as smooth where the ids are as fine as the screen."""
+def _edges(ids: Ids) -> Mask:
+    """The last pixels before a border, from the left and from above."""
     edges = np.zeros(ids.shape, bool)
     edges[:, :-1] = ids[:, 1:] != ids[:, :-1]
     edges[:-1] |= ids[1:] != ids[:-1]
-    return np.asarray(cv2.resize(cv2.GaussianBlur(edges.view(np.uint8) * 255, (3, 3), 0.5), size), np.uint8)
+    return edges
+
+
+def _softened(lines: NDArray[np.uint8], size: Size) -> NDArray[np.uint8]:
+    """Much quicker than tracing them, and nearly as smooth where the ids are as fine as the screen."""
+    return np.asarray(cv2.resize(cv2.GaussianBlur(lines, (3, 3), 0.5), size), np.uint8)
 
 
 def changed_part(pixels: Pixels, mask: Mask) -> NDArray[np.uint8]:

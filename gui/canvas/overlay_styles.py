@@ -1,6 +1,7 @@
 """How each segment is marked on the canvas: by lines alone, so that the specimen keeps its colours."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
+from functools import lru_cache
 
 from counterlens.core.presentation.colours import CYAN, INK, YELLOW, segment_colour
 from counterlens.core.presentation.outlines import Band, Style, part_style
@@ -24,15 +25,15 @@ POINTED_AT = Style((Band(2, 3, INK), Band(-2, -1, INK), Band(-1, 2, WHITE)), WHI
 Pointed = int | tuple[int, ...] | None
 
 
-def drawn_marks(segments: SegmentMap) -> Iterator[Marks]:
+@lru_cache(maxsize=1)
+def drawn_marks(segments: SegmentMap) -> list[Marks]:
     """The pieces of a part have one outline. A lock's line runs inside it."""
     colours: dict[str, list[int]] = {}
     for each, drawn in segments.drawn.items():
         colours.setdefault(segment_colour(each, drawn.colour), []).append(each)
-    if colours:
-        yield Marks(segments.ids, tuple((ids, part_style(colour)) for colour, ids in colours.items()))
-    if segments.locked:
-        yield Marks(segments.ids, ((segments.locked, LOCKED),))
+    parts = tuple((ids, part_style(colour)) for colour, ids in colours.items())
+    locks = ((segments.locked, LOCKED),) if segments.locked else ()
+    return [Marks(segments.ids, groups) for groups in (parts, locks) if groups]
 
 
 def answer(document: Document, provisional: tuple[int, ...] | None) -> tuple[Collection[int], Style]:

@@ -160,8 +160,9 @@ class Canvas(pg.GraphicsView):
             self._colour()
 
     def show_proposal(self, marks: Marks | None) -> None:
-        self.proposal = marks
-        self._colour()
+        if marks != self.proposal:
+            self.proposal = marks
+            self._colour()
 
     def shade_unseen(self) -> None:
         picture, view = self._document.subject.picture, self._document.subject.view

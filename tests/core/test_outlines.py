@@ -61,3 +61,12 @@ def test_evidence_keeps_its_colours_and_the_rest_keeps_its_hue(region, colour):
     assert np.abs(veiled - colour).max() > 15
     assert np.diff(veiled) == pytest.approx(0.62 * np.diff(colour), abs=1)
     assert (shown[..., 1] - shown[..., 0] > 120).sum() > 25
+
+
+@pytest.mark.parametrize(("side", "scale"), [(800, 1), (200, 4)])
+def test_a_crowd_of_regions_has_thin_lines_and_clear_insides(side, scale):
+    cell = 16 // scale
+    rows, columns = np.mgrid[:side, :side] // cell
+    _, opacity = overlaid((rows + columns) % 2, Box(0, 0, side, side), scale, style=Style((Band(-2, 0, "#ff0000"),)))
+    middles = opacity[8::16].reshape(50, 50, 16)
+    assert not middles[..., 4:12].any() and (middles[:, :, [0, 1, 14, 15]].max(axis=2)[::2, 1::2] > 128).all()
