@@ -7,6 +7,7 @@ import re
 from functools import partial
 from pathlib import Path
 from typing import Any
+from weakref import WeakValueDictionary
 
 import onnxruntime
 from numpy.typing import NDArray
@@ -27,6 +28,9 @@ UNKNOWN_OPERATOR = re.compile(
 # For a program that imported the runtime before us, and so before the environment switched this off.
 onnxruntime.disable_telemetry_events()
 
+_sessions: WeakValueDictionary[str, onnxruntime.InferenceSession] = WeakValueDictionary()
+"""By the model's hash. Each holds the memory of its largest run, and undo steps and studies keep their models."""
+
 
 class Network:
     """Runs an ONNX file. Its failures become `InputError`, and stopping the task interrupts it mid-run."""
@@ -36,21 +40,13 @@ class Network:
         with reading(path) as file:
             digest = hashlib.file_digest(file, "sha256")
             weights = _weights_files(path, file.fileno())
-        options = onnxruntime.SessionOptions()
-        options.log_severity_level = ONLY_FATAL_MESSAGES
-        # Threads that spin on between runs would take the cores from rendering and from the window.
-        options.add_session_config_entry("session.force_spinning_stop", "1")
-        providers = [name for name in LOCAL_PROVIDERS if name in onnxruntime.get_available_providers()]
-        try:
-            self._session = onnxruntime.InferenceSession(path, options, providers=providers, enable_fallback=False)
-        except Exception as error:  # The runtime's errors share no narrower base class.
-            raise InputError(_why_unloadable(path, weights, error)) from error
         # Two trainings of one network can differ in their weights files alone.
         self.files = [path, *filter(os.path.isfile, weights)]
         for each in self.files[1:]:
             with reading(each) as file:
                 hashlib.file_digest(file, lambda: digest)
         self.sha256 = digest.hexdigest()
+        self._session = _sessions[self.sha256] = _sessions.get(self.sha256) or _session_for(path, weights)
         self.inputs = self._session.get_inputs()
         self.outputs = self._session.get_outputs()
         self.metadata: dict[str, str] = self._session.get_modelmeta().custom_metadata_map
@@ -70,6 +66,18 @@ class Network:
         """Whether the file has these bytes, which is far quicker to learn than its graph."""
         with reading(self.path) as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
             return content.find(text) >= 0
+
+
+def _session_for(path: Path, weights: list[Path]) -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    options.log_severity_level = ONLY_FATAL_MESSAGES
+    # Threads that spin on between runs would take the cores from rendering and from the window.
+    options.add_session_config_entry("session.force_spinning_stop", "1")
+    providers = [name for name in LOCAL_PROVIDERS if name in onnxruntime.get_available_providers()]
+    try:
+        return onnxruntime.InferenceSession(path, options, providers=providers, enable_fallback=False)
+    except Exception as error:  # The runtime's errors share no narrower base class.
+        raise InputError(_why_unloadable(path, weights, error)) from error
 
 
 def _weights_files(path: Path, descriptor: int) -> list[Path]:

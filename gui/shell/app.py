@@ -6,6 +6,8 @@ import os
 import platform
 import signal
 import sys
+import threading
+import time
 from pathlib import Path
 
 from pyqtgraph.util.garbage_collector import GarbageCollector
@@ -18,7 +20,7 @@ from counterlens.gui.shell.window import MainWindow
 from counterlens.gui.tasks.faults import LOG, Faults
 from counterlens.resources import RESOURCES
 
-M_ARENA_MAX = -8
+M_ARENA_MAX, SECONDS_BETWEEN_TRIMS = -8, 5
 DISPLAY_VARIABLES = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
 
 
@@ -34,6 +36,14 @@ def prepare_process(application: QApplication) -> None:
     if platform.libc_ver()[0] == "glibc":
         # Every task is a new thread, and each heap of its own would keep the peak of all that ever ran on it.
         ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)
+        threading.Thread(target=_give_memory_back, daemon=True).start()
+
+
+def _give_memory_back() -> None:
+    """glibc keeps what was freed in the middle of its heap, which after some hours is most of it."""
+    while True:
+        time.sleep(SECONDS_BETWEEN_TRIMS)
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 def has_display() -> bool:
