@@ -69,7 +69,8 @@ class Exhibit:
     def caption(self, position: float, *, as_seen: bool) -> Caption:
         """The model never scored a picture between two steps, so that gets no number."""
         if self.film and position < self.steps:
-            told = " · ".join(score_caption(each.at(int(position))) for each in self.film.traces[:2])
+            first, *rivals = (each.at(int(position)) for each in self.film.traces)
+            told = " · ".join(map(score_caption, [first, *sorted(rivals, key=lambda each: each.probability)[-1:]]))
             return Caption(caption_at(self.film, position), "", "…" if position % 1 else told)
         (title, *scores), (height, width) = self.after.captions, self.after.picture.shape[:2]
         size = f"{width}×{height}"

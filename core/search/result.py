@@ -81,7 +81,9 @@ class SegmentResult:
 
     def _by_part(self) -> list[dict[str, Any]]:
         """Like `contributions`, with the pieces of one part added up."""
-        rows = {each["segment"]: dict(each, members=(each["segment"],)) for each in self.contributions()}
+        rows: dict[int, dict[str, Any]] = {
+            each["segment"]: each | {"members": (each["segment"],)} for each in self.contributions()
+        }
         names = self.explanation.scene.names
         for name, members in by_part({each: names[each] for each in rows if each in names}).items():
             if len(members) > 1:

@@ -70,7 +70,7 @@ def _finding(explanation: Explanation) -> Sentence:
 def _ending(explanation: Explanation, *, plain: bool) -> Sentence:
     predicted, outcome, target = explanation.predicted, explanation.outcome, explanation.target
     calls = explanation.model_calls
-    spent = f"Tried {count(calls, 'picture')}" if plain else f"Spent {count(calls, 'model call')}"
+    spent = f"Tried {count(calls, 'set')} of segments" if plain else f"Spent {count(calls, 'model call')}"
     ending = {
         "cancelled": "Stopped before finding",
         "out_of_time": "Time ran out before finding",

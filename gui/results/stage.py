@@ -7,7 +7,7 @@ from PySide6.QtGui import QAction, QActionGroup, QHideEvent, QResizeEvent, QShow
 from PySide6.QtWidgets import QStyle, QToolButton, QWidget
 
 from counterlens.core.presentation.exhibit import Caption, Exhibit, tint
-from counterlens.core.project.document import Document
+from counterlens.core.project.document import Change, Document
 from counterlens.gui.canvas.view import Canvas
 from counterlens.gui.results.overlays import CaptionCard, Card, WipeEdge
 from counterlens.gui.results.pane import Layer, Pane
@@ -62,7 +62,7 @@ class Stage(QWidget):
         self.as_seen.toggled.connect(self._refresh)
         self.player.moved.connect(self._show_after)
         self.edge.valueChanged.connect(self._arrange)
-        self._refresh()
+        document.listen(Change.WHAT_IF, self._refresh)
 
     @property
     def view(self) -> str:
@@ -152,7 +152,8 @@ class Stage(QWidget):
             is_covered = is_seen or exhibit.crop is None
             self.before.show_layer(Layer(exhibit.before.picture, exhibit.crop, is_seen) if is_covered else None)
             title, *scores = exhibit.before.captions
-            is_told = is_covered or not exhibit.is_stale  # Another model may say something else of this picture.
+            # The canvas may by now show another picture than the original, or one that has another score.
+            is_told = is_covered or not (exhibit.is_stale or self._document.what_if)
             self.captions[0].show_caption(Caption(title, *scores[:1]) if is_told else None)
         self._show_after()
         if self._cover:

@@ -58,7 +58,7 @@ class ResultView(QWidget):
         self.out_of_date = label(WHY_OUT_OF_DATE, role=Role.BrightText, bold=True)
         self.warnings, self.notes, self.row_notes = rich_label(role=Role.BrightText), rich_label(), rich_label()
         self.table, self._table_title = ShareTableView(), label(role=Role.PlaceholderText)
-        self.chart, details = configure(ScoreChart(steps), minimumHeight=140, maximumHeight=140), QWidget()
+        self.chart, details = ScoreChart(steps), QWidget()
         details.setLayout(column(self.notes, self.row_notes, self.chart, spacing=0))
         self.details, self._folded = fold("Details", details), details
         self._below_table, self._foot = column(), row(self.details, STRETCH)
@@ -66,7 +66,7 @@ class ResultView(QWidget):
         self.setLayout(column(self.out_of_date, self.warnings, shares, self._below_table, self._foot, details))
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Minimum)
         self.details.toggled.connect(self._show_chart)
-        self.player.moved.connect(lambda: self.chart.playhead.setValue(self.player.position))
+        self.player.moved.connect(lambda: self.chart.show_position(self.player.position))
         controller.started.connect(stage.reveal)
 
     def shown(self, names: FileNames) -> Shown:
@@ -115,4 +115,4 @@ class ResultView(QWidget):
         self.chart.setVisible(is_shown)
         if film and is_shown:
             self.chart.show_traces(film.traces)
-            self.chart.playhead.setValue(self.player.position)
+            self.chart.show_position(self.player.position)

@@ -147,7 +147,7 @@ class SegmentResults(ResultView):
         """The advice and what the model relies on have places of their own."""
         explanation, step = result.explanation, next_step(result.explanation)
         doubts = [each for each in reliance_wording.notes(result.reliance) if each.warning] if result.reliance else []
-        effort = f"The model was shown {count(explanation.model_calls, 'picture')} in {duration(explanation.seconds)}."
+        effort = f"It tried {count(explanation.model_calls, 'set')} of segments in {duration(explanation.seconds)}."
         own = [each for each in result.notes if not (step and each.text == step.advice)]
         return [*doubts, *own, Note(result.scope), Note(effort)]
 

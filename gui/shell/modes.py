@@ -49,7 +49,7 @@ class Modes(QTabWidget):
         self._filled = [False, False, False]
         self.headline, self._idle = QWidget(), Headline()
         self.headline.setLayout(column(segments[1].headline, attributes[1].headline, self._idle, spacing=0))
-        layout = column(column(*segments, segments[0].advanced, margin=MARGIN), spacing=0)
+        layout = column(*segments, segments[0].advanced, margin=MARGIN)
         layout.addWidget(segment_list, 1)
         attributes[0].show_below(attributes[1])
         pages = (Scrolled(layout, "Segments"), attributes[0])

@@ -92,7 +92,7 @@ class MainWindow(QMainWindow):
         self._connect()
         self._connect_editor()
         self.teaching = Teaching(self)
-        stops = Stops(self.source, self.canvas, self.modes.headline, self.toolbox, self.question)
+        stops = Stops(self.source, self.canvas, stage.after, self.toolbox, self.question)
         self.help = Help(self, menus["Help"], Tour(self, workbench, stops, self.show_example))
         build_menus(self)
         self.workspace.add_actions()
@@ -197,6 +197,7 @@ class MainWindow(QMainWindow):
     def _connect_editor(self) -> None:
         segments, projects = self.segments, self.projects
         self.toolbox.hint_changed.connect(self._hint.setText)
+        self.toolbox.group.triggered.connect(lambda _: self.stage.as_seen.setChecked(False))  # It covers the canvas.
         self.toolbox.tiles.on_chosen = self._ask_why
         self.question.form.fill.activated.connect(lambda _: self.toolbox.what_if.refresh())
         segments.list.entered.connect(lambda index: self.canvas.highlight(segments.table.ids[index.row()]))

@@ -110,6 +110,15 @@ def test_an_edit_beside_the_result_outdates_it_and_moves_nothing(app, stage):
     assert mark.text() == "Firm" and stage.after.isVisible()
 
 
+def test_a_tool_uncovers_the_canvas_and_a_what_if_is_not_called_the_original(app, stage):
+    app.key("A")
+    assert stage.before.isVisible()
+    app.key("I")
+    assert not stage.before.isVisible() and app.captions[0].title == "Original"
+    app.drag(DOT)
+    assert app.document.what_if and not stage.captions[0].isVisible()
+
+
 def test_a_small_result_has_no_table_or_chart_and_its_notes_are_a_list(app, stage):
     results = app.window.results
     assert not (results.table.isVisible() or results.notes.isVisible())
