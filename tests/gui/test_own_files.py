@@ -65,7 +65,7 @@ def test_a_model_is_asked_about_once_and_its_labels_stay_text(start, own_cells, 
     press(app, dialog.ok)
     app.explain()
     assert "changes <b>R&D</b> (" in app.sentence
-    assert "unconfirmed" in app.window.results.notes.text()
+    assert "unconfirmed" in app.window.results.warnings.text()
     again = start()
     again.drop(own_cells)
     assert again.document.subject.classifier.record == app.document.subject.classifier.record

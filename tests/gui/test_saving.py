@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 import pytest
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QLabel, QLineEdit, QMessageBox, QPushButton
+from PySide6.QtWidgets import QApplication, QLineEdit, QMessageBox, QPushButton
 
 from counterlens.core import ModelChoice, read_picture, read_project
 from counterlens.core.project.subject import OpenRequest
@@ -174,7 +174,7 @@ def test_a_moved_model_is_located_from_the_message(app, tmp_path):
     (tmp_path / "m.onnx").rename(tmp_path / "moved.onnx")
     app.drop(tmp_path / "work.counterlens")
     assert "no longer at" in app.window.banner.message.text()
-    assert not any("Sees" in each.text() for each in app.window.source.findChildren(QLabel))
+    assert "Sees" not in app.window.source.models.toolTip()
     assert np.array_equal(app.document.explanation.pictures, pictures)
     app.menu_with_file("Locate the Project", tmp_path / "moved.onnx")
     assert (app.document.is_current, app.window.banner.isVisible()) == (True, False)
