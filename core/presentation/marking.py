@@ -31,7 +31,7 @@ def highlighted(pixels: Pixels, region: Mask, dimming: float = 0.62) -> Pixels:
     size = Size(pixels.shape[1], pixels.shape[0])
     inside = cv2.resize(region.astype(np.float32), size, interpolation=cv2.INTER_LINEAR)
     veiled = cv2.convertScaleAbs(pixels, alpha=dimming, beta=(1 - dimming) * VEIL)
-    shown = np.asarray(cv2.blendLinear(np.ascontiguousarray(pixels), veiled, inside, 1 - inside))
+    shown = np.asarray(cv2.blendLinear(np.ascontiguousarray(pixels), veiled, inside, 1 - inside), np.uint8)
     return _with_outlines(shown, [(region, EVIDENCE)])
 
 

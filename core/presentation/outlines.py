@@ -120,15 +120,15 @@ def _edges(labels: Ids) -> tuple[NDArray[np.float32], Indices, Indices]:
     walls[1::2, ::2], walls[::2, 1::2] = across[1:-1], down[:, 1:-1]
     walls[::2, ::2] = across[1:] | across[:-1] | down[:, 1:]
     loops, _ = cv2.findContours(walls.view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)
-    points, lengths = np.concatenate(loops)[:, 0], np.fromiter(map(len, loops), np.intp)
+    points, lengths = np.concatenate(loops, dtype=np.int32)[:, 0], np.fromiter(map(len, loops), np.intp)
     is_middle, starts = (points[:, 0] ^ points[:, 1]) & 1 == 1, lengths.cumsum() - lengths
     # A loop's first step from the middle of an edge tells on which side its region lies.
     first = starts + ~is_middle[starts]
     (x, y), (right, below) = points[first].T, (points[first + 1] - points[first]).T
     owners = padded[(y + right * (x & 1) + 1) // 2, (x - below * (y & 1) + 1) // 2].astype(np.intp)
-    middles = points.compress(is_middle & (owners > 0).repeat(lengths), axis=0).astype(np.float32) / 2
+    middles = points.compress(is_middle & (owners > 0).repeat(lengths), axis=0) / 2 + (left, top)
     counts = np.add.reduceat(is_middle, starts, dtype=np.intp)
-    return middles + np.array([left, top], np.float32), counts[owners > 0], owners[owners > 0]
+    return middles.astype(np.float32), counts[owners > 0], owners[owners > 0]
 
 
 def _smoothed(

@@ -20,6 +20,7 @@ from PySide6.QtWidgets import (
     QHeaderView,
     QLineEdit,
     QScrollArea,
+    QSizePolicy,
     QSlider,
     QTableView,
     QToolButton,
@@ -91,6 +92,8 @@ class SegmentPanel(QWidget):
             button.setDefaultAction(action)
         self._selected = QWidget()
         self._selected.setLayout(row(self.name, *buttons, spacing=2))
+        for compact in (automatic, self.list, self._selected):
+            compact.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
         top = row(configure(heading("Segments"), wordWrap=False), STRETCH, self.fold)
         self.setLayout(
             layout := column(top, automatic, self.list, row(self.divided, STRETCH), self._selected, spacing=4)
