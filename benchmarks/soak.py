@@ -193,8 +193,9 @@ class Soak:
         page, pick = study.review, self.random.choice
         if study.findings:
             study.pages.setCurrentWidget(page)
-            buttons = [each.click for each in (*page.form.verdicts.values(), page.form.pin)]
-            pick([*buttons, partial(page.step, pick([-1, 1])), study.reviewing.undo, study.reviewing.redo])()
+            buttons: list[Callable[[], object]] = [each.click for each in (*page.form.verdicts.values(), page.form.pin)]
+            buttons += [partial(page.step, pick([-1, 1])), study.reviewing.undo, study.reviewing.redo]
+            pick(buttons)()
             if page.files and self.random.random() < 0.3:
                 change = pick([{"exclusion": pick(["", "blurred"])}, {"classes": [0]}, {"group": pick(["", "dot"])}])
                 study.reviewing.mark([pick(page.files)], **change)  # type: ignore[arg-type]

@@ -29,7 +29,7 @@ UNKNOWN_OPERATOR = re.compile(
 onnxruntime.disable_telemetry_events()
 
 _sessions: WeakValueDictionary[str, onnxruntime.InferenceSession] = WeakValueDictionary()
-"""By the model's hash. Each holds the memory of its largest run, and undo steps and studies keep their models."""
+"""By the model's hash. Undo steps and studies keep their models, and would each hold a copy of the weights."""
 
 
 class Network:
@@ -73,6 +73,7 @@ def _session_for(path: Path, weights: list[Path]) -> onnxruntime.InferenceSessio
     options.log_severity_level = ONLY_FATAL_MESSAGES
     # Threads that spin on between runs would take the cores from rendering and from the window.
     options.add_session_config_entry("session.force_spinning_stop", "1")
+    options.enable_cpu_mem_arena = False  # It would keep the memory of the largest run for good, and is no quicker.
     providers = [name for name in LOCAL_PROVIDERS if name in onnxruntime.get_available_providers()]
     try:
         return onnxruntime.InferenceSession(path, options, providers=providers, enable_fallback=False)

@@ -65,7 +65,7 @@ class Palette:
         """With every part in its colour."""
         colours = {part_key(name): colour for name, colour in self.colours.items()}
         drawn = {
-            each: replace(about, colour=colours.get(part_key(about.name), about.colour))
+            each: replace(about, colour=colours[key]) if (key := part_key(about.name)) in colours else about
             for each, about in segments.drawn.items()
         }
         return segments if drawn == segments.drawn else replace(segments, drawn=drawn)

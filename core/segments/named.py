@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -19,6 +20,7 @@ SLIVER_SHARE = 0.25
 """Of a usual piece. Where a part's edge nearly follows an automatic one, thinner pieces arise that nobody means."""
 
 
+@lru_cache(maxsize=4096)
 def part_key(name: str) -> str:
     return plain_name(name).casefold()
 

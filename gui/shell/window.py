@@ -80,9 +80,7 @@ class MainWindow(QMainWindow):
         )
         self.modes = Modes(workbench.document, self.segments, (self.question, self.results), attributes, self.parts)
         self.exporter = Exporter(workbench, lambda: self.modes.view)
-        self.studies = StudyActions(
-            workbench, self.projects, self._explain_segments, self.opener.ask_for_model, ask_for_set_up
-        )
+        self.studies = StudyActions(workbench, self.projects, self._explain_segments, ask_for_set_up)
         self.attribute_actions = AttributeActions(tables, *attributes, self.projects, menus["Attributes"])
         self.comparisons = ComparisonWindow(workbench)
         self._side_lanes = (self.toolbox.tiles.lane, tables.preview, tables.proposal, tables.listing, tables.lane)

@@ -45,12 +45,11 @@ class StudyActions(QObject):
         workbench: Workbench,
         projects: Projects,
         explain: Callable[[], object],
-        ask_for_model: Callable[[], object],
         ask_for_set_up: "AskForSetUp",
     ) -> None:
         super().__init__(workbench)
         self._workbench, self._document, self._projects = workbench, workbench.document, projects
-        self._explain, self._ask_for_model, self._ask_for_set_up = explain, ask_for_model, ask_for_set_up
+        self._explain, self._ask_for_set_up = explain, ask_for_set_up
         self.views: dict[Path, StudyView] = {}
         self._counting, self._loading = Lane(workbench), Lane(workbench)
 

@@ -11,7 +11,7 @@ from counterlens.core.studies.rows import Row
 from counterlens.core.tasks import as_task
 from counterlens.gui.tasks.lanes import Lane
 
-SIDE, KEPT = 760, 8
+SIDE = 760
 
 
 class CloseUps(QObject):
@@ -33,6 +33,10 @@ class CloseUps(QObject):
         if not self._lane.busy:
             self._read_next()
 
+    def clear(self) -> None:
+        self._lane.drop()
+        self._kept, self._wanted = {}, ()
+
     def _read_next(self) -> None:
         if row := next((each for each in self._wanted if _key(each) not in self._kept), None):
             self._lane.queue(as_task("Reading", partial(close_up, self._findings, row, SIDE)), partial(self._keep, row))
@@ -40,7 +44,7 @@ class CloseUps(QObject):
     def _keep(self, row: Row, read: CloseUp) -> None:
         wanted = [*map(_key, self._wanted)]
         self._kept[_key(row)] = read
-        for key in [each for each in self._kept if each not in wanted][:-KEPT]:
+        for key in [each for each in self._kept if each not in wanted]:
             del self._kept[key]
         if _key(row) == wanted[0]:
             self.ready.emit(read, True)

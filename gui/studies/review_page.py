@@ -109,6 +109,8 @@ class ReviewPage(QWidget):
             self.show_marks()
             near = [self.files[at] for at in (self.at + 1, self.at + 2, self.at - 1) if 0 <= at < len(self.files)]
             self._close_ups.want(review.findings, [shown, *map(review.uncorrected, near)])
+        else:
+            self._close_ups.clear()
 
     def _show_pictures(self, pictures: CloseUp, is_final: bool) -> None:
         if (review := self._reviewing.review) and (shown := self.current):

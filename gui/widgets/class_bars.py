@@ -10,14 +10,11 @@ from counterlens.core.models.classifier import Prediction
 from counterlens.core.presentation.colours import BLUE, ORANGE, SKY
 from counterlens.gui.widgets.theme import Role
 
-BAR_HEIGHT, GAP, SWATCH = 5, 4, 8
+BAR_HEIGHT, GAP = 5, 4
 
 
 class Bar(NamedTuple):
-    """`length` may glide between two scores, while `probability` is always one that the model gave.
-
-    `score` is that as it is shown, and `mark` is the length at which the class's threshold lies.
-    """
+    """`score` is the `probability` as it is shown, and `mark` is the length at which the class's threshold lies."""
 
     label: str
     probability: float
@@ -27,9 +24,8 @@ class Bar(NamedTuple):
     mark: float | None
 
     @classmethod
-    def of(cls, prediction: Prediction, colour: str, drawn: float | None = None) -> "Bar":
-        """`drawn` is the score that gives the length, where that is not the prediction's own."""
-        length = prediction.bar_length(drawn)
+    def of(cls, prediction: Prediction, colour: str) -> "Bar":
+        length = prediction.bar_length()
         mark = None if prediction.threshold is None else prediction.bar_length(prediction.threshold)
         return cls(prediction.label, prediction.probability, length, colour, prediction.text, mark)
 
@@ -45,10 +41,8 @@ def ranking_bars(ranking: list[Prediction], first: int | None = None) -> list[Ba
 class ClassBars(QWidget):
     clicked = Signal(int)
 
-    def __init__(self, name: str, *, keyed: bool = False) -> None:
-        """With `keyed`, a swatch shows each class's colour, which an empty bar would not."""
+    def __init__(self, name: str) -> None:
         super().__init__(accessibleName=name)
-        self._indent = SWATCH + GAP if keyed else 0
         self.bars: list[Bar] = []
 
     @property
@@ -71,11 +65,9 @@ class ClassBars(QWidget):
             for index, bar in enumerate(self.bars):
                 line = QRectF(0, index * self.row_height, width, metrics.height())
                 score = bar.score
-                room = width - metrics.horizontalAdvance(score) - 2 * GAP - self._indent
+                room = width - metrics.horizontalAdvance(score) - 2 * GAP
                 name = metrics.elidedText(bar.label, Qt.TextElideMode.ElideRight, room)
-                if self._indent:
-                    painter.fillRect(QRectF(0, line.center().y() - SWATCH / 2, SWATCH, SWATCH), QColor(bar.colour))
-                painter.drawText(line.adjusted(self._indent, 0, 0, 0), Qt.AlignmentFlag.AlignLeft, name)
+                painter.drawText(line, Qt.AlignmentFlag.AlignLeft, name)
                 painter.drawText(line, Qt.AlignmentFlag.AlignRight, score)
                 painter.fillRect(QRectF(0, line.bottom(), width, BAR_HEIGHT), self.palette().alternateBase())
                 painter.fillRect(QRectF(0, line.bottom(), width * bar.length, BAR_HEIGHT), QColor(bar.colour))
