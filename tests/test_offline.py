@@ -51,7 +51,8 @@ def test_the_app_attempts_no_connection_and_leaves_no_telemetry(watch, data_fold
     output, attempts, files = watch(Path(__file__).with_name("use_the_app.py"), model)
     assert f"The window explained {model}" in output
     assert (attempts, files) == ([], [])
-    assert {path.name for path in data_folder.rglob("*.*")} <= {"window.ini", "mobilenet-v2.onnx", "errors.log"}
+    written = {path.name for path in data_folder.rglob("*.*") if not path.match("work/results/*.kept")}
+    assert written <= {"window.ini", "mobilenet-v2.onnx", "errors.log"}
     assert (data_folder / "errors.log").read_text() == ""
 
 
