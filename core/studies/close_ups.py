@@ -53,7 +53,7 @@ def evidence_mask(findings: Findings, row: Row) -> Mask | None:
     return cv2.resize(coverage([row.appearance]), size, interpolation=cv2.INTER_NEAREST_EXACT) > 0
 
 
-def close_up(findings: Findings, row: Row, side: int, *, from_original: bool = True) -> CloseUp:
+def close_up(findings: Findings, row: Row, side: int, *, from_original: bool = True, veiled: bool = True) -> CloseUp:
     """`side` pixels along the longer edge. Not `from_original`, it takes next to no time."""
     strip = findings.store.picture(row.file)
     small = thumbnails.read_view(strip, "original")
@@ -69,7 +69,7 @@ def close_up(findings: Findings, row: Row, side: int, *, from_original: bool = T
         return CloseUp(pixels, _resized(thumbnails.read_view(strip, "highlighted"), size), replaced, is_original)
     weight = cv2.resize(mask.astype(np.float32), size, interpolation=cv2.INTER_LINEAR)
     replaced = np.asarray(cv2.blendLinear(replaced, pixels, weight, 1 - weight))
-    return CloseUp(pixels, highlighted(pixels, mask, dimming=0.8), replaced, is_original)
+    return CloseUp(pixels, highlighted(pixels, mask, dimming=0.8 if veiled else 1), replaced, is_original)
 
 
 def _original(manifest: StudyManifest, row: Row, small: Pixels, side: int) -> Pixels | None:

@@ -1,6 +1,7 @@
 """Groups of a study's pictures, by a further column of its table of true classes."""
 
 import re
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -19,7 +20,7 @@ from counterlens.core.tables.class_names import ClassNames
 from counterlens.core.tables.truth import from_table
 
 MOST_VALUES, MOST_NUMBERS, BANDS = 40, 12, 4
-NUMBER = re.compile(r"[-+]?\d{1,12}([.,]\d+)?")
+NUMBER = re.compile(r"[-+]?\d{1,12}([.,]\d+)?([eE][-+]?\d{1,2})?")
 UNKNOWN, NOT_GIVEN, OTHERS = ("", "?", "-", "n/a", "nan"), "(not given)", "(all others)"
 
 
@@ -54,7 +55,7 @@ def _group_names(uses: Mapping[str, int]) -> dict[str, str]:
         return _bands(numbers, uses) | _group_names({cell: uses[cell] for cell in uses if cell not in numbers})
     typings = defaultdict(list)
     for cell in uses:
-        typings[plain(cell)].append(cell)
+        typings[plain(unicodedata.normalize("NFKC", cell)).rstrip(".")].append(cell)
     ranked = sorted(typings, key=lambda key: -sum(uses[cell] for cell in typings[key]))
     shown = sorted(ranked[:MOST_VALUES], key=lambda key: (numbers.get(key, np.inf), key))
     names = {cell: plain_name(typings[key][0]) for key in shown for cell in typings[key]}

@@ -15,7 +15,10 @@ SIDE = 760
 
 
 class CloseUps(QObject):
-    """`ready` carries the picture to show: at once, and again sharp if its file had yet to be read."""
+    """They are not veiled, since the reviewer judges the specimen too.
+
+    `ready` carries the picture to show: at once, and again sharp if its file had yet to be read.
+    """
 
     ready = Signal(object, bool)
 
@@ -29,7 +32,7 @@ class CloseUps(QObject):
         """The first is to be shown, and the others may be next."""
         self._findings, self._wanted = findings, rows
         sharp = self._kept.get(_key(rows[0]))
-        self.ready.emit(sharp or close_up(findings, rows[0], SIDE, from_original=False), bool(sharp))
+        self.ready.emit(sharp or close_up(findings, rows[0], SIDE, from_original=False, veiled=False), bool(sharp))
         if not self._lane.busy:
             self._read_next()
 
@@ -39,7 +42,9 @@ class CloseUps(QObject):
 
     def _read_next(self) -> None:
         if row := next((each for each in self._wanted if _key(each) not in self._kept), None):
-            self._lane.queue(as_task("Reading", partial(close_up, self._findings, row, SIDE)), partial(self._keep, row))
+            self._lane.queue(
+                as_task("Reading", partial(close_up, self._findings, row, SIDE, veiled=False)), partial(self._keep, row)
+            )
 
     def _keep(self, row: Row, read: CloseUp) -> None:
         wanted = [*map(_key, self._wanted)]

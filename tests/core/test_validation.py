@@ -128,10 +128,14 @@ def split(cells):
 
 
 def test_a_split_joins_typings_and_bands_numbers():
-    assert split(["North", "north", "North", "?", "", "East"]) == {"East": 1, "North": 3, "(not given)": 2}
+    assert split(["North", "north.", "North", "\uff2eorth", "?", "", "East"]) == {
+        "East": 1,
+        "North": 4,
+        "(not given)": 2,
+    }
     assert list(split(["10", "1.1", "2", "1.10"])) == ["1.1", "1.10", "2", "10"]
     assert list(split([*map(str, range(20)), "NA"])) == ["0 to 4", "5 to 9", "10 to 14", "15 to 19", "NA"]
-    assert split([str(age) for age in range(21, 41)]) == dict.fromkeys(
+    assert split([f"{age:e}" for age in range(21, 41)]) == dict.fromkeys(
         ["21 to 25", "26 to 30", "31 to 35", "36 to 40"], 5
     )
     assert split([f"slide {at}" for at in range(50)])["(all others)"] == 10
