@@ -33,6 +33,8 @@ class AttributeResult:
     def stills(self) -> list[Still]:
         shown, outcome = self.explanation, self.explanation.outcome
         end = "Out of range" if outcome.out_of_range else "Counterfactual" if shown.class_changed else "Changed"
+        if shown.borrowing and 0 < shown.borrowing.enough < len(shown.applied) and not outcome.out_of_range:
+            end = f"All {len(shown.applied)} changes"  # The sentence names only the first few.
         return [
             Still(shown.pictures[0], ("Original", score_caption(shown.predicted))),
             *self._donor(),

@@ -127,7 +127,7 @@ class Document:
     def set_subject(self, prepared: Prepared, gesture: object = None) -> None:
         """Drawn segments stay for as long as the picture does."""
         (new, automatic), old = prepared, self.subject
-        segments = automatic
+        segments, stays_kept = automatic, False
         if not (new.picture and new.picture.is_same_as(old.picture)):
             self.path, self.missing_model, self.selection = None, None, frozenset()
             self.history, self.question = History(), self.question.for_new_picture()
@@ -137,13 +137,15 @@ class Document:
             if self.tables.rows and not self.tables.carried:
                 self.set_tables(replace(self.tables, rows=()))
         elif self.segments and automatic:
-            segments = self.segments.over(automatic)
+            segments, stays_kept = self.segments.over(automatic), self.segments is self.kept
             self.selection &= frozenset(segments.drawn)
             title = "Automatic Segments" if new.view is old.view else "Model's View"
             if new.picture is not old.picture or new.classifier is not old.classifier:
                 title = "Change of Model"
             self.history.record(title, State(old, self.segments), State(new, segments), gesture)
         self._show(new, segments)
+        if stays_kept and self.segments:
+            self.mark_kept(self.segments)
 
     def arrive(self, arrival: Arrival, gesture: object = None) -> None:
         """While parts are taught, the marks must not be hidden under the parts that an answer was sought with."""
@@ -155,7 +157,9 @@ class Document:
         self.set_subject(prepared._replace(automatic=work.segments))
         self.kept = None if is_outlined else self.segments
         self.set_explanation(work.explanation, work.contributions)
-        if rows := work.tables.rows_about(self.subject.picture):
+        if work.explanation and work.explanation.question.target is not None and self.is_current:
+            self.ask(self.question.with_search(replace(work.explanation.question, only=None), lent=True))
+        if not self.tables.carried and (rows := work.tables.rows_about(self.subject.picture)):
             self.set_tables(self.tables.with_rows(rows))
 
     def edit(self, title: str, edit: Edit, gesture: object = None) -> None:

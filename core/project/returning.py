@@ -40,5 +40,7 @@ def with_its_work(prepared: Prepared, request: OpenRequest) -> Task[Arrival]:
         # The answer is about the automatic segments of its day.
         return Arrival(Prepared(replace(subject, segmentation=work.segmentation), automatic), work, is_outlined)
     return Arrival(
-        prepared, replace(work, segments=work.segments.over(automatic) if is_outlined else automatic), is_outlined
+        prepared,
+        replace(work, segments=work.segments.over(automatic) if is_outlined or work.explanation else automatic),
+        is_outlined,
     )

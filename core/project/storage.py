@@ -169,7 +169,9 @@ def attach_model(subject: Subject, stored: StoredModel, source: str) -> Task[Sub
         return replace(subject, model=replace(stored.choice, source=source)).classified()
     path = built_in.path if built_in else Path(source)
     if built_in and built_in.needs_download:
-        raise InputError(f"This project's model, {source}, is not downloaded yet; choose it in the list of models to do so.")
+        raise InputError(
+            f"This project's model, {source}, is not downloaded yet; choose it in the list of models to do so."
+        )
     if not is_file(path):
         raise InputError(f"This project's model, {record.name}, is no longer at {path}.")
     model = replace(stored.choice, source=source)

@@ -38,7 +38,7 @@ def tally(findings: Findings) -> str:
         f" {count(outdated, 'verdict')} on results that have since changed {'is' if outdated == 1 else 'are'} left out."
     )
     if not verdicts:
-        return "No picture has a verdict." + stale * bool(outdated)
+        return "The reviewer has not judged single pictures." + stale * bool(outdated)
     parts = [[f"{verdicts[key]:,} {TALLY[key]}"] for key in VERDICTS if verdicts[key]]
     judged = f"{verdicts.total():,} of {count(len(findings.counted), 'picture')}"
     return f"The reviewer judged the model's answers for {judged}: {''.join(listed(parts))}." + stale * bool(outdated)

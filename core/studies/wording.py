@@ -159,7 +159,8 @@ def group_sentence(group: Group, manifest: StudyManifest) -> Sentence:
 def group_remark(group: Group) -> str:
     if group.elsewhere is None:
         return ""
-    return f"This look shows in {percent(group.elsewhere)} of the pictures that the model puts in other classes."
+    share = percent(group.elsewhere) if group.elsewhere else "none"
+    return f"Something like it is in {share} of the pictures that the model puts in other classes."
 
 
 def class_header(findings: Findings) -> list[str]:

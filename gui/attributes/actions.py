@@ -3,13 +3,14 @@
 import random
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from PySide6.QtWidgets import QInputDialog, QMenu
 
 from counterlens.core import Sample
 from counterlens.core.attributes.packs.manifest import MANIFEST
 from counterlens.core.attributes.packs.storage import locate
-from counterlens.core.attributes.settings import EDITS
+from counterlens.core.attributes.settings import BORROWED, EDITS
 from counterlens.core.project.document import Change
 from counterlens.core.project.subject import OpenRequest
 from counterlens.gui.attributes.controller import AttributeController
@@ -44,6 +45,7 @@ class AttributeActions:
         self._panel.sample_button.clicked.connect(self.new_sample)
         self._results.add_button.clicked.connect(self.add_pictures)
         projects.loaded.connect(self._show_project)
+        workbench.opened.connect(self._show_kept_table)
         self._controller.lane.failed.connect(
             lambda text: None if self._panel.isVisible() else workbench.failed.emit(text)
         )
@@ -94,6 +96,7 @@ class AttributeActions:
         def has_model() -> bool:
             return self._document.subject.classifier is not None
 
+        add("&Borrow from Your Examples", partial(self._use_source, BORROWED), needs=has_model)
         add("&New Sample", self.new_sample, "Ctrl+G")
         add("Sample by N&umber…", self.ask_for_sample)
         add("Add &Pictures to the Table…", self.add_pictures, needs=lambda: self._controller.explainer)
@@ -109,6 +112,10 @@ class AttributeActions:
     def _show_tab(self) -> None:
         self._document.ask(replace(self._document.question, kind="attributes"))
 
+    def _use_source(self, source: str) -> None:
+        self._panel.sources.choose(source)
+        self._show_tab()
+
     def _use(self, source: str) -> None:
         self._controller.reload_pack()
         self._panel.use(source)
@@ -121,6 +128,10 @@ class AttributeActions:
         )
         self._show_tab()
 
+    def _show_kept_table(self, request: OpenRequest) -> None:
+        if request.picture and self._document.picture_rows:
+            self._show_project()
+
     def _show_project(self) -> None:
         """Its latest table about the open picture comes back, with the question that it answers."""
         document = self._document
@@ -129,5 +140,5 @@ class AttributeActions:
             self._panel.sources.chosen = True
             document.ask(document.question.with_attributes(own[-1].settings))
         self._results.show_result(own[-1] if own else None)
-        if document.tables.results and not document.explanation:
+        if document.tables.results and not (document.explanation or document.is_teaching):
             self._show_tab()

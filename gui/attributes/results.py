@@ -179,7 +179,9 @@ class AttributeResults(ResultView):
         firmness = wording.firmness(result) if result.settled else None
         is_untold = bool(firmness and firmness.word == "Weak" and not any(each.warning for each in shown.notes))
         reason = [Note(firmness.reason, is_untold)] if firmness else []
-        self.show_words(shown.sentence, [*reason, *shown.notes, Note(shown.scope)], firmness, stale=stale)
+        self.show_words(
+            shown.sentence, [*reason, *shown.notes, Note(shown.scope)], firmness, stale=stale, model=shown.model
+        )
         self.show_table(shown.table)
         is_own = result is self._rough or result in self._document.picture_rows
         if not is_own:

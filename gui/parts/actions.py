@@ -63,7 +63,15 @@ class PartActions(QObject):
             self.course.start(folder)
 
     def _accept(self) -> None:
-        self.controller.accept(self.course.go_on)
+        self.controller.accept(self._go_on)
+
+    def _go_on(self) -> None:
+        """Teaching that began on a single picture goes on in its folder, or in the one that it was last in."""
+        file, last = self._workbench.document.subject.file, self.controller.cover.pictures
+        if self.course.files or not file:
+            self.course.go_on()
+        else:
+            self.course.start(last if last and last in file.parents else file.parent)
 
     def _study(self) -> None:
         self.course.reviewing.drop()

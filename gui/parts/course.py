@@ -74,7 +74,8 @@ class Course(QObject):
         self.files = files
         self._controller.set_folder(folder)
         self.started.emit()
-        self.open(next(iter(self._waiting()), files[0]))
+        shown = self._workbench.document.subject.file
+        self.open(next((each for each in self._waiting() if each != shown), files[0]))
         self.look_through()
 
     def _show(self, found: Review) -> None:

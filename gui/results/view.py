@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from counterlens.core.models.classifier import ModelRecord
 from counterlens.core.presentation.exhibit import Exhibit
 from counterlens.core.presentation.file_names import FileNames
 from counterlens.core.results.firmness import Firmness
@@ -21,6 +22,7 @@ from counterlens.gui.widgets.controls import STRETCH, column, configure, label, 
 from counterlens.gui.widgets.text_table import TextTable
 from counterlens.gui.widgets.theme import Role
 
+OTHER_MODEL = "Out of date: this answer is about the model {}. Choose that again, or press Explain."
 WHY_OUT_OF_DATE = "Out of date: the model, its view or the segments have changed since. Press Explain again."
 FEWEST_STEPS = 2
 
@@ -83,10 +85,20 @@ class ResultView(QWidget):
             self.show_exhibit(self._exhibit, self._cover)
 
     def show_words(
-        self, sentence: Sentence, notes: Sequence[Note] = (), firmness: Firmness | None = None, *, stale: bool = False
+        self,
+        sentence: Sentence,
+        notes: Sequence[Note] = (),
+        firmness: Firmness | None = None,
+        *,
+        stale: bool = False,
+        model: ModelRecord | None = None,
     ) -> None:
-        self.headline.show_sentence(sentence, *((OUT_OF_DATE, WHY_OUT_OF_DATE) if stale else firmness or ()))
-        self.out_of_date.setVisible(stale)
+        """`model` is the one that the result is about."""
+        now = self._document.subject.classifier
+        is_other = model and now and model.name != now.record.name
+        why = OTHER_MODEL.format(model.name) if model and is_other else WHY_OUT_OF_DATE
+        self.headline.show_sentence(sentence, *((OUT_OF_DATE, why) if stale else firmness or ()))
+        configure(self.out_of_date, text=why, visible=stale)
         self.table.setEnabled(not stale)
         self.warnings.setText(as_list([note.text for note in notes if note.warning], "⚠"))
         self.notes.setText(as_list([note.text for note in notes if note.text and not note.warning], "•"))

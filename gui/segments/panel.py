@@ -58,7 +58,8 @@ class SegmentQuestionPanel(QWidget):
         self.why.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.explain_button.setFixedSize(EXPLAIN_SIZE)
         asking = row(column(self.why, why_not, spacing=2), self.explain_button, spacing=8)
-        self.setLayout(column(asking, self._limited, self._hint, self.error))
+        self._offers = column()
+        self.setLayout(column(asking, self._offers, self._limited, self._hint, self.error))
         controller.lane.failed.connect(self.error.report)
         controller.started.connect(self.error.hide)
         self._document.listen(Change.SCENE, self.error.hide)
@@ -70,6 +71,10 @@ class SegmentQuestionPanel(QWidget):
         workbench.opening_ended.connect(self._show_question)
         self._document.listen(Change.SCORES | Change.MODEL, self._show_classes)
         self._document.listen(Change.QUESTION, self._show_question)
+
+    def add_offer(self, offer: QWidget) -> None:
+        """Another way to ask, right under the question."""
+        self._offers.addWidget(offer)
 
     def ask_about(self, rank: int) -> None:
         """Ask why the top class, or why not the class of any other rank."""

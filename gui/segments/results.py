@@ -22,6 +22,7 @@ from counterlens.gui.widgets.controls import as_html, choice, configure, label, 
 
 IMPROVE_TIP = "Go on looking for fewer segments, less area and other answers, until you press Cancel"
 SEARCHING = "Searching… Segments are taken away until the class changes."
+WHOLE = "That was one answer. Taking whole parts away, in every combination, weighs all the evidence. "
 
 
 class SegmentResults(ResultView):
@@ -133,7 +134,9 @@ class SegmentResults(ResultView):
         if result := self._result:
             explanation, stills, picture = result.explanation, result.stills, self._document.subject.picture
             sentence = wording.sentence(explanation, plain=True)
-            self.show_words(sentence, self._notes(result), firmness(explanation), stale=self._is_stale)
+            self.show_words(
+                sentence, self._notes(result), firmness(explanation), stale=self._is_stale, model=explanation.model
+            )
             crop = explanation.scene.crop or (picture.box if picture else None)
             essential = tuple((explanation.evidence_map and explanation.evidence_map.essential) or ())
             shown = (stills[0], stills[-1], crop, result.film, result.evidence_map, essential)
@@ -158,7 +161,9 @@ class SegmentResults(ResultView):
         self._relying.setVisible(bool(reliance))
         self.reliance.setVisible(bool(reliance and not reliance.finding))
         if reliance:
-            self._relying.setText(as_html(reliance_wording.sentence(reliance)))
+            self._relying.setText(
+                as_html([WHOLE * result.explanation.found, *reliance_wording.sentence(reliance)] if result else [])
+            )
             self.reliance.show_table(reliance_wording.table(reliance))
 
     def _list_answers(self, explanation: Explanation) -> None:

@@ -1,13 +1,14 @@
 """Saving and opening projects, and asking before unsaved work is lost."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QMessageBox
 
-from counterlens.core import InputError, Picture
+from counterlens.core import Classifier, InputError, ModelChoice, Picture
 from counterlens.core.files import unused_file
 from counterlens.core.project.keeping import forget_all
 from counterlens.core.project.storage import (
@@ -45,6 +46,7 @@ class Projects(QObject):
         self._workbench, self._document = workbench, workbench.document
         self._window, self._dialogs = workbench.window, workbench.dialogs
         self.keeper = Keeper(workbench)
+        self._lent: tuple[ModelChoice, Classifier | None] | None = None
         workbench.background.takes_over = self._offer_another_name
 
     def open(self, path: Path, *, recovered: bool = False, then: Callable[[], object] = lambda: None) -> None:
@@ -55,8 +57,19 @@ class Projects(QObject):
     def open_picture(self, request: OpenRequest) -> bool:
         """Returns whether the user let the open work go."""
         if allowed := self.may_discard(keeping_rows=True):
-            self._workbench.open(request)
+            own, lent = self._lent or (None, None)
+            is_lent = not request.model and lent is self._document.subject.classifier
+            self._lent = None
+            self._workbench.open(replace(request, model=own) if is_lent else request)
         return allowed
+
+    def lend_model(self, classifier: Classifier | None) -> None:
+        """A study's is about to be the open one. The user's own comes back with the next picture from elsewhere."""
+        model, present = self._document.subject.model, self._document.subject.classifier
+        if self._lent and self._lent[1] is present:
+            self._lent = self._lent[0], classifier
+        elif model and present and present is not classifier:
+            self._lent = replace(model, record=present.record), classifier
 
     def save(self, *, ask: bool = False) -> None:
         document, picture = self._document, self._document.subject.picture

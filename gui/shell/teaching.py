@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QKeySequence, QShortcut
 
 from counterlens.core.networks.catalog import FEATURES, OUTLINER
+from counterlens.core.project.document import Change
 from counterlens.core.teaching.marks import unnamed_values
 from counterlens.gui.editor import drawing
 from counterlens.gui.editor.outlining import SmartOutline
@@ -14,7 +15,7 @@ from counterlens.gui.editor.pointing import Select
 from counterlens.gui.parts.preview import Preview
 from counterlens.gui.session.networks import with_networks
 from counterlens.gui.shell.modes import PARTS
-from counterlens.gui.widgets.controls import configure
+from counterlens.gui.widgets.controls import button, configure
 
 if TYPE_CHECKING:
     from counterlens.gui.shell.window import MainWindow
@@ -37,6 +38,10 @@ class Teaching:
         window.part_bar.renaming_wanted.connect(self._controller.rename)
         window.welcome.teaching_wanted.connect(actions.teach.trigger)
         window.opener.parts_dropped.connect(self._controller.load)
+        self._offer = button("Explain with Your Parts", actions.explain.trigger)
+        window.question.add_offer(self._offer)
+        self._controller.taught.connect(self._offer_parts)
+        self._document.listen(Change.SEGMENTS, self._offer_parts)
         actions.course.started.connect(lambda: window.modes.setCurrentIndex(PARTS))
         actions.study_wanted.connect(window.studies.ask)
         actions.explanation_wanted.connect(self.explain)
@@ -50,6 +55,10 @@ class Teaching:
         self._window.modes.setCurrentIndex(0)
         self._controller.find_parts()
         self._window.workbench.then(self._window.explain)
+
+    def _offer_parts(self) -> None:
+        segments = self._document.segments
+        self._offer.setVisible(bool(self._controller.learnt.parts and segments and not segments.names))
 
     def _lend_parts(self) -> None:
         """Parts that are still being recalled or learnt say so when they are ready."""

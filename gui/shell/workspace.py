@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 START, PICTURE = range(2)
 ALWAYS = ("File", "View", "Help")
-LONGEST_TITLE = 240
+LONGEST_TITLE = 190
 
 
 class Workspace(QTabWidget):
@@ -100,6 +100,10 @@ class Workspace(QTabWidget):
 
     def _name(self, view: "StudyView") -> None:
         name = self.fontMetrics().elidedText(view.out.name, Qt.TextElideMode.ElideMiddle, LONGEST_TITLE)
+        model = view.findings and view.findings.manifest.model.name
+        name += (
+            f" · {self.fontMetrics().elidedText(model, Qt.TextElideMode.ElideMiddle, LONGEST_TITLE)}" if model else ""
+        )
         self.setTabText(self.indexOf(view), as_caption(name) + " (running)" * view.is_running)
 
     def _follow_view(self) -> None:

@@ -141,6 +141,7 @@ class StudyActions(QObject):
         document, truth = self._document, row.truth
         if number := Store(out).numbers().get(row.file):
             self._workbench.file_names.from_studies[digest_of(opened.project.picture)] = number
+        self._projects.lend_model(opened.subject.classifier)
         document.load(opened, None, lent=True)
         if OUTLINED not in state_of(opened.project.picture):  # It is all still in the study's files.
             document.mark_kept(document.segments or opened.project.segments)

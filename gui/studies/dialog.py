@@ -23,16 +23,7 @@ from counterlens.gui.session.workbench import Workbench
 from counterlens.gui.studies.inventory_view import InventoryView
 from counterlens.gui.studies.versus_choice import AskForSetUp, BaselineChoice, ModelField
 from counterlens.gui.tasks.lanes import Lane
-from counterlens.gui.widgets.controls import (
-    STRETCH,
-    choice,
-    column,
-    configure,
-    fold_button,
-    label,
-    lay_out_dialog,
-    row,
-)
+from counterlens.gui.widgets.controls import STRETCH, choice, column, configure, fold_button, label, lay_out_dialog, row
 from counterlens.gui.widgets.file_dialogs import name_filter
 from counterlens.gui.widgets.theme import Role
 
@@ -93,7 +84,9 @@ class StudyDialog(QDialog):
             "Segments for all", "Each picture's own segments", lambda: dialogs.ask_to_open("Segments", MASKS)
         )
         self.parts = PathField(
-            "Parts", "Those named in each picture's own mask", lambda: dialogs.ask_to_open("Taught parts", PARTS)
+            "Parts",
+            "Optional: parts that you have taught and saved",
+            lambda: dialogs.ask_to_open("Taught parts", PARTS),
         )
         self.out = PathField("Results", "A new folder beside the pictures", lambda: dialogs.ask_for_folder("Results"))
         self.target = choice("Question", {})
@@ -117,11 +110,15 @@ class StudyDialog(QDialog):
         self._start_over()
 
     def ask_to_compare(self) -> None:
+        """The open model is taken for the one in use, since the report is on the other."""
         self.setWindowTitle("Compare two models")
         self._must_compare = True
+        for field, name in ((self.model, "&New model"), (self.against, "&Model in use")):
+            configure(self._fields.labelForField(field), text=name)
         self.against.set_optional(False)
-        self.against.setFocus()
-        self._take_inventory()
+        self.against.take_the_editors()
+        self.model.clear()
+        self.model.setFocus()
 
     def results_folder(self) -> Path:
         assert self.folder.path
@@ -151,9 +148,9 @@ class StudyDialog(QDialog):
 
     def _lay_out(self) -> None:
         """What the folder turns out to hold comes last, so that no field moves when it has been read."""
-        fields = _form(
+        fields = self._fields = _form(
             ("&Model", self.model),
-            ("Compare &with", self.against),
+            ("&Earlier model", self.against),
             ("&Pictures", self.folder),
             ("&True classes", self.truth),
             ("&Question", self.target),
@@ -212,7 +209,7 @@ class StudyDialog(QDialog):
 
     def _take_inventory(self) -> None:
         if self._classifier is None:
-            self._check("Choose the model to study.")
+            self._check(f"Choose the {'new ' * self._must_compare}model, which the report will be on.")
             return
         self._counting.drop()
         if not ((folder := self.folder.path) and os.path.isdir(folder)):  # noqa: PTH112 (never raises)
@@ -238,7 +235,7 @@ class StudyDialog(QDialog):
         """`lack` is what keeps the folder from being studied."""
         lack = self.model.lack or self.against.lack or lack
         if self._must_compare and not (lack or self.against.model):
-            lack = "Choose the model to compare with."
+            lack = "Choose the model in use."
         self.start_button.setEnabled(not lack)
         self.remark.setText(lack or SAVED)
         self.remark.setForegroundRole(Role.BrightText if lack and not lack.endswith("…") else Role.PlaceholderText)

@@ -47,6 +47,7 @@ class SignoffPage(QWidget):
         for key, each in self.decisions.items():
             group.addButton(each)
             each.clicked.connect(partial(self._decide, key))
+        self.decision_title = label(bold=True)
         self.confirm_button = button("The Decision Stands", self._confirm)
         self.outdated = QWidget()
         self.outdated.setLayout(
@@ -62,7 +63,7 @@ class SignoffPage(QWidget):
         scroll.setWidget(paper)
         form = column(
             *(heading("Your findings"), self.findings),
-            *(heading("Decision"), row(*self.decisions.values(), STRETCH, spacing=14), self.outdated, self.conclusion),
+            *(self.decision_title, row(*self.decisions.values(), STRETCH, spacing=14), self.outdated, self.conclusion),
             *(heading("Your name"), self.reviewer),
             self.report_button,
         )
@@ -76,6 +77,7 @@ class SignoffPage(QWidget):
 
     def show_findings(self, findings: Findings) -> None:
         self._show_texts()
+        self.decision_title.setText(f"Decision on the model {findings.manifest.model.name}")
         self.decisions[findings.signoff.decision].setChecked(True)
         self.outdated.setVisible(findings.is_decision_outdated)
         self._lane.start(as_task("Summing up", partial(summary, findings)), self._show_summary)

@@ -49,6 +49,9 @@ class ModelField(QWidget):
         self._is_optional = optional
         self._list_models()
 
+    def clear(self) -> None:
+        self._begin("")
+
     def take_the_editors(self) -> None:
         subject = self._workbench.document.subject
         if subject.model and subject.classifier:
@@ -76,7 +79,7 @@ class ModelField(QWidget):
         elif source:
             self._open(source)
         else:
-            self._begin("")
+            self.clear()
 
     def _ask_for_file(self) -> None:
         if path := self._workbench.dialogs.over(self).ask_to_open("Open a model", MODEL_FILTER):
@@ -120,6 +123,6 @@ class ModelField(QWidget):
 
 class BaselineChoice(ModelField):
     def __init__(self, workbench: Workbench, loading: Lane, ask_for_set_up: AskForSetUp) -> None:
-        super().__init__(workbench, loading, ask_for_set_up, "Compare with")
+        super().__init__(workbench, loading, ask_for_set_up, "Earlier model")
         self.models.setToolTip(TIP)
         self.set_optional(True)

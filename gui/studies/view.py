@@ -84,6 +84,8 @@ class StudyView(QWidget):
         if self.run_bar.lane.busy:
             return
         self.run_bar.lane.finish()  # A cancelled run may still hold the folder.
+        if plan.against and not self.findings:
+            self.pages.setCurrentWidget(self.versus)
         self._plan, workers = plan, Workers()
         self.banner.hide()
         self.run_bar.start(self._run(plan, workers), workers)

@@ -28,6 +28,7 @@ from PySide6.QtWidgets import (
 )
 
 from counterlens.core.presentation.colours import BLUE
+from counterlens.core.reports.directions import HAS_RIGHT_TO_LEFT
 from counterlens.core.results.phrases import Name, Note, Sentence, unbroken
 from counterlens.gui.widgets.theme import Role, set_icon
 
@@ -218,7 +219,14 @@ def confirm(parent: QWidget, title: str, question: str, buttons: QMessageBox.Sta
 
 
 def as_html(sentence: Sentence) -> str:
-    return "".join(f"<b>{html.escape(p)}</b>" if isinstance(p, Name) else html.escape(unbroken(p)) for p in sentence)
+    return "".join(
+        f"<b>{html.escape(_isolated(p))}</b>" if isinstance(p, Name) else html.escape(unbroken(p)) for p in sentence
+    )
+
+
+def _isolated(name: str) -> str:
+    """An Arabic or Hebrew name must not turn the English around it."""
+    return f"\u200e\u2068{name}\u2069" if HAS_RIGHT_TO_LEFT.search(name) else name
 
 
 def notes_as_html(notes: Sequence[Note], palette: QPalette) -> str:

@@ -71,7 +71,7 @@ def test_from_no_parts_to_a_chosen_donors_table_and_its_files(app, panel, cells,
     holds = {row.name: row.loan.holds for row in result.contributions if row.loan.holds}
     assert holds == {"Cytoplasm size": ("nucleus",)}
     assert "the nucleus the size" in QTextDocumentFragment.fromHtml(results.sentence.text()).toPlainText()
-    assert app.captions[1].title == "Changed" and app.window.stage.donor.isVisible()
+    assert app.captions[1].title == "All 6 changes" and app.window.stage.donor.isVisible()
     assert app.stage_share >= 0.5 and not app.cut_off
     assert app.window.minimumSizeHint().width() <= 1366 and app.window.minimumSizeHint().height() <= 700
 

@@ -242,3 +242,19 @@ def test_opened_parts_give_way_only_when_the_user_says_so(app, eggs, tmp_path):
         app.key("Return")
         app.activate()
         assert app.window.parts.state.text() == state
+
+
+def test_teaching_begun_on_one_picture_goes_on_in_its_folder_and_is_offered_there(app, eggs):
+    app.open(eggs / "0.png")
+    app.key("Ctrl+3")
+    decline_networks(app)
+    type_parts(app, "yolk, white")
+    app.key("L")
+    app.drag(*ring(app, 12))
+    app.menu("Accept and Go On")
+    app.settle()
+    assert app.document.subject.picture.name != "0.png" and len(app.window.part_actions.course.files) == 8
+    app.key("Ctrl+1")
+    app.click(app.window.teaching._offer)
+    app.settle()
+    assert "yolk" in app.document.segments.names.values() and not app.window.teaching._offer.isVisible()

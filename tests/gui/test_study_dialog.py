@@ -11,15 +11,13 @@ def test_its_models_are_its_own_and_a_comparison_needs_both(app, tmp_path):
     app.settle()
     app.activate()
     dialog = app.window.findChild(StudyDialog)
-    assert dialog.model.classifier is editors and dialog.against.models.hasFocus() and "Compare" in dialog.windowTitle()
+    assert dialog.against.classifier is editors and dialog.model.models.hasFocus() and "Compare" in dialog.windowTitle()
     assert not (dialog.form.isVisible() or dialog.out.isVisible())
     fields = (dialog.model, dialog.folder, dialog.parts, dialog.advanced_button, dialog.start_button.parent())
     places = [each.geometry() for each in fields]
     dialog.folder.edit.setText(str(NEUTROPHIL.parent))
+    assert "new model" in dialog.remark.text() and not dialog.start_button.isEnabled()
     app.choose(dialog.model.models, "blood-cells-flawed")
-    app.settle()
-    assert "to compare with" in dialog.remark.text() and not dialog.start_button.isEnabled()
-    app.choose(dialog.against.models, "blood-cells")
     app.settle()
     assert dialog.start_button.isEnabled() and app.document.subject.classifier is editors
     assert (dialog.plan().model.source, dialog.plan().against.source) == ("blood-cells-flawed", "blood-cells")

@@ -180,6 +180,37 @@ def test_a_study_uses_kept_outlines_and_its_pictures_are_stepped_through(app, fo
     assert names(app) == ["spot"] and len(app.window.workspace.browsing.strip.files) == 8
 
 
+def test_a_study_only_lends_its_model(app, plan, tmp_path):
+    app.open(plan.folder / "clean/002.png")
+    run(run_study(plan, tmp_path / "out"))
+    app.drop(tmp_path / "out")
+    (view,) = app.window.studies.views.values()
+    view.pictures.gallery.opened.emit(view.pictures.gallery.rows[0])
+    app.settle()
+    arrow(app, Qt.Key.Key_Right)
+    assert app.document.subject.classifier.record.name == "spots.onnx"
+    app.drop(plan.folder / "clean/001.png")
+    assert app.document.subject.classifier.record.name == "blood-cells"
+    assert "about the model spots.onnx" in app.window.results.out_of_date.text()
+
+
+def test_an_answer_keeps_its_parts_and_its_question_through_a_change_of_model(app, folder, plan):
+    outline(app)
+    app.document.mark_kept(app.document.segments)  # As parts that were laid by teaching are.
+    app.window.question.ask_about(1)
+    app.explain()
+    arrow(app, Qt.Key.Key_Right)
+    app.window.question.ask_about(0)
+    arrow(app, Qt.Key.Key_Left)
+    assert app.window.question.why_not.isChecked()
+    arrow(app, Qt.Key.Key_Right)
+    app.window.opener.open_model(ModelChoice("blood-cells"))
+    arrow(app, Qt.Key.Key_Left)
+    app.window.opener.open_model(plan.model)
+    app.settle()
+    assert names(app) == ["spot"] and app.document.is_current and not app.document.is_outlined
+
+
 def test_a_studys_keys_do_not_reach_the_picture(app, folder, plan, tmp_path):
     outline(app)
     run(run_study(plan, tmp_path / "out"))
