@@ -30,7 +30,7 @@ class Browsing(QWidget):
         self._workbench, self._projects, self._studies = workbench, projects, studies
         self._study: Path | None = None
         self._direction = 1
-        self._listing, self._ahead = Lane(self), Lane(self)
+        self._listing, self._ahead = Lane(workbench), Lane(workbench)
         self.strip = Strip(workbench, studies.remark)
         self.strip.hide()
         self._layout = row(self.strip, spacing=0)

@@ -52,7 +52,7 @@ class Strip(QListView):
         self.setFixedWidth(WIDTH)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._workbench, self._remark, self._is_showing = workbench, remark, False
-        self._files, self._lane = Files(self), Lane(self)
+        self._files, self._lane = Files(self), Lane(workbench)
         self.cards: dict[Path, tuple[Card, QPixmap]] = {}
         self._stale: set[Path] = set()
         self._soon = QTimer(self, singleShot=True, interval=60)

@@ -15,6 +15,7 @@ from counterlens.core.project import keeping
 from counterlens.core.segments import edits
 from counterlens.gui.shell.workspace import PICTURE, START
 from counterlens.gui.studies.dialog import StudyDialog
+from counterlens.gui.tasks.lanes import Worker
 from driver import until_cancelled
 
 Button = QMessageBox.StandardButton
@@ -222,6 +223,14 @@ def test_a_studys_keys_do_not_reach_the_picture(app, folder, plan, tmp_path):
         QTest.keySequence(view.review, QKeySequence(key))
     assert (view.review.current.mark.pinned, view.review.current.verdict) == (True, None)
     assert names(app) == ["spot"] and app.window.toolbox.current is tool
+
+
+def test_quitting_ends_the_reading_ahead(app, folder):
+    browsing = app.window.workspace.browsing
+    for lane in (browsing._ahead, browsing._listing, browsing.strip._lane):
+        lane.start(until_cancelled(), print)
+    assert app.window.close()
+    assert not any(each.isRunning() for each in app.window.findChildren(Worker))
 
 
 def test_quitting_mentions_a_running_study(app, plan, tmp_path):
