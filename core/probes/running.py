@@ -30,7 +30,7 @@ from counterlens.core.segments.named import part_key
 from counterlens.core.stored.probe import NOT_TRIED, Example, ModelAnswers, ProbeRecord
 from counterlens.core.studies import thumbnails
 from counterlens.core.studies.findings import Findings
-from counterlens.core.studies.inventory import Item, usable_parts
+from counterlens.core.studies.inventory import Item, check_unchanged, usable_parts
 from counterlens.core.studies.jobs import may_hold_a_region, read_inputs
 from counterlens.core.studies.plan import StudyPlan
 from counterlens.core.studies.store import readable
@@ -141,7 +141,7 @@ class Bench:
         plan = self.subjects.plan
         try:
             path, masks = item.paths(plan)
-            self.subjects.check_unchanged(item, path)
+            check_unchanged(path, self.subjects.contents.get(item.file, ""))
             picture, crop, drawn = read_inputs(plan, path, masks if self._needs(masks) else ())
             views = [each.profile.view(picture, crop) for each in self.subjects.classifiers]
 

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from counterlens.core.errors import InputError
-from counterlens.core.files import sha256_of
 from counterlens.core.models.catalog import BUILT_IN, load_model
 from counterlens.core.models.classifier import Classifier
 from counterlens.core.segments.named import by_part
@@ -25,10 +24,6 @@ class Subjects:
     classes: list[list[str]]
     items: list[Item]
     contents: Mapping[str, str]
-
-    def check_unchanged(self, item: Item, path: Path) -> None:
-        if (content := self.contents.get(item.file)) and not sha256_of(path).startswith(content):
-            raise InputError(f"{path.name} has changed since it was studied; resume the study.")
 
 
 def subjects_of(source: Findings | StudyPlan, left_out: Path | None = None) -> Task[Subjects]:

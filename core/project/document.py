@@ -102,10 +102,14 @@ class Document:
         """Whether the drawn segments are the user's work, and nothing else holds them."""
         return bool(self.segments and self.segments.drawn and self.segments is not self.kept)
 
+    @property
+    def has_unstored_outlines(self) -> bool:
+        return self.is_outlined and self.segments is not self.stored
+
     def loses_work(self, *, keeping_rows: bool) -> bool:
         """`keeping_rows` is for a change of picture, which the rows outlast if the user has asked for that."""
         gathered = not (keeping_rows and self.tables.carried) and self.tables.is_gathered(self.subject.picture)
-        is_work = self.path or gathered or (self.is_outlined and self.segments is not self.stored)
+        is_work = self.path or gathered or self.has_unstored_outlines
         return self.revision != self._saved_revision and bool(is_work)
 
     @property

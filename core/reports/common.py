@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from datetime import date
 from importlib.metadata import version
 from pathlib import Path
+from typing import TypeVar
 
 from counterlens.core.attributes.photo_edits import unit_of
 from counterlens.core.attributes.settings import BORROWED, EDITS, AttributeSettings
@@ -42,6 +43,7 @@ NEVER_SHOWS = (
 EVERY_SET = "Every set was tried"
 
 Fact = tuple[str, str]
+T = TypeVar("T")
 
 
 def check_format(path: Path) -> None:
@@ -135,3 +137,9 @@ def attribute_facts(
 
 def region_fact(box: Box | None) -> Fact:
     return "Region", f"{box.width:g}×{box.height:g} at {box.left:g}, {box.top:g}" if box else "The model's usual crop"
+
+
+def sample_of(items: Sequence[T], most: int) -> list[T]:
+    """Evenly from one end to the other, so that it does not flatter."""
+    number = min(most, len(items))
+    return [items[(2 * at + 1) * len(items) // (2 * number)] for at in range(number)]

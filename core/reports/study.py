@@ -200,9 +200,8 @@ def _chart_row(line: reliance_wording.ChartLine) -> list[str | Cell]:
 
 
 def _spread(rows: Sequence[Row], most: int, by: Callable[[Row], float] = attrgetter("area")) -> list[Row]:
-    """From one end to the other, by default of the EdC's size, so that the sample does not flatter."""
-    ordered, number = sorted(rows, key=by), min(most, len(rows))
-    return [ordered[(2 * at + 1) * len(rows) // (2 * number)] for at in range(number)]
+    """By default, from small evidence to large."""
+    return common.sample_of(sorted(rows, key=by), most)
 
 
 def _left_out(number: int, what: str) -> Iterator[Block]:

@@ -83,13 +83,15 @@ def _refusal(earlier: Findings, later: Findings, error: InputError) -> Block:
 
 def _pictures(versus: Versus, key: str, pairs: Sequence[Pair], names: StudyNames) -> Iterator[Block]:
     """The sample is spread over the list, so that it neither flatters nor shows one class alone."""
-    number, models = min(SHOWN[key], len(pairs)), wording.model_names(versus.earlier, versus.later)
+    shown, models = common.sample_of(pairs, SHOWN[key]), wording.model_names(versus.earlier, versus.later)
     figures = []
-    for pair in (pairs[(2 * at + 1) * len(pairs) // (2 * number)] for at in range(number)):
+    for pair in shown:
         for model, findings, answer in zip(models, (versus.earlier, versus.later), pair.answers, strict=True):
             lines = [model, *(each.text for each in wording.caption(pair, answer, versus)), names.name(pair.later.row)]
             figures.append(Figure(close_up(findings, answer.row, SIDE).outlined, lines))
-    sample = f": {number} of {count(len(pairs), 'picture')}, each with the evidence of one model and then of the other."
+    sample = (
+        f": {len(shown)} of {count(len(pairs), 'picture')}, each with the evidence of one model and then of the other."
+    )
     yield from (Paragraph([Name(wording.LISTS[key]), sample], introduces=True), Gallery(figures, 4))
     if key in ("newly_wrong", "fixed") or not versus.judged:
         rows = [

@@ -7,7 +7,6 @@ import numpy as np
 
 from counterlens.core.arrays import Mask, Pixels
 from counterlens.core.errors import InputError
-from counterlens.core.files import sha256_of
 from counterlens.core.images.geometry import Size
 from counterlens.core.models.profile import ModelView
 from counterlens.core.models.resizing import scale
@@ -15,7 +14,7 @@ from counterlens.core.presentation.marking import highlighted
 from counterlens.core.studies import thumbnails
 from counterlens.core.studies.appearance import coverage
 from counterlens.core.studies.findings import Findings
-from counterlens.core.studies.inventory import Item
+from counterlens.core.studies.inventory import Item, check_unchanged
 from counterlens.core.studies.jobs import may_hold_a_region, read_inputs
 from counterlens.core.studies.plan import StudyManifest
 from counterlens.core.studies.rows import Row
@@ -37,8 +36,7 @@ class CloseUp:
 def study_view(manifest: StudyManifest, row: Row) -> ModelView:
     """The picture as the study's model saw it. Raises `InputError` if it is gone or has changed."""
     path, masks = Item(row.file, row.all_masks).paths(manifest.plan)
-    if row.content and not sha256_of(path).startswith(row.content):
-        raise InputError(f"{path.name} has changed since it was studied; resume the study.")
+    check_unchanged(path, row.content)
     picture, region, _ = read_inputs(manifest.plan, path, [*filter(may_hold_a_region, masks)])
     return manifest.model.profile.view(picture, region)
 
@@ -77,11 +75,14 @@ def _original(manifest: StudyManifest, row: Row, small: Pixels, side: int) -> Pi
         view = study_view(manifest, row)
     except InputError:
         return None
-    own = thumbnails.reduced(view.pixels)
-    if not row.content and (own.shape != small.shape or cv2.absdiff(own, small).mean() > SAME_LOOK):
+    if not (row.content or _look_alike(thumbnails.reduced(view.pixels), small)):
         return None
     size = _fitted(view.crop.width, view.crop.height, side)
     return scale(*view.picture.reduced(view.crop, size), size, "bicubic")
+
+
+def _look_alike(one: Pixels, other: Pixels) -> bool:
+    return one.shape == other.shape and bool(cv2.absdiff(one, other).mean() <= SAME_LOOK)
 
 
 def _fitted(width: float, height: float, side: int) -> Size:

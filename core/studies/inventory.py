@@ -103,3 +103,9 @@ def take_inventory(plan: StudyPlan, classifier: Classifier) -> Task[Inventory]:
     return Inventory(
         items, contents, truth, classifier.labels.names, problem, names.unmet(each.name for each in truth.names), parts
     )
+
+
+def check_unchanged(path: Path, content: str) -> None:
+    """`content` is from its stamp, and empty where that is not known. Raises `InputError`."""
+    if content and not sha256_of(path).startswith(content):
+        raise InputError(f"{path.name} has changed since it was studied; resume the study.")

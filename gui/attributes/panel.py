@@ -17,12 +17,13 @@ from counterlens.gui.attributes.controller import AttributeController
 from counterlens.gui.attributes.options import Options
 from counterlens.gui.attributes.results import AttributeResults
 from counterlens.gui.attributes.sources import Sources
-from counterlens.gui.results.column import MARGIN, Scrolled, fold
+from counterlens.gui.results.column import MARGIN, Scrolled
 from counterlens.gui.widgets.banner import Banner
 from counterlens.gui.widgets.controls import (
     STRETCH,
     column,
     configure,
+    fold_button,
     label,
     menu_button,
     primary_button,
@@ -58,7 +59,7 @@ class AttributePanel(QWidget):
         self.strengthen = QCheckBox("Strengthen until the class changes")
         self.only_selection = QCheckBox("Only in the selected segments")
         self.explain_button = primary_button("Explain", "Share out the change in the score (Ctrl+E)", self.explain)
-        self.fold = fold("Advanced", self.options)
+        self.fold = fold_button("Advanced", self.options)
         self.error, self._hint = Banner(), label(role=Role.PlaceholderText)
         self._lay_out()
         self._connect()

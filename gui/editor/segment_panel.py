@@ -75,7 +75,7 @@ class SegmentPanel(QWidget):
             ("Shapes", self.method, "How automatic segments are found"),
             ("Detail", self.detail, "Fewer or more automatic segments. Drawn ones stay"),
         )
-        self.fold = configure(fold_button(automatic), accessibleName="Automatic segments")
+        self.fold = configure(fold_button("", automatic), accessibleName="Automatic segments")
         self.fold.setToolTip("List the automatic segments, and change how they are found")
         self.table = SegmentTable(workbench)
         self.list = self._make_list()

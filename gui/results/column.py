@@ -4,9 +4,9 @@ import html
 from collections.abc import Sequence
 
 from PySide6.QtCore import QEvent, QObject, QSize, Qt
-from PySide6.QtWidgets import QFrame, QLayout, QScrollArea, QSizePolicy, QToolButton, QWidget
+from PySide6.QtWidgets import QFrame, QLayout, QScrollArea, QSizePolicy, QWidget
 
-from counterlens.gui.widgets.controls import configure, fold_button
+from counterlens.gui.widgets.controls import configure
 
 WIDTH, MARGIN = 324, 8
 
@@ -32,10 +32,6 @@ class Scrolled(QScrollArea):
         if event.type() in (QEvent.Type.LayoutRequest, QEvent.Type.Resize):
             self.updateGeometry()
         return super().eventFilter(watched, event)
-
-
-def fold(title: str, folded: QWidget) -> QToolButton:
-    return configure(fold_button(folded), text=title, accessibleName=title)
 
 
 def as_list(texts: Sequence[str], sign: str) -> str:

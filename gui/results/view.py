@@ -12,13 +12,22 @@ from counterlens.core.presentation.file_names import FileNames
 from counterlens.core.results.firmness import Firmness
 from counterlens.core.results.phrases import Note, Sentence
 from counterlens.core.results.result import Result, ShareTable
-from counterlens.gui.results.column import as_list, fold
+from counterlens.gui.results.column import as_list
 from counterlens.gui.results.controller import Controller
 from counterlens.gui.results.headline import OUT_OF_DATE, Headline
 from counterlens.gui.results.score_chart import ScoreChart
 from counterlens.gui.results.share_table import ShareTableView, is_trivial, plain_title, unseen_lines
 from counterlens.gui.results.stage import Stage
-from counterlens.gui.widgets.controls import STRETCH, column, configure, label, menu_button, rich_label, row
+from counterlens.gui.widgets.controls import (
+    STRETCH,
+    column,
+    configure,
+    fold_button,
+    label,
+    menu_button,
+    rich_label,
+    row,
+)
 from counterlens.gui.widgets.text_table import TextTable
 from counterlens.gui.widgets.theme import Role
 
@@ -62,7 +71,7 @@ class ResultView(QWidget):
         self.table, self._table_title = ShareTableView(), label(role=Role.PlaceholderText)
         self.chart, details = ScoreChart(steps), QWidget()
         details.setLayout(column(self.notes, self.row_notes, self.chart, spacing=0))
-        self.details, self._folded = fold("Details", details), details
+        self.details, self._folded = fold_button("Details", details), details
         self._below_table, self._foot = column(), row(self.details, STRETCH)
         shares = column(self._table_title, self.table, spacing=2)
         self.setLayout(column(self.out_of_date, self.warnings, shares, self._below_table, self._foot, details))

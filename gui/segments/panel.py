@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QRadioButton, QSizePolicy, Q
 from counterlens.core.project.document import Change
 from counterlens.core.project.subject import OpenRequest
 from counterlens.core.results.short_names import shortened
-from counterlens.gui.results.column import fold
 from counterlens.gui.segments.controller import SegmentController
 from counterlens.gui.session.search_form import SearchForm
 from counterlens.gui.tasks.progress_strip import ProgressStrip
@@ -19,6 +18,7 @@ from counterlens.gui.widgets.controls import (
     class_choice,
     column,
     configure,
+    fold_button,
     label,
     menu_button,
     primary_button,
@@ -49,7 +49,7 @@ class SegmentQuestionPanel(QWidget):
         self.form = SearchForm(self._edit)
         self.advanced, folded = QWidget(), QWidget()
         folded.setLayout(column(self.only_selection, self.form))
-        self.fold = fold("Advanced", folded)
+        self.fold = fold_button("Advanced", folded)
         self.more_button = configure(menu_button("More Ways to Ask"), autoRaise=True)
         self.advanced.setLayout(column(row(self.fold, STRETCH, self.more_button), folded))
         self._limited = label("Only the selected segments are searched.", role=Role.PlaceholderText)

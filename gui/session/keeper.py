@@ -60,9 +60,7 @@ class Keeper(QObject):
     def _follow_outlines(self) -> None:
         """They also change with the crop, an import or a new colour, and pass to the notebook of taught parts."""
         document = self._document
-        if (
-            document.is_outlined and document.segments is not document.stored
-        ) or self._was_outlined > document.is_outlined:
+        if document.has_unstored_outlines or (self._was_outlined and not document.is_outlined):
             self._note_work()
 
     def _write(self) -> None:

@@ -160,7 +160,7 @@ class StudyDialog(QDialog):
         study = column(places, self.masks_beside, self.contributions, self.with_attributes, self.segmentation, STRETCH)
         advanced = QWidget()
         advanced.setLayout(row(study, column(self.form, STRETCH), spacing=24))
-        self.advanced_button = configure(fold_button(advanced), text="A&dvanced")
+        self.advanced_button = fold_button("A&dvanced", advanced)
         self.remark = label(role=Role.PlaceholderText)
         for steady in (self.remark, self.inventory.remarks):
             configure(steady, minimumHeight=2 * self.fontMetrics().lineSpacing(), alignment=Qt.AlignmentFlag.AlignTop)

@@ -107,7 +107,7 @@ class PicturesPage(QWidget):
         below.setStretch(0, 1)
         right.setLayout(column(self.filters, self.gallery, below, margin=4))
         splitter = split(Qt.Orientation.Horizontal, {self.overview: 480, right: 820}, grows=1)
-        top = row(self.headline, configure(fold_button(self.details), text="Details"))
+        top = row(self.headline, fold_button("Details", self.details))
         top.setStretch(0, 1)
         layout = column(column(self.reliance, top, self.notes, self.details, spacing=2), splitter, margin=4)
         layout.setStretchFactor(splitter, 1)

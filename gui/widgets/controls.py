@@ -102,9 +102,9 @@ def menu_button(text: str) -> QToolButton:
     return configure(QToolButton(), text=f"{text} ", popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
 
 
-def fold_button(folded: QWidget) -> QToolButton:
-    """Shows and hides a panel's settings, which start hidden."""
-    made = configure(QToolButton(), text="Settings", checkable=True, autoRaise=True)
+def fold_button(title: str, folded: QWidget) -> QToolButton:
+    """Shows and hides what starts `folded`."""
+    made = configure(QToolButton(), text=title, checkable=True, autoRaise=True)
     made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
 
     def unfold(shown: bool) -> None:
